@@ -1,0 +1,15 @@
+/* All of libcairn: version control for entity-component worlds. */
+#ifndef CAIRN_CAIRN_H
+#define CAIRN_CAIRN_H
+
+#include "cairn/blocks.h"
+#include "cairn/core.h"
+#include "cairn/diff.h"
+#include "cairn/ecs.h"
+#include "cairn/host.h"
+#include "cairn/layout.h"
+#include "cairn/script.h"
+#include "cairn/snapshot.h"
+#include "cairn/value.h"
+
+#endif

@@ -1,0 +1,68 @@
+/* What differs between two roots. The cost follows the difference, not the size of the worlds. */
+#ifndef CAIRN_DIFF_H
+#define CAIRN_DIFF_H
+
+#include "cairn/blocks.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum cairn_change_kind {
+    CAIRN_CHANGE_ADDED,
+    CAIRN_CHANGE_REMOVED,
+    CAIRN_CHANGE_CHANGED,
+    CAIRN_CHANGE_MOVED,    /* It has another parent. */
+    CAIRN_CHANGE_RENAMED,  /* It has another name under the same parent. */
+    CAIRN_CHANGE_REORDERED /* Its ordered children are in another order. */
+} cairn_change_kind;
+
+/* One difference within an entity. */
+typedef struct cairn_field {
+    const char *part;   /* "Position", "(Likes,bob)" */
+    const char *member; /* "route[2].x", or "" for the whole part */
+    /* Values as JSON text, with references as paths. NULL on the side that lacks the part. A part
+     * that has no value is `true`. */
+    const char *before;
+    const char *after;
+} cairn_field;
+
+/* One entity that differs. It is reported once, under the first kind that applies of: added,
+ * removed, moved, renamed, changed, reordered. What lies below a moved or renamed entity is
+ * reported only if it differs itself. */
+typedef struct cairn_change {
+    cairn_change_kind kind;
+    cairn_id id;
+    const char *path;     /* Where it is now; for a removed entity, where it was. */
+    const char *old_path; /* NULL unless it was moved or renamed. */
+    const cairn_field *fields;
+    size_t field_count;
+} cairn_change;
+
+typedef struct cairn_diff_desc {
+    size_t struct_size;
+    cairn_allocator allocator;
+    /* A changed reference to an entity that did not itself change is spelled '#' and its id, since
+     * finding its path means reading the whole snapshot. Set this to pay for the path. */
+    bool find_all_paths;
+} cairn_diff_desc;
+
+typedef struct cairn_diff cairn_diff;
+
+/* Compares two roots, reading only the blocks that differ, through `store->get`. */
+CAIRN_API cairn_status cairn_diff_new(const cairn_store *store, const cairn_cid *before,
+                                      const cairn_cid *after, const cairn_diff_desc *desc,
+                                      cairn_diff **diff, cairn_error *error);
+CAIRN_API void cairn_diff_free(cairn_diff *diff);
+
+/* The changes are in the order of their paths, and there are none only if the roots are equal. */
+CAIRN_API size_t cairn_diff_count(const cairn_diff *diff);
+
+/* NULL past the end. */
+CAIRN_API const cairn_change *cairn_diff_change(const cairn_diff *diff, size_t index);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,150 @@
+/* The host interface: all that snapshots know of an ECS. The built-in world offers one through
+ * cairn_world_host. Fill one in to use Cairn with another ECS. */
+#ifndef CAIRN_HOST_H
+#define CAIRN_HOST_H
+
+#include "cairn/layout.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Whether an entity is the world's own content. */
+typedef enum cairn_origin {
+    CAIRN_ORIGIN_CONTENT,
+    /* Supplied from elsewhere: a type that the program registered, a prelude's entity, a restored
+     * definition or placeholder. A snapshot holds it only as far as the content uses it. */
+    CAIRN_ORIGIN_OUTSIDE,
+    /* Outside, and the same in every world, so a snapshot holds none of its parts. */
+    CAIRN_ORIGIN_BUILT_IN
+} cairn_origin;
+
+/* All about an entity except its parts. Pointers last until the world next changes. */
+typedef struct cairn_entity_info {
+    cairn_id id; /* None if the entity is not alive. */
+    cairn_entity parent;
+    const char *name; /* NULL if unnamed. */
+    /* Not NULL for a type. Sizes, offsets, bases and ids are filled in throughout, and each member
+     * has a `layout` and no `count`. */
+    const cairn_layout *layout;
+    cairn_origin origin;
+} cairn_entity_info;
+
+/* A column stands for a part, or for a statement about one. */
+typedef enum cairn_mark {
+    CAIRN_MARK_NONE,     /* The entity has the part. */
+    CAIRN_MARK_OVERRIDE, /* Its instances get their own copy of the part. */
+    CAIRN_MARK_OFF       /* The part is toggled off. */
+} cairn_mark;
+
+typedef struct cairn_column {
+    cairn_part part;
+    cairn_mark mark;
+    cairn_entity type; /* `part.first` or `part.second` if there are values, else zero. */
+    void *values;
+    size_t stride;
+} cairn_column;
+
+/* A run of entities that own the same parts. Names and parents are not parts; bases are pairs with
+ * the relationship flecs.core.IsA. */
+typedef struct cairn_batch {
+    const cairn_entity *entities;
+    size_t count;
+    const cairn_column *columns;
+    size_t column_count;
+    /* While the world is unchanged, batches with the same shape have the same columns in the same
+     * order. Zero promises nothing. */
+    uint64_t shape;
+} cairn_batch;
+
+/* A status other than CAIRN_OK ends the host's call, which returns it. */
+typedef cairn_status cairn_batch_fn(void *context, const cairn_batch *batch);
+
+typedef struct cairn_host {
+    size_t struct_size;
+    void *world; /* The first argument of every function. */
+
+    /* For the strings and vectors in values, and for working memory. */
+    cairn_allocator allocator;
+
+    /* ---- Reading. A callback may use these too. ---- */
+
+    /* Each returns how many there are, and writes as many as fit. `entities` gives every living
+     * one, in the order that `read` is quickest in. `children` gives them in their order, and the
+     * root entities for a parent of zero. */
+    size_t (*entities)(void *world, cairn_entity *entities, size_t capacity);
+    size_t (*children)(void *world, cairn_entity parent, cairn_entity *children, size_t capacity);
+
+    /* Takes any handles, dead ones too. */
+    void (*describe)(void *world, const cairn_entity *entities, size_t count,
+                     cairn_entity_info *infos);
+
+    /* Visits these living entities in the order given, in runs as long as the storage allows. */
+    cairn_status (*read)(void *world, const cairn_entity *entities, size_t count,
+                         cairn_batch_fn *visit, void *context, cairn_error *error);
+
+    /* These give zero where there is no such entity. */
+    cairn_entity (*find_child)(void *world, cairn_entity parent, cairn_bytes name);
+    cairn_status (*find_ids)(void *world, const cairn_id *ids, size_t count, cairn_entity *entities,
+                             cairn_error *error);
+
+    /* ---- Writing. These are literal: no trait adds or removes a part, and no prefab is
+     * instantiated. They are called only between `begin` and `end`. ---- */
+
+    /* `end` without `keep` puts the world back as it was at `begin`, and cannot fail. */
+    cairn_status (*begin)(void *world, cairn_error *error);
+    void (*end)(void *world, bool keep);
+
+    /* Makes entities with no parts, each the last child of its parent, which exists already. The
+     * caller has checked that the ids are free. `layout` is ignored. */
+    cairn_status (*create)(void *world, const cairn_entity_info *infos, size_t count,
+                           cairn_entity *entities, cairn_error *error);
+
+    /* Gives an entity the id, parent, name and origin in `info`. */
+    cairn_status (*place)(void *world, cairn_entity entity, const cairn_entity_info *info,
+                          cairn_error *error);
+
+    /* Puts these children of `parent` after its others, in this order. */
+    cairn_status (*reorder)(void *world, cairn_entity parent, const cairn_entity *children,
+                            size_t count, cairn_error *error);
+
+    /* Makes an entity a type. The types nested in the layout exist already, and are found by id.
+     * The host copies the layout, and may choose other sizes and offsets. */
+    cairn_status (*declare)(void *world, cairn_entity entity, const cairn_layout *layout,
+                            cairn_error *error);
+
+    /* Adds the parts that `columns` name to each entity, then has `fill` assign the values. It gets
+     * the entities in the order given, with just these columns in this order. New values are zero
+     * or constructed. */
+    cairn_status (*write)(void *world, const cairn_entity *entities, size_t count,
+                          const cairn_column *columns, size_t column_count, cairn_batch_fn *fill,
+                          void *context, cairn_error *error);
+} cairn_host;
+
+/* ---- Paths ----
+ *
+ * A path joins names with dots. A backslash stands before a dot or backslash in a name, and before
+ * a '#' that starts one. An unnamed entity is '#' and its id: `level.#00ff...9a.lamp`. */
+
+/* Fails with CAIRN_ERROR_NOT_FOUND, and the nearest name as a hint, if there is no such entity. */
+CAIRN_API cairn_status cairn_path_find(const cairn_host *host, const char *path,
+                                       cairn_entity *entity, cairn_error *error);
+
+/* Appends an entity's path, with a terminator that `size` does not count. */
+CAIRN_API cairn_status cairn_path_write(const cairn_host *host, cairn_entity entity,
+                                        cairn_buffer *path, cairn_error *error);
+
+/* Calls `visit` with the path of each named root entity that is content, in byte order of names. */
+CAIRN_API cairn_status cairn_roots(const cairn_host *host,
+                                   void (*visit)(void *context, const char *path), void *context,
+                                   cairn_error *error);
+
+/* The id that a named entity derives from its parent's id, which is NULL for a root. `attempt` is
+ * zero, and goes up by one while a living entity holds the result. */
+CAIRN_API cairn_id cairn_id_derive(const cairn_id *parent, cairn_bytes name, uint64_t attempt);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

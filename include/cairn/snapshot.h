@@ -1,0 +1,77 @@
+/* A world's root hash, and saving and restoring the content that it stands for. */
+#ifndef CAIRN_SNAPSHOT_H
+#define CAIRN_SNAPSHOT_H
+
+#include "cairn/blocks.h"
+#include "cairn/host.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- From a world ---- */
+
+/* Which entities a snapshot is of. By default, all whose origin is CAIRN_ORIGIN_CONTENT. Given both
+ * roots and a tag, an entity must meet both. */
+typedef struct cairn_selection {
+    size_t struct_size;
+    const char *const *roots; /* Paths: these entities, and the content below them. */
+    size_t root_count;
+    cairn_entity tag; /* The entities that own this tag or component. */
+} cairn_selection;
+
+typedef enum cairn_form {
+    CAIRN_FORM_CAR,     /* The Merkle DAG, as a CARv1 file. */
+    CAIRN_FORM_DOCUMENT /* One DAG-CBOR value. */
+} cairn_form;
+
+/* Computes the root. Its blocks go to `store`, or are not kept at all if that is NULL. */
+CAIRN_API cairn_status cairn_root(const cairn_host *host, const cairn_selection *selection,
+                                  const cairn_store *store, cairn_cid *root, cairn_error *error);
+
+/* Appends a snapshot to `file`. The same root always gives the same bytes. `root` may be NULL. */
+CAIRN_API cairn_status cairn_save(const cairn_host *host, const cairn_selection *selection,
+                                  cairn_form form, cairn_buffer *file, cairn_cid *root,
+                                  cairn_error *error);
+
+/* ---- Reading ---- */
+
+/* A snapshot that has been checked from end to end. Making one needs no world. */
+typedef struct cairn_snapshot cairn_snapshot;
+
+typedef struct cairn_read_desc {
+    size_t struct_size;
+    cairn_allocator allocator;
+    /* If set, it is told of each damaged block, or else of the fault that ended the reading. */
+    void (*on_finding)(void *context, const cairn_error *finding);
+    void *context;
+} cairn_read_desc;
+
+/* Reads a file of either form. Its bytes must outlive the snapshot. */
+CAIRN_API cairn_status cairn_snapshot_open(cairn_bytes file, const cairn_read_desc *desc,
+                                           cairn_snapshot **snapshot, cairn_error *error);
+
+/* Reads the blocks under `root`. The store is not needed afterwards. */
+CAIRN_API cairn_status cairn_snapshot_load(const cairn_store *store, const cairn_cid *root,
+                                           const cairn_read_desc *desc, cairn_snapshot **snapshot,
+                                           cairn_error *error);
+
+CAIRN_API void cairn_snapshot_free(cairn_snapshot *snapshot);
+
+CAIRN_API cairn_cid cairn_snapshot_root(const cairn_snapshot *snapshot);
+
+/* ---- Into a world ---- */
+
+/* Makes the snapshot's entities in a world that has none of them: all, or on failure none.
+ *
+ * Definitions and outside entities bind to those that the world has, by id or else by path, and are
+ * otherwise made with CAIRN_ORIGIN_OUTSIDE. A type that the world has must have the saved layout.
+ * A world that was empty then has the snapshot's root. */
+CAIRN_API cairn_status cairn_restore(const cairn_host *host, const cairn_snapshot *snapshot,
+                                     cairn_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,25 @@
+/* Hints to the compiler, each with a fallback in standard C. */
+#ifndef CAIRN_BASE_COMPILER_H
+#define CAIRN_BASE_COMPILER_H
+
+#if defined(__GNUC__)
+#define CAIRN_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define CAIRN_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define CAIRN_PREFETCH(address) __builtin_prefetch(address)
+#define CAIRN_INLINE static inline __attribute__((always_inline))
+#define CAIRN_NOINLINE __attribute__((noinline))
+#define CAIRN_COLD __attribute__((cold))
+#define CAIRN_PRINTF(format_at, rest_at) __attribute__((format(printf, format_at, rest_at)))
+#else
+#define CAIRN_LIKELY(condition) (condition)
+#define CAIRN_UNLIKELY(condition) (condition)
+#define CAIRN_PREFETCH(address) ((void)(address))
+#define CAIRN_INLINE static inline
+#define CAIRN_NOINLINE
+#define CAIRN_COLD
+#define CAIRN_PRINTF(format_at, rest_at)
+#endif
+
+#define CAIRN_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+#endif

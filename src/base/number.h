@@ -1,0 +1,23 @@
+/* Numbers to and from decimal text, exactly, and the same on every platform and in every locale. */
+#ifndef CAIRN_BASE_NUMBER_H
+#define CAIRN_BASE_NUMBER_H
+
+#include "cairn/core.h"
+
+/* Room for any result below, with its terminator. */
+#define CAIRN_NUMBER_TEXT_SIZE 32
+
+/* Each writes a C string and returns its length. */
+size_t cairn_unsigned_format(uint64_t value, char text[CAIRN_NUMBER_TEXT_SIZE]);
+size_t cairn_signed_format(int64_t value, char text[CAIRN_NUMBER_TEXT_SIZE]);
+
+/* The fewest digits that read back as the same value, laid out as JavaScript does: "1", "0.1",
+ * "1e+21", "1.5e-7", "Infinity", "NaN". Negative zero is "-0". */
+size_t cairn_double_format(double value, char text[CAIRN_NUMBER_TEXT_SIZE]);
+size_t cairn_float_format(float value, char text[CAIRN_NUMBER_TEXT_SIZE]);
+
+/* Reads `-?digits[.digits][(e|E)[+-]digits]` from the front of `text`, rounded to the nearest
+ * double, ties to even. Returns how many bytes it used: zero if there is no number. */
+size_t cairn_double_parse(cairn_bytes text, double *value);
+
+#endif

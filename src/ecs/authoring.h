@@ -1,0 +1,60 @@
+/* What a language needs of the world beyond its public functions. Failures are reported through
+ * cairn_world_error. */
+#ifndef CAIRN_ECS_AUTHORING_H
+#define CAIRN_ECS_AUTHORING_H
+
+#include "cairn/ecs.h"
+
+/* ---- Transactions ---- */
+
+/* Every change to the world until cairn_world_end can be taken back. Transactions do not nest. A
+ * call that fails inside one may be half done, so the caller must then take all back. */
+cairn_status cairn_world_begin(cairn_world *world);
+
+/* Without `keep`, puts back every entity, handle, id, name, order, type and value. It cannot fail.
+ */
+void cairn_world_end(cairn_world *world, bool keep);
+
+typedef struct cairn_creation {
+    cairn_entity entity;
+    cairn_entity prefab_child; /* What instantiation copied it from, or zero. */
+} cairn_creation;
+
+/* Calls `visit` for each living entity that the transaction has made, oldest first. */
+cairn_status cairn_world_visit_created(cairn_world *world,
+                                       cairn_status (*visit)(void *context, cairn_creation made),
+                                       void *context);
+
+/* ---- Entities ---- */
+
+cairn_entity cairn_entity_find_child(const cairn_world *world, cairn_entity parent,
+                                     cairn_bytes name);
+
+/* Finds the child of that name, or makes it as content with the id that derives from the name. */
+cairn_status cairn_entity_ensure_child(cairn_world *world, cairn_entity parent, cairn_bytes name,
+                                       cairn_entity *child);
+
+/* Fails with CAIRN_ERROR_EXISTS if another entity has the id. No other entity's id changes. */
+cairn_status cairn_entity_set_id(cairn_world *world, cairn_entity entity, const cairn_id *id);
+
+/* Makes the entity CAIRN_ORIGIN_CONTENT. */
+cairn_status cairn_entity_claim(cairn_world *world, cairn_entity entity);
+
+/* ---- Parts and types ---- */
+
+/* The type of the part's value, or zero if it has none. */
+cairn_entity cairn_part_type(const cairn_world *world, cairn_part part);
+
+bool cairn_part_is_owned(const cairn_world *world, cairn_entity entity, cairn_part part);
+
+/* Adds the part as cairn_add_pair does, and lends its value for writing: NULL if it has none. */
+cairn_status cairn_part_ensure(cairn_world *world, cairn_entity entity, cairn_part part,
+                               void **value);
+
+/* Makes an entity a type, or gives a type another shape, which is refused while a value or another
+ * type uses the old one. Nested layouts are those of cairn_type_layout, or anonymous. Each member
+ * or constant gets a child entity unless it has one, and the (Merge, Rule) and (Sync, Mode) pairs
+ * on these and on the type, then or later, set those fields of the layout. */
+cairn_status cairn_type_declare(cairn_world *world, cairn_entity type, const cairn_layout *layout);
+
+#endif

@@ -1,0 +1,31 @@
+/* Fetches DAG-CBOR blocks that have been checked against their digests. */
+#ifndef CAIRN_IPLD_BLOCK_READER_H
+#define CAIRN_IPLD_BLOCK_READER_H
+
+#include "base/arena.h"
+#include "cairn/blocks.h"
+#include "ipld/sha256.h"
+
+typedef struct cairn_block_reader {
+    cairn_store store;
+    const cairn_sha256_kernel *kernel;
+    /* Where the store's blocks are copied once checked. NULL for a store of the library's own whose
+     * blocks are checked already and never move, such as a cairn_car_index. */
+    cairn_arena *copies;
+} cairn_block_reader;
+
+/* Reads the caller's store as a descriptor. */
+cairn_status cairn_block_reader_init(cairn_block_reader *reader, const cairn_store *store,
+                                     cairn_arena *copies, cairn_error *error);
+
+/* The bytes live as long as the arena or the store. A block that is missing, damaged or too large
+ * is refused by its CID. */
+cairn_status cairn_block_fetch(cairn_block_reader *reader, const cairn_digest *digest,
+                               cairn_bytes *bytes, cairn_error *error);
+
+/* Puts "block CID: " in front of the error's cause. */
+void cairn_error_in_block(cairn_error *error, const cairn_digest *digest);
+
+cairn_cid cairn_cid_from_digest(const cairn_digest *digest);
+
+#endif

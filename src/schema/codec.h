@@ -1,0 +1,43 @@
+/* A layout compiled into a flat program that takes its values to and from DAG-CBOR. */
+#ifndef CAIRN_SCHEMA_CODEC_H
+#define CAIRN_SCHEMA_CODEC_H
+
+#include "base/arena.h"
+#include "cairn/layout.h"
+#include "ipld/cbor.h"
+
+typedef struct cairn_codec cairn_codec;
+
+/* The codec lives in the arena. The layout must outlive it, unchanged. */
+cairn_status cairn_codec_compile(cairn_arena *arena, const cairn_layout *layout,
+                                 const cairn_codec **codec, cairn_error *error);
+
+/* What a codec needs from its surroundings. Each direction uses only some. */
+typedef struct cairn_codec_env {
+    /* Encoding: the id of a handle that is not zero, or false to write it as null. */
+    bool (*id_of)(void *context, cairn_entity entity, cairn_id *id);
+    /* Checking: told of each reference, which points into the input. It may fail the cursor. */
+    void (*on_reference)(void *context, const cairn_id *id, cairn_cursor *in);
+    /* Decoding: the handle for an id. */
+    cairn_entity (*entity_of)(void *context, const cairn_id *id);
+    void *context;
+    /* For the strings and vectors of decoded values, and for working memory. */
+    const cairn_allocator *allocator;
+} cairn_codec_env;
+
+/* Appends a value. A lack of memory may show only in `out->failed`. Any other failure is a value
+ * that its layout does not describe, such as a union's tag past its members, and names the member.
+ */
+cairn_status cairn_codec_encode(const cairn_codec *codec, const void *value,
+                                const cairn_codec_env *env, cairn_buffer *out, cairn_error *error);
+
+/* Skips one value, or fails the cursor, naming the member, unless the bytes are exactly what
+ * encoding some value would write. */
+void cairn_codec_check(const cairn_codec *codec, cairn_cursor *in, const cairn_codec_env *env);
+
+/* Assigns a checked value to a valid one, which stays valid even if the cursor fails. Runtime and
+ * Ephemeral members keep what they hold. */
+void cairn_codec_decode(const cairn_codec *codec, cairn_cursor *in, const cairn_codec_env *env,
+                        void *value);
+
+#endif

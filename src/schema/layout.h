@@ -1,0 +1,43 @@
+/* Checking a layout and bringing it to normal form, which all else in this folder takes.
+ *
+ * In normal form, sizes, alignments, offsets and bases are filled in, and each member has a
+ * `layout`, the same `kind` as that layout, and no `count`. */
+#ifndef CAIRN_SCHEMA_LAYOUT_H
+#define CAIRN_SCHEMA_LAYOUT_H
+
+#include "base/arena.h"
+#include "cairn/layout.h"
+
+/* Gives the normal layout to use for a nested one that has a path or an id. */
+typedef cairn_status cairn_nested_layout_fn(void *context, const cairn_layout *nested,
+                                            const cairn_layout **normal, cairn_error *error);
+
+/* Writes the normal form of `given` to `normal`, with all that it points to copied into the arena.
+ * Nested layouts that have a path or an id go through `resolve`, or are copied too if it is NULL.
+ */
+cairn_status cairn_layout_normalize(cairn_arena *arena, const cairn_layout *given,
+                                    cairn_nested_layout_fn *resolve, void *context,
+                                    cairn_layout *normal, cairn_error *error);
+
+/* Whether two layouts have the same members, constants and units, at the same places in memory.
+ * Merge rules, sync modes, and the ids and paths of the two themselves do not count. */
+bool cairn_layout_same_shape(const cairn_layout *a, const cairn_layout *b);
+
+/* NULL if there is none of that name. */
+const cairn_member *cairn_layout_find_member(const cairn_layout *layout, cairn_bytes name);
+const cairn_constant *cairn_layout_find_constant(const cairn_layout *layout, cairn_bytes name);
+
+/* Calls `visit` for each nested layout with an id that no other such layout encloses. */
+cairn_status cairn_layout_visit_types(const cairn_layout *layout,
+                                      cairn_status (*visit)(void *context,
+                                                            const cairn_layout *nested),
+                                      void *context);
+
+/* Where the value lies in an OPTION or in an entry of a MAP, and the size of such an entry. */
+size_t cairn_layout_value_offset(const cairn_layout *layout);
+size_t cairn_layout_entry_size(const cairn_layout *map);
+
+/* The kind's name in a layout record: "f32", "struct". */
+const char *cairn_kind_name(cairn_kind kind);
+
+#endif

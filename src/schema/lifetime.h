@@ -1,0 +1,22 @@
+/* Copying and destroying values that own strings and vectors. Values can be moved with memcpy. */
+#ifndef CAIRN_SCHEMA_LIFETIME_H
+#define CAIRN_SCHEMA_LIFETIME_H
+
+#include "cairn/layout.h"
+
+/* True if values own no memory, so that memcpy copies one. It walks the layout: keep the answer. */
+bool cairn_layout_is_plain(const cairn_layout *layout);
+
+/* Copies into memory that holds no value. Without memory it leaves `to` zero and returns false. */
+bool cairn_value_copy(const cairn_allocator *allocator, const cairn_layout *layout, void *to,
+                      const void *from);
+
+/* Frees what the value owns, and leaves it zero. */
+void cairn_value_destroy(const cairn_allocator *allocator, const cairn_layout *layout, void *value);
+
+/* Sets the count of a vector whose items are `item_size` bytes, zeroing new ones. The caller first
+ * destroys any that fall away. False when there is no memory. */
+bool cairn_vector_resize(const cairn_allocator *allocator, cairn_vector *vector, size_t item_size,
+                         size_t count);
+
+#endif
