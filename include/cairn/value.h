@@ -18,7 +18,8 @@ typedef enum cairn_item_kind {
     CAIRN_ITEM_BYTES,
     CAIRN_ITEM_LINK,
     CAIRN_ITEM_LIST,
-    CAIRN_ITEM_MAP
+    CAIRN_ITEM_MAP,
+    CAIRN_ITEM_FOREIGN_LINK /* A valid CID that a cairn_cid cannot hold. No snapshot has one. */
 } cairn_item_kind;
 
 /* A scalar, or the head of a list or map. A list's values follow its head. A map's keys and values
@@ -29,7 +30,7 @@ typedef struct cairn_item {
         bool boolean;
         uint64_t integer;  /* UNSIGNED: the value. NEGATIVE: the value is -1 - integer. */
         double real;       /* Finite, and not negative zero. */
-        cairn_bytes bytes; /* TEXT, which has no terminator, and BYTES. */
+        cairn_bytes bytes; /* TEXT, with no terminator; BYTES; the binary CID of a FOREIGN_LINK. */
         cairn_cid link;
         size_t count; /* Values of a LIST, entries of a MAP. */
     } as;
