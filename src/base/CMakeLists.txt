@@ -1,2 +1,14 @@
 target_sources(cairn_objects PRIVATE
+  arena.c
+  buffer.c
+  descriptor.c
+  error.c
+  hash.c
+  id.c
+  index.c
+  memory.c
+  number.c
+  platform.c
+  suggest.c
+  utf8.c
 )

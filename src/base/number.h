@@ -20,4 +20,18 @@ size_t cairn_float_format(float value, char text[CAIRN_NUMBER_TEXT_SIZE]);
  * double, ties to even. Returns how many bytes it used: zero if there is no number. */
 size_t cairn_double_parse(cairn_bytes text, double *value);
 
+/* The lowercase hexadecimal digit for a value below 16. */
+static inline char cairn_hex_digit(uint64_t value) {
+    return "0123456789abcdef"[value];
+}
+
+/* The value of a hexadecimal digit of either case, or -1. */
+static inline int cairn_hex_value(char digit) {
+    int letter = digit | ('a' - 'A');
+    if (letter >= 'a' && letter <= 'f') {
+        return letter - 'a' + 10;
+    }
+    return digit >= '0' && digit <= '9' ? digit - '0' : -1;
+}
+
 #endif

@@ -4,6 +4,9 @@
 
 #include "cairn/core.h"
 
+/* The size of the character that `text` starts with, or zero if it starts with none. */
+size_t cairn_utf8_character_size(cairn_bytes text);
+
 /* The size of the longest prefix of `text` that is valid. */
 size_t cairn_utf8_valid_size(cairn_bytes text);
 
