@@ -140,7 +140,8 @@ CAIRN_API cairn_status cairn_roots(const cairn_host *host,
                                    cairn_error *error);
 
 /* The id that a named entity derives from its parent's id, which is NULL for a root. `attempt` is
- * zero, and goes up by one while a living entity holds the result. */
+ * zero, and goes up by one while a living entity holds the result. A name that is too long gives
+ * none. */
 CAIRN_API cairn_id cairn_id_derive(const cairn_id *parent, cairn_bytes name, uint64_t attempt);
 
 #ifdef __cplusplus

@@ -1,2 +1,6 @@
 target_sources(cairn_objects PRIVATE
+  access.c
+  identity.c
+  path.c
+  selection.c
 )

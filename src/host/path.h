@@ -2,6 +2,7 @@
 #ifndef CAIRN_HOST_PATH_H
 #define CAIRN_HOST_PATH_H
 
+#include "base/error.h"
 #include "cairn/host.h"
 
 /* Appends one step, after a dot unless `path` is empty. An empty name stands for an unnamed entity,
@@ -13,6 +14,11 @@ void cairn_path_append(cairn_buffer *path, cairn_bytes name, const cairn_id *id)
  * false if the step is empty, too long or otherwise malformed. */
 bool cairn_path_take_step(const char **path, char name[CAIRN_MAX_NAME_SIZE], size_t *size,
                           cairn_id *id);
+
+static inline cairn_status cairn_fail_too_deep(cairn_error *error) {
+    return CAIRN_FAIL(error, CAIRN_ERROR_LIMIT, "the hierarchy is deeper than the limit of %d",
+                      CAIRN_MAX_HIERARCHY_DEPTH);
+}
 
 /* Names the entity or the part as the error's place. */
 void cairn_error_in_host_entity(cairn_error *error, const cairn_host *host, cairn_entity entity);

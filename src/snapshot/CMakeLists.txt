@@ -1,2 +1,4 @@
 target_sources(cairn_objects PRIVATE
+  block.c
+  stored_layouts.c
 )
