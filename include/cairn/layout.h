@@ -51,7 +51,7 @@ typedef enum cairn_kind {
     CAIRN_KIND_ARRAY,   /* element[count] */
     CAIRN_KIND_VECTOR,  /* cairn_vector of element */
     CAIRN_KIND_OPTION,  /* struct { bool present; element value; } */
-    CAIRN_KIND_UNION,   /* the integer kind `base` at offset 0, which numbers the member in use */
+    CAIRN_KIND_UNION,   /* the integer kind `base` at offset 0, the index of the member in use */
     CAIRN_KIND_MAP,     /* cairn_vector of struct { key key; element value; }, in any order */
     CAIRN_KIND_RUNTIME  /* `size` bytes that are never saved */
 } cairn_kind;
@@ -131,7 +131,13 @@ struct cairn_layout {
 /* The start of a layout's initialiser. */
 #define CAIRN_LAYOUT_SIZES .struct_size = sizeof(cairn_layout), .member_size = sizeof(cairn_member)
 
-#define CAIRN_MAX_LAYOUT_PARTS 65536 /* Members and constants of a layout, nested ones counted. */
+/* Limits on a layout, in which a nested one counts each time that it is used. */
+#define CAIRN_MAX_LAYOUT_PARTS 65536      /* Members, constants, elements and keys. */
+#define CAIRN_MAX_LAYOUT_TEXT (16U << 20) /* Bytes in all names and units. */
+#define CAIRN_MAX_ALIGNMENT 16            /* What an allocator can be relied on for. */
+
+/* Lists and maps within each other, in a value of CAIRN_KIND_ANY. */
+#define CAIRN_MAX_ANY_DEPTH 58
 
 /* The anonymous layout of a kind up to CAIRN_KIND_ANY, or NULL. */
 CAIRN_API const cairn_layout *cairn_layout_of_kind(cairn_kind kind);

@@ -37,6 +37,9 @@ cairn_status cairn_layout_visit_types(const cairn_layout *layout,
 size_t cairn_layout_value_offset(const cairn_layout *layout);
 size_t cairn_layout_entry_size(const cairn_layout *map);
 
+/* The size of an item in the cairn_vector of a VECTOR, MAP, BYTES or ANY. */
+size_t cairn_layout_item_size(const cairn_layout *layout);
+
 /* The kind's name in a layout record: "f32", "struct". */
 const char *cairn_kind_name(cairn_kind kind);
 

@@ -1,4 +1,6 @@
-/* Copying and destroying values that own strings and vectors. Values can be moved with memcpy. */
+/* Copying and destroying values that own strings and vectors. Values can be moved with memcpy.
+ *
+ * An option owns its value only while it is present, and a union only the member in use. */
 #ifndef CAIRN_SCHEMA_LIFETIME_H
 #define CAIRN_SCHEMA_LIFETIME_H
 
@@ -13,6 +15,10 @@ bool cairn_value_copy(const cairn_allocator *allocator, const cairn_layout *layo
 
 /* Frees what the value owns, and leaves it zero. */
 void cairn_value_destroy(const cairn_allocator *allocator, const cairn_layout *layout, void *value);
+
+/* Destroys the items of a VECTOR or MAP past the first `count`, and keeps their room. */
+void cairn_vector_truncate(const cairn_allocator *allocator, const cairn_layout *layout,
+                           cairn_vector *vector, size_t count);
 
 /* Sets the count of a vector whose items are `item_size` bytes, zeroing new ones. The caller first
  * destroys any that fall away. False when there is no memory. */

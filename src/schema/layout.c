@@ -1,0 +1,100 @@
+/* Questions about a layout in normal form. */
+#include "schema/layout.h"
+
+#include "base/bytes.h"
+#include "base/error.h"
+#include "schema/placement.h"
+
+static bool same_text(const char *a, const char *b) {
+    return cairn_bytes_equal(cairn_text(a), cairn_text(b));
+}
+
+static bool same_nested(const cairn_layout *a, const cairn_layout *b) {
+    if (!a || !b) {
+        return a == b;
+    }
+    bool same_type = cairn_id_equal(&a->id, &b->id) &&
+                     (!cairn_id_is_none(&a->id) || same_text(a->path, b->path));
+    return same_type && cairn_layout_same_shape(a, b);
+}
+
+static bool same_member(const cairn_member *a, const cairn_member *b) {
+    return a->offset == b->offset && same_text(a->name, b->name) && same_text(a->unit, b->unit) &&
+           same_nested(a->layout, b->layout);
+}
+
+bool cairn_layout_same_shape(const cairn_layout *a, const cairn_layout *b) {
+    if (a == b) {
+        return true;
+    }
+    if (a->kind != b->kind || a->size != b->size || a->alignment != b->alignment ||
+        a->base != b->base || a->count != b->count || a->member_count != b->member_count ||
+        a->constant_count != b->constant_count) {
+        return false;
+    }
+    for (size_t i = 0; i < a->member_count; i++) {
+        if (!same_member(&a->members[i], &b->members[i])) {
+            return false;
+        }
+    }
+    for (size_t i = 0; i < a->constant_count; i++) {
+        if (a->constants[i].value != b->constants[i].value ||
+            !same_text(a->constants[i].name, b->constants[i].name)) {
+            return false;
+        }
+    }
+    return same_nested(a->key, b->key) && same_nested(a->element, b->element);
+}
+
+const cairn_member *cairn_layout_find_member(const cairn_layout *layout, cairn_bytes name) {
+    for (size_t i = 0; i < layout->member_count; i++) {
+        if (cairn_bytes_equal(cairn_text(layout->members[i].name), name)) {
+            return &layout->members[i];
+        }
+    }
+    return NULL;
+}
+
+const cairn_constant *cairn_layout_find_constant(const cairn_layout *layout, cairn_bytes name) {
+    for (size_t i = 0; i < layout->constant_count; i++) {
+        if (cairn_bytes_equal(cairn_text(layout->constants[i].name), name)) {
+            return &layout->constants[i];
+        }
+    }
+    return NULL;
+}
+
+typedef cairn_status visit_fn(void *context, const cairn_layout *nested);
+
+static cairn_status visit_nested(const cairn_layout *nested, visit_fn *visit, void *context) {
+    if (!nested) {
+        return CAIRN_OK;
+    }
+    return cairn_id_is_none(&nested->id) ? cairn_layout_visit_types(nested, visit, context)
+                                         : visit(context, nested);
+}
+
+cairn_status cairn_layout_visit_types(const cairn_layout *layout, visit_fn *visit, void *context) {
+    for (size_t i = 0; i < layout->member_count; i++) {
+        CAIRN_TRY(visit_nested(layout->members[i].layout, visit, context));
+    }
+    CAIRN_TRY(visit_nested(layout->key, visit, context));
+    return visit_nested(layout->element, visit, context);
+}
+
+size_t cairn_layout_value_offset(const cairn_layout *layout) {
+    size_t before = layout->key ? layout->key->size : sizeof(bool);
+    return cairn_round_up(before, layout->element->alignment);
+}
+
+size_t cairn_layout_entry_size(const cairn_layout *map) {
+    size_t end = cairn_layout_value_offset(map) + map->element->size;
+    return cairn_round_up(cairn_round_up(end, map->key->alignment), map->element->alignment);
+}
+
+size_t cairn_layout_item_size(const cairn_layout *layout) {
+    if (layout->key) {
+        return cairn_layout_entry_size(layout);
+    }
+    return layout->element ? layout->element->size : 1;
+}
