@@ -12,4 +12,5 @@ target_sources(cairn_objects PRIVATE
   sort.c
   suggest.c
   utf8.c
+  version.c
 )

@@ -1,0 +1,3 @@
+cairn_add_test(memory)
+cairn_add_test(number)
+cairn_add_test(text)
