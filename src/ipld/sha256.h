@@ -13,6 +13,11 @@ typedef struct cairn_sha256_kernel cairn_sha256_kernel;
 /* The best kernel for this CPU. Ask once per job and pass it down. */
 const cairn_sha256_kernel *cairn_sha256_select(void);
 
+/* The kernels that this CPU can run, from the best to the portable one. NULL past the end. */
+const cairn_sha256_kernel *cairn_sha256_kernel_at(size_t index);
+
+const char *cairn_sha256_kernel_name(const cairn_sha256_kernel *kernel);
+
 cairn_digest cairn_sha256(const cairn_sha256_kernel *kernel, cairn_bytes message);
 
 /* Hashes messages of any mix of sizes side by side. A few dozen are enough for full speed. It reads

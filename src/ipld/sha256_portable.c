@@ -66,34 +66,38 @@ static void compress(uint32_t state[8], const uint8_t *block) {
     }
 }
 
-static void hash_message(cairn_bytes message, cairn_digest *digest) {
-    uint32_t state[8];
-    memcpy(state, cairn_sha256_initial_state, sizeof state);
-    size_t rest = message.size % CAIRN_SHA256_BLOCK_SIZE;
-    size_t whole = message.size - rest;
-    for (size_t at = 0; at < whole; at += CAIRN_SHA256_BLOCK_SIZE) {
-        compress(state, message.data + at);
-    }
-
-    uint8_t last[CAIRN_SHA256_BLOCK_SIZE] = {0};
-    if (rest > 0) {
-        memcpy(last, message.data + whole, rest);
-    }
-    last[rest] = 0x80;
-    if (rest >= CAIRN_SHA256_LENGTH_AT) {
-        compress(state, last);
-        memset(last, 0, sizeof last);
-    }
-    cairn_store_big_endian(last + CAIRN_SHA256_LENGTH_AT, (uint64_t)message.size * 8);
-    compress(state, last);
-
+static void store_digest(const uint32_t state[8], cairn_digest *digest) {
     for (size_t i = 0; i < 8; i += 2) {
         cairn_store_big_endian(digest->bytes + 4 * i, (uint64_t)state[i] << 32 | state[i + 1]);
     }
 }
 
-void cairn_sha256_portable(const cairn_bytes *messages, size_t count, cairn_digest *digests) {
+static void start_job(cairn_sha256_job *job, cairn_bytes message, cairn_digest *digest) {
+    cairn_sha256_job_describe(job, message, digest);
+    size_t rest = message.size % CAIRN_SHA256_BLOCK_SIZE;
+    memset(job->tail, 0, sizeof job->tail);
+    if (rest > 0) {
+        memcpy(job->tail, message.data + (message.size - rest), rest);
+    }
+    job->tail[rest] = 0x80;
+    cairn_store_big_endian(cairn_sha256_job_end(job) - 8, (uint64_t)message.size * 8);
+}
+
+void cairn_sha256_portable_finish(cairn_sha256_job *jobs, size_t count, size_t done) {
+    for (cairn_sha256_job *job = jobs; job < jobs + count; job++) {
+        for (size_t block = done; block < job->block_count; block++) {
+            compress(job->state, cairn_sha256_job_block(job, block));
+        }
+        store_digest(job->state, job->digest);
+    }
+}
+
+void cairn_sha256_portable(const cairn_sha256_kernel *kernel, const cairn_bytes *messages,
+                           size_t count, cairn_digest *digests) {
+    (void)kernel;
     for (size_t i = 0; i < count; i++) {
-        hash_message(messages[i], &digests[i]);
+        cairn_sha256_job job;
+        start_job(&job, messages[i], &digests[i]);
+        cairn_sha256_portable_finish(&job, 1, 0);
     }
 }
