@@ -13,11 +13,11 @@ static const cairn_sha256_kernel kernels[] = {
 #ifdef CAIRN_SHA256_X86
     {"AVX-512 with SHA-NI", HAS_AVX512 | HAS_SHA, cairn_sha256_avx512, 10,
      cairn_sha256_shani_finish},
-    {"SHA-NI", HAS_SHA, cairn_sha256_shani, 0, NULL},
+    {"SHA-NI", HAS_SHA, cairn_sha256_shani, 0, cairn_sha256_shani_finish},
     {"AVX-512", HAS_AVX512, cairn_sha256_avx512, 2, cairn_sha256_portable_finish},
     {"AVX2", HAS_AVX2, cairn_sha256_avx2, 2, cairn_sha256_portable_finish},
 #endif
-    {"portable", 0, cairn_sha256_portable, 0, NULL},
+    {"portable", 0, cairn_sha256_portable, 0, cairn_sha256_portable_finish},
 };
 
 #if defined(CAIRN_SHA256_X86) && defined(__GNUC__)

@@ -10,7 +10,8 @@ typedef __m256i vector;
 #define LANES 8
 #define VECTOR_TARGET CAIRN_TARGET("avx2")
 #define SHIFT(words, bits) _mm256_srli_epi32(words, bits)
-#define ROTATE(words, bits) _mm256_or_si256(SHIFT(words, bits), _mm256_slli_epi32(words, 32 - (bits)))
+#define ROTATE(words, bits)                                                                        \
+    _mm256_or_si256(SHIFT(words, bits), _mm256_slli_epi32(words, 32 - (bits)))
 #define INTERLEAVE(half, bits, a, b) _mm256_unpack##half##_epi##bits(a, b)
 
 CAIRN_INLINE VECTOR_TARGET vector broadcast(uint32_t word) {

@@ -86,6 +86,14 @@ CAIRN_INLINE VECTOR_TARGET __m128i half_state(const vector rows[8], size_t lane,
     return load_piece((const uint8_t *)&rows[4 * half + lane % 4] + lane / 4 * PIECE_SIZE);
 }
 
+/* The SHA instructions have no VEX form, and stall while the upper halves of registers are in use.
+ */
+CAIRN_INLINE VECTOR_TARGET void hand_over(const cairn_sha256_kernel *kernel, cairn_sha256_job *jobs,
+                                          size_t count, size_t done) {
+    _mm256_zeroupper();
+    kernel->finish(jobs, count, done);
+}
+
 /* Runs the jobs in step. They come longest first, so the lanes still at work are the first ones. */
 static VECTOR_TARGET void run_jobs(const cairn_sha256_kernel *kernel, cairn_sha256_job *jobs,
                                    size_t count) {
@@ -121,7 +129,7 @@ static VECTOR_TARGET void run_jobs(const cairn_sha256_kernel *kernel, cairn_sha2
         store_piece(jobs[lane].state, half_state(rows, lane, 0));
         store_piece(jobs[lane].state + 4, half_state(rows, lane, 1));
     }
-    kernel->finish(jobs, count, done);
+    hand_over(kernel, jobs, count, done);
 }
 
 CAIRN_INLINE VECTOR_TARGET void hash_in_lanes(const cairn_sha256_kernel *kernel,
@@ -133,7 +141,7 @@ CAIRN_INLINE VECTOR_TARGET void hash_in_lanes(const cairn_sha256_kernel *kernel,
         if (taken >= kernel->fewest_lanes) {
             run_jobs(kernel, jobs, taken);
         } else {
-            kernel->finish(jobs, taken, 0);
+            hand_over(kernel, jobs, taken, 0);
         }
     }
 }

@@ -7,12 +7,9 @@
 
 #define SHANI CAIRN_TARGET("sha,ssse3")
 
-#ifndef STREAMS
+/* Two keep the round unit busy, and are the most whose schedules fit in the sixteen registers that
+ * these instructions can name. Three and four measure slower. */
 #define STREAMS 2
-#endif
-#ifndef GROUP
-#define GROUP STREAMS
-#endif
 
 /* The working variables as the instructions take them, named from the high word down. */
 typedef struct stream {
@@ -120,8 +117,8 @@ SHANI void cairn_sha256_shani(const cairn_sha256_kernel *kernel, const cairn_byt
                               size_t count, cairn_digest *digests) {
     (void)kernel;
     job_queue queue = {.messages = messages, .digests = digests, .count = count};
-    cairn_sha256_job jobs[GROUP];
-    for (size_t taken; (taken = take_jobs(&queue, jobs, GROUP)) > 0;) {
+    cairn_sha256_job jobs[STREAMS];
+    for (size_t taken; (taken = take_jobs(&queue, jobs, STREAMS)) > 0;) {
         cairn_sha256_shani_finish(jobs, taken, 0);
     }
 }
