@@ -18,7 +18,9 @@
 
 /* Kernels index small arrays by loop counters. Only a loop that is unrolled in full lets those
  * arrays live in registers. */
-#if defined(__GNUC__) && defined(__OPTIMIZE__)
+#if defined(__clang__) && defined(__OPTIMIZE__)
+#define CAIRN_UNROLL _Pragma("clang loop unroll(full)")
+#elif defined(__GNUC__) && defined(__OPTIMIZE__)
 #define CAIRN_UNROLL _Pragma("GCC unroll 16")
 #else
 #define CAIRN_UNROLL
