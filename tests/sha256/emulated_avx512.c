@@ -1,23 +1,13 @@
 /* The AVX-512 kernel's own source, built on SIMDe so that a CPU without AVX-512 can run it. */
 #include "emulated_avx512.h"
 
-#if defined(CAIRN_SHA256_X86) && defined(__GNUC__) && __has_include(<simde/x86/avx512/ror.h>)
+#if defined(CAIRN_SHA256_X86) && defined(__GNUC__) && __has_include(<simde/x86/avx512.h>)
 
 #include "ipld/sha256_queue.h"
 
 #define SIMDE_NO_INLINE /* Inlined and sanitised, it compiles very slowly. */
 #define SIMDE_ENABLE_NATIVE_ALIASES
-#include <simde/x86/avx512/add.h>
-#include <simde/x86/avx512/broadcast.h>
-#include <simde/x86/avx512/cast.h>
-#include <simde/x86/avx512/insert.h>
-#include <simde/x86/avx512/ror.h>
-#include <simde/x86/avx512/set1.h>
-#include <simde/x86/avx512/shuffle.h>
-#include <simde/x86/avx512/srli.h>
-#include <simde/x86/avx512/ternarylogic.h>
-#include <simde/x86/avx512/unpackhi.h>
-#include <simde/x86/avx512/unpacklo.h>
+#include <simde/x86/avx512.h>
 
 /* The compiler must not emit the instructions that are being emulated. */
 #undef CAIRN_TARGET
