@@ -1,0 +1,67 @@
+# The common tasks, over CMake. Everything that is built goes under build/.
+
+PREFIX ?= /usr/local
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+TEST_DIR ?= build/test
+CMAKE_FLAGS ?=
+INTEROP := $(patsubst %/package.json,%/node_modules/.package-lock.json,$(wildcard tests/*/package.json))
+
+# $(call configure,FOLDER,OPTIONS) and $(call compile,FOLDER)
+configure = cmake -S . -B $1 --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF $2 $(CMAKE_FLAGS)
+compile = cmake --build $1 --parallel $(JOBS)
+
+MAKEFLAGS += --no-print-directory
+.PHONY: all demo bench test test-install lint install dist clean release configured-tests
+# The targets share build folders, and each is parallel within itself.
+.NOTPARALLEL:
+
+all:
+	@scripts/require.sh build bench
+	$(call configure,build,-DCAIRN_BUILD_TESTS=OFF -DCAIRN_BUILD_BENCH=ON)
+	$(call compile,build)
+
+# What is installed: everything but the benchmarks, and so no need for OpenSSL.
+release:
+	@scripts/require.sh build
+	$(call configure,build,-DCAIRN_BUILD_TESTS=OFF -DCAIRN_BUILD_BENCH=OFF)
+	$(call compile,build)
+
+demo: release
+	@scripts/demo.sh build/cairn build/demo
+
+bench: all
+	build/cairn-bench
+
+configured-tests:
+	@scripts/require.sh build bench test
+	$(call configure,$(TEST_DIR),-DCMAKE_EXPORT_COMPILE_COMMANDS=ON)
+
+test: configured-tests $(INTEROP)
+	$(call compile,$(TEST_DIR))
+	ctest --test-dir $(TEST_DIR) --parallel $(JOBS) --output-on-failure --no-tests=error
+
+lint: configured-tests $(INTEROP)
+	@scripts/require.sh lint
+	scripts/lint.sh $(TEST_DIR) $(JOBS)
+
+install: release
+	DESTDIR="$(DESTDIR)" cmake --install build --prefix "$(PREFIX)"
+
+dist:
+	@scripts/require.sh build dist
+	$(call configure,build/package,-DCAIRN_BUILD_TESTS=OFF -DCAIRN_BUILD_BENCH=OFF -DCMAKE_INSTALL_PREFIX=/usr)
+	$(call compile,build/package)
+	rm -rf build/dist
+	cpack -B build/dist --config build/package/CPackSourceConfig.cmake
+	cpack -B build/dist --config build/package/CPackConfig.cmake
+	rm -rf build/dist/_CPack_Packages
+
+test-install: dist
+	@scripts/require.sh test-install
+	tests/project/install.sh build/dist $(JOBS)
+
+clean:
+	rm -rf build tests/interop/node_modules
+
+%/node_modules/.package-lock.json: %/package.json
+	cd $* && npm $(if $(wildcard $*/package-lock.json),ci,install) --no-audit --no-fund

@@ -1,0 +1,39 @@
+# find_package(cairn) gives cairn::cairn, which is shared if BUILD_SHARED_LIBS is on and otherwise
+# static. cairn::cairn_shared and cairn::cairn_static choose for themselves.
+#
+# find_package(cairn COMPONENTS formats) adds cairn::formats in the same three forms, and needs
+# json-c.
+
+function(cairn_add_default_target name)
+  if(TARGET cairn::${name})
+    return()
+  endif()
+  add_library(cairn::${name} INTERFACE IMPORTED)
+  if(BUILD_SHARED_LIBS)
+    target_link_libraries(cairn::${name} INTERFACE cairn::${name}_shared)
+  else()
+    target_link_libraries(cairn::${name} INTERFACE cairn::${name}_static)
+  endif()
+endfunction()
+
+include("${CMAKE_CURRENT_LIST_DIR}/cairn-targets.cmake")
+cairn_add_default_target(cairn)
+
+foreach(cairn_component IN LISTS cairn_FIND_COMPONENTS)
+  set(cairn_${cairn_component}_FOUND FALSE)
+  if(cairn_component STREQUAL "formats" AND
+     EXISTS "${CMAKE_CURRENT_LIST_DIR}/cairn-formats-targets.cmake")
+    find_package(json-c CONFIG QUIET)
+    if(json-c_FOUND)
+      include("${CMAKE_CURRENT_LIST_DIR}/cairn-formats-targets.cmake")
+      cairn_add_default_target(formats)
+      set(cairn_formats_FOUND TRUE)
+    endif()
+  endif()
+
+  if(cairn_FIND_REQUIRED_${cairn_component} AND NOT cairn_${cairn_component}_FOUND)
+    set(cairn_FOUND FALSE)
+    set(cairn_NOT_FOUND_MESSAGE
+        "The component '${cairn_component}' is not installed, or a library that it needs is not.")
+  endif()
+endforeach()

@@ -1,0 +1,34 @@
+# What is installed: the libraries with their headers, the command, and the files that let CMake
+# and pkg-config find them. No file names the prefix, so the installed tree can be moved.
+
+include(CMakePackageConfigHelpers)
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/cairn)
+
+function(cairn_install_library stem file)
+  install(TARGETS ${stem}_static ${stem}_shared EXPORT ${file}-targets)
+  install(EXPORT ${file}-targets NAMESPACE cairn:: DESTINATION ${package_folder})
+
+  file(RELATIVE_PATH pkgconfig_to_include
+    ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+  configure_file(cmake/${file}.pc.in ${file}.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/${file}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endfunction()
+
+cairn_install_library(cairn cairn)
+install(DIRECTORY include/cairn TYPE INCLUDE PATTERN json.h EXCLUDE)
+install(FILES LICENSE TYPE DOC RENAME copyright)
+
+if(CAIRN_BUILD_FORMATS)
+  cairn_install_library(cairn_formats cairn-formats)
+  install(FILES include/cairn/json.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/cairn)
+  # It finds libcairn beside itself, under any prefix.
+  set_target_properties(cairn_formats_shared PROPERTIES
+    INSTALL_RPATH $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>)
+endif()
+if(CAIRN_BUILD_CLI)
+  install(TARGETS cairn_cli)
+endif()
+
+write_basic_package_version_file(cairn-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(FILES cmake/cairn-config.cmake ${PROJECT_BINARY_DIR}/cairn-config-version.cmake
+        DESTINATION ${package_folder})

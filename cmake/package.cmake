@@ -1,0 +1,22 @@
+# The source archive and the Debian package that `make dist` builds.
+
+set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_PACKAGE_CONTACT "The Cairn authors")
+set(CPACK_PACKAGE_DESCRIPTION
+    "Cairn gives a world one root hash, and saves, restores and compares worlds by it.
+This package has the cairn command, the libraries and their headers.")
+set(CPACK_STRIP_FILES ON)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS libjson-c-dev)
+# This also has the package run ldconfig.
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+
+set(CPACK_SOURCE_GENERATOR TGZ)
+set(CPACK_SOURCE_PACKAGE_FILE_NAME cairn-${PROJECT_VERSION})
+string(REGEX REPLACE "[][+.*?()^$|]" "\\\\\\0" source_pattern "${PROJECT_SOURCE_DIR}")
+set(CPACK_SOURCE_IGNORE_FILES "^${source_pattern}/(build|\\.git|(.*/)?node_modules)(/|$)")
+
+include(CPack)

@@ -1,0 +1,8 @@
+add_executable(example_first_root first_root.c)
+target_link_libraries(example_first_root PRIVATE cairn::cairn_shared)
+
+add_test(NAME examples/first_root COMMAND example_first_root)
+set_tests_properties(examples/first_root PROPERTIES PASS_REGULAR_EXPRESSION "^bafyrei[a-z2-7]+\n$")
+
+add_test(NAME examples/demo
+         COMMAND ${PROJECT_SOURCE_DIR}/scripts/demo.sh $<TARGET_FILE:cairn_cli> demo)

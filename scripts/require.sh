@@ -1,0 +1,71 @@
+#!/bin/sh
+# Makes sure that the tools for the given tasks are present. On Debian and its relatives it installs
+# those that are missing; elsewhere it names them and fails.
+#
+# Usage: require.sh [build] [bench] [test] [lint] [dist] [test-install]
+set -eu
+
+missing=
+
+# program NAME PACKAGE
+program() {
+    command -v "$1" >/dev/null || missing="$missing $2"
+}
+
+# header FILE PACKAGE [PKG_CONFIG_NAME]
+header() {
+    echo "#include <$1>" | ${CC:-cc} -E - >/dev/null 2>&1 ||
+        pkg-config --exists "${3:-$2}" 2>/dev/null ||
+        missing="$missing $2"
+}
+
+for task in "$@"; do
+    case $task in
+    build)
+        program cmake cmake
+        ${CC:-cc} --version >/dev/null 2>&1 || missing="$missing gcc"
+        program pkg-config pkg-config
+        header stdlib.h libc6-dev
+        header json-c/json.h libjson-c-dev json-c
+        ;;
+    bench)
+        header openssl/sha.h libssl-dev libcrypto
+        ;;
+    test)
+        header cmocka.h libcmocka-dev cmocka
+        ${CXX:-c++} --version >/dev/null 2>&1 || missing="$missing g++"
+        program python3 python3
+        program node nodejs
+        program npm npm
+        ;;
+    lint)
+        program clang-format clang-format
+        program clang-tidy clang-tidy
+        ;;
+    dist)
+        program dpkg-shlibdeps dpkg-dev
+        program file file
+        ;;
+    test-install)
+        program git git
+        ;;
+    *)
+        echo "$0: unknown task '$task'" >&2
+        exit 2
+        ;;
+    esac
+done
+
+[ -n "$missing" ] || exit 0
+
+as_root=
+[ "$(id -u)" -eq 0 ] || as_root=sudo
+if ! command -v apt-get >/dev/null || ! command -v "${as_root:-env}" >/dev/null; then
+    echo "Install these packages (the names are Debian's), then try again:$missing" >&2
+    exit 1
+fi
+
+echo "Installing:$missing"
+$as_root apt-get update
+# shellcheck disable=SC2086 # One argument for each package.
+$as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing

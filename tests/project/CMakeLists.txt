@@ -1,0 +1,18 @@
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+include(CheckLanguage)
+check_language(CXX)
+
+set(environment
+    CC=${CMAKE_C_COMPILER}
+    CXX=$<$<BOOL:${CMAKE_CXX_COMPILER}>:${CMAKE_CXX_COMPILER}>
+    LIBCAIRN_STATIC=$<TARGET_FILE:cairn_static>
+    LIBCAIRN_SHARED=$<TARGET_FILE:cairn_shared>
+    LIBCAIRN_FORMATS_SHARED=$<TARGET_FILE:cairn_formats_shared>)
+
+foreach(name layers headers symbols)
+  add_test(NAME project/${name}
+           COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${name}.py --verbose)
+  set_tests_properties(project/${name} PROPERTIES
+    ENVIRONMENT "${environment}"
+    SKIP_REGULAR_EXPRESSION "OK \\(skipped")
+endforeach()

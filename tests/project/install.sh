@@ -1,0 +1,86 @@
+#!/bin/sh
+# Builds examples/first_root.c outside the checkout in every way that a user can get Cairn, and
+# checks that each program prints the root that the packaged command does.
+#
+# Usage: install.sh DIST_FOLDER JOBS
+set -eu
+
+dist=$(cd "$1" && pwd)
+jobs=$2
+checkout=$(cd "$(dirname "$0")/../.." && pwd)
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+fail() {
+    echo "FAILED: $1" >&2
+    exit 1
+}
+
+# Shows a command's output only if it fails.
+quietly() {
+    "$@" >log 2>&1 || { cat log >&2 && fail "$*"; }
+}
+
+# check WAY PROGRAM shared|static
+check() {
+    linked=static
+    if readelf --dynamic "$2" | grep -q 'NEEDED.*libcairn\.so\.[0-9]'; then
+        linked=shared
+    fi
+    [ "$linked" = "$3" ] || fail "$1 linked the $linked library, not the $3"
+    root=$(LD_LIBRARY_PATH=$libraries "$2")
+    [ "$root" = "$expected" ] || fail "$1, $3, printed '$root', not '$expected'"
+    echo "ok: $1, $3: $root"
+}
+
+# build_consumer FOLDER OPTION...
+build_consumer() {
+    quietly cmake -S consumer -B "$@"
+    quietly cmake --build "$1" --parallel "$jobs"
+}
+
+cp -R "$checkout/tests/project/consumer" .
+cp "$checkout/examples/first_root.c" consumer
+
+dpkg-deb --extract "$dist"/cairn_*.deb package
+libraries=$(dirname "$(find "$work/package" -name libcairn.a)")
+for needed in libc6 libjson-c; do
+    dpkg-deb --field "$dist"/cairn_*.deb Depends | grep -q $needed || fail "Depends lacks $needed"
+done
+
+# The example's script, out of its string literals.
+sed -n '/^static const char scene/,/;$/s/.*"\(.*\)\\n".*/\1/p' consumer/first_root.c >scene.flecs
+expected=$(package/usr/bin/cairn snapshot scene.flecs)
+
+export PKG_CONFIG_PATH="$libraries/pkgconfig"
+# shellcheck disable=SC2046 # pkg-config prints several arguments.
+{
+    ${CC:-cc} consumer/first_root.c -o shared $(pkg-config --cflags --libs cairn)
+    ${CC:-cc} consumer/first_root.c -o static -static $(pkg-config --static --cflags --libs cairn)
+    ${CC:-cc} consumer/uses_formats.c -o formats $(pkg-config --cflags --libs cairn-formats)
+}
+check pkg-config ./shared shared
+check pkg-config ./static static
+LD_LIBRARY_PATH=$libraries ./formats
+
+build_consumer found-shared -DCMAKE_PREFIX_PATH="$work/package/usr" -DBUILD_SHARED_LIBS=ON
+build_consumer found-static -DCMAKE_PREFIX_PATH="$work/package/usr"
+for kind in shared static; do
+    check find_package found-$kind/first_root $kind
+    found-$kind/uses_formats
+done
+
+# The repository is made from the source archive, which is so shown to be complete.
+tar -xzf "$dist"/cairn-*.tar.gz
+mv cairn-*/ repository
+quietly git -C repository init --initial-branch=main
+quietly git -C repository add .
+quietly git -C repository -c user.name=test -c user.email=test@example.invalid \
+    -c commit.gpgsign=false commit -m Sources
+build_consumer fetched -DCAIRN_URL="file://$work/repository" \
+    -DCMAKE_DISABLE_FIND_PACKAGE_json-c=ON -DCMAKE_DISABLE_FIND_PACKAGE_OpenSSL=ON \
+    -DCMAKE_DISABLE_FIND_PACKAGE_cmocka=ON -DCMAKE_DISABLE_FIND_PACKAGE_PkgConfig=ON
+check FetchContent fetched/first_root static
+built=$(cd fetched/_deps/cairn-build && find . -name '*.a' -o -name '*.so' -o -type f -name cairn)
+[ "$built" = ./libcairn.a ] || fail "FetchContent built more than libcairn.a: $built"
