@@ -146,16 +146,8 @@ static void quoted_input_cannot_break_the_line(void **state) {
 
 static void long_text_is_cut_at_a_character(void **state) {
     (void)state;
-    const char *cuts[] = {"",
-                          ".",
-                          "..",
-                          "...",
-                          "a...",
-                          "a...",
-                          "a...",
-                          "a\xe2\x82\xac...",
-                          "a\xe2\x82\xac"
-                          "bcde"};
+    const char *cuts[] = {
+        "", ".", "..", "...", "a...", "a...", "a...", "a\xe2\x82\xac...", "a\xe2\x82\xacwxyz"};
     cairn_error error;
     cairn_error_set(&error, CAIRN_ERROR_SCRIPT, "%s", cuts[CAIRN_COUNT(cuts) - 1]);
     for (size_t i = 0; i < CAIRN_COUNT(cuts); i++) {
