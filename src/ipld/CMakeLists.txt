@@ -1,7 +1,23 @@
 target_sources(cairn_objects PRIVATE
+  block_reader.c
+  block_writer.c
+  car_index.c
+  car_read.c
+  car_scan.c
+  car_write.c
   cbor_read.c
   cbor_write.c
   cid.c
+  cid_set.c
+  memory_store.c
+  mst_build.c
+  mst_cursor.c
+  mst_diff.c
+  mst_find.c
+  mst_node.c
+  mst_walk.c
+  sequence.c
+  store.c
   sha256.c
   sha256_avx2.c
   sha256_avx512.c

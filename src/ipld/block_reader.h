@@ -23,6 +23,13 @@ cairn_status cairn_block_reader_init(cairn_block_reader *reader, const cairn_sto
 cairn_status cairn_block_fetch(cairn_block_reader *reader, const cairn_digest *digest,
                                cairn_bytes *bytes, cairn_error *error);
 
+/* The same for up to CAIRN_FETCH_BATCH blocks, which it hashes side by side. */
+cairn_status cairn_block_fetch_batch(cairn_block_reader *reader, const cairn_digest *const *digests,
+                                     size_t count, cairn_bytes *blocks, cairn_error *error);
+enum {
+    CAIRN_FETCH_BATCH = 16
+};
+
 /* Puts "block CID: " in front of the error's cause. */
 void cairn_error_in_block(cairn_error *error, const cairn_digest *digest);
 

@@ -15,7 +15,7 @@ enum {
 typedef struct cairn_block_writer {
     cairn_buffer pending;
     const cairn_sha256_kernel *kernel;
-    const cairn_store *store; /* NULL when only the digests are wanted. */
+    cairn_store store; /* Has no `put` when only the digests are wanted. */
     cairn_status status;
     cairn_error *error;
     size_t count;
@@ -23,12 +23,16 @@ typedef struct cairn_block_writer {
     cairn_digest *targets[CAIRN_BLOCK_BATCH];
 } cairn_block_writer;
 
+/* `store` is the caller's descriptor, or NULL when only the digests are wanted. */
 void cairn_block_writer_init(cairn_block_writer *writer, const cairn_allocator *allocator,
                              const cairn_store *store, cairn_error *error);
 void cairn_block_writer_free(cairn_block_writer *writer);
 
 /* Hashes and stores every ended block, refusing one over CAIRN_MAX_BLOCK_SIZE. */
 cairn_status cairn_block_writer_flush(cairn_block_writer *writer);
+
+/* Fails the writer for want of memory elsewhere, and forgets the blocks that wait. */
+void cairn_block_writer_out_of_memory(cairn_block_writer *writer);
 
 /* Ends a block. Its digest is in `*target` after the next flush, which may be this call. */
 static inline void cairn_block_writer_end(cairn_block_writer *writer, cairn_digest *target) {

@@ -23,8 +23,8 @@ void cairn_car_index_free(cairn_car_index *index);
 cairn_cid cairn_car_index_root(const cairn_car_index *index);
 size_t cairn_car_index_block_count(const cairn_car_index *index);
 
-/* A store with only `get`, whose blocks point into the file. It is quickest when asked for them in
- * the file's order, which for cairn_car_write is depth first. */
+/* A store with only `get`, whose blocks point into the file. It is quickest when each block that it
+ * is asked for lies near the last, as in any depth-first reading of what cairn_car_write wrote. */
 const cairn_store *cairn_car_index_store(cairn_car_index *index);
 
 #endif

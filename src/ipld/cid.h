@@ -50,6 +50,13 @@ static inline bool cairn_cid_equal(const cairn_cid *a, const cairn_cid *b) {
     return memcmp(a, b, sizeof *a) == 0;
 }
 
+/* For in-memory indexes. A digest is as good as random already. */
+static inline uint32_t cairn_cid_hash(const cairn_cid *cid) {
+    uint32_t word;
+    memcpy(&word, cid->digest + sizeof word, sizeof word);
+    return word ^ cid->codec;
+}
+
 /* The size of the CID, of any version, codec or hash, that `bytes` start with. Zero if none. */
 size_t cairn_cid_measure(cairn_bytes bytes);
 

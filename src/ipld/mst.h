@@ -46,7 +46,8 @@ typedef cairn_status cairn_mst_difference_fn(void *context, cairn_bytes key,
                                              const cairn_digest *before, const cairn_digest *after);
 
 /* Visits the keys whose values differ, in key order, and fetches no subtree that both trees have in
- * the same place. */
+ * the same place. It checks the nodes that it fetches, but the heights only of the keys it visits.
+ */
 cairn_status cairn_mst_diff(cairn_block_reader *reader, const cairn_allocator *allocator,
                             const cairn_digest *before, const cairn_digest *after,
                             cairn_mst_difference_fn *visit, void *context, cairn_error *error);

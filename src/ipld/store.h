@@ -1,0 +1,27 @@
+/* Calls on a caller's store, with its bare statuses turned into errors. */
+#ifndef CAIRN_IPLD_STORE_H
+#define CAIRN_IPLD_STORE_H
+
+#include "base/error.h"
+#include "cairn/blocks.h"
+
+/* Each reads the caller's store as a descriptor, and refuses one that lacks `get` or `put`. */
+cairn_status cairn_store_for_reading(const cairn_store *given, cairn_store *store,
+                                     cairn_error *error);
+cairn_status cairn_store_for_writing(const cairn_store *given, cairn_store *store,
+                                     cairn_error *error);
+
+/* Refuses a block over CAIRN_MAX_BLOCK_SIZE, but does not hash it. */
+cairn_status cairn_store_get(const cairn_store *store, const cairn_cid *cid, cairn_bytes *bytes,
+                             cairn_error *error);
+
+cairn_status cairn_store_put(const cairn_store *store, const cairn_block *blocks, size_t count,
+                             cairn_error *error);
+
+/* Sets CAIRN_ERROR_DAMAGED. */
+CAIRN_COLD void cairn_error_set_damaged(cairn_error *error, const cairn_cid *cid);
+
+/* Puts "block CID: " in front of the error's cause. */
+CAIRN_COLD void cairn_error_in_cid(cairn_error *error, const cairn_cid *cid);
+
+#endif
