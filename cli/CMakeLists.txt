@@ -1,0 +1,29 @@
+add_executable(cairn_cli
+  arguments.c
+  commands/check.c
+  commands/diff.c
+  commands/show.c
+  commands/snapshot.c
+  console.c
+  format.c
+  input.c
+  main.c
+  nearest.c
+  output.c
+  platform.c
+  recognise.c
+  report.c
+  source.c
+  text.c
+  view/changes.c
+  view/listing.c
+  view/outline.c
+  view/shape.c
+  view/spell.c
+  view/tree.c
+)
+set_target_properties(cairn_cli PROPERTIES
+  OUTPUT_NAME cairn
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_include_directories(cairn_cli PRIVATE .)
+target_link_libraries(cairn_cli PRIVATE cairn_formats_static cairn_static m)

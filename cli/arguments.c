@@ -1,0 +1,145 @@
+/* The command line: one table of options, of which each command takes some. */
+#include "arguments.h"
+
+#include "nearest.h"
+#include "report.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct option_rule {
+    const char *name;
+    const char *short_name;
+    const char *value; /* What help calls it. NULL for a switch. */
+    const char *help;
+    bool repeats;
+} option_rule;
+
+static const option_rule rules[OPTION_COUNT] = {
+    [OPTION_OUTPUT] = {"--output", "-o", "OUT", "write this file; - is standard output", false},
+    [OPTION_JSON] = {"--json", NULL, NULL, "print JSON", true},
+    [OPTION_WITH] = {"--with", NULL, "FILE", "run this script first, for its types; repeatable",
+                     true},
+    [OPTION_ROOT] = {"--root", NULL, "PATH", "take only this entity and those below; repeatable",
+                     true},
+    [OPTION_TAGGED] = {"--tagged", NULL, "TAG", "take only the entities that own this tag", false},
+    [OPTION_FORMAT] = {"--format", NULL, "NAME",
+                       "car, cbor, json or flecs: of OUT if given, else of the sources", false},
+    [OPTION_HELP] = {"--help", "-h", NULL, "print this help", true},
+    [OPTION_VERSION] = {"--version", NULL, NULL, "print the version", true}};
+
+static void add_word(words *list, const char *word) {
+    bool is_full = (list->count & (list->count - 1)) == 0;
+    if (is_full) {
+        list->items = (const char **)resize_or_exit((void *)list->items, list->count * 2,
+                                                    sizeof *list->items);
+    }
+    list->items[list->count++] = word;
+}
+
+/* OPTION_COUNT, after a report, if there is none. */
+static option find_option(const char *name) {
+    nearest search = {.typed = name};
+    for (option i = 0; i < OPTION_COUNT; i++) {
+        if (strcmp(name, rules[i].name) == 0 ||
+            (rules[i].short_name && strcmp(name, rules[i].short_name) == 0)) {
+            return i;
+        }
+        nearest_offer(&search, rules[i].name);
+    }
+    report_unknown("option", name, search.best, "see 'cairn help'");
+    return OPTION_COUNT;
+}
+
+/* `value` is NULL if there is none. */
+static bool add_option(arguments *parsed, option found, const char *name, const char *value) {
+    const option_rule *rule = &rules[found];
+    if (rule->value && (!value || !*value)) {
+        report("%s needs a value: %s %s", name, name, rule->value);
+    } else if (!rule->value && value) {
+        report("%s takes no value", name);
+    } else if (!rule->repeats && arguments_have(parsed, found)) {
+        report("%s is given twice", name);
+    } else {
+        add_word(&parsed->options[found], value);
+        return true;
+    }
+    return false;
+}
+
+/* Reads the option at `**rest`, and moves on to its value if that is the next word. */
+static bool take_option(arguments *parsed, char ***rest) {
+    const char *word = **rest;
+    size_t size = strcspn(word, "=");
+    const char *value = word[size] ? word + size + 1 : NULL;
+    text name = {0};
+    text_add_bytes(&name, word, size);
+    option found = find_option(text_string(&name));
+    bool ok = found != OPTION_COUNT;
+    const char *next = (*rest)[1];
+    if (ok && rules[found].value && !value && next && strncmp(next, "--", 2) != 0) {
+        value = next;
+        ++*rest;
+    }
+    ok = ok && add_option(parsed, found, text_string(&name), value);
+    text_free(&name);
+    return ok;
+}
+
+bool arguments_parse(arguments *parsed, int count, char **values) {
+    *parsed = (arguments){0};
+    bool options_ended = false;
+    for (char **rest = values + 1; rest < values + count; rest++) {
+        const char *word = *rest;
+        bool is_option = !options_ended && word[0] == '-' && word[1];
+        if (!is_option && !parsed->command) {
+            parsed->command = word;
+        } else if (!is_option) {
+            add_word(&parsed->operands, word);
+        } else if (strcmp(word, "--") == 0) {
+            options_ended = true;
+        } else if (!take_option(parsed, &rest)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void arguments_free(arguments *parsed) {
+    free((void *)parsed->operands.items);
+    for (option i = 0; i < OPTION_COUNT; i++) {
+        free((void *)parsed->options[i].items);
+    }
+}
+
+bool arguments_are_among(const arguments *parsed, unsigned taken) {
+    for (option i = 0; i < OPTION_COUNT; i++) {
+        if (arguments_have(parsed, i) && !(taken & TAKES(i))) {
+            report("%s does not take %s; see 'cairn help %s'", parsed->command, rules[i].name,
+                   parsed->command);
+            return false;
+        }
+    }
+    return true;
+}
+
+bool arguments_have(const arguments *parsed, option wanted) {
+    return parsed->options[wanted].count > 0;
+}
+
+const char *arguments_value(const arguments *parsed, option wanted) {
+    return arguments_have(parsed, wanted) ? parsed->options[wanted].items[0] : NULL;
+}
+
+void arguments_print_help(unsigned taken) {
+    for (option i = 0; i < OPTION_COUNT; i++) {
+        const option_rule *rule = &rules[i];
+        if (taken & TAKES(i)) {
+            char usage[64];
+            snprintf(usage, sizeof usage, "%s%s%s %s", rule->short_name ? rule->short_name : "",
+                     rule->short_name ? ", " : "", rule->name, rule->value ? rule->value : "");
+            printf("  %-17s %s\n", usage, rule->help);
+        }
+    }
+}

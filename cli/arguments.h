@@ -1,0 +1,49 @@
+/* The command line: one table of options, of which each command takes some. */
+#ifndef CAIRN_CLI_ARGUMENTS_H
+#define CAIRN_CLI_ARGUMENTS_H
+
+#include "text.h"
+
+/* In the order that help lists them. */
+typedef enum option {
+    OPTION_OUTPUT,
+    OPTION_JSON,
+    OPTION_WITH,
+    OPTION_ROOT,
+    OPTION_TAGGED,
+    OPTION_FORMAT,
+    OPTION_HELP,
+    OPTION_VERSION,
+    OPTION_COUNT
+} option;
+
+/* A set of options is a sum of these. */
+#define TAKES(name) (1U << (name))
+
+typedef struct words {
+    const char **items;
+    size_t count;
+} words;
+
+typedef struct arguments {
+    const char *command; /* The first word that is no option, or NULL. */
+    words operands;      /* The others. */
+    words options[OPTION_COUNT];
+} arguments;
+
+/* Reports what is wrong and returns false. Either way, arguments_free must follow. */
+bool arguments_parse(arguments *parsed, int count, char **values);
+void arguments_free(arguments *parsed);
+
+/* Reports an option that was given and is not in the set, and returns false. */
+bool arguments_are_among(const arguments *parsed, unsigned taken);
+
+bool arguments_have(const arguments *parsed, option wanted);
+
+/* NULL if the option was not given. */
+const char *arguments_value(const arguments *parsed, option wanted);
+
+/* Prints a line of help for each option in the set. */
+void arguments_print_help(unsigned taken);
+
+#endif

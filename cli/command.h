@@ -1,0 +1,25 @@
+/* What each file of commands/ offers to main.c. */
+#ifndef CAIRN_CLI_COMMAND_H
+#define CAIRN_CLI_COMMAND_H
+
+#include "arguments.h"
+#include "report.h"
+
+typedef struct command {
+    const char *name;
+    const char *usage;   /* What follows the name. */
+    const char *summary; /* One line, for the list of commands. */
+    const char *details;
+    const char *example;
+    unsigned options;
+    size_t min_operands;
+    size_t max_operands;
+    outcome (*run)(const arguments *given);
+} command;
+
+extern const command snapshot_command;
+extern const command show_command;
+extern const command diff_command;
+extern const command check_command;
+
+#endif

@@ -1,0 +1,43 @@
+/* The table of file formats. */
+#ifndef CAIRN_CLI_FORMAT_H
+#define CAIRN_CLI_FORMAT_H
+
+#include "cairn/snapshot.h"
+
+/* How far the start of a file speaks for a format. */
+typedef enum likeness {
+    LIKENESS_NONE,
+    LIKENESS_POSSIBLE, /* It could be a damaged file, so the extension decides. */
+    LIKENESS_LIKELY,   /* Enough unless the extension names a format that is possible. */
+    LIKENESS_CERTAIN
+} likeness;
+
+typedef struct format {
+    const char *name;
+    const char *extension;
+    bool is_binary;
+    likeness (*recognise)(cairn_bytes file);
+
+    /* Gives what cairn_snapshot_open takes: the file itself, or bytes that it puts in `room`. NULL
+     * for scripts. */
+    cairn_status (*unpack)(cairn_bytes file, cairn_buffer *room, cairn_bytes *snapshot,
+                           cairn_error *error);
+
+    /* NULL if the format is only read. */
+    cairn_status (*save)(const cairn_host *host, const cairn_selection *selection,
+                         cairn_buffer *file, cairn_cid *root, cairn_error *error);
+} format;
+
+extern const format car_format;
+extern const format script_format;
+
+/* NULL, after a report, if there is none. */
+const format *format_named(const char *name);
+
+/* By the extension, in either case. NULL if there is none. */
+const format *format_of_path(const char *path);
+
+/* By the contents, and where they leave doubt by the extension. NULL if there is none. */
+const format *format_of_file(const char *path, cairn_bytes contents);
+
+#endif

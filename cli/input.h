@@ -1,0 +1,30 @@
+/* The files that a command line names, read into memory. */
+#ifndef CAIRN_CLI_INPUT_H
+#define CAIRN_CLI_INPUT_H
+
+#include "arguments.h"
+#include "format.h"
+
+typedef struct input {
+    const char *name; /* For messages. */
+    const format *format;
+    text contents; /* With a terminator. */
+} input;
+
+typedef struct input_list {
+    input *items;
+    size_t count;
+} input_list;
+
+typedef struct inputs {
+    input_list prelude; /* Those of --with, which are scripts. */
+    input_list sources; /* The operands. */
+} inputs;
+
+/* Reports what is wrong and returns false. Either way, inputs_free must follow. */
+bool inputs_read(inputs *files, const arguments *given);
+void inputs_free(inputs *files);
+
+cairn_bytes input_bytes(const input *file);
+
+#endif

@@ -1,0 +1,106 @@
+/* Finds the command that the user named, and runs it or explains it. */
+#include "command.h"
+#include "console.h"
+#include "nearest.h"
+#include "platform.h"
+
+#include <string.h>
+
+static outcome run_help(const arguments *given);
+
+static const command help_command = {.name = "help",
+                                     .usage = "[COMMAND]",
+                                     .summary = "explain a command",
+                                     .details = "Lists the commands, or explains one.",
+                                     .example = "cairn help diff",
+                                     .max_operands = 1,
+                                     .run = run_help};
+
+static const command *const commands[] = {&snapshot_command, &show_command, &diff_command,
+                                          &check_command, &help_command};
+
+/* NULL, after a report, if there is none. */
+static const command *find_command(const char *name) {
+    nearest search = {.typed = name};
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (strcmp(name, commands[i]->name) == 0) {
+            return commands[i];
+        }
+        nearest_offer(&search, commands[i]->name);
+    }
+    nearest_offer(&search, "--version");
+    report_unknown("command", name, search.best, "see 'cairn help'");
+    return NULL;
+}
+
+static void print_overview(FILE *stream) {
+    fputs("Cairn is version control for entity-component worlds.\n\n"
+          "Usage: cairn COMMAND [ARGUMENT]...\n"
+          "       cairn --version\n\n"
+          "Commands:\n",
+          stream);
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        fprintf(stream, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
+    }
+    fputs("\nA SOURCE is a Flecs script or a snapshot file (.car, .cbor or .json); - is\n"
+          "standard input. Any error exits 2 and leaves every file as it was.\n\n"
+          "Example:\n"
+          "  cairn snapshot scene.flecs -o scene.car\n"
+          "  cairn diff scene.car scene.flecs\n",
+          stream);
+}
+
+static void print_help(const command *chosen) {
+    printf("Usage: cairn %s %s\n\n%s\n\nOptions:\n", chosen->name, chosen->usage, chosen->details);
+    arguments_print_help(chosen->options | TAKES(OPTION_HELP));
+    printf("\nExample:\n  %s\n", chosen->example);
+}
+
+static outcome run_help(const arguments *given) {
+    if (!given->operands.count) {
+        print_overview(stdout);
+        return OUTCOME_OK;
+    }
+    const command *chosen = find_command(given->operands.items[0]);
+    if (!chosen) {
+        return OUTCOME_ERROR;
+    }
+    print_help(chosen);
+    return OUTCOME_OK;
+}
+
+static outcome dispatch(const arguments *given) {
+    if (arguments_have(given, OPTION_VERSION)) {
+        printf("cairn %s\n", cairn_version());
+        return OUTCOME_OK;
+    }
+    bool wants_help = arguments_have(given, OPTION_HELP);
+    if (!given->command) {
+        print_overview(wants_help ? stdout : stderr);
+        return wants_help ? OUTCOME_OK : OUTCOME_ERROR;
+    }
+    const command *chosen = find_command(given->command);
+    if (chosen && wants_help) {
+        print_help(chosen);
+        return OUTCOME_OK;
+    }
+    if (!chosen || !arguments_are_among(given, chosen->options)) {
+        return OUTCOME_ERROR;
+    }
+    size_t count = given->operands.count;
+    if (count < chosen->min_operands || count > chosen->max_operands) {
+        report("too %s arguments; usage: cairn %s %s",
+               count < chosen->min_operands ? "few" : "many", chosen->name, chosen->usage);
+        return OUTCOME_ERROR;
+    }
+    return chosen->run(given);
+}
+
+int main(int count, char **values) {
+    platform_start();
+    console_start();
+    arguments given;
+    outcome result = arguments_parse(&given, count, values) ? dispatch(&given) : OUTCOME_ERROR;
+    arguments_free(&given);
+    return console_flush() ? (int)result : OUTCOME_ERROR;
+}

@@ -1,0 +1,93 @@
+/* Saving a world where -o says, for every command whose result is a root. */
+#include "output.h"
+
+#include "console.h"
+#include "platform.h"
+#include "report.h"
+
+#include <string.h>
+
+static bool is_standard_output(const output *target) {
+    return strcmp(target->path, "-") == 0;
+}
+
+bool output_choose(output *target, const arguments *given) {
+    *target = (output){.path = arguments_value(given, OPTION_OUTPUT)};
+    if (!target->path) {
+        return true;
+    }
+    const char *name = arguments_value(given, OPTION_FORMAT);
+    const format *stated = name ? format_named(name) : NULL;
+    if (name && !stated) {
+        return false;
+    }
+    const format *implied = is_standard_output(target) ? &car_format : format_of_path(target->path);
+    target->format = stated && stated->save ? stated : implied;
+    /* --format does not get past this, so a slip cannot put a snapshot in a script's place. */
+    if (implied && !implied->save) {
+        report("cannot write %s: %s files are only read", target->path, implied->extension);
+        return false;
+    }
+    if (!target->format) {
+        report("cannot tell the format of %s; end it in .car, .cbor or .json, or use --format",
+               target->path);
+        return false;
+    }
+    if (is_standard_output(target) && target->format->is_binary && platform_is_terminal(stdout)) {
+        report("a %s file is binary; redirect standard output, or use --format json",
+               target->format->extension);
+        return false;
+    }
+    return true;
+}
+
+static void print_root(FILE *stream, const cairn_cid *root) {
+    char spelled[CAIRN_CID_TEXT_SIZE];
+    fprintf(stream, "%s\n", cairn_cid_format(root, spelled));
+}
+
+static bool write_standard_output(cairn_bytes contents, const cairn_cid *root) {
+    (void)console_write(contents);
+    if (!console_flush()) {
+        return false;
+    }
+    print_root(stderr, root);
+    return true;
+}
+
+/* The root is printed before the rename, so that failing to print it also leaves the old file. */
+static bool write_file(const char *path, cairn_bytes contents, const cairn_cid *root) {
+    staged_file staged;
+    bool is_printed = false;
+    int failure = platform_stage_file(path, contents, &staged);
+    if (!failure) {
+        print_root(stdout, root);
+        is_printed = console_flush();
+        failure = platform_finish_file(&staged, is_printed);
+    }
+    if (failure) {
+        report("cannot write %s: %s", path, strerror(failure));
+    }
+    return is_printed && !failure;
+}
+
+bool output_save(const output *target, const cairn_host *host, const cairn_selection *selection) {
+    cairn_buffer file = {0};
+    cairn_cid root;
+    cairn_error error;
+    cairn_status status = target->path ? target->format->save(host, selection, &file, &root, &error)
+                                       : cairn_root(host, selection, NULL, &root, &error);
+    cairn_bytes contents = {file.data, file.size};
+    bool ok = status == CAIRN_OK;
+    if (!ok) {
+        report_error(&error, NULL);
+    } else if (!target->path) {
+        print_root(stdout, &root);
+    } else if (is_standard_output(target)) {
+        ok = write_standard_output(contents, &root);
+    } else {
+        ok = write_file(target->path, contents, &root);
+    }
+    cairn_buffer_free(&file);
+    return ok;
+}

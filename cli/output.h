@@ -1,0 +1,21 @@
+/* Saving a world where -o says, for every command whose result is a root. */
+#ifndef CAIRN_CLI_OUTPUT_H
+#define CAIRN_CLI_OUTPUT_H
+
+#include "arguments.h"
+#include "format.h"
+
+typedef struct output {
+    const char *path; /* NULL if only the root is wanted. */
+    const format *format;
+} output;
+
+/* Each reports what is wrong and returns false. */
+
+/* Call it before the slow work, so that a mistake costs no time. */
+bool output_choose(output *target, const arguments *given);
+
+/* Writes the file, if there is one, and prints the root. */
+bool output_save(const output *target, const cairn_host *host, const cairn_selection *selection);
+
+#endif

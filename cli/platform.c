@@ -1,0 +1,186 @@
+/* The command's calls to a POSIX system. */
+#define _XOPEN_SOURCE 700
+
+#include "platform.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <locale.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <wchar.h>
+
+enum {
+    MAX_LINKS = 40,
+    MAX_LINK_SIZE = 4096,
+    MAX_WRITE_SIZE = 1 << 30
+};
+
+void platform_start(void) {
+    (void)signal(SIGPIPE, SIG_IGN);
+    (void)signal(SIGXFSZ, SIG_IGN);
+}
+
+bool platform_is_terminal(FILE *stream) {
+    return isatty(fileno(stream)) == 1;
+}
+
+size_t platform_character_width(uint32_t character) {
+    /* Scripts are UTF-8 whatever the user's locale is. */
+    static bool has_locale;
+    if (!has_locale && !setlocale(LC_CTYPE, "C.UTF-8")) {
+        (void)setlocale(LC_CTYPE, "en_US.UTF-8");
+    }
+    has_locale = true;
+    int width = wcwidth((wchar_t)character);
+    return width < 0 ? 1 : (size_t)width;
+}
+
+/* ---- Replacing a file ---- */
+
+/* While a temporary file exists an interrupt waits, so that none is left behind. */
+static void hold_interrupts(bool hold) {
+    sigset_t signals;
+    (void)sigemptyset(&signals);
+    (void)sigaddset(&signals, SIGINT);
+    (void)sigaddset(&signals, SIGTERM);
+    (void)sigaddset(&signals, SIGHUP);
+    (void)sigprocmask(hold ? SIG_BLOCK : SIG_UNBLOCK, &signals, NULL);
+}
+
+/* The size of the path up to and with its last slash. */
+static size_t folder_size(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? (size_t)(slash - path) + 1 : 0;
+}
+
+/* Unlike realpath, this also follows a link to a file that does not exist yet. */
+static int follow_links(text *path) {
+    for (int i = 0; i < MAX_LINKS; i++) {
+        char link[MAX_LINK_SIZE];
+        ssize_t size = readlink(text_string(path), link, sizeof link);
+        if (size <= 0) {
+            return 0;
+        }
+        if ((size_t)size == sizeof link) {
+            return ENAMETOOLONG;
+        }
+        path->size = link[0] == '/' ? 0 : folder_size(text_string(path));
+        text_add_bytes(path, link, (size_t)size);
+    }
+    return ELOOP;
+}
+
+static int write_all(int file, cairn_bytes rest) {
+    while (rest.size) {
+        ssize_t size =
+            write(file, rest.data, rest.size < MAX_WRITE_SIZE ? rest.size : MAX_WRITE_SIZE);
+        if (size < 0 && errno != EINTR) {
+            return errno;
+        }
+        if (size > 0) {
+            rest.data += size;
+            rest.size -= (size_t)size;
+        }
+    }
+    return 0;
+}
+
+/* Returns the earlier failure, or else that of closing. */
+static int close_after(int file, int failure) {
+    return close(file) != 0 && !failure ? errno : failure;
+}
+
+static int write_directly(const char *path, cairn_bytes contents) {
+    int file = open(path, O_WRONLY | O_CLOEXEC);
+    return file < 0 ? errno : close_after(file, write_all(file, contents));
+}
+
+/* Best effort: only root may give a file away, and some file systems have no modes. */
+static void copy_permissions(int file, const struct stat *old) {
+    if (!old) {
+        mode_t mask = umask(0);
+        (void)umask(mask);
+        (void)fchmod(file, 0666 & ~mask);
+        return;
+    }
+    bool same_group =
+        fchown(file, old->st_uid, old->st_gid) == 0 || fchown(file, (uid_t)-1, old->st_gid) == 0;
+    (void)fchmod(file, old->st_mode & (same_group ? 0777U : 0707U));
+}
+
+static int write_temporary(staged_file *staged, cairn_bytes contents, const struct stat *old) {
+    const char *target = text_string(&staged->target);
+    text_add_bytes(&staged->temporary, target, folder_size(target));
+    text_add(&staged->temporary, ".cairn-XXXXXX");
+    (void)text_string(&staged->temporary);
+    int file = mkstemp(staged->temporary.data);
+    if (file < 0) {
+        staged->temporary.size = 0;
+        return errno;
+    }
+    copy_permissions(file, old);
+    int failure = write_all(file, contents);
+    if (!failure && fsync(file) != 0) {
+        failure = errno;
+    }
+    return close_after(file, failure);
+}
+
+int platform_stage_file(const char *path, cairn_bytes contents, staged_file *staged) {
+    *staged = (staged_file){0};
+    struct stat old;
+    bool exists = stat(path, &old) == 0;
+    if (!exists && errno != ENOENT) {
+        return errno;
+    }
+    if (exists && !S_ISREG(old.st_mode)) {
+        return write_directly(path, contents);
+    }
+    /* A rename would get past a file's being read-only. */
+    if (exists && access(path, W_OK) != 0) {
+        return errno;
+    }
+    hold_interrupts(true);
+    text_add(&staged->target, path);
+    int failure = follow_links(&staged->target);
+    if (!failure) {
+        failure = write_temporary(staged, contents, exists ? &old : NULL);
+    }
+    if (failure) {
+        (void)platform_finish_file(staged, false);
+    }
+    return failure;
+}
+
+/* Makes a rename last. Best effort, since it has happened and not every file system can. */
+static void sync_folder_of(text *path) {
+    path->size = folder_size(text_string(path));
+    int folder = open(path->size ? text_string(path) : ".", O_RDONLY | O_CLOEXEC);
+    if (folder >= 0) {
+        (void)fsync(folder);
+        (void)close(folder);
+    }
+}
+
+int platform_finish_file(staged_file *staged, bool keep) {
+    int failure = 0;
+    if (staged->temporary.size) {
+        const char *temporary = text_string(&staged->temporary);
+        if (keep && rename(temporary, text_string(&staged->target)) != 0) {
+            failure = errno;
+        }
+        if (keep && !failure) {
+            sync_folder_of(&staged->target);
+        } else {
+            (void)unlink(temporary);
+        }
+    }
+    text_free(&staged->target);
+    text_free(&staged->temporary);
+    hold_interrupts(false);
+    return failure;
+}

@@ -1,0 +1,31 @@
+/* All that the command asks of the operating system beyond standard C. */
+#ifndef CAIRN_CLI_PLATFORM_H
+#define CAIRN_CLI_PLATFORM_H
+
+#include "text.h"
+
+#include <stdio.h>
+
+/* Call it first. A closed pipe or a file size limit then fails a write, not the program. */
+void platform_start(void);
+
+bool platform_is_terminal(FILE *stream);
+
+/* The columns that a terminal gives a character: 0, 1 or 2. */
+size_t platform_character_width(uint32_t character);
+
+/* New contents for a file, safely on disk but not yet in its place. */
+typedef struct staged_file {
+    text target;
+    text temporary; /* Empty for a device or a pipe, which is written directly. */
+} staged_file;
+
+/* Writes and syncs a temporary file, with the mode and owner of the one that it will replace. A
+ * symbolic link is followed. Returns zero, and then platform_finish_file must follow, or an errno
+ * value. */
+int platform_stage_file(const char *path, cairn_bytes contents, staged_file *staged);
+
+/* Puts the file in its place, or else deletes it. Returns zero or an errno value. */
+int platform_finish_file(staged_file *staged, bool keep);
+
+#endif

@@ -1,0 +1,104 @@
+/* Telling formats apart by the start of a file, which may be cut short or damaged. */
+#include "recognise.h"
+
+#include "text.h"
+
+#include <string.h>
+
+enum {
+    SAMPLE_SIZE = 256
+};
+
+/* The length of the header, then the start of `{roots: [link], version: 1}`. */
+static const char car_header[] = "\x3a\xa2\x65roots\x81";
+
+/* Whether `mark` starts at one of the first `reach` bytes. */
+static bool has_mark(cairn_bytes file, const char *mark, size_t reach) {
+    size_t size = strlen(mark);
+    for (size_t i = 0; i < reach && i + size <= file.size; i++) {
+        if (memcmp(file.data + i, mark, size) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool has_utf16_mark(cairn_bytes file) {
+    return has_mark(file, "\xff\xfe", 1) || has_mark(file, "\xfe\xff", 1);
+}
+
+static bool is_text(cairn_bytes file) {
+    for (size_t i = 0; i < file.size && i < SAMPLE_SIZE; i++) {
+        if (file.data[i] < '\t') {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool has_car_header(cairn_bytes file) {
+    return has_mark(file, car_header, 1);
+}
+
+bool starts_with_cbor_map(cairn_bytes file) {
+    return file.size && (file.data[0] & 0xe0) == 0xa0;
+}
+
+static likeness likeness_to_damaged_binary(cairn_bytes file) {
+    return file.size && is_text(file) ? LIKENESS_NONE : LIKENESS_POSSIBLE;
+}
+
+likeness recognise_car(cairn_bytes file) {
+    bool is_cut_header =
+        file.size && file.size < sizeof car_header && memcmp(file.data, car_header, file.size) == 0;
+    if (is_cut_header || has_mark(file, "\xa2\x65roots", 4) || has_mark(file, "roots\x81", 6) ||
+        has_mark(file, "\x0a\xa1\x67version", 1) ||
+        (!starts_with_cbor_map(file) && has_mark(file, "\x81\xd8\x2a", 20))) {
+        return LIKENESS_CERTAIN;
+    }
+    return likeness_to_damaged_binary(file);
+}
+
+likeness recognise_cbor(cairn_bytes file) {
+    /* No UTF-8 starts with the head of a map. */
+    if (starts_with_cbor_map(file) || (!is_text(file) && has_mark(file, "\x67layouts", 2))) {
+        return LIKENESS_CERTAIN;
+    }
+    return likeness_to_damaged_binary(file);
+}
+
+/* The first ASCII characters, less white space. Dropping the others drops a byte order mark and
+ * the high bytes of UTF-16. */
+static void sample_ascii(cairn_bytes file, char sample[SAMPLE_SIZE]) {
+    size_t size = 0;
+    for (size_t i = 0; i < file.size && size < SAMPLE_SIZE - 1; i++) {
+        if (file.data[i] > ' ' && file.data[i] < 0x80) {
+            sample[size++] = (char)file.data[i];
+        }
+    }
+    sample[size] = '\0';
+}
+
+/* A script may start with `{`, with `{ "name"`, and even with `{ "name" : Base`. */
+likeness recognise_json(cairn_bytes file) {
+    static const char *const openings[] = {"{\"layouts\":[", "{\"entities\":[", "{\"version\":1"};
+    char sample[SAMPLE_SIZE];
+    sample_ascii(file, sample);
+    size_t size = strlen(sample);
+    for (size_t i = 0; size && i < COUNT_OF(openings); i++) {
+        size_t shared = size < strlen(openings[i]) ? size : strlen(openings[i]);
+        if (strncmp(sample, openings[i], shared) == 0) {
+            return shared == strlen(openings[i]) ? LIKENESS_CERTAIN : LIKENESS_LIKELY;
+        }
+    }
+    const char *key_end = strncmp(sample, "{\"", 2) == 0 ? strchr(sample + 2, '"') : NULL;
+    if (key_end && key_end[1] == ':' && strchr("\"[{-0123456789", key_end[2])) {
+        return LIKENESS_LIKELY;
+    }
+    bool is_possible = !size || strchr("{[", sample[0]) || strstr(sample, "\":") || !is_text(file);
+    return is_possible ? LIKENESS_POSSIBLE : LIKENESS_NONE;
+}
+
+likeness recognise_script(cairn_bytes file) {
+    return is_text(file) || has_utf16_mark(file) ? LIKENESS_LIKELY : LIKENESS_POSSIBLE;
+}

@@ -1,0 +1,98 @@
+/* Making a world of scripts and snapshot files. */
+#include "source.h"
+
+#include "report.h"
+
+#include "cairn/script.h"
+
+static bool run_script(cairn_world *world, const input *file) {
+    cairn_script_desc script =
+        CAIRN_DESC(cairn_script_desc, .name = file->name, .code = file->contents.data,
+                   .code_size = file->contents.size);
+    cairn_error error;
+    if (cairn_script_run(world, &script, &error) != CAIRN_OK) {
+        report_script_error(&error, file->name, input_bytes(file));
+        return false;
+    }
+    return true;
+}
+
+cairn_status source_restore(cairn_world *world, const input *file, const cairn_read_desc *desc,
+                            cairn_error *error) {
+    cairn_buffer room = {0};
+    cairn_bytes bytes;
+    cairn_snapshot *snapshot = NULL;
+    cairn_status status = file->format->unpack(input_bytes(file), &room, &bytes, error);
+    if (status == CAIRN_OK) {
+        status = cairn_snapshot_open(bytes, desc, &snapshot, error);
+    }
+    if (status == CAIRN_OK && world) {
+        status = cairn_restore(cairn_world_host(world), snapshot, error);
+    }
+    cairn_snapshot_free(snapshot);
+    cairn_buffer_free(&room);
+    return status;
+}
+
+bool source_add(cairn_world *world, const input *file) {
+    if (file->format == &script_format) {
+        return run_script(world, file);
+    }
+    cairn_error error;
+    if (source_restore(world, file, NULL, &error) != CAIRN_OK) {
+        report_error(&error, file->name);
+        return false;
+    }
+    return true;
+}
+
+static bool add_all(cairn_world *world, input_list files) {
+    for (size_t i = 0; i < files.count; i++) {
+        if (!source_add(world, &files.items[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool end_prelude(cairn_world *world) {
+    if (cairn_world_end_prelude(world) != CAIRN_OK) {
+        report_error(cairn_world_error(world), NULL);
+        return false;
+    }
+    return true;
+}
+
+cairn_world *source_load(input_list prelude, input_list sources) {
+    cairn_world *world = NULL;
+    cairn_error error;
+    if (cairn_world_new(NULL, &world, &error) != CAIRN_OK) {
+        report_error(&error, NULL);
+        return NULL;
+    }
+    if (!add_all(world, prelude) || !end_prelude(world) || !add_all(world, sources)) {
+        cairn_world_free(world);
+        return NULL;
+    }
+    return world;
+}
+
+cairn_world *source_load_arguments(const arguments *given) {
+    inputs files;
+    cairn_world *world =
+        inputs_read(&files, given) ? source_load(files.prelude, files.sources) : NULL;
+    inputs_free(&files);
+    return world;
+}
+
+bool source_select(cairn_world *world, const arguments *given, cairn_selection *selection) {
+    words roots = given->options[OPTION_ROOT];
+    *selection = CAIRN_DESC(cairn_selection, .roots = roots.items, .root_count = roots.count);
+    const char *tag = arguments_value(given, OPTION_TAGGED);
+    cairn_error error;
+    if (tag && cairn_path_find(cairn_world_host(world), tag, &selection->tag, &error) != CAIRN_OK) {
+        report("--tagged %s: %s", tag, error.message);
+        return false;
+    }
+    return true;
+}

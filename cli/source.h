@@ -1,0 +1,26 @@
+/* Making a world of scripts and snapshot files. A function that takes no error reports its own
+ * failure, and returns false or NULL. */
+#ifndef CAIRN_CLI_SOURCE_H
+#define CAIRN_CLI_SOURCE_H
+
+#include "input.h"
+
+#include "cairn/ecs.h"
+
+/* A world in which the prelude has run, and then each source in turn. */
+cairn_world *source_load(input_list prelude, input_list sources);
+
+/* The same for the files of a command line. */
+cairn_world *source_load_arguments(const arguments *given);
+
+/* Runs a script or restores a snapshot. */
+bool source_add(cairn_world *world, const input *file);
+
+/* Checks a snapshot file from end to end, and restores it unless `world` is NULL. */
+cairn_status source_restore(cairn_world *world, const input *file, const cairn_read_desc *desc,
+                            cairn_error *error);
+
+/* What --root and --tagged choose in a world. */
+bool source_select(cairn_world *world, const arguments *given, cairn_selection *selection);
+
+#endif

@@ -1,0 +1,14 @@
+/* The ways of printing a world or a diff to standard output. docs/command.md describes each. */
+#ifndef CAIRN_CLI_VIEW_VIEW_H
+#define CAIRN_CLI_VIEW_VIEW_H
+
+#include "cairn/diff.h"
+#include "cairn/host.h"
+
+/* Each returns false if it could not print all. */
+bool view_print_tree(const cairn_host *host);
+bool view_print_listing(const cairn_host *host);
+
+void view_print_changes(const cairn_diff *diff, bool as_json);
+
+#endif
