@@ -8,11 +8,15 @@ function(cairn_add_test name)
   add_test(NAME ${room}/${name} COMMAND test_${room}_${name})
 endfunction()
 
+find_path(CMOCKA_INCLUDE_DIR cmocka.h REQUIRED)
+find_library(CMOCKA_LIBRARY cmocka REQUIRED)
+
 add_library(cairn_test_support STATIC support/support.c)
 target_include_directories(cairn_test_support PUBLIC . ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(cairn_test_support SYSTEM PUBLIC ${CMOCKA_INCLUDE_DIR})
 target_compile_definitions(cairn_test_support PUBLIC CAIRN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_link_libraries(cairn_test_support PUBLIC cairn_static cmocka m)
+target_link_libraries(cairn_test_support PUBLIC cairn_static ${CMOCKA_LIBRARY} $<$<BOOL:${UNIX}>:m>)
 
-foreach(room base ipld sha256 schema host snapshot diff ecs script formats cli)
+foreach(room base ipld sha256 schema host snapshot diff ecs script formats cli project)
   add_subdirectory(${room})
 endforeach()

@@ -16,3 +16,8 @@ foreach(name layers headers symbols)
     ENVIRONMENT "${environment}"
     SKIP_REGULAR_EXPRESSION "OK \\(skipped")
 endforeach()
+
+# install.sh builds this against the package. Here it gets the project's warnings and linters.
+add_executable(test_project_uses_formats consumer/uses_formats.c)
+target_link_libraries(test_project_uses_formats PRIVATE cairn::formats_shared)
+add_test(NAME project/uses_formats COMMAND test_project_uses_formats)

@@ -54,8 +54,9 @@ def declared_in(headers):
     """Every function that the headers declare, whether or not they remembered CAIRN_API."""
     code = "".join(f"#include <cairn/{name}>\n" for name in headers)
     text = run(os.environ["CC"], "-E", "-P", f"-I{HEADERS.parent}", "-x", "c", "-", input=code)
-    called_or_declared = set(re.findall(r"\b(cairn_\w+)\s*\((?!\s*\*)", text))
-    return called_or_declared - set(re.findall(r"\bstatic inline [^(]*?(cairn_\w+)\(", text))
+    before_parenthesis = set(re.findall(r"\b(cairn_\w+)\s*\((?!\s*\*)", text))
+    not_linked = set(re.findall(r"\b(?:typedef|static inline) [^(;{]*?(cairn_\w+)\(", text))
+    return before_parenthesis - not_linked
 
 
 def unprefixed_in(library):
