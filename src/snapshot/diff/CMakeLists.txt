@@ -1,0 +1,20 @@
+target_sources(cairn_objects PRIVATE
+  compare.c
+  diff.c
+  entries.c
+  fields.c
+  json.c
+  layouts.c
+  likeness.c
+  members.c
+  order.c
+  pairing.c
+  parts.c
+  paths.c
+  references.c
+  run.c
+  sketch.c
+  sort.c
+  values.c
+  walk.c
+)

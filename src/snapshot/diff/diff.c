@@ -1,0 +1,206 @@
+/* Runs the stages of a comparison to make the list of changes that cairn/diff.h promises. */
+#include "cairn/diff.h"
+
+#include "base/descriptor.h"
+#include "snapshot/diff/compare.h"
+#include "snapshot/diff/pairing.h"
+#include "snapshot/diff/references.h"
+#include "snapshot/diff/sort.h"
+#include "snapshot/diff/walk.h"
+
+struct cairn_diff {
+    cairn_arena arena;
+    CAIRN_ARRAY(cairn_change) changes;
+};
+
+typedef struct reporter {
+    cairn_diff *diff;
+    cairn_diff_run *run;
+    cairn_diff_comparer comparer;
+    bool exhaustive; /* Also report what usually follows from another change. */
+} reporter;
+
+static cairn_status keep_path(reporter *report, cairn_diff_side side, const cairn_id *id,
+                              const char **kept) {
+    cairn_bytes path;
+    CAIRN_TRY(cairn_diff_path(&report->comparer.fields.paths, side, id, &path));
+    return cairn_diff_keep_text(&report->comparer.fields, path, kept);
+}
+
+/* Adds a change with the fields that have been collected. */
+static cairn_status add_change(reporter *report, cairn_change_kind kind, cairn_diff_side side,
+                               const cairn_diff_node *node) {
+    cairn_diff_run *run = report->run;
+    const cairn_diff_fields *fields = &report->comparer.fields;
+    cairn_change change = {.kind = kind, .id = *node->id, .field_count = fields->list.count};
+    CAIRN_TRY(keep_path(report, side, node->id, &change.path));
+    if (kind == CAIRN_CHANGE_MOVED || kind == CAIRN_CHANGE_RENAMED) {
+        CAIRN_TRY(keep_path(report, CAIRN_DIFF_BEFORE, node->partner->id, &change.old_path));
+    }
+    if (change.field_count) {
+        cairn_field *kept = cairn_arena_allocate(fields->results, change.field_count, sizeof *kept);
+        if (!kept) {
+            return CAIRN_FAIL_MEMORY(run->error);
+        }
+        change.fields = memcpy(kept, fields->list.items, change.field_count * sizeof *kept);
+    }
+    if (!CAIRN_PUSH(&run->allocator, &report->diff->changes, change)) {
+        return CAIRN_FAIL_MEMORY(run->error);
+    }
+    return CAIRN_OK;
+}
+
+static cairn_status report_lone(reporter *report, cairn_diff_side side,
+                                const cairn_diff_node *node) {
+    if (node->incidental && !report->exhaustive) {
+        return CAIRN_OK;
+    }
+    cairn_entity_block blocks[CAIRN_DIFF_SIDES] = {{0}};
+    blocks[side] = cairn_diff_node_block(node);
+    CAIRN_TRY(cairn_diff_compare_parts(&report->comparer, &blocks[CAIRN_DIFF_BEFORE],
+                                       &blocks[CAIRN_DIFF_AFTER]));
+    return add_change(report, side == CAIRN_DIFF_BEFORE ? CAIRN_CHANGE_REMOVED : CAIRN_CHANGE_ADDED,
+                      side, node);
+}
+
+/* A derived id follows the parent's id and the name, or, without a name, whatever the entity holds
+ * or refers to. */
+static bool is_id_news(const cairn_diff_node *before, const cairn_diff_node *after) {
+    return after->name.size && cairn_bytes_equal(before->name, after->name) &&
+           cairn_id_equal(before->parent, after->parent);
+}
+
+static cairn_status report_pair(reporter *report, const cairn_diff_node *after) {
+    cairn_diff_comparer *comparer = &report->comparer;
+    const cairn_diff_node *before = after->partner;
+    /* The block of an outside entity does not show what a definition's does. */
+    bool comparable = before->role == after->role;
+    cairn_entity_block earlier = cairn_diff_node_block(comparable ? before : NULL);
+    cairn_entity_block later = cairn_diff_node_block(comparable ? after : NULL);
+    if (report->exhaustive || is_id_news(before, after)) {
+        CAIRN_TRY(cairn_diff_compare_ids(comparer, before->id, after->id));
+    }
+    CAIRN_TRY(cairn_diff_compare_parts(comparer, &earlier, &later));
+    cairn_change_kind kind =
+        comparer->fields.list.count ? CAIRN_CHANGE_CHANGED : CAIRN_CHANGE_REORDERED;
+    CAIRN_TRY(cairn_diff_compare_orders(comparer, after, earlier.order, later.order));
+    if (!cairn_id_equal(cairn_diff_later_id(report->run, before->parent), after->parent)) {
+        kind = CAIRN_CHANGE_MOVED;
+    } else if (!cairn_bytes_equal(before->name, after->name)) {
+        kind = CAIRN_CHANGE_RENAMED;
+    } else if (!comparer->fields.list.count) {
+        return CAIRN_OK;
+    }
+    return add_change(report, kind, CAIRN_DIFF_AFTER, after);
+}
+
+static cairn_status report_side(reporter *report, cairn_diff_side side) {
+    const cairn_diff_nodes *met = &report->run->met[side];
+    for (size_t i = 0; i < met->all.count; i++) {
+        const cairn_diff_node *node = met->all.items[i];
+        if (node->partner && side == CAIRN_DIFF_BEFORE) {
+            continue;
+        }
+        report->comparer.fields.list.count = 0;
+        cairn_status status =
+            node->partner ? report_pair(report, node) : report_lone(report, side, node);
+        if (status != CAIRN_OK) {
+            cairn_diff_paths_blame(&report->comparer.fields.paths, side, node->id, NULL);
+            return status;
+        }
+    }
+    return CAIRN_OK;
+}
+
+static cairn_status report_both_sides(reporter *report) {
+    CAIRN_TRY(report_side(report, CAIRN_DIFF_BEFORE));
+    return report_side(report, CAIRN_DIFF_AFTER);
+}
+
+static cairn_bytes path_of(const void *item, cairn_diff_key *room) {
+    (void)room;
+    const cairn_change *change = item;
+    return cairn_text(change->path);
+}
+
+static cairn_status report_changes(reporter *report) {
+    cairn_diff *diff = report->diff;
+    CAIRN_TRY(report_both_sides(report));
+    if (!diff->changes.count) {
+        report->exhaustive = true;
+        CAIRN_TRY(report_both_sides(report));
+    }
+    if (!diff->changes.count) {
+        return CAIRN_FAIL(report->run->error, CAIRN_ERROR_FORMAT,
+                          "the roots differ but their content does not, so one of them is not in "
+                          "its only valid encoding");
+    }
+    return CAIRN_DIFF_SORT(report->run, &diff->changes, path_of);
+}
+
+static cairn_status run_stages(cairn_diff_run *run, bool find_all_paths, cairn_diff *diff) {
+    CAIRN_TRY(cairn_diff_walk(run));
+    CAIRN_TRY(cairn_diff_walk_references(run));
+    CAIRN_TRY(cairn_diff_pair(run));
+    reporter report = {diff, run, cairn_diff_comparer_open(run, &diff->arena, find_all_paths),
+                       false};
+    cairn_status status = report_changes(&report);
+    cairn_diff_comparer_close(&report.comparer);
+    return status;
+}
+
+static cairn_status compare_roots(const cairn_store *store, const cairn_cid *before,
+                                  const cairn_cid *after, const cairn_diff_desc *desc,
+                                  cairn_diff *diff, cairn_error *error) {
+    if (memcmp(before, after, sizeof *after) == 0) {
+        return CAIRN_OK;
+    }
+    cairn_diff_run run;
+    cairn_status status = cairn_diff_run_open(&run, &desc->allocator, store, before, after, error);
+    if (status == CAIRN_OK) {
+        status = run_stages(&run, desc->find_all_paths, diff);
+    }
+    cairn_diff_run_close(&run);
+    return status;
+}
+
+cairn_status cairn_diff_new(const cairn_store *store, const cairn_cid *before,
+                            const cairn_cid *after, const cairn_diff_desc *desc, cairn_diff **diff,
+                            cairn_error *error) {
+    if (!store || !before || !after || !diff) {
+        return CAIRN_FAIL(error, CAIRN_ERROR_ARGUMENT,
+                          "a diff needs a store, two roots and a place for the result");
+    }
+    *diff = NULL;
+    cairn_diff_desc options;
+    CAIRN_TRY(CAIRN_READ_DESC(desc, &options, error));
+    cairn_diff *made = cairn_allocate_zeroed(&options.allocator, 1, sizeof *made);
+    if (!made) {
+        return CAIRN_FAIL_MEMORY(error);
+    }
+    made->arena.allocator = options.allocator;
+    cairn_status status = compare_roots(store, before, after, &options, made, error);
+    if (status != CAIRN_OK) {
+        cairn_diff_free(made);
+        return status;
+    }
+    *diff = made;
+    return CAIRN_OK;
+}
+
+void cairn_diff_free(cairn_diff *diff) {
+    if (diff) {
+        cairn_allocator allocator = diff->arena.allocator;
+        cairn_deallocate(&allocator, diff->changes.items);
+        cairn_arena_free(&diff->arena);
+        cairn_deallocate(&allocator, diff);
+    }
+}
+
+size_t cairn_diff_count(const cairn_diff *diff) {
+    return diff->changes.count;
+}
+
+const cairn_change *cairn_diff_change(const cairn_diff *diff, size_t index) {
+    return index < diff->changes.count ? &diff->changes.items[index] : NULL;
+}
