@@ -139,6 +139,10 @@ struct cairn_layout {
 /* Lists and maps within each other, in a value of CAIRN_KIND_ANY. */
 #define CAIRN_MAX_ANY_DEPTH 58
 
+/* The items of a value's vectors and maps take at most CAIRN_MAX_TYPE_SIZE bytes of memory, and
+ * this many more for each byte that the value is saved in. */
+#define CAIRN_MAX_EXPANSION 256
+
 /* The anonymous layout of a kind up to CAIRN_KIND_ANY, or NULL. */
 CAIRN_API const cairn_layout *cairn_layout_of_kind(cairn_kind kind);
 

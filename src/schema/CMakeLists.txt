@@ -1,9 +1,16 @@
 target_sources(cairn_objects PRIVATE
+  compile.c
+  decode.c
+  encode.c
+  keys.c
   kind.c
   layout.c
   lifetime.c
   normalize.c
   placement.c
-  sort.c
+  program.c
+  real.c
+  record.c
+  scalar.c
   survey.c
 )

@@ -16,7 +16,8 @@ cairn_status cairn_codec_compile(cairn_arena *arena, const cairn_layout *layout,
 typedef struct cairn_codec_env {
     /* Encoding: the id of a handle that is not zero, or false to write it as null. */
     bool (*id_of)(void *context, cairn_entity entity, cairn_id *id);
-    /* Checking: told of each reference, which points into the input. It may fail the cursor. */
+    /* Checking: told of each reference, which points into the input. It may fail the cursor, and
+     * may be NULL. */
     void (*on_reference)(void *context, const cairn_id *id, cairn_cursor *in);
     /* Decoding: the handle for an id. */
     cairn_entity (*entity_of)(void *context, const cairn_id *id);
@@ -36,7 +37,7 @@ cairn_status cairn_codec_encode(const cairn_codec *codec, const void *value,
 void cairn_codec_check(const cairn_codec *codec, cairn_cursor *in, const cairn_codec_env *env);
 
 /* Assigns a checked value to a valid one, which stays valid even if the cursor fails. Runtime and
- * Ephemeral members keep what they hold. */
+ * Ephemeral members keep what they hold, except in a map, whose entries are all made anew. */
 void cairn_codec_decode(const cairn_codec *codec, cairn_cursor *in, const cairn_codec_env *env,
                         void *value);
 

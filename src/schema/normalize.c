@@ -12,7 +12,7 @@ typedef struct normalizer {
     cairn_arena *arena;
     cairn_nested_layout_fn *resolve;
     void *context;
-    CAIRN_ARRAY(cairn_sort_key) scratch;
+    CAIRN_ARRAY(cairn_key) scratch;
     cairn_error *error;
 } normalizer;
 
@@ -207,13 +207,13 @@ static cairn_status check_names_differ(normalizer *self, const cairn_layout *lay
     if (!CAIRN_RESERVE(&self->arena->allocator, &self->scratch, count)) {
         return CAIRN_FAIL_MEMORY(self->error);
     }
-    cairn_sort_key *keys = self->scratch.items;
+    cairn_key *keys = self->scratch.items;
     for (size_t i = 0; i < count; i++) {
         const char *name = layout->members ? layout->members[i].name : layout->constants[i].name;
-        keys[i] = cairn_sort_key_of_name(cairn_text(name), i);
+        keys[i] = cairn_key_of_name(cairn_text(name), i);
     }
     cairn_keys_sort(keys, count);
-    const cairn_sort_key *repeat = cairn_keys_find_repeat(keys, count);
+    const cairn_key *repeat = cairn_keys_find_repeat(keys, count);
     if (repeat) {
         return CAIRN_FAIL(self->error, CAIRN_ERROR_LAYOUT, "two %s are named '%s'",
                           layout->members ? "members" : "constants",

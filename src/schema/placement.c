@@ -131,10 +131,9 @@ static cairn_status check_offset(const cairn_layout *layout, const cairn_member 
     return CAIRN_OK;
 }
 
-static cairn_status check_offsets(const cairn_layout *layout, cairn_sort_key *keys,
-                                  cairn_error *error) {
+static cairn_status check_offsets(const cairn_layout *layout, cairn_key *keys, cairn_error *error) {
     for (size_t i = 0; i < layout->member_count; i++) {
-        keys[i] = (cairn_sort_key){.number = layout->members[i].offset, .item = i};
+        keys[i] = (cairn_key){.number = layout->members[i].offset, .item = i};
     }
     cairn_keys_sort(keys, layout->member_count);
     const cairn_member *before = NULL;
@@ -150,8 +149,8 @@ static cairn_status check_offsets(const cairn_layout *layout, cairn_sort_key *ke
     return CAIRN_OK;
 }
 
-cairn_status cairn_layout_place(cairn_layout *layout, cairn_member *members,
-                                cairn_sort_key *scratch, cairn_error *error) {
+cairn_status cairn_layout_place(cairn_layout *layout, cairn_member *members, cairn_key *scratch,
+                                cairn_error *error) {
     CAIRN_TRY(settle_alignment(layout, error));
     switch (layout->kind) {
     case CAIRN_KIND_STRUCT:

@@ -3,7 +3,7 @@
 #define CAIRN_SCHEMA_PLACEMENT_H
 
 #include "cairn/layout.h"
-#include "schema/sort.h"
+#include "schema/keys.h"
 
 /* `alignment` is a power of two. */
 static inline size_t cairn_round_up(size_t size, size_t alignment) {
@@ -12,7 +12,7 @@ static inline size_t cairn_round_up(size_t size, size_t alignment) {
 
 /* Works out the size, alignment and offsets of a layout that is otherwise normal, or checks those
  * that it states. `members` are its own, and `scratch` has room for a key for each. */
-cairn_status cairn_layout_place(cairn_layout *layout, cairn_member *members,
-                                cairn_sort_key *scratch, cairn_error *error);
+cairn_status cairn_layout_place(cairn_layout *layout, cairn_member *members, cairn_key *scratch,
+                                cairn_error *error);
 
 #endif

@@ -1,21 +1,21 @@
-/* Sorting in place in O(n log n) on any input, which qsort does not promise. */
-#include "schema/sort.h"
+/* Sorted tables of names or numbers, which take O(n log n) to build whatever the input. */
+#include "schema/keys.h"
 
 #include "base/bytes.h"
 
-static inline int compare(const cairn_sort_key *a, const cairn_sort_key *b) {
+static inline int compare(const cairn_key *a, const cairn_key *b) {
     if (a->number != b->number) {
         return a->number < b->number ? -1 : 1;
     }
     return cairn_bytes_compare(a->bytes, b->bytes);
 }
 
-static bool precedes(const cairn_sort_key *a, const cairn_sort_key *b) {
+static bool precedes(const cairn_key *a, const cairn_key *b) {
     int order = compare(a, b);
     return order ? order < 0 : a->item < b->item;
 }
 
-static bool is_sorted(const cairn_sort_key *keys, size_t count) {
+static bool is_sorted(const cairn_key *keys, size_t count) {
     for (size_t i = 1; i < count; i++) {
         if (precedes(&keys[i], &keys[i - 1])) {
             return false;
@@ -25,7 +25,7 @@ static bool is_sorted(const cairn_sort_key *keys, size_t count) {
 }
 
 /* Puts `key` into the heap, whose place `hole` is vacant. */
-static void sift_down(cairn_sort_key *heap, size_t count, size_t hole, cairn_sort_key key) {
+static void sift_down(cairn_key *heap, size_t count, size_t hole, cairn_key key) {
     for (size_t child = 2 * hole + 1; child < count; child = 2 * hole + 1) {
         child += child + 1 < count && precedes(&heap[child], &heap[child + 1]);
         if (!precedes(&key, &heap[child])) {
@@ -37,7 +37,7 @@ static void sift_down(cairn_sort_key *heap, size_t count, size_t hole, cairn_sor
     heap[hole] = key;
 }
 
-void cairn_keys_sort(cairn_sort_key *keys, size_t count) {
+void cairn_keys_sort(cairn_key *keys, size_t count) {
     if (is_sorted(keys, count)) {
         return;
     }
@@ -45,13 +45,13 @@ void cairn_keys_sort(cairn_sort_key *keys, size_t count) {
         sift_down(keys, count, parent, keys[parent]);
     }
     for (size_t last = count - 1; last > 0; last--) {
-        cairn_sort_key displaced = keys[last];
+        cairn_key displaced = keys[last];
         keys[last] = keys[0];
         sift_down(keys, last, 0, displaced);
     }
 }
 
-const cairn_sort_key *cairn_keys_find_repeat(const cairn_sort_key *keys, size_t count) {
+const cairn_key *cairn_keys_find_repeat(const cairn_key *keys, size_t count) {
     for (size_t i = 1; i < count; i++) {
         if (compare(&keys[i - 1], &keys[i]) == 0) {
             return &keys[i];
@@ -60,9 +60,8 @@ const cairn_sort_key *cairn_keys_find_repeat(const cairn_sort_key *keys, size_t 
     return NULL;
 }
 
-const cairn_sort_key *cairn_keys_find(const cairn_sort_key *keys, size_t count,
-                                      cairn_sort_key wanted) {
-    const cairn_sort_key *found = NULL;
+const cairn_key *cairn_keys_find(const cairn_key *keys, size_t count, cairn_key wanted) {
+    const cairn_key *found = NULL;
     for (size_t low = 0, high = count; low < high;) {
         size_t middle = low + (high - low) / 2;
         int order = compare(&keys[middle], &wanted);

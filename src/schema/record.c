@@ -1,0 +1,358 @@
+/* The layout record: a layout as a DAG-CBOR block, whose digest is the layout hash. */
+#include "schema/record.h"
+
+#include "base/utf8.h"
+#include "ipld/cbor.h"
+#include "schema/kind.h"
+#include "schema/layout.h"
+#include "schema/scalar.h"
+#include "schema/survey.h"
+
+/* The defaults have no name, since a record leaves them out. */
+static const char *const merge_names[] = {[CAIRN_MERGE_KEEP_BOTH] = "KeepBoth",
+                                          [CAIRN_MERGE_LAST_WRITER] = "LastWriter",
+                                          [CAIRN_MERGE_COUNTER] = "Counter",
+                                          [CAIRN_MERGE_ADD_WINS] = "AddWins",
+                                          [CAIRN_MERGE_TEXT] = "Text"};
+static const char *const sync_names[] = {
+    [CAIRN_SYNC_LATEST_ONLY] = "LatestOnly", [CAIRN_SYNC_EPHEMERAL] = "Ephemeral"};
+
+/* ---- Writing ---- */
+
+/* A map of under 24 entries, whose one-byte head is counted up as they are written. */
+typedef struct map_writer {
+    cairn_buffer *out;
+    size_t head;
+} map_writer;
+
+static map_writer open_map(cairn_buffer *out) {
+    map_writer map = {out, out->size};
+    cairn_buffer_append_byte(out, CAIRN_CBOR_MAP);
+    return map;
+}
+
+static void write_key(map_writer map, const char *key) {
+    if (!map.out->failed) {
+        map.out->data[map.head]++;
+    }
+    cairn_cbor_write_key(map.out, key);
+}
+
+/* Writes nothing if `text` is NULL. */
+static void write_text_entry(map_writer map, const char *key, const char *text) {
+    if (text) {
+        write_key(map, key);
+        cairn_cbor_write_text(map.out, cairn_text(text));
+    }
+}
+
+static void write_layout_entry(map_writer map, const char *key, const cairn_layout *layout) {
+    if (layout) {
+        write_key(map, key);
+        cairn_layout_write_record(layout, map.out);
+    }
+}
+
+static void write_members(const cairn_layout *layout, cairn_buffer *out) {
+    cairn_cbor_write_head(out, CAIRN_CBOR_LIST, layout->member_count);
+    for (size_t i = 0; i < layout->member_count; i++) {
+        const cairn_member *member = &layout->members[i];
+        map_writer map = open_map(out);
+        write_text_entry(map, "name", member->name);
+        write_text_entry(map, "sync", sync_names[member->sync]);
+        write_text_entry(map, "unit", member->unit);
+        write_text_entry(map, "merge", merge_names[member->merge]);
+        write_layout_entry(map, "layout", member->layout);
+    }
+}
+
+static void write_constants(const cairn_layout *layout, cairn_buffer *out) {
+    cairn_cbor_write_head(out, CAIRN_CBOR_LIST, layout->constant_count);
+    for (size_t i = 0; i < layout->constant_count; i++) {
+        const cairn_constant *constant = &layout->constants[i];
+        map_writer map = open_map(out);
+        write_text_entry(map, "name", constant->name);
+        write_key(map, "value");
+        if (cairn_kind_is_signed(layout->base)) {
+            cairn_cbor_write_signed(out, constant->value);
+        } else {
+            cairn_cbor_write_head(out, CAIRN_CBOR_UNSIGNED, (uint64_t)constant->value);
+        }
+    }
+}
+
+void cairn_layout_write_record(const cairn_layout *layout, cairn_buffer *out) {
+    unsigned fields = cairn_kind_fields(layout->kind);
+    map_writer map = open_map(out);
+    write_layout_entry(map, "key", layout->key);
+    if (fields & CAIRN_HAS_BASE) {
+        write_text_entry(map, "base", cairn_kind_name(layout->base));
+    }
+    write_text_entry(map, "kind", cairn_kind_name(layout->kind));
+    write_text_entry(map, "sync", sync_names[layout->sync]);
+    if (!cairn_id_is_none(&layout->id)) {
+        write_key(map, "type");
+        cairn_cbor_write_id(out, &layout->id);
+    }
+    if (fields & CAIRN_HAS_COUNT) {
+        write_key(map, "count");
+        cairn_cbor_write_head(out, CAIRN_CBOR_UNSIGNED, layout->count);
+    }
+    write_text_entry(map, "merge", merge_names[layout->merge]);
+    write_layout_entry(map, "element", layout->element);
+    if (fields & CAIRN_HAS_MEMBERS) {
+        write_key(map, "members");
+        write_members(layout, out);
+    }
+    if (fields & CAIRN_HAS_CONSTANTS) {
+        write_key(map, "constants");
+        write_constants(layout, out);
+    }
+}
+
+/* ---- Reading ---- */
+
+/* It builds a descriptor in scratch memory, and leaves judging its sense to normalizing. */
+typedef struct reader {
+    cairn_cursor in;
+    cairn_arena scratch;
+    size_t parts;
+} reader;
+
+/* Zeroed room for parts of the layout, or NULL with the cursor failed. */
+static void *allocate_parts(reader *self, size_t count, size_t parts_each, size_t size) {
+    if (self->in.status != CAIRN_OK ||
+        !cairn_cursor_adopt(&self->in, cairn_layout_count_parts(&self->parts, count * parts_each,
+                                                                self->in.error))) {
+        return NULL;
+    }
+    void *parts = cairn_arena_allocate(&self->scratch, count, size);
+    if (!parts) {
+        cairn_refuse_memory(&self->in);
+    }
+    return parts;
+}
+
+static const char *read_name(reader *self) {
+    cairn_cursor *in = &self->in;
+    cairn_bytes text = cairn_cbor_read_text(in);
+    if (in->status != CAIRN_OK ||
+        !cairn_cursor_adopt(in, cairn_name_check(text, CAIRN_ERROR_LAYOUT, in->error))) {
+        return NULL;
+    }
+    const char *name = cairn_arena_copy(&self->scratch, text);
+    if (!name) {
+        cairn_refuse_memory(in);
+    }
+    return name;
+}
+
+static size_t read_choice(cairn_cursor *in, const char *const *names, size_t count,
+                          const char *what) {
+    cairn_bytes text = cairn_cbor_read_text(in);
+    for (size_t i = 1; i < count; i++) {
+        if (cairn_bytes_equal(text, cairn_text(names[i]))) {
+            return i;
+        }
+    }
+    cairn_cursor_fail(in, CAIRN_ERROR_FORMAT, "unknown %s '%.*s'", what, CAIRN_QUOTE(text));
+    return 0;
+}
+
+static cairn_sync_mode read_sync(cairn_fields *fields) {
+    if (!cairn_fields_has(fields, "sync")) {
+        return CAIRN_SYNC_SYNCED;
+    }
+    return (cairn_sync_mode)read_choice(fields->in, sync_names, CAIRN_COUNT(sync_names),
+                                        "sync mode");
+}
+
+static cairn_merge_rule read_merge(cairn_fields *fields) {
+    if (!cairn_fields_has(fields, "merge")) {
+        return CAIRN_MERGE_UNSTATED;
+    }
+    return (cairn_merge_rule)read_choice(fields->in, merge_names, CAIRN_COUNT(merge_names),
+                                         "merge rule");
+}
+
+static void refuse_reserved(cairn_cursor *in, const char *what, const char *name) {
+    cairn_cursor_fail(in, CAIRN_ERROR_VERSION,
+                      "the %s '%s' is reserved, and Cairn " CAIRN_VERSION " does not support it",
+                      what, name);
+}
+
+static void refuse_reserved_key(cairn_fields *fields, const char *key) {
+    if (cairn_fields_has(fields, key)) {
+        refuse_reserved(fields->in, "key", key);
+    }
+}
+
+static cairn_kind read_kind(cairn_cursor *in) {
+    cairn_bytes name = cairn_cbor_read_text(in);
+    cairn_kind kind = cairn_kind_named(name);
+    if (cairn_bytes_equal(name, cairn_text("blob"))) {
+        refuse_reserved(in, "kind", "blob");
+    } else if (kind == CAIRN_KIND_NONE) {
+        cairn_cursor_fail(in, CAIRN_ERROR_FORMAT, "unknown kind '%.*s'", CAIRN_QUOTE(name));
+    }
+    return kind;
+}
+
+static uint32_t read_array_count(cairn_cursor *in) {
+    uint64_t count = cairn_cbor_read_unsigned(in);
+    if (count > CAIRN_MAX_TYPE_SIZE) {
+        cairn_cursor_fail(in, CAIRN_ERROR_LIMIT,
+                          "an array of %llu is larger than the limit of %u MiB",
+                          (unsigned long long)count, CAIRN_MAX_TYPE_SIZE >> 20);
+    }
+    return (uint32_t)count;
+}
+
+static const cairn_layout *read_layout(reader *self, size_t depth, size_t parts);
+
+static void read_member(reader *self, size_t depth, cairn_member *member) {
+    cairn_fields fields = cairn_fields_open(&self->in);
+    refuse_reserved_key(&fields, "max");
+    refuse_reserved_key(&fields, "min");
+    cairn_fields_require(&fields, "name");
+    member->name = read_name(self);
+    if (!member->name) {
+        return;
+    }
+    member->sync = read_sync(&fields);
+    member->unit = cairn_fields_has(&fields, "unit") ? read_name(self) : NULL;
+    member->merge = read_merge(&fields);
+    cairn_fields_require(&fields, "layout");
+    member->layout = read_layout(self, depth, 0);
+    refuse_reserved_key(&fields, "nonZero");
+    refuse_reserved_key(&fields, "validate");
+    refuse_reserved_key(&fields, "catalogue");
+    cairn_fields_close(&fields);
+    if (self->in.status != CAIRN_OK) {
+        cairn_error_in_member(self->in.error, member->name);
+    }
+}
+
+static void read_members(reader *self, size_t depth, cairn_layout *layout) {
+    layout->member_count = cairn_cbor_read_list(&self->in);
+    cairn_member *members = allocate_parts(self, layout->member_count, 1, sizeof *members);
+    for (size_t i = 0; members && i < layout->member_count && self->in.status == CAIRN_OK; i++) {
+        read_member(self, depth, &members[i]);
+    }
+    layout->members = members;
+}
+
+static void read_constants(reader *self, cairn_layout *layout) {
+    layout->constant_count = cairn_cbor_read_list(&self->in);
+    cairn_constant *constants = allocate_parts(self, layout->constant_count, 1, sizeof *constants);
+    for (size_t i = 0; constants && i < layout->constant_count && self->in.status == CAIRN_OK;
+         i++) {
+        cairn_fields fields = cairn_fields_open(&self->in);
+        cairn_fields_require(&fields, "name");
+        constants[i].name = read_name(self);
+        cairn_fields_require(&fields, "value");
+        constants[i].value = (int64_t)cairn_integer_read(&self->in, layout->base);
+        cairn_fields_close(&fields);
+    }
+    layout->constants = constants;
+}
+
+/* Whether the key comes next. It must if the kind has `field`, and must not otherwise. */
+static bool has_field(cairn_fields *fields, cairn_kind kind, unsigned field, const char *key) {
+    if (!(cairn_kind_fields(kind) & field)) {
+        return false;
+    }
+    cairn_fields_require(fields, key);
+    return fields->in->status == CAIRN_OK;
+}
+
+/* The keys that come before `kind`, and so are judged after they are read. */
+static void check_early_field(cairn_cursor *in, cairn_kind kind, unsigned field, bool is_present,
+                              const char *key) {
+    if (is_present != ((cairn_kind_fields(kind) & field) != 0)) {
+        cairn_cursor_fail(in, CAIRN_ERROR_FORMAT, "%s key '%s'", is_present ? "unknown" : "missing",
+                          key);
+    }
+}
+
+/* Reads the keys up to `kind`. */
+static void read_front(reader *self, cairn_fields *fields, size_t depth, cairn_layout *layout) {
+    cairn_cursor *in = &self->in;
+    if (cairn_fields_has(fields, "key")) {
+        layout->key = read_layout(self, depth + 1, 1);
+    }
+    if (cairn_fields_has(fields, "base")) {
+        layout->base = read_kind(in);
+        if (!cairn_kind_is_integer(layout->base)) {
+            cairn_cursor_fail(in, CAIRN_ERROR_LAYOUT, "the base %s is not an integer kind",
+                              cairn_kind_name(layout->base));
+        }
+    }
+    cairn_fields_require(fields, "kind");
+    layout->kind = read_kind(in);
+    check_early_field(in, layout->kind, CAIRN_HAS_KEY, layout->key != NULL, "key");
+    check_early_field(in, layout->kind, CAIRN_HAS_BASE, layout->base != CAIRN_KIND_NONE, "base");
+}
+
+/* `depth` counts the layouts around this one, and `parts` is what it adds to theirs by itself. */
+static const cairn_layout *read_layout(reader *self, size_t depth, size_t parts) {
+    cairn_cursor *in = &self->in;
+    if (depth > CAIRN_MAX_LAYOUT_DEPTH && in->status == CAIRN_OK) {
+        cairn_cursor_adopt(in, cairn_layout_refuse_depth(in->error));
+    }
+    cairn_layout *layout = allocate_parts(self, 1, parts, sizeof *layout);
+    if (!layout) {
+        return NULL;
+    }
+    cairn_fields fields = cairn_fields_open(in);
+    read_front(self, &fields, depth, layout);
+    layout->size = layout->kind == CAIRN_KIND_RUNTIME ? 1 : 0;
+    layout->sync = read_sync(&fields);
+    if (cairn_fields_has(&fields, "type")) {
+        layout->id = *cairn_cbor_read_id(in);
+    }
+    if (has_field(&fields, layout->kind, CAIRN_HAS_COUNT, "count")) {
+        layout->count = read_array_count(in);
+    }
+    layout->merge = read_merge(&fields);
+    refuse_reserved_key(&fields, "default");
+    if (has_field(&fields, layout->kind, CAIRN_HAS_ELEMENT, "element")) {
+        layout->element = read_layout(self, depth + 1, 1);
+    }
+    if (has_field(&fields, layout->kind, CAIRN_HAS_MEMBERS, "members")) {
+        read_members(self, depth + 1, layout);
+    }
+    refuse_reserved_key(&fields, "validate");
+    refuse_reserved_key(&fields, "authority");
+    if (has_field(&fields, layout->kind, CAIRN_HAS_CONSTANTS, "constants")) {
+        read_constants(self, layout);
+    }
+    refuse_reserved_key(&fields, "writableBy");
+    refuse_reserved_key(&fields, "validatedBy");
+    cairn_fields_close(&fields);
+    return layout;
+}
+
+static cairn_status read_record(reader *self, cairn_arena *arena, const cairn_layout **layout) {
+    cairn_error *error = self->in.error;
+    const cairn_layout *described = read_layout(self, 0, 0);
+    CAIRN_TRY(cairn_cbor_finish(&self->in));
+    if (!described || cairn_id_is_none(&described->id)) {
+        return CAIRN_FAIL(error, CAIRN_ERROR_FORMAT, "missing key 'type'");
+    }
+    cairn_layout *normal = cairn_arena_allocate(arena, 1, sizeof *normal);
+    if (!normal) {
+        return CAIRN_FAIL_MEMORY(error);
+    }
+    CAIRN_TRY(cairn_layout_normalize(arena, described, NULL, NULL, normal, error));
+    *layout = normal;
+    return CAIRN_OK;
+}
+
+cairn_status cairn_layout_read_record(cairn_arena *arena, cairn_bytes record,
+                                      const cairn_layout **layout, cairn_error *error) {
+    reader self = {.in = cairn_cursor_over(record, error), .scratch.allocator = arena->allocator};
+    cairn_status status = read_record(&self, arena, layout);
+    cairn_arena_free(&self.scratch);
+    return status;
+}
