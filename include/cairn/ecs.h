@@ -45,6 +45,8 @@ enum {
     CAIRN_EPHEMERAL
 };
 
+#define CAIRN_MAX_BASES 1024 /* A new base and all of its own bases, direct or not. */
+
 /* ---- Worlds ---- */
 
 typedef struct cairn_world_desc {

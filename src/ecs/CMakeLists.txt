@@ -1,2 +1,23 @@
 target_sources(cairn_objects PRIVATE
+  bases.c
+  built_in.c
+  deletion.c
+  entity.c
+  failure.c
+  family.c
+  hierarchy.c
+  host_read.c
+  host_write.c
+  ids.c
+  journal.c
+  part_map.c
+  parts.c
+  prefab.c
+  row.c
+  rules.c
+  store.c
+  table.c
+  traits.c
+  type.c
+  world.c
 )

@@ -1,0 +1,140 @@
+/* Making entities. */
+#include "ecs/entity.h"
+
+#include "base/descriptor.h"
+#include "base/utf8.h"
+#include "ecs/failure.h"
+#include "ecs/hierarchy.h"
+#include "ecs/ids.h"
+#include "ecs/store.h"
+#include "ecs/traits.h"
+#include "host/path.h"
+
+cairn_status cairn_spawn(cairn_world *world, const cairn_spawn_desc *desc, uint32_t *entity) {
+    if (desc->parent) {
+        CAIRN_TRY(cairn_hierarchy_require_depth(world, desc->parent, 1));
+        CAIRN_TRY(cairn_detail_ensure(world, desc->parent));
+    }
+    CAIRN_TRY(cairn_store_reserve(world));
+    CAIRN_TRY(cairn_journal_reserve(world));
+    char *name = NULL;
+    if (desc->name.data) {
+        CAIRN_TRY(cairn_detail_reserve(world, 1));
+        CAIRN_TRY(cairn_hierarchy_prepare_name(world, desc->parent, desc->name, &name));
+    }
+
+    uint32_t made = cairn_store_take(world);
+    world->entities.records[made].table = world->tables.empty;
+    world->entities.records[made].row = 0;
+    world->entities.nodes[made].detail = 0;
+    world->entities.flags[made] = (uint8_t)(desc->origin & CAIRN_FLAG_ORIGIN);
+    cairn_journal_add_created(world, made);
+    cairn_ids_assign(world, made, desc->id);
+    cairn_hierarchy_link(world, made, desc->parent, 0);
+    if (name) {
+        cairn_detail_take(world, made);
+        cairn_detail_of(world, made)->name = name;
+        cairn_hierarchy_list_name(world, made);
+    }
+    *entity = made;
+    return CAIRN_OK;
+}
+
+cairn_status cairn_spawn_named(cairn_world *world, uint32_t parent, cairn_bytes name,
+                               cairn_origin origin, uint32_t *entity) {
+    *entity = cairn_hierarchy_find(world, parent, name);
+    if (*entity) {
+        return CAIRN_OK;
+    }
+    CAIRN_TRY(cairn_name_check(name, CAIRN_ERROR_ARGUMENT, &world->error));
+    cairn_id id;
+    CAIRN_TRY(cairn_ids_derive(world, parent, CAIRN_ID_FROM_NAME, name, &id));
+    return cairn_spawn(world, &(cairn_spawn_desc){parent, name, &id, origin}, entity);
+}
+
+cairn_status cairn_spawn_path(cairn_world *world, const char *path, cairn_origin origin,
+                              uint32_t *entity) {
+    const char *rest = path;
+    *entity = 0;
+    do {
+        char name[CAIRN_MAX_NAME_SIZE];
+        size_t size = 0;
+        cairn_id id;
+        if (!cairn_path_take_step(&rest, name, &size, &id) || size == 0) {
+            return CAIRN_FAIL(&world->error, CAIRN_ERROR_ARGUMENT, "'%s' is not a path of names",
+                              path);
+        }
+        CAIRN_TRY(cairn_spawn_named(world, *entity, cairn_bytes_at(name, size), origin, entity));
+    } while (*rest);
+    return CAIRN_OK;
+}
+
+cairn_status cairn_set_origin(cairn_world *world, uint32_t entity, cairn_origin origin) {
+    if (cairn_is_built_in(world, entity) || cairn_origin_of(world, entity) == origin) {
+        return CAIRN_OK;
+    }
+    CAIRN_TRY(cairn_journal_reserve(world));
+    cairn_journal_touch(world, entity);
+    uint8_t *flags = &world->entities.flags[entity];
+    *flags = (uint8_t)((*flags & ~(unsigned)CAIRN_FLAG_ORIGIN) | (origin & CAIRN_FLAG_ORIGIN));
+    return CAIRN_OK;
+}
+
+cairn_status cairn_entity_claim(cairn_world *world, cairn_entity entity) {
+    CAIRN_TRY(cairn_require_alive(world, entity, "entity"));
+    return cairn_set_origin(world, cairn_index_of(entity), CAIRN_ORIGIN_CONTENT);
+}
+
+static cairn_status spawn_described(cairn_world *world, const cairn_entity_desc *desc,
+                                    uint32_t *entity) {
+    cairn_id id = desc->id;
+    CAIRN_TRY(cairn_id_is_none(&id) ? cairn_ids_next(world, &id)
+                                    : cairn_ids_require_free(world, &id));
+    cairn_spawn_desc spawn = {cairn_index_of(desc->parent), cairn_text(desc->name), &id,
+                              CAIRN_ORIGIN_CONTENT};
+    return cairn_spawn(world, &spawn, entity);
+}
+
+/* Ends the making of a child, which is a prefab if its parent is. */
+static cairn_status finish_child(cairn_world *world, bool outermost, cairn_status status,
+                                 uint32_t child, cairn_entity *handle) {
+    if (status == CAIRN_OK && cairn_is_prefab(world, cairn_parent_of(world, child))) {
+        status = cairn_traits_add(world, child, cairn_key_of(CAIRN_PREFAB, 0));
+    }
+    if (handle) {
+        *handle = status == CAIRN_OK ? cairn_handle_of(world, child) : 0;
+    }
+    return outermost ? cairn_journal_leave(world, true, status) : status;
+}
+
+cairn_status cairn_entity_new(cairn_world *world, const cairn_entity_desc *desc,
+                              cairn_entity *entity) {
+    cairn_entity_desc local = {0};
+    if (desc) {
+        CAIRN_TRY(CAIRN_READ_DESC(desc, &local, &world->error));
+        CAIRN_TRY(cairn_require_parent(world, local.parent));
+    }
+    bool outermost =
+        cairn_is_prefab(world, cairn_index_of(local.parent)) && cairn_journal_enter(world);
+    uint32_t made = 0;
+    cairn_status status = spawn_described(world, &local, &made);
+    return finish_child(world, outermost, status, made, entity);
+}
+
+cairn_status cairn_entity_ensure_child(cairn_world *world, cairn_entity parent, cairn_bytes name,
+                                       cairn_entity *child) {
+    CAIRN_TRY(cairn_require_parent(world, parent));
+    *child = cairn_entity_find_child(world, parent, name);
+    if (*child) {
+        return CAIRN_OK;
+    }
+    bool outermost = cairn_journal_enter(world);
+    uint32_t made = 0;
+    cairn_status status =
+        cairn_spawn_named(world, cairn_index_of(parent), name, CAIRN_ORIGIN_CONTENT, &made);
+    return finish_child(world, outermost, status, made, child);
+}
+
+bool cairn_entity_is_alive(const cairn_world *world, cairn_entity entity) {
+    return cairn_is_alive(world, entity);
+}

@@ -1,0 +1,181 @@
+/* The host functions that change the built-in world. */
+#include "ecs/entity.h"
+#include "ecs/failure.h"
+#include "ecs/hierarchy.h"
+#include "ecs/host.h"
+#include "ecs/traits.h"
+
+static cairn_status begin(void *world, cairn_error *error) {
+    return cairn_failure_export(world, cairn_world_begin(world), error);
+}
+
+static void end(void *world, bool keep) {
+    cairn_world_end(world, keep);
+}
+
+/* ---- Entities ---- */
+
+static cairn_status create_all(cairn_world *world, const cairn_entity_info *infos, size_t count,
+                               cairn_entity *entities) {
+    for (size_t i = 0; i < count; i++) {
+        const cairn_entity_info *info = &infos[i];
+        CAIRN_TRY(cairn_require_parent(world, info->parent));
+        if (cairn_id_is_none(&info->id)) {
+            return CAIRN_FAIL(&world->error, CAIRN_ERROR_ARGUMENT, "an id cannot be all zero");
+        }
+        cairn_spawn_desc desc = {cairn_index_of(info->parent), cairn_text(info->name), &info->id,
+                                 info->origin};
+        uint32_t entity = 0;
+        CAIRN_TRY(cairn_spawn(world, &desc, &entity));
+        entities[i] = cairn_handle_of(world, entity);
+    }
+    return CAIRN_OK;
+}
+
+static cairn_status create(void *world, const cairn_entity_info *infos, size_t count,
+                           cairn_entity *entities, cairn_error *error) {
+    return cairn_failure_export(world, create_all(world, infos, count, entities), error);
+}
+
+static cairn_status place_one(cairn_world *world, cairn_entity entity,
+                              const cairn_entity_info *info) {
+    CAIRN_TRY(cairn_require_parent(world, info->parent));
+    CAIRN_TRY(cairn_entity_set_id(world, entity, &info->id));
+    uint32_t index = cairn_index_of(entity);
+    CAIRN_TRY(cairn_hierarchy_place(world, index, cairn_index_of(info->parent), info->name));
+    return cairn_set_origin(world, index, info->origin);
+}
+
+static cairn_status place(void *world, cairn_entity entity, const cairn_entity_info *info,
+                          cairn_error *error) {
+    return cairn_failure_export(world, place_one(world, entity, info), error);
+}
+
+static cairn_status reorder_all(cairn_world *world, cairn_entity parent,
+                                const cairn_entity *children, size_t count) {
+    CAIRN_TRY(cairn_require_parent(world, parent));
+    for (size_t i = 0; i < count; i++) {
+        CAIRN_TRY(cairn_require_alive(world, children[i], "child"));
+        uint32_t child = cairn_index_of(children[i]);
+        if (cairn_parent_of(world, child) != cairn_index_of(parent)) {
+            return CAIRN_WORLD_FAIL(world, child, 0, CAIRN_ERROR_ARGUMENT,
+                                    "it is not a child of the entity whose children are ordered");
+        }
+        CAIRN_TRY(cairn_hierarchy_reorder(world, child, 0));
+    }
+    return CAIRN_OK;
+}
+
+static cairn_status reorder(void *world, cairn_entity parent, const cairn_entity *children,
+                            size_t count, cairn_error *error) {
+    return cairn_failure_export(world, reorder_all(world, parent, children, count), error);
+}
+
+static cairn_status declare(void *world, cairn_entity entity, const cairn_layout *layout,
+                            cairn_error *error) {
+    return cairn_failure_export(world, cairn_type_declare(world, entity, layout), error);
+}
+
+/* ---- Parts ---- */
+
+static bool type_is_possible(const cairn_world *world, const cairn_column *column) {
+    bool is_marked = column->mark != CAIRN_MARK_NONE;
+    if (!column->type) {
+        return is_marked || column->part.second || !cairn_type_layout(world, column->part.first);
+    }
+    return !is_marked && cairn_type_layout(world, column->type) &&
+           (column->type == column->part.first || column->type == column->part.second);
+}
+
+static cairn_status check_column(cairn_world *world, const cairn_column *column) {
+    CAIRN_TRY(cairn_require_part(world, column->part));
+    cairn_part_key key = cairn_key_of_column(column);
+    if ((unsigned)column->mark > CAIRN_MARK_OFF || !type_is_possible(world, column)) {
+        return CAIRN_WORLD_FAIL(world, 0, key, CAIRN_ERROR_LAYOUT, "%s",
+                                column->type ? "it cannot have a value of that type"
+                                             : "it is a type, so it cannot be a tag");
+    }
+    const cairn_part_use *use = cairn_part_map_get(&world->tables.uses, key);
+    if (use && use->type != cairn_type_of(world, cairn_index_of(column->type)) &&
+        cairn_tables_drop_part(world, key)) {
+        return CAIRN_WORLD_FAIL(world, 0, key, CAIRN_ERROR_LAYOUT,
+                                "the pair is in use with a different type");
+    }
+    return CAIRN_OK;
+}
+
+/* The table that has the request's columns besides those of `from`. */
+static cairn_status find_destination(cairn_world *world, const cairn_table *from,
+                                     const cairn_batch *request, cairn_table **to) {
+    CAIRN_TRY(cairn_table_start_draft(world, from, request->column_count));
+    for (size_t i = 0; i < request->column_count; i++) {
+        const cairn_column *column = &request->columns[i];
+        world->tables.draft.items[world->tables.draft.count++] = (cairn_typed_key){
+            cairn_key_of_column(column), cairn_type_of(world, cairn_index_of(column->type))};
+    }
+    cairn_table_sort_draft(world);
+    CAIRN_TRY(cairn_table_from_draft(world, to));
+    for (size_t i = 0; i < request->column_count; i++) {
+        /* A request that names one pair twice, with two types, gets this far. */
+        const cairn_column *column = &request->columns[i];
+        cairn_part_key key = cairn_key_of_column(column);
+        if (cairn_table_find(*to, key)->type !=
+            cairn_type_of(world, cairn_index_of(column->type))) {
+            return CAIRN_WORLD_FAIL(world, 0, key, CAIRN_ERROR_LAYOUT,
+                                    "the pair is given with two different types");
+        }
+    }
+    return CAIRN_OK;
+}
+
+static cairn_status check_entity(cairn_world *world, uint32_t entity, const cairn_batch *request) {
+    for (size_t i = 0; i < request->column_count; i++) {
+        CAIRN_TRY(cairn_traits_check(world, entity, cairn_key_of_column(&request->columns[i])));
+    }
+    return CAIRN_OK;
+}
+
+static cairn_status add_columns(cairn_world *world, const cairn_batch *request) {
+    bool has_built_in_pair = false;
+    for (size_t i = 0; i < request->column_count; i++) {
+        const cairn_column *column = &request->columns[i];
+        CAIRN_TRY(check_column(world, column));
+        has_built_in_pair |= column->part.second && column->part.first <= CAIRN_EPHEMERAL;
+    }
+    uint64_t from_serial = 0;
+    cairn_table *to = NULL;
+    for (size_t i = 0; i < request->count; i++) {
+        CAIRN_TRY(cairn_require_alive(world, request->entities[i], "entity"));
+        uint32_t entity = cairn_index_of(request->entities[i]);
+        if (has_built_in_pair) {
+            CAIRN_TRY(check_entity(world, entity, request));
+        }
+        const cairn_table *from = cairn_table_of(world, entity);
+        if (!to || from->serial != from_serial) {
+            from_serial = from->serial;
+            CAIRN_TRY(find_destination(world, from, request, &to));
+        }
+        CAIRN_TRY(to == from ? cairn_journal_touch_row(world, entity)
+                             : cairn_row_move(world, entity, to));
+    }
+    return CAIRN_OK;
+}
+
+static cairn_status write_parts(void *world, const cairn_entity *entities, size_t count,
+                                const cairn_column *columns, size_t column_count,
+                                cairn_batch_fn *fill, void *context, cairn_error *error) {
+    cairn_batch request = {entities, count, columns, column_count, 0};
+    CAIRN_TRY(cairn_failure_export(world, add_columns(world, &request), error));
+    return fill ? cairn_host_visit_runs(world, &request, entities, count, fill, context, error)
+                : CAIRN_OK;
+}
+
+void cairn_host_offer_writing(cairn_host *host) {
+    host->begin = begin;
+    host->end = end;
+    host->create = create;
+    host->place = place;
+    host->reorder = reorder;
+    host->declare = declare;
+    host->write = write_parts;
+}

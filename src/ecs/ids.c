@@ -1,0 +1,107 @@
+/* The stable ids of a world's entities. */
+#include "ecs/ids.h"
+
+#include "ecs/failure.h"
+#include "ecs/journal.h"
+#include "ecs/rules.h"
+
+enum {
+    PREFETCH_DISTANCE = 16
+};
+
+static cairn_status catch_up(cairn_world *world) {
+    cairn_id_store *ids = &world->ids;
+    const cairn_entity_store *store = &world->entities;
+    if (!cairn_index_reserve(&world->allocator, &ids->index, store->count - ids->index.count)) {
+        return CAIRN_WORLD_FAIL_MEMORY(world);
+    }
+    for (uint32_t entity = ids->indexed_count; entity < store->count; entity++) {
+        if (store->count - entity > PREFETCH_DISTANCE) {
+            cairn_index_prefetch(&ids->index,
+                                 cairn_hash_id(&store->ids[entity + PREFETCH_DISTANCE]));
+        }
+        if (store->records[entity].table) {
+            (void)cairn_index_add(&world->allocator, &ids->index,
+                                  cairn_hash_id(&store->ids[entity]), entity);
+        }
+    }
+    ids->indexed_count = store->count;
+    return CAIRN_OK;
+}
+
+cairn_status cairn_ids_find(cairn_world *world, const cairn_id *id, uint32_t *entity) {
+    if (world->ids.indexed_count < world->entities.count) {
+        CAIRN_TRY(catch_up(world));
+    }
+    cairn_index_search search = cairn_index_find(&world->ids.index, cairn_hash_id(id));
+    while (cairn_index_next(&world->ids.index, &search, entity)) {
+        if (cairn_id_equal(&world->entities.ids[*entity], id)) {
+            return CAIRN_OK;
+        }
+    }
+    *entity = 0;
+    return CAIRN_OK;
+}
+
+cairn_status cairn_ids_require_free(cairn_world *world, const cairn_id *id) {
+    uint32_t holder = 0;
+    CAIRN_TRY(cairn_ids_find(world, id, &holder));
+    if (holder) {
+        char text[CAIRN_ID_TEXT_SIZE];
+        return CAIRN_WORLD_FAIL(world, holder, 0, CAIRN_ERROR_EXISTS, "the id %s is taken",
+                                cairn_id_format(id, text));
+    }
+    return CAIRN_OK;
+}
+
+cairn_status cairn_ids_next(cairn_world *world, cairn_id *id) {
+    cairn_store_big_endian(id->bytes, world->ids.seed);
+    for (;; world->ids.counter++) {
+        uint64_t count = world->ids.counter + 1;
+        cairn_store_big_endian(id->bytes + 8, count);
+        if (CAIRN_LIKELY(count < CAIRN_COUNTER_JUMP_LIMIT)) {
+            return CAIRN_OK;
+        }
+        uint32_t holder = 0;
+        CAIRN_TRY(cairn_ids_find(world, id, &holder));
+        if (!holder) {
+            world->ids.counter = count;
+            return CAIRN_OK;
+        }
+    }
+}
+
+cairn_status cairn_ids_derive(cairn_world *world, uint32_t parent, cairn_id_source source,
+                              cairn_bytes material, cairn_id *id) {
+    uint32_t holder = 0;
+    uint64_t attempt = 0;
+    do {
+        *id = cairn_id_derive_from(world->ids.kernel, &world->entities.ids[parent], source,
+                                   material, attempt++);
+        CAIRN_TRY(cairn_ids_find(world, id, &holder));
+    } while (holder);
+    return CAIRN_OK;
+}
+
+cairn_status cairn_entity_set_id(cairn_world *world, cairn_entity entity, const cairn_id *id) {
+    CAIRN_TRY(cairn_require_alive(world, entity, "entity"));
+    uint32_t index = cairn_index_of(entity);
+    if (cairn_id_equal(&world->entities.ids[index], id)) {
+        return CAIRN_OK;
+    }
+    CAIRN_TRY(cairn_require_changeable(world, index, "given another id"));
+    if (cairn_id_is_none(id)) {
+        return CAIRN_WORLD_FAIL(world, index, 0, CAIRN_ERROR_ARGUMENT, "an id cannot be all zero");
+    }
+    CAIRN_TRY(cairn_ids_require_free(world, id));
+    CAIRN_TRY(cairn_journal_reserve(world));
+    cairn_journal_touch(world, index);
+    cairn_ids_withdraw(world, index);
+    cairn_ids_assign(world, index, id);
+    cairn_rules_publish(world, index);
+    return CAIRN_OK;
+}
+
+cairn_id cairn_entity_id(const cairn_world *world, cairn_entity entity) {
+    return world->entities.ids[cairn_is_alive(world, entity) ? cairn_index_of(entity) : 0];
+}

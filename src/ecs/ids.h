@@ -1,0 +1,46 @@
+/* The stable ids of a world's entities. */
+#ifndef CAIRN_ECS_IDS_H
+#define CAIRN_ECS_IDS_H
+
+#include "base/hash.h"
+#include "ecs/world.h"
+#include "host/identity.h"
+
+/* The entity that holds the id, or zero. The first search after entities are made indexes them. */
+cairn_status cairn_ids_find(cairn_world *world, const cairn_id *id, uint32_t *entity);
+
+/* Fails with CAIRN_ERROR_EXISTS if an entity holds the id. */
+cairn_status cairn_ids_require_free(cairn_world *world, const cairn_id *id);
+
+/* The next free id from the seed and the counter. The counter moves when an entity takes it. */
+cairn_status cairn_ids_next(cairn_world *world, cairn_id *id);
+
+/* The first free id that derives from the parent's id and the material. */
+cairn_status cairn_ids_derive(cairn_world *world, uint32_t parent, cairn_id_source source,
+                              cairn_bytes material, cairn_id *id);
+
+/* The counter jumps past any id with the world's seed that an entity takes, but only below this,
+ * so that no file can make it wrap around. From here on, each count is looked up first. */
+#define CAIRN_COUNTER_JUMP_LIMIT (UINT64_C(1) << 63)
+
+/* Gives a free id to an entity that has none. The index has room for all that it covers. */
+static inline void cairn_ids_assign(cairn_world *world, uint32_t entity, const cairn_id *id) {
+    cairn_id_store *ids = &world->ids;
+    uint64_t count = cairn_load_big_endian(id->bytes + 8);
+    if (cairn_load_big_endian(id->bytes) == ids->seed && count > ids->counter &&
+        count < CAIRN_COUNTER_JUMP_LIMIT) {
+        ids->counter = count;
+    }
+    world->entities.ids[entity] = *id;
+    if (entity < ids->indexed_count) {
+        (void)cairn_index_add(&world->allocator, &ids->index, cairn_hash_id(id), entity);
+    }
+}
+
+static inline void cairn_ids_withdraw(cairn_world *world, uint32_t entity) {
+    if (entity < world->ids.indexed_count) {
+        cairn_index_remove(&world->ids.index, cairn_hash_id(&world->entities.ids[entity]), entity);
+    }
+}
+
+#endif

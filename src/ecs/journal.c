@@ -1,0 +1,393 @@
+/* Taking back a transaction. */
+#include "ecs/journal.h"
+
+#include "ecs/failure.h"
+#include "ecs/hierarchy.h"
+#include "ecs/ids.h"
+#include "ecs/row.h"
+#include "ecs/rules.h"
+#include "ecs/store.h"
+#include "schema/lifetime.h"
+
+typedef struct cairn_saved_copy {
+    uint32_t entity;
+    cairn_entity prefab_child;
+} saved_copy;
+
+typedef struct cairn_saved_entity {
+    uint32_t entity;
+    cairn_entity_node node;
+    uint32_t first_child;
+    uint32_t child_count;
+    uint8_t flags;
+    char *name;
+    cairn_id id;
+} saved_entity;
+
+typedef struct cairn_saved_row {
+    uint32_t entity;
+    cairn_table *table; /* Pinned. */
+    uint8_t *values;    /* A deep copy of each, `saved_size` apart. */
+} saved_row;
+
+typedef struct cairn_saved_type {
+    uint32_t entity;
+    bool was_type;
+    cairn_type before;
+} saved_type;
+
+/* Lists longer than this are freed after a transaction, rather than kept for the next. */
+enum {
+    KEPT_CAPACITY = 4096
+};
+
+static size_t saved_size(const cairn_table_column *column) {
+    return ((size_t)column->size + 15) / 16 * 16;
+}
+
+/* ---- Saving ---- */
+
+cairn_status cairn_journal_grow(cairn_world *world) {
+    if (!CAIRN_RESERVE(&world->allocator, &world->journal.entities, CAIRN_JOURNAL_TOUCHES) ||
+        !CAIRN_RESERVE(&world->allocator, &world->journal.created, 1)) {
+        return CAIRN_WORLD_FAIL_MEMORY(world);
+    }
+    return CAIRN_OK;
+}
+
+void cairn_journal_save_entity(cairn_world *world, uint32_t entity) {
+    const cairn_entity_detail *detail = cairn_detail_of(world, entity);
+    world->journal.entities.items[world->journal.entities.count++] =
+        (saved_entity){.entity = entity,
+                       .node = world->entities.nodes[entity],
+                       .first_child = detail->first_child,
+                       .child_count = detail->child_count,
+                       .flags = world->entities.flags[entity],
+                       .name = detail->name,
+                       .id = world->entities.ids[entity]};
+    world->entities.flags[entity] |= CAIRN_FLAG_SAVED;
+}
+
+static void destroy_values(cairn_world *world, const saved_row *saved) {
+    uint8_t *value = saved->values;
+    for (uint32_t i = 0; i < saved->table->valued_count; i++) {
+        const cairn_table_column *column = saved->table->valued[i];
+        if (column->owns_memory) {
+            cairn_value_destroy(&world->allocator, &column->type->layout, value);
+        }
+        value += saved_size(column);
+    }
+}
+
+static bool copy_values(cairn_world *world, saved_row *saved) {
+    const cairn_table *table = saved->table;
+    if (table->valued_count == 0) {
+        return true;
+    }
+    size_t size = 1;
+    for (uint32_t i = 0; i < table->valued_count; i++) {
+        size += saved_size(table->valued[i]);
+    }
+    saved->values = cairn_arena_allocate(&world->journal.values, 1, size);
+    if (!saved->values) {
+        return false;
+    }
+    uint8_t *copy = saved->values;
+    for (uint32_t i = 0; i < table->valued_count; i++) {
+        const cairn_table_column *column = table->valued[i];
+        const void *value = cairn_row_value(column, world->entities.records[saved->entity].row);
+        if (!column->owns_memory) {
+            memcpy(copy, value, column->size);
+        } else if (!cairn_value_copy(&world->allocator, &column->type->layout, copy, value)) {
+            destroy_values(world, saved);
+            return false;
+        }
+        copy += saved_size(column);
+    }
+    return true;
+}
+
+cairn_status cairn_journal_save_row(cairn_world *world, uint32_t entity) {
+    cairn_journal *journal = &world->journal;
+    CAIRN_TRY(cairn_journal_reserve(world));
+    saved_row saved = {.entity = entity, .table = cairn_table_of(world, entity)};
+    if (!CAIRN_RESERVE(&world->allocator, &journal->rows, 1) || !copy_values(world, &saved)) {
+        return CAIRN_WORLD_FAIL_MEMORY(world);
+    }
+    cairn_journal_touch(world, entity);
+    journal->rows.items[journal->rows.count++] = saved;
+    saved.table->pins++;
+    world->entities.flags[entity] |= CAIRN_FLAG_ROW_SAVED;
+    return CAIRN_OK;
+}
+
+cairn_status cairn_journal_add_copy(cairn_world *world, uint32_t prefab_child) {
+    cairn_journal *journal = &world->journal;
+    saved_copy copy = {journal->created.items[journal->created.count - 1],
+                       cairn_handle_of(world, prefab_child)};
+    return CAIRN_PUSH(&world->allocator, &journal->copies, copy) ? CAIRN_OK
+                                                                 : CAIRN_WORLD_FAIL_MEMORY(world);
+}
+
+bool cairn_journal_keep_name(cairn_world *world, uint32_t entity) {
+    if (!cairn_journal_lacks(world, entity, CAIRN_FLAG_RENAMED)) {
+        return false;
+    }
+    world->entities.flags[entity] |= CAIRN_FLAG_RENAMED;
+    return true;
+}
+
+cairn_status cairn_journal_touch_type(cairn_world *world, uint32_t entity) {
+    const cairn_type *type = cairn_type_of(world, entity);
+    saved_type saved = {.entity = entity, .was_type = type != NULL};
+    if (type) {
+        saved.before = *type;
+    }
+    return CAIRN_PUSH(&world->allocator, &world->journal.types, saved)
+               ? CAIRN_OK
+               : CAIRN_WORLD_FAIL_MEMORY(world);
+}
+
+/* ---- Ending ---- */
+
+typedef void entity_fn(cairn_world *world, uint32_t entity);
+
+/* Visits the entities that were made, newest first, and then those that were saved. */
+CAIRN_INLINE void visit_changed(cairn_world *world, entity_fn *visit) {
+    const cairn_journal *journal = &world->journal;
+    for (size_t i = journal->created.count; i-- > 0;) {
+        visit(world, journal->created.items[i]);
+    }
+    for (size_t i = 0; i < journal->entities.count; i++) {
+        visit(world, journal->entities.items[i].entity);
+    }
+}
+
+static bool was_deleted(const cairn_world *world, uint32_t entity) {
+    return entity && !cairn_table_of(world, entity);
+}
+
+static void unnest_if_deleted(cairn_world *world, uint32_t entity) {
+    if (was_deleted(world, entity) && cairn_type_of(world, entity)) {
+        cairn_type_count_nested(cairn_type_of(world, entity), -1);
+    }
+}
+
+static void settle(cairn_world *world, uint32_t entity) {
+    world->entities.flags[entity] &= CAIRN_FLAG_ORIGIN;
+    if (was_deleted(world, entity)) {
+        cairn_store_release(world, entity);
+    }
+}
+
+static void commit(cairn_world *world) {
+    const cairn_journal *journal = &world->journal;
+    for (size_t i = 0; i < journal->rows.count; i++) {
+        destroy_values(world, &journal->rows.items[i]);
+        cairn_table_unpin(world, journal->rows.items[i].table);
+    }
+    for (size_t i = 0; i < journal->types.count; i++) {
+        cairn_arena_free(&journal->types.items[i].before.memory);
+    }
+    for (size_t i = 0; i < journal->entities.count; i++) {
+        const saved_entity *saved = &journal->entities.items[i];
+        if (world->entities.flags[saved->entity] & CAIRN_FLAG_RENAMED) {
+            cairn_deallocate(&world->allocator, saved->name);
+        }
+    }
+    /* A deleted type may nest another, so all let go before any is freed. */
+    visit_changed(world, unnest_if_deleted);
+    visit_changed(world, settle);
+}
+
+/* Takes a changed entity out of every index, and out of its table if its parts have changed. */
+static void take_out(cairn_world *world, uint32_t entity) {
+    if (!cairn_table_of(world, entity)) {
+        return;
+    }
+    cairn_rules_withdraw(world, entity);
+    cairn_hierarchy_unlist_name(world, entity);
+    cairn_ids_withdraw(world, entity);
+    if (world->entities.flags[entity] & (CAIRN_FLAG_NEW | CAIRN_FLAG_ROW_SAVED)) {
+        cairn_row_transfer(world, entity, world->tables.empty);
+    }
+}
+
+static void restore_type(cairn_world *world, const saved_type *saved) {
+    cairn_type *type = cairn_type_of(world, saved->entity);
+    cairn_type_count_nested(type, -1);
+    if (saved->was_type) {
+        cairn_arena_free(&type->memory);
+        *type = saved->before;
+        cairn_type_count_nested(type, 1);
+    } else {
+        cairn_type_free(world, type);
+        cairn_detail_of(world, saved->entity)->type = NULL;
+    }
+}
+
+static void unmake(cairn_world *world, uint32_t entity) {
+    world->entities.records[entity].table = NULL;
+    world->entities.flags[entity] = 0;
+    cairn_detail_release(world, entity);
+    if (entity < world->journal.entity_count) {
+        cairn_store_put_back(world, entity);
+    }
+}
+
+static void restore_row(cairn_world *world, const saved_row *saved) {
+    cairn_entity_record *record = &world->entities.records[saved->entity];
+    record->table = world->tables.empty;
+    cairn_row_transfer(world, saved->entity, saved->table);
+    const uint8_t *value = saved->values;
+    for (uint32_t i = 0; i < saved->table->valued_count; i++) {
+        const cairn_table_column *column = saved->table->valued[i];
+        memcpy(cairn_row_value(column, record->row), value, column->size);
+        value += saved_size(column);
+    }
+    saved->table->pins--;
+}
+
+static void restore_entity(cairn_world *world, const saved_entity *saved) {
+    cairn_entity_node *node = &world->entities.nodes[saved->entity];
+    node->parent = saved->node.parent;
+    node->previous = saved->node.previous;
+    node->next = saved->node.next;
+    if (node->detail) {
+        cairn_entity_detail *detail = cairn_detail_of(world, saved->entity);
+        if (world->entities.flags[saved->entity] & CAIRN_FLAG_RENAMED) {
+            cairn_deallocate(&world->allocator, detail->name);
+        }
+        detail->name = saved->name;
+        detail->first_child = saved->first_child;
+        detail->child_count = saved->child_count;
+    }
+    world->entities.flags[saved->entity] = saved->flags;
+    if (saved->entity) {
+        cairn_ids_assign(world, saved->entity, &saved->id);
+        cairn_hierarchy_list_name(world, saved->entity);
+    }
+}
+
+static void republish_rules(cairn_world *world) {
+    const cairn_journal *journal = &world->journal;
+    for (size_t i = 0; i < journal->entities.count; i++) {
+        if (journal->entities.items[i].entity) {
+            cairn_rules_publish(world, journal->entities.items[i].entity);
+        }
+    }
+    for (size_t i = 0; i < journal->types.count; i++) {
+        if (cairn_type_of(world, journal->types.items[i].entity)) {
+            cairn_rules_refresh(world, journal->types.items[i].entity);
+        }
+    }
+}
+
+static void roll_back(cairn_world *world) {
+    const cairn_journal *journal = &world->journal;
+    visit_changed(world, take_out);
+    while (world->tables.newest->serial > journal->table_serial) {
+        cairn_table_free(world, world->tables.newest);
+    }
+    for (size_t i = journal->types.count; i-- > 0;) {
+        restore_type(world, &journal->types.items[i]);
+    }
+    for (size_t i = journal->created.count; i-- > 0;) {
+        unmake(world, journal->created.items[i]);
+    }
+    for (size_t i = 0; i < journal->rows.count; i++) {
+        restore_row(world, &journal->rows.items[i]);
+    }
+    for (size_t i = 0; i < journal->entities.count; i++) {
+        restore_entity(world, &journal->entities.items[i]);
+    }
+    republish_rules(world);
+    cairn_hierarchy_forget_depth(world);
+    world->entities.count = journal->entity_count;
+    world->ids.counter = journal->id_counter;
+    if (world->ids.indexed_count > journal->entity_count) {
+        world->ids.indexed_count = journal->entity_count;
+    }
+}
+
+void cairn_journal_free(cairn_world *world) {
+    cairn_journal *journal = &world->journal;
+    cairn_deallocate(&world->allocator, journal->created.items);
+    cairn_deallocate(&world->allocator, journal->copies.items);
+    cairn_deallocate(&world->allocator, journal->entities.items);
+    cairn_deallocate(&world->allocator, journal->rows.items);
+    cairn_deallocate(&world->allocator, journal->types.items);
+    cairn_arena_free(&journal->values);
+    *journal = (cairn_journal){0};
+}
+
+void cairn_world_end(cairn_world *world, bool keep) {
+    cairn_journal *journal = &world->journal;
+    if (!journal->is_open) {
+        return;
+    }
+    journal->is_open = false;
+    if (keep) {
+        commit(world);
+    } else {
+        roll_back(world);
+    }
+    if (journal->created.capacity > KEPT_CAPACITY || journal->entities.capacity > KEPT_CAPACITY) {
+        cairn_journal_free(world);
+        return;
+    }
+    journal->created.count = 0;
+    journal->copies.count = 0;
+    journal->entities.count = 0;
+    journal->rows.count = 0;
+    journal->types.count = 0;
+    cairn_arena_reset(&journal->values);
+}
+
+/* ---- Starting ---- */
+
+bool cairn_journal_enter(cairn_world *world) {
+    cairn_journal *journal = &world->journal;
+    if (journal->is_open) {
+        return false;
+    }
+    journal->is_open = true;
+    journal->entity_count = world->entities.count;
+    journal->id_counter = world->ids.counter;
+    journal->table_serial = world->tables.last_serial;
+    journal->values.allocator = world->allocator;
+    return true;
+}
+
+cairn_status cairn_journal_leave(cairn_world *world, bool outermost, cairn_status status) {
+    if (outermost) {
+        cairn_world_end(world, status == CAIRN_OK);
+    }
+    return status;
+}
+
+cairn_status cairn_world_begin(cairn_world *world) {
+    if (!cairn_journal_enter(world)) {
+        return CAIRN_FAIL(&world->error, CAIRN_ERROR_STATE, "a transaction is open already");
+    }
+    return CAIRN_OK;
+}
+
+cairn_status cairn_world_visit_created(cairn_world *world,
+                                       cairn_status (*visit)(void *context, cairn_creation made),
+                                       void *context) {
+    const cairn_journal *journal = &world->journal;
+    size_t next_copy = 0;
+    for (size_t i = 0; i < journal->created.count; i++) {
+        uint32_t entity = journal->created.items[i];
+        cairn_creation made = {.entity = cairn_handle_of(world, entity)};
+        if (next_copy < journal->copies.count &&
+            journal->copies.items[next_copy].entity == entity) {
+            made.prefab_child = journal->copies.items[next_copy++].prefab_child;
+        }
+        if (cairn_table_of(world, entity)) {
+            CAIRN_TRY(visit(context, made));
+        }
+    }
+    return CAIRN_OK;
+}

@@ -1,0 +1,93 @@
+/* Handing out entity indexes, with the memory that goes with each. */
+#include "ecs/store.h"
+
+#include "ecs/failure.h"
+#include "ecs/table.h"
+#include "ecs/type.h"
+
+enum {
+    FIRST_CAPACITY = 512
+};
+
+cairn_status cairn_store_grow(cairn_world *world) {
+    cairn_entity_store *store = &world->entities;
+    if (store->capacity > CAIRN_MAX_ENTITY_INDEX) {
+        return CAIRN_FAIL(&world->error, CAIRN_ERROR_LIMIT, "a world holds at most %u entities",
+                          CAIRN_MAX_ENTITY_INDEX);
+    }
+    const cairn_allocator *allocator = &world->allocator;
+    uint32_t capacity = store->capacity ? store->capacity * 2 : FIRST_CAPACITY;
+    void *records = cairn_reallocate(allocator, store->records, capacity, sizeof *store->records);
+    store->records = records ? records : store->records;
+    void *nodes = cairn_reallocate(allocator, store->nodes, capacity, sizeof *store->nodes);
+    store->nodes = nodes ? nodes : store->nodes;
+    void *ids = cairn_reallocate(allocator, store->ids, capacity, sizeof *store->ids);
+    store->ids = ids ? ids : store->ids;
+    void *flags = cairn_reallocate(allocator, store->flags, capacity, sizeof *store->flags);
+    store->flags = flags ? flags : store->flags;
+    if (!records || !nodes || !ids || !flags) {
+        return CAIRN_WORLD_FAIL_MEMORY(world);
+    }
+    store->capacity = capacity;
+    return CAIRN_OK;
+}
+
+cairn_status cairn_store_start(cairn_world *world) {
+    cairn_entity_store *store = &world->entities;
+    CAIRN_TRY(cairn_store_grow(world));
+    CAIRN_TRY(cairn_detail_reserve(world, FIRST_CAPACITY));
+    store->details.items[store->details.count++] = (cairn_entity_detail){0};
+    store->records[0] = (cairn_entity_record){0};
+    store->nodes[0] = (cairn_entity_node){0};
+    store->ids[0] = (cairn_id){{0}};
+    store->flags[0] = 0;
+    store->count = 1;
+    cairn_detail_take(world, 0);
+    return CAIRN_OK;
+}
+
+void cairn_store_free(cairn_world *world) {
+    cairn_entity_store *store = &world->entities;
+    for (size_t i = 0; i < store->details.count; i++) {
+        cairn_deallocate(&world->allocator, store->details.items[i].name);
+        cairn_type_free(world, store->details.items[i].type);
+    }
+    cairn_deallocate(&world->allocator, store->details.items);
+    cairn_deallocate(&world->allocator, store->records);
+    cairn_deallocate(&world->allocator, store->nodes);
+    cairn_deallocate(&world->allocator, store->ids);
+    cairn_deallocate(&world->allocator, store->flags);
+}
+
+cairn_status cairn_detail_reserve(cairn_world *world, size_t count) {
+    if (!CAIRN_RESERVE(&world->allocator, &world->entities.details, count)) {
+        return CAIRN_WORLD_FAIL_MEMORY(world);
+    }
+    return CAIRN_OK;
+}
+
+void cairn_detail_take(cairn_world *world, uint32_t entity) {
+    cairn_entity_store *store = &world->entities;
+    uint32_t detail = store->first_free_detail;
+    if (detail) {
+        store->first_free_detail = store->details.items[detail].first_child;
+    } else {
+        detail = (uint32_t)store->details.count++;
+    }
+    store->details.items[detail] = (cairn_entity_detail){0};
+    store->nodes[entity].detail = detail;
+}
+
+void cairn_detail_release(cairn_world *world, uint32_t entity) {
+    cairn_entity_store *store = &world->entities;
+    if (!store->nodes[entity].detail) {
+        return;
+    }
+    cairn_tables_drop_unused(world, entity);
+    cairn_entity_detail *detail = cairn_detail_of(world, entity);
+    cairn_deallocate(&world->allocator, detail->name);
+    cairn_type_free(world, detail->type);
+    *detail = (cairn_entity_detail){.first_child = store->first_free_detail};
+    store->first_free_detail = store->nodes[entity].detail;
+    store->nodes[entity].detail = 0;
+}

@@ -1,0 +1,416 @@
+/* The set of tables, one for each combination of parts that entities have had. */
+#include "ecs/table.h"
+
+#include "base/hash.h"
+#include "ecs/failure.h"
+#include "ecs/store.h"
+#include "ecs/type.h"
+#include "schema/lifetime.h"
+
+#include <stdlib.h>
+
+/* ---- Parts in use ---- */
+
+static uint32_t key_side(cairn_part_key key, int side) {
+    return side ? cairn_key_second(key) : cairn_key_first(key);
+}
+
+static int side_count(cairn_part_key key) {
+    return cairn_key_second(key) ? 2 : 1;
+}
+
+static cairn_status start_use(cairn_world *world, cairn_typed_key part, cairn_part_use **made) {
+    for (int side = 0; side < side_count(part.key); side++) {
+        CAIRN_TRY(cairn_detail_ensure(world, key_side(part.key, side)));
+    }
+    if (!cairn_part_map_reserve(&world->allocator, &world->tables.uses, 1)) {
+        return CAIRN_WORLD_FAIL_MEMORY(world);
+    }
+    cairn_part_use *use = cairn_allocate(&world->allocator, 1, sizeof *use);
+    if (!use) {
+        return CAIRN_WORLD_FAIL_MEMORY(world);
+    }
+    *use = (cairn_part_use){.key = part.key, .type = part.type};
+    for (int side = 0; side < side_count(part.key); side++) {
+        cairn_part_use **head = &cairn_detail_of(world, key_side(part.key, side))->uses[side];
+        use->next[side] = *head;
+        if (*head) {
+            (*head)->previous[side] = use;
+        }
+        *head = use;
+    }
+    cairn_part_map_add(&world->tables.uses, part.key, use);
+    *made = use;
+    return CAIRN_OK;
+}
+
+static void end_use(cairn_world *world, cairn_part_use *use) {
+    for (int side = 0; side < side_count(use->key); side++) {
+        if (use->next[side]) {
+            use->next[side]->previous[side] = use->previous[side];
+        }
+        if (use->previous[side]) {
+            use->previous[side]->next[side] = use->next[side];
+        } else {
+            cairn_detail_of(world, key_side(use->key, side))->uses[side] = use->next[side];
+        }
+    }
+    cairn_part_map_remove(&world->tables.uses, use->key);
+    cairn_deallocate(&world->allocator, use);
+}
+
+cairn_type *cairn_key_type(const cairn_world *world, cairn_part_key key) {
+    const cairn_part_use *use = cairn_part_map_get(&world->tables.uses, key);
+    if (use) {
+        return use->type;
+    }
+    if (cairn_key_mark(key) != CAIRN_MARK_NONE) {
+        return NULL;
+    }
+    uint32_t first = cairn_key_first(key);
+    uint32_t second = cairn_key_second(key);
+    if (second && ((cairn_traits_of(world, first) & CAIRN_TRAIT_PAIR_IS_TAG) ||
+                   cairn_is_enum(world, first))) {
+        return NULL;
+    }
+    cairn_type *type = cairn_type_of(world, first);
+    return type ? type : cairn_type_of(world, second);
+}
+
+/* ---- Columns ---- */
+
+static uint32_t trait_of_tag(uint32_t tag) {
+    switch (tag) {
+    case CAIRN_PREFAB:
+        return CAIRN_TRAIT_PREFAB;
+    case CAIRN_DISABLED:
+        return CAIRN_TRAIT_DISABLED;
+    case CAIRN_EXCLUSIVE:
+        return CAIRN_TRAIT_EXCLUSIVE;
+    case CAIRN_SYMMETRIC:
+        return CAIRN_TRAIT_SYMMETRIC;
+    case CAIRN_PAIR_IS_TAG:
+        return CAIRN_TRAIT_PAIR_IS_TAG;
+    default:
+        return 0;
+    }
+}
+
+static uint32_t trait_of_pair(uint32_t relationship, uint32_t target) {
+    switch (relationship) {
+    case CAIRN_IS_A:
+        return CAIRN_TRAIT_BASES;
+    case CAIRN_SLOT_OF:
+        return CAIRN_TRAIT_SLOT;
+    case CAIRN_WITH:
+        return CAIRN_TRAIT_WITH;
+    case CAIRN_MERGE:
+    case CAIRN_SYNC:
+        return CAIRN_TRAIT_RULES;
+    case CAIRN_ON_INSTANTIATE:
+        if (target == CAIRN_INHERIT) {
+            return CAIRN_TRAIT_INHERIT;
+        }
+        return target == CAIRN_DONT_INHERIT ? CAIRN_TRAIT_DONT_INHERIT : 0;
+    default:
+        return 0;
+    }
+}
+
+static uint32_t trait_of(cairn_part_key key) {
+    if (cairn_key_mark(key) != CAIRN_MARK_NONE) {
+        return 0;
+    }
+    uint32_t second = cairn_key_second(key);
+    return second ? trait_of_pair(cairn_key_first(key), second)
+                  : trait_of_tag(cairn_key_first(key));
+}
+
+static cairn_status add_column(cairn_world *world, cairn_table *table, cairn_typed_key part) {
+    cairn_part_use *use = cairn_part_map_get(&world->tables.uses, part.key);
+    if (!use) {
+        CAIRN_TRY(start_use(world, part, &use));
+    }
+    cairn_table_column *column = &table->columns[table->column_count++];
+    *column = (cairn_table_column){
+        .key = part.key, .type = part.type, .table = table, .next = use->columns};
+    if (use->columns) {
+        use->columns->previous = column;
+    }
+    use->columns = column;
+    if (part.type) {
+        column->size = (uint32_t)part.type->layout.size;
+        column->owns_memory = part.type->owns_memory;
+        table->valued[table->valued_count++] = column;
+    }
+    cairn_part_map_add(&table->by_key, part.key, column);
+    table->traits |= trait_of(part.key);
+    return CAIRN_OK;
+}
+
+static void free_column(cairn_world *world, cairn_table_column *column) {
+    for (size_t row = 0; column->owns_memory && row < column->table->count; row++) {
+        cairn_value_destroy(&world->allocator, &column->type->layout,
+                            column->values + (row * column->size));
+    }
+    cairn_deallocate(&world->allocator, column->allocation);
+    if (column->next) {
+        column->next->previous = column->previous;
+    }
+    if (column->previous) {
+        column->previous->next = column->next;
+        return;
+    }
+    cairn_part_use *use = cairn_part_map_get(&world->tables.uses, column->key);
+    use->columns = column->next;
+    if (!use->columns) {
+        end_use(world, use);
+    }
+}
+
+/* The position of the first column whose key is not below `key`. */
+static uint32_t lower_bound(const cairn_table *table, cairn_part_key key) {
+    uint32_t low = 0;
+    uint32_t high = table->column_count;
+    while (low < high) {
+        uint32_t middle = low + ((high - low) / 2);
+        if (table->columns[middle].key < key) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
+uint32_t cairn_table_next_target(const cairn_table *table, uint32_t relationship, uint32_t after) {
+    uint32_t at = lower_bound(table, cairn_key_of(relationship, after) + 1);
+    if (at == table->column_count ||
+        table->columns[at].key > cairn_key_of(relationship, CAIRN_MAX_ENTITY_INDEX)) {
+        return 0;
+    }
+    return cairn_key_second(table->columns[at].key);
+}
+
+/* ---- Finding and making tables ---- */
+
+cairn_status cairn_table_start_draft(cairn_world *world, const cairn_table *table, size_t extra) {
+    cairn_table_store *tables = &world->tables;
+    tables->draft.count = 0;
+    if (!CAIRN_RESERVE(&world->allocator, &tables->draft, table->column_count + extra)) {
+        return CAIRN_WORLD_FAIL_MEMORY(world);
+    }
+    for (uint32_t i = 0; i < table->column_count; i++) {
+        tables->draft.items[i] = (cairn_typed_key){table->columns[i].key, table->columns[i].type};
+    }
+    tables->draft.count = table->column_count;
+    return CAIRN_OK;
+}
+
+static int compare_keys(const void *a, const void *b) {
+    cairn_part_key left = ((const cairn_typed_key *)a)->key;
+    cairn_part_key right = ((const cairn_typed_key *)b)->key;
+    return (left > right) - (left < right);
+}
+
+void cairn_table_sort_draft(cairn_world *world) {
+    cairn_typed_key *parts = world->tables.draft.items;
+    size_t count = world->tables.draft.count;
+    if (count < 2) {
+        return;
+    }
+    qsort(parts, count, sizeof *parts, compare_keys);
+    size_t kept = 1;
+    for (size_t i = 1; i < count; i++) {
+        if (parts[i].key != parts[kept - 1].key) {
+            parts[kept++] = parts[i];
+        }
+    }
+    world->tables.draft.count = kept;
+}
+
+static cairn_part_key hash_draft(const cairn_table_store *tables) {
+    uint64_t hash = 0;
+    for (size_t i = 0; i < tables->draft.count; i++) {
+        hash = cairn_hash_mix(hash + tables->draft.items[i].key);
+    }
+    return hash | 1;
+}
+
+static bool matches_draft(const cairn_table_store *tables, const cairn_table *table) {
+    if (table->column_count != tables->draft.count) {
+        return false;
+    }
+    for (uint32_t i = 0; i < table->column_count; i++) {
+        if (table->columns[i].key != tables->draft.items[i].key) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void list_table(cairn_table_store *tables, cairn_table *table) {
+    cairn_table *twin = cairn_part_map_get(&tables->by_parts, table->hash);
+    if (twin) {
+        table->same_hash = twin->same_hash;
+        twin->same_hash = table;
+    } else {
+        cairn_part_map_add(&tables->by_parts, table->hash, table);
+    }
+    table->serial = ++tables->last_serial;
+    table->older = tables->newest;
+    if (tables->newest) {
+        tables->newest->newer = table;
+    }
+    tables->newest = table;
+}
+
+static void unlist_table(cairn_table_store *tables, cairn_table *table) {
+    cairn_table *twin = cairn_part_map_get(&tables->by_parts, table->hash);
+    if (twin == table) {
+        cairn_part_map_remove(&tables->by_parts, table->hash);
+        if (table->same_hash) {
+            cairn_part_map_add(&tables->by_parts, table->hash, table->same_hash);
+        }
+    } else {
+        while (twin->same_hash != table) {
+            twin = twin->same_hash;
+        }
+        twin->same_hash = table->same_hash;
+    }
+    if (table->older) {
+        table->older->newer = table->newer;
+    }
+    if (table->newer) {
+        table->newer->older = table->older;
+    } else {
+        tables->newest = table->older;
+    }
+}
+
+static cairn_status add_draft_columns(cairn_world *world, cairn_table *table) {
+    if (!cairn_part_map_reserve(&world->allocator, &table->by_key, world->tables.draft.count)) {
+        return CAIRN_WORLD_FAIL_MEMORY(world);
+    }
+    for (size_t i = 0; i < world->tables.draft.count; i++) {
+        CAIRN_TRY(add_column(world, table, world->tables.draft.items[i]));
+    }
+    return CAIRN_OK;
+}
+
+static cairn_status make_table(cairn_world *world, cairn_part_key hash, cairn_table **made) {
+    size_t count = world->tables.draft.count;
+    size_t per_column = sizeof(cairn_table_column) + sizeof(cairn_table_column *);
+    if (count > (SIZE_MAX - sizeof(cairn_table)) / per_column ||
+        !cairn_part_map_reserve(&world->allocator, &world->tables.by_parts, 1)) {
+        return CAIRN_WORLD_FAIL_MEMORY(world);
+    }
+    cairn_table *table = cairn_allocate(&world->allocator, 1, sizeof *table + (count * per_column));
+    if (!table) {
+        return CAIRN_WORLD_FAIL_MEMORY(world);
+    }
+    memset(table, 0, sizeof *table);
+    table->hash = hash;
+    table->valued = (cairn_table_column **)(void *)(table->columns + count);
+    list_table(&world->tables, table);
+    cairn_status status = add_draft_columns(world, table);
+    if (status != CAIRN_OK) {
+        cairn_table_free(world, table);
+        return status;
+    }
+    *made = table;
+    return CAIRN_OK;
+}
+
+cairn_status cairn_table_from_draft(cairn_world *world, cairn_table **table) {
+    cairn_part_key hash = hash_draft(&world->tables);
+    *table = cairn_part_map_get(&world->tables.by_parts, hash);
+    while (*table && !matches_draft(&world->tables, *table)) {
+        *table = (*table)->same_hash;
+    }
+    return *table ? CAIRN_OK : make_table(world, hash, table);
+}
+
+cairn_status cairn_table_make_edge(cairn_world *world, cairn_table *from, cairn_part_key key,
+                                   cairn_table **to) {
+    CAIRN_TRY(cairn_table_start_draft(world, from, 1));
+    uint32_t position = lower_bound(from, key);
+    cairn_typed_key *at = world->tables.draft.items + position;
+    size_t after = from->column_count - position;
+    if (after && at->key == key) {
+        memmove(at, at + 1, (after - 1) * sizeof *at);
+        world->tables.draft.count--;
+    } else {
+        memmove(at + 1, at, after * sizeof *at);
+        *at = (cairn_typed_key){key, cairn_key_type(world, key)};
+        world->tables.draft.count++;
+    }
+    CAIRN_TRY(cairn_table_from_draft(world, to));
+    if (!cairn_part_map_reserve(&world->allocator, &from->edges, 1) ||
+        !cairn_part_map_reserve(&world->allocator, &(*to)->edges, 1)) {
+        return CAIRN_WORLD_FAIL_MEMORY(world);
+    }
+    cairn_part_map_add(&from->edges, key, *to);
+    cairn_part_map_add(&(*to)->edges, key, from);
+    return CAIRN_OK;
+}
+
+/* ---- Freeing tables ---- */
+
+void cairn_table_free(cairn_world *world, cairn_table *table) {
+    for (size_t i = 0; table->edges.slots && i <= table->edges.mask; i++) {
+        cairn_table *neighbour = table->edges.slots[i].value;
+        if (neighbour) {
+            cairn_part_map_remove(&neighbour->edges, table->edges.slots[i].key);
+        }
+    }
+    for (uint32_t i = 0; i < table->column_count; i++) {
+        free_column(world, &table->columns[i]);
+    }
+    unlist_table(&world->tables, table);
+    cairn_deallocate(&world->allocator, table->edges.slots);
+    cairn_deallocate(&world->allocator, table->by_key.slots);
+    cairn_deallocate(&world->allocator, table->entities);
+    cairn_deallocate(&world->allocator, table);
+}
+
+bool cairn_tables_drop_part(cairn_world *world, cairn_part_key key) {
+    const cairn_part_use *use = cairn_part_map_get(&world->tables.uses, key);
+    bool is_used = false;
+    for (cairn_table_column *column = use ? use->columns : NULL; column;) {
+        cairn_table *table = column->table;
+        column = column->next;
+        if (cairn_table_is_unused(table)) {
+            cairn_table_free(world, table);
+        } else {
+            is_used = true;
+        }
+    }
+    return is_used;
+}
+
+void cairn_tables_drop_unused(cairn_world *world, uint32_t entity) {
+    for (int side = 0; side < 2; side++) {
+        /* Freeing a table can end any use but one that is known to have a table that stays. */
+        cairn_part_use *kept = NULL;
+        for (;;) {
+            cairn_part_use *use =
+                kept ? kept->next[side] : cairn_detail_of(world, entity)->uses[side];
+            if (!use) {
+                break;
+            }
+            if (cairn_tables_drop_part(world, use->key)) {
+                kept = use;
+            }
+        }
+    }
+}
+
+void cairn_tables_free(cairn_world *world) {
+    while (world->tables.newest) {
+        cairn_table_free(world, world->tables.newest);
+    }
+    cairn_deallocate(&world->allocator, world->tables.by_parts.slots);
+    cairn_deallocate(&world->allocator, world->tables.uses.slots);
+    cairn_deallocate(&world->allocator, world->tables.draft.items);
+}

@@ -1,0 +1,139 @@
+/* The set of tables, one for each combination of parts that entities have had. */
+#ifndef CAIRN_ECS_TABLE_H
+#define CAIRN_ECS_TABLE_H
+
+#include "ecs/world.h"
+
+typedef struct cairn_table_column cairn_table_column;
+
+/* A part that some table has. It lasts as long as one does, and fixes the part's type. */
+struct cairn_part_use {
+    cairn_part_key key;
+    cairn_type *type; /* NULL if the part has no value. */
+    cairn_table_column *columns;
+    cairn_part_use *next[2]; /* In the lists of its first and its second entity. */
+    cairn_part_use *previous[2];
+};
+
+struct cairn_table_column {
+    cairn_part_key key;
+    uint8_t *values;
+    uint32_t size;
+    bool owns_memory; /* Its values have strings or vectors. */
+    cairn_type *type;
+    void *allocation; /* `values` lies further in if the type is over-aligned. */
+    cairn_table *table;
+    cairn_table_column *next; /* Among the columns of the same part. */
+    cairn_table_column *previous;
+};
+
+/* The built-in parts that change how an entity behaves, as bits that its table keeps. */
+enum {
+    CAIRN_TRAIT_PREFAB = 1 << 0,
+    CAIRN_TRAIT_DISABLED = 1 << 1,
+    CAIRN_TRAIT_BASES = 1 << 2,
+    CAIRN_TRAIT_SLOT = 1 << 3,
+    CAIRN_TRAIT_EXCLUSIVE = 1 << 4,
+    CAIRN_TRAIT_SYMMETRIC = 1 << 5,
+    CAIRN_TRAIT_WITH = 1 << 6,
+    CAIRN_TRAIT_PAIR_IS_TAG = 1 << 7,
+    CAIRN_TRAIT_INHERIT = 1 << 8,
+    CAIRN_TRAIT_DONT_INHERIT = 1 << 9,
+    CAIRN_TRAIT_RULES = 1 << 10 /* A Merge or Sync pair. */
+};
+
+struct cairn_table {
+    cairn_part_map by_key; /* To the columns. */
+    cairn_part_map edges;  /* To the table that differs by just that part, which leads back. */
+    cairn_entity *entities;
+    uint32_t count;
+    uint32_t capacity; /* It never shrinks, so a rollback finds room. */
+    uint32_t traits;
+    uint32_t column_count;
+    uint32_t valued_count;
+    uint32_t pins;               /* While there are any, it is not freed for being empty. */
+    cairn_table_column **valued; /* The columns that have values, in the same order. */
+    uint64_t serial;             /* From 1, in order of creation. */
+    cairn_part_key hash;
+    cairn_table *same_hash;
+    cairn_table *older;
+    cairn_table *newer;
+    cairn_table_column columns[]; /* In order of keys. */
+};
+
+typedef struct cairn_typed_key {
+    cairn_part_key key;
+    cairn_type *type;
+} cairn_typed_key;
+
+static inline cairn_table_column *cairn_table_find(const cairn_table *table, cairn_part_key key) {
+    return cairn_part_map_get(&table->by_key, key);
+}
+
+static inline uint32_t cairn_traits_of(const cairn_world *world, uint32_t entity) {
+    return cairn_table_of(world, entity)->traits;
+}
+
+static inline bool cairn_owns(const cairn_world *world, uint32_t entity, cairn_part_key key) {
+    return cairn_table_find(cairn_table_of(world, entity), key) != NULL;
+}
+
+/* The lowest target above `after` among the table's pairs of a relationship, or zero. */
+uint32_t cairn_table_next_target(const cairn_table *table, uint32_t relationship, uint32_t after);
+
+/* The type that the part has where it is in use, or else would get. NULL for none. */
+cairn_type *cairn_key_type(const cairn_world *world, cairn_part_key key);
+
+/* Finds or makes the table whose parts are in `world->tables.draft`, in order of keys. A part that
+ * is in use has the type there that it is used with. */
+cairn_status cairn_table_from_draft(cairn_world *world, cairn_table **table);
+
+/* Starts the draft from a table's parts, with room for `extra` more. */
+cairn_status cairn_table_start_draft(cairn_world *world, const cairn_table *table, size_t extra);
+
+/* Puts the draft in order of keys, without repeats. */
+void cairn_table_sort_draft(cairn_world *world);
+
+cairn_status cairn_table_make_edge(cairn_world *world, cairn_table *from, cairn_part_key key,
+                                   cairn_table **to);
+
+/* The table that has the part if `from` lacks it, or lacks it if `from` has it. */
+static inline cairn_status cairn_table_toggle(cairn_world *world, cairn_table *from,
+                                              cairn_part_key key, cairn_table **to) {
+    *to = cairn_part_map_get(&from->edges, key);
+    return CAIRN_LIKELY(*to) ? CAIRN_OK : cairn_table_make_edge(world, from, key, to);
+}
+
+static inline bool cairn_table_is_unused(const cairn_table *table) {
+    return table->count == 0 && table->pins == 0;
+}
+
+/* Frees a table with any values in it, and the uses of parts that no other has. */
+void cairn_table_free(cairn_world *world, cairn_table *table);
+
+/* A table with more columns than this is freed as soon as it is unused. Otherwise an entity that
+ * gains n parts one by one would leave n * n / 2 columns behind. */
+enum {
+    CAIRN_WIDE_TABLE = 48
+};
+
+static inline void cairn_table_drop_if_wide(cairn_world *world, cairn_table *table) {
+    if (CAIRN_UNLIKELY(table->column_count > CAIRN_WIDE_TABLE) && cairn_table_is_unused(table)) {
+        cairn_table_free(world, table);
+    }
+}
+
+static inline void cairn_table_unpin(cairn_world *world, cairn_table *table) {
+    table->pins--;
+    cairn_table_drop_if_wide(world, table);
+}
+
+/* Frees the unused tables that have the part. Returns whether any other has it. */
+bool cairn_tables_drop_part(cairn_world *world, cairn_part_key key);
+
+/* Frees the unused tables that mention the entity. */
+void cairn_tables_drop_unused(cairn_world *world, uint32_t entity);
+
+void cairn_tables_free(cairn_world *world);
+
+#endif

@@ -1,0 +1,150 @@
+/* Adding and removing parts, with all that their traits bring about. */
+#include "ecs/traits.h"
+
+#include "ecs/bases.h"
+#include "ecs/failure.h"
+#include "ecs/journal.h"
+#include "ecs/prefab.h"
+#include "ecs/rules.h"
+#include "schema/lifetime.h"
+
+/* Additions wait on a stack. Each is thus followed to its end before the next starts, and two that
+ * replace each other's targets cannot take turns for ever. */
+typedef struct cairn_addition {
+    uint32_t entity;
+    cairn_part_key key;
+} addition;
+
+static cairn_status add_later(cairn_world *world, uint32_t entity, cairn_part_key key) {
+    return CAIRN_PUSH(&world->allocator, &world->additions, (addition){entity, key})
+               ? CAIRN_OK
+               : CAIRN_WORLD_FAIL_MEMORY(world);
+}
+
+/* As in Flecs, a prefab or a disabled entity has no effect on its targets. */
+static bool is_mirrored(const cairn_world *world, uint32_t entity, cairn_part_key key) {
+    return cairn_key_second(key) &&
+           (cairn_traits_of(world, cairn_key_first(key)) & CAIRN_TRAIT_SYMMETRIC) &&
+           !(cairn_traits_of(world, entity) & (CAIRN_TRAIT_PREFAB | CAIRN_TRAIT_DISABLED));
+}
+
+/* PairIsTag decides the type of pairs, which tables that are left over would still remember. */
+static cairn_status toggle(cairn_world *world, uint32_t entity, cairn_part_key key) {
+    CAIRN_TRY(cairn_row_toggle(world, entity, key));
+    if (key == cairn_key_of(CAIRN_PAIR_IS_TAG, 0)) {
+        cairn_tables_drop_unused(world, entity);
+    }
+    return CAIRN_OK;
+}
+
+static cairn_status remove_owned(cairn_world *world, uint32_t entity, cairn_part_key key) {
+    CAIRN_TRY(toggle(world, entity, key));
+    cairn_part_key mirror = cairn_key_of(cairn_key_first(key), entity);
+    if (is_mirrored(world, entity, key) && cairn_owns(world, cairn_key_second(key), mirror)) {
+        return toggle(world, cairn_key_second(key), mirror);
+    }
+    return CAIRN_OK;
+}
+
+static cairn_status remove_targets(cairn_world *world, uint32_t entity, uint32_t relationship) {
+    uint32_t target = 0;
+    while ((target = cairn_table_next_target(cairn_table_of(world, entity), relationship, 0))) {
+        CAIRN_TRY(remove_owned(world, entity, cairn_key_of(relationship, target)));
+    }
+    return CAIRN_OK;
+}
+
+static cairn_status add_consequences(cairn_world *world, uint32_t entity, cairn_part_key key) {
+    uint32_t first = cairn_key_first(key);
+    uint32_t second = cairn_key_second(key);
+    const cairn_table *traits = cairn_table_of(world, first);
+    for (uint32_t with = 0; (with = cairn_table_next_target(traits, CAIRN_WITH, with)) != 0;) {
+        CAIRN_TRY(add_later(world, entity, cairn_key_of(with, second)));
+    }
+    if (is_mirrored(world, entity, key)) {
+        CAIRN_TRY(add_later(world, second, cairn_key_of(first, entity)));
+    }
+    if (key == cairn_key_of(CAIRN_PREFAB, 0)) {
+        uint32_t child = cairn_detail_of(world, entity)->first_child;
+        for (; child; child = world->entities.nodes[child].next) {
+            CAIRN_TRY(add_later(world, child, key));
+        }
+    }
+    return CAIRN_OK;
+}
+
+static cairn_status copy_value(cairn_world *world, uint32_t entity, cairn_part_key key,
+                               uint32_t source) {
+    const cairn_table_column *column = cairn_table_find(cairn_table_of(world, entity), key);
+    const void *from = cairn_row_find_value(world, source, key);
+    if (!from) {
+        return CAIRN_OK;
+    }
+    void *to = cairn_row_value(column, world->entities.records[entity].row);
+    if (!column->owns_memory) {
+        cairn_row_copy_bytes(to, from, column->size);
+    } else if (!cairn_value_copy(&world->allocator, &column->type->layout, to, from)) {
+        return CAIRN_WORLD_FAIL_MEMORY(world);
+    }
+    return CAIRN_OK;
+}
+
+cairn_status cairn_traits_check(cairn_world *world, uint32_t entity, cairn_part_key key) {
+    uint32_t target = cairn_key_second(key);
+    if (target && key == cairn_key_of(CAIRN_IS_A, target)) {
+        return cairn_bases_check(world, entity, target);
+    }
+    return cairn_rules_check(world, entity, key);
+}
+
+cairn_status cairn_traits_apply(cairn_world *world, uint32_t entity, cairn_part_key key,
+                                uint32_t source) {
+    CAIRN_TRY(cairn_traits_check(world, entity, key));
+    if (cairn_key_second(key) && cairn_is_exclusive(world, cairn_key_first(key))) {
+        CAIRN_TRY(remove_targets(world, entity, cairn_key_first(key)));
+    }
+    CAIRN_TRY(toggle(world, entity, key));
+    if (source) {
+        CAIRN_TRY(copy_value(world, entity, key, source));
+    }
+    return add_consequences(world, entity, key);
+}
+
+static cairn_status add_now(cairn_world *world, uint32_t entity, cairn_part_key key) {
+    if (cairn_owns(world, entity, key)) {
+        return CAIRN_OK;
+    }
+    CAIRN_TRY(cairn_traits_apply(world, entity, key, cairn_prefab_supplier(world, entity, key)));
+    if (cairn_key_first(key) == CAIRN_IS_A && cairn_key_second(key)) {
+        return cairn_prefab_instantiate(world, entity, cairn_key_second(key));
+    }
+    return CAIRN_OK;
+}
+
+cairn_status cairn_traits_add(cairn_world *world, uint32_t entity, cairn_part_key key) {
+    if (cairn_owns(world, entity, key)) {
+        return CAIRN_OK;
+    }
+    if (cairn_traits_are_idle(world, entity, key)) {
+        return cairn_row_toggle(world, entity, key);
+    }
+    bool outermost = cairn_journal_enter(world);
+    cairn_status status = add_now(world, entity, key);
+    while (status == CAIRN_OK && world->additions.count) {
+        addition next = world->additions.items[--world->additions.count];
+        status = add_now(world, next.entity, next.key);
+    }
+    world->additions.count = 0;
+    return cairn_journal_leave(world, outermost, status);
+}
+
+cairn_status cairn_traits_remove(cairn_world *world, uint32_t entity, cairn_part_key key) {
+    if (!cairn_owns(world, entity, key)) {
+        return CAIRN_OK;
+    }
+    if (!is_mirrored(world, entity, key)) {
+        return toggle(world, entity, key);
+    }
+    bool outermost = cairn_journal_enter(world);
+    return cairn_journal_leave(world, outermost, remove_owned(world, entity, key));
+}

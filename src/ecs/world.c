@@ -1,0 +1,79 @@
+/* The life of a world. */
+#include "ecs/world.h"
+
+#include "base/descriptor.h"
+#include "base/platform.h"
+#include "ecs/built_in.h"
+#include "ecs/entity.h"
+#include "ecs/failure.h"
+#include "ecs/host.h"
+#include "ecs/journal.h"
+#include "ecs/store.h"
+#include "ecs/table.h"
+
+static cairn_status start(cairn_world *world) {
+    world->host = (cairn_host){
+        .struct_size = sizeof world->host, .world = world, .allocator = world->allocator};
+    cairn_host_offer_reading(&world->host);
+    cairn_host_offer_writing(&world->host);
+    world->ids.kernel = cairn_sha256_select();
+    CAIRN_TRY(cairn_store_start(world));
+    CAIRN_TRY(cairn_table_from_draft(world, &world->tables.empty));
+    return cairn_built_ins_make(world);
+}
+
+cairn_status cairn_world_new(const cairn_world_desc *desc, cairn_world **world,
+                             cairn_error *error) {
+    *world = NULL;
+    cairn_world_desc local;
+    CAIRN_TRY(CAIRN_READ_DESC(desc, &local, error));
+    if (local.id_seed == 0 && !cairn_platform_random(&local.id_seed)) {
+        return CAIRN_FAIL(error, CAIRN_ERROR_ARGUMENT,
+                          "this platform has no source of randomness, so give an id_seed");
+    }
+    cairn_world *made = cairn_allocate_zeroed(&local.allocator, 1, sizeof *made);
+    if (!made) {
+        return CAIRN_FAIL_MEMORY(error);
+    }
+    made->allocator = local.allocator;
+    made->ids.seed = local.id_seed;
+    cairn_status status = cairn_failure_export(made, start(made), error);
+    if (status != CAIRN_OK) {
+        cairn_world_free(made);
+        return status;
+    }
+    *world = made;
+    return CAIRN_OK;
+}
+
+void cairn_world_free(cairn_world *world) {
+    if (!world) {
+        return;
+    }
+    cairn_allocator allocator = world->allocator;
+    cairn_world_end(world, true);
+    cairn_journal_free(world);
+    cairn_tables_free(world);
+    cairn_store_free(world);
+    cairn_index_free(&allocator, &world->ids.index);
+    cairn_index_free(&allocator, &world->hierarchy.names);
+    cairn_deallocate(&allocator, world->additions.items);
+    cairn_deallocate(&allocator, world);
+}
+
+const cairn_error *cairn_world_error(const cairn_world *world) {
+    return &world->error;
+}
+
+const cairn_host *cairn_world_host(cairn_world *world) {
+    return &world->host;
+}
+
+cairn_status cairn_world_end_prelude(cairn_world *world) {
+    for (uint32_t entity = 1; entity < world->entities.count; entity++) {
+        if (cairn_table_of(world, entity)) {
+            CAIRN_TRY(cairn_set_origin(world, entity, CAIRN_ORIGIN_OUTSIDE));
+        }
+    }
+    return CAIRN_OK;
+}

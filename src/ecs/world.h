@@ -1,0 +1,159 @@
+/* The data of a world, which every file of this folder shares.
+ *
+ * Inside the folder an entity is its 32-bit index. Index zero is no entity, and stands as the
+ * parent of the roots. A function that fails leaves the details in `world->error`. */
+#ifndef CAIRN_ECS_WORLD_H
+#define CAIRN_ECS_WORLD_H
+
+#include "base/arena.h"
+#include "base/bytes.h"
+#include "base/error.h"
+#include "base/index.h"
+#include "base/memory.h"
+#include "ecs/authoring.h"
+#include "ecs/part_map.h"
+#include "ipld/sha256.h"
+
+typedef struct cairn_table cairn_table;
+typedef struct cairn_type cairn_type;
+typedef struct cairn_part_use cairn_part_use;
+
+/* Where an entity's parts are: all that getting or setting a value reads. */
+typedef struct cairn_entity_record {
+    cairn_table *table; /* NULL unless the entity is alive. */
+    uint32_t row;       /* For a free index, the next free one. */
+    uint32_t generation;
+} cairn_entity_record;
+
+/* An entity's place in the hierarchy. */
+typedef struct cairn_entity_node {
+    uint32_t parent;
+    uint32_t previous; /* For a first child, the last one. */
+    uint32_t next;
+    uint32_t detail;
+} cairn_entity_node;
+
+/* What most entities do without. Detail zero is all zero, and stands in for theirs. An entity
+ * keeps its detail until its index is freed, so a rollback never needs a new one. */
+typedef struct cairn_entity_detail {
+    char *name;
+    cairn_type *type;
+    cairn_part_use *uses[2]; /* The parts in which it is first, and those in which it is second. */
+    uint32_t first_child;    /* For a free detail, the next free one. */
+    uint32_t child_count;
+    uint32_t next_base; /* These two belong to bases.c. */
+    bool is_listed;
+} cairn_entity_detail;
+
+/* The bits of an entity's flags. All but the origin are clear outside a transaction. */
+enum {
+    CAIRN_FLAG_ORIGIN = 3,
+    CAIRN_FLAG_NEW = 1 << 2,       /* The transaction made it. */
+    CAIRN_FLAG_SAVED = 1 << 3,     /* The journal has all but its parts. */
+    CAIRN_FLAG_ROW_SAVED = 1 << 4, /* The journal has its parts. */
+    CAIRN_FLAG_RENAMED = 1 << 5    /* The journal owns the name that it had. */
+};
+
+/* Arrays by entity index. They are apart so that each operation loads only what it needs. */
+typedef struct cairn_entity_store {
+    cairn_entity_record *records;
+    cairn_entity_node *nodes;
+    cairn_id *ids;
+    uint8_t *flags;
+    uint32_t count;
+    uint32_t capacity;
+    uint32_t first_free;
+    uint32_t built_in_count; /* Indexes below this are the world's own. */
+    CAIRN_ARRAY(cairn_entity_detail) details;
+    uint32_t first_free_detail;
+} cairn_entity_store;
+
+typedef struct cairn_id_store {
+    uint64_t seed;
+    uint64_t counter; /* The last one handed out. */
+    cairn_index index;
+    uint32_t indexed_count; /* A living entity is in `index` if its own index is below this. */
+    const cairn_sha256_kernel *kernel;
+} cairn_id_store;
+
+typedef struct cairn_hierarchy {
+    cairn_index names; /* Named entities, by parent and name. */
+    /* The last depth that was worked out, since siblings tend to be made together. */
+    uint32_t measured;
+    uint32_t measured_depth;
+} cairn_hierarchy;
+
+typedef struct cairn_table_store {
+    cairn_table *empty; /* The oldest, for entities without parts. It has no rows. */
+    cairn_table *newest;
+    cairn_part_map by_parts; /* From a hash of the keys to a chain of tables. */
+    cairn_part_map uses;     /* From a key to its cairn_part_use. */
+    uint64_t last_serial;
+    CAIRN_ARRAY(struct cairn_typed_key) draft; /* The parts of the table being looked for. */
+} cairn_table_store;
+
+typedef struct cairn_journal {
+    bool is_open;
+    uint32_t entity_count; /* These three are as they were at the start. */
+    uint64_t id_counter;
+    uint64_t table_serial;
+    CAIRN_ARRAY(uint32_t) created;
+    CAIRN_ARRAY(struct cairn_saved_copy) copies;
+    CAIRN_ARRAY(struct cairn_saved_entity) entities;
+    CAIRN_ARRAY(struct cairn_saved_row) rows;
+    CAIRN_ARRAY(struct cairn_saved_type) types;
+    cairn_arena values;
+} cairn_journal;
+
+struct cairn_world {
+    cairn_entity_store entities;
+    cairn_journal journal;
+    cairn_id_store ids;
+    cairn_hierarchy hierarchy;
+    cairn_table_store tables;
+    CAIRN_ARRAY(struct cairn_addition) additions; /* What traits have yet to add. */
+    cairn_allocator allocator;
+    cairn_host host;
+    cairn_error error;
+};
+
+static inline uint32_t cairn_index_of(cairn_entity entity) {
+    return (uint32_t)entity;
+}
+
+static inline cairn_entity cairn_handle_of(const cairn_world *world, uint32_t entity) {
+    return (uint64_t)world->entities.records[entity].generation << 32 | entity;
+}
+
+static inline bool cairn_is_alive(const cairn_world *world, cairn_entity entity) {
+    uint32_t index = cairn_index_of(entity);
+    return index < world->entities.count && world->entities.records[index].table &&
+           world->entities.records[index].generation == entity >> 32;
+}
+
+static inline bool cairn_is_built_in(const cairn_world *world, uint32_t entity) {
+    return entity < world->entities.built_in_count;
+}
+
+static inline cairn_table *cairn_table_of(const cairn_world *world, uint32_t entity) {
+    return world->entities.records[entity].table;
+}
+
+static inline uint32_t cairn_parent_of(const cairn_world *world, uint32_t entity) {
+    return world->entities.nodes[entity].parent;
+}
+
+static inline cairn_origin cairn_origin_of(const cairn_world *world, uint32_t entity) {
+    return (cairn_origin)(world->entities.flags[entity] & CAIRN_FLAG_ORIGIN);
+}
+
+/* The pointer lasts until any entity gains a detail. Write only after cairn_detail_ensure. */
+static inline cairn_entity_detail *cairn_detail_of(const cairn_world *world, uint32_t entity) {
+    return &world->entities.details.items[world->entities.nodes[entity].detail];
+}
+
+static inline cairn_bytes cairn_name_of(const cairn_world *world, uint32_t entity) {
+    return cairn_text(cairn_detail_of(world, entity)->name);
+}
+
+#endif
