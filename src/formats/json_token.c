@@ -69,8 +69,10 @@ static cairn_status take_escape(cairn_json_cursor *cursor, cairn_json_token *tok
         return CAIRN_OK;
     }
     if (unit == NOT_A_UNIT) {
+        bool is_cut = cursor->text.size - cursor->at < (letter == 'u' ? ESCAPE_SIZE : 2);
         return CAIRN_JSON_FAIL(cursor, cursor->at, CAIRN_ERROR_FORMAT,
-                               "invalid escape in a JSON string");
+                               "invalid escape in a JSON string%s",
+                               is_cut ? ", or it is cut short" : "");
     }
     if (cairn_is_surrogate(unit) && !escaped_pair(cursor->text, cursor->at)) {
         return CAIRN_JSON_FAIL(cursor, cursor->at, CAIRN_ERROR_FORMAT,
