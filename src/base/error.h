@@ -20,7 +20,8 @@ CAIRN_COLD void cairn_error_set(cairn_error *error, cairn_status status, const c
     CAIRN_PRINTF(3, 4);
 
 /* The same as an expression whose value is `status`, which compilers and analysers can then see. */
-#define CAIRN_FAIL(error, status, ...) (cairn_error_set((error), (status), __VA_ARGS__), (status))
+#define CAIRN_FAIL(error, status, ...)                                                             \
+    (cairn_error_set((error), (status), __VA_ARGS__), (cairn_status)(status))
 #define CAIRN_FAIL_MEMORY(error) CAIRN_FAIL((error), CAIRN_ERROR_MEMORY, "out of memory")
 
 /* The callers on the way out add what they know of the place. The innermost one wins. */

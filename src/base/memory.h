@@ -15,6 +15,10 @@ void cairn_deallocate(const cairn_allocator *allocator, void *memory);
 /* A copy of `text` with a terminator. */
 char *cairn_duplicate(const cairn_allocator *allocator, cairn_bytes text);
 
+static inline size_t cairn_smaller(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
 /* An array that grows. All zero is empty. */
 #define CAIRN_ARRAY(type)                                                                          \
     struct {                                                                                       \

@@ -125,6 +125,14 @@ bool cairn_sort_by_key(const cairn_allocator *allocator, uint32_t *items, size_t
     return done;
 }
 
+bool cairn_sort_numbers_by_key(const cairn_allocator *allocator, uint32_t *items, size_t count,
+                               cairn_sort_key_fn *key_of, void *context) {
+    for (size_t i = 0; i < count; i++) {
+        items[i] = (uint32_t)i;
+    }
+    return cairn_sort_by_key(allocator, items, count, key_of, context);
+}
+
 static uint32_t group_of(const uint32_t *groups, size_t stride, size_t number) {
     uint32_t group;
     memcpy(&group, (const uint8_t *)groups + number * stride, sizeof group);

@@ -11,6 +11,10 @@ typedef cairn_bytes cairn_sort_key_fn(void *context, uint32_t item);
 bool cairn_sort_by_key(const cairn_allocator *allocator, uint32_t *items, size_t count,
                        cairn_sort_key_fn *key_of, void *context);
 
+/* The same for the numbers below `count`, which it puts in `items`. */
+bool cairn_sort_numbers_by_key(const cairn_allocator *allocator, uint32_t *items, size_t count,
+                               cairn_sort_key_fn *key_of, void *context);
+
 /* Lists the numbers below `count` in `items` by their groups, which are below `group_count`. Group
  * g is then `items[starts[g]]` up to `items[starts[g + 1]]`, so `starts` has one entry more. The
  * group of number n is at `groups`, `n * stride` bytes on. */

@@ -1,5 +1,29 @@
 target_sources(cairn_objects PRIVATE
   block.c
+  document/blocks.c
+  document/inheritance.c
+  document/parse.c
+  document/read.c
+  document/write.c
+  levels.c
+  open.c
+  read/bases.c
+  read/image.c
+  read/link.c
+  read/load.c
+  read/orders.c
+  read/shapes.c
+  restore/entities.c
+  restore/parts.c
+  restore/restore.c
+  restore/types.c
+  save.c
   stored_layouts.c
+  write/compose.c
+  write/content.c
+  write/encoder.c
+  write/outline.c
+  write/plan.c
+  write/references.c
 )
 add_subdirectory(diff)

@@ -104,9 +104,6 @@ CAIRN_INLINE cairn_status read_block(cairn_bytes bytes, bool is_reference,
     block->sections[CAIRN_SECTION_OVERRIDES] = read_optional(&fields, "overrides");
     block->sections[CAIRN_SECTION_COMPONENTS] = read_components(&fields);
     cairn_fields_close(&fields);
-    if (cairn_id_is_none(block->id) || (block->parent && cairn_id_is_none(block->parent))) {
-        cairn_cursor_fail(&in, CAIRN_ERROR_FORMAT, "an id is all zero");
-    }
     return cairn_cbor_finish(&in);
 }
 
@@ -118,6 +115,21 @@ cairn_status cairn_entity_block_read(cairn_bytes bytes, cairn_entity_block *bloc
 cairn_status cairn_reference_block_read(cairn_bytes bytes, cairn_entity_block *block,
                                         cairn_error *error) {
     return read_block(bytes, true, block, error);
+}
+
+cairn_bytes cairn_block_name(cairn_bytes bytes) {
+    cairn_cursor in = cairn_cursor_over(bytes, NULL);
+    cairn_fields fields = cairn_fields_open(&in);
+    cairn_fields_require(&fields, "id");
+    (void)cairn_cbor_read_id(&in);
+    (void)read_optional(&fields, "off");
+    return cairn_fields_has(&fields, "name") ? cairn_cbor_read_text(&in) : (cairn_bytes){0};
+}
+
+const char *cairn_section_key(cairn_section section) {
+    static const char keys[CAIRN_SECTION_COUNT][sizeof "components"] = {
+        "off", "tags", "bases", "pairs", "overrides", "components"};
+    return keys[section];
 }
 
 size_t cairn_section_open(cairn_cursor *in) {
@@ -238,6 +250,12 @@ cairn_status cairn_order_read(cairn_block_reader *reader, cairn_bytes order, siz
     }
     CAIRN_TRY(in.status);
     return cairn_buffer_status(ids, error);
+}
+
+cairn_status cairn_fail_repeated_id(cairn_error *error, const cairn_id *id) {
+    char digits[CAIRN_ID_TEXT_SIZE];
+    return CAIRN_FAIL(error, CAIRN_ERROR_FORMAT, "the id %s is used twice",
+                      cairn_id_format(id, digits));
 }
 
 cairn_status cairn_child_key_check(cairn_bytes key, const cairn_entity_block *block,

@@ -36,6 +36,8 @@ typedef enum cairn_section {
     CAIRN_SECTION_COUNT
 } cairn_section;
 
+const char *cairn_section_key(cairn_section section);
+
 /* An entity block or a reference block. What it leaves out is NULL or empty. */
 typedef struct cairn_entity_block {
     const cairn_id *id;
@@ -53,6 +55,9 @@ cairn_status cairn_entity_block_read(cairn_bytes bytes, cairn_entity_block *bloc
                                      cairn_error *error);
 cairn_status cairn_reference_block_read(cairn_bytes bytes, cairn_entity_block *block,
                                         cairn_error *error);
+
+/* The name in a block that has been read before, without reading the rest again. */
+cairn_bytes cairn_block_name(cairn_bytes bytes);
 
 /* One entry of a section. */
 typedef struct cairn_stored_part {
@@ -83,6 +88,8 @@ cairn_status cairn_children_walk(cairn_block_reader *reader, const cairn_allocat
 /* Appends the ids of an encoded `order`, 16 bytes each, refusing more than `max_count`. */
 cairn_status cairn_order_read(cairn_block_reader *reader, cairn_bytes order, size_t max_count,
                               cairn_buffer *ids, cairn_error *error);
+
+CAIRN_COLD cairn_status cairn_fail_repeated_id(cairn_error *error, const cairn_id *id);
 
 /* Checks that `key` is the one that the block's entity is listed under. A top entity's key may name
  * a parent, which is copied to `*parent`, or else none is. Pass NULL for any other entity. */

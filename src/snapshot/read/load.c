@@ -1,0 +1,252 @@
+/* Walking the blocks under a root, to make a record of each entity. */
+#include "base/hash.h"
+#include "snapshot/read/loader.h"
+
+/* A record enters the index of ids this many records late, so that its slot can be prefetched. */
+enum {
+    INDEX_DELAY = 16
+};
+
+typedef struct block_walk {
+    cairn_loader loader;
+    uint32_t parent; /* Of the content that is being visited. */
+    cairn_role role; /* Of the references that are being visited. */
+    uint32_t indexed_end;
+} block_walk;
+
+/* Also what stops a few blocks that link to each other many times from growing without bound. */
+static cairn_status index_records(block_walk *walk, size_t end) {
+    cairn_snapshot *image = walk->loader.image;
+    cairn_error *error = walk->loader.error;
+    for (; walk->indexed_end < end; walk->indexed_end++) {
+        const cairn_id *id = &image->records.items[walk->indexed_end].id;
+        if (cairn_image_find(image, id)) {
+            return cairn_error_in_record(error, cairn_fail_repeated_id(error, id), image,
+                                         walk->indexed_end);
+        }
+        if (!cairn_index_add(&image->arena.allocator, &image->records_by_id, cairn_hash_id(id),
+                             walk->indexed_end)) {
+            return CAIRN_FAIL_MEMORY(error);
+        }
+    }
+    return CAIRN_OK;
+}
+
+static cairn_status add_type(cairn_loader *loader, uint32_t record, const cairn_digest *hash) {
+    cairn_snapshot *image = loader->image;
+    cairn_stored_type type = {.record = record};
+    CAIRN_TRY(cairn_stored_layouts_get(&image->layouts, &loader->reader, hash, &type.layout,
+                                       loader->error));
+    if (!cairn_id_equal(&type.layout->layout->id, &image->records.items[record].id)) {
+        return CAIRN_FAIL(loader->error, CAIRN_ERROR_LAYOUT, "its layout is of another type");
+    }
+    if (!CAIRN_PUSH(&image->arena.allocator, &image->types, type)) {
+        return CAIRN_FAIL_MEMORY(loader->error);
+    }
+    image->records.items[record].type = (uint32_t)image->types.count;
+    return CAIRN_OK;
+}
+
+/* `parent` is the id of a parent that is to be looked up later, or NULL or none. */
+static cairn_status add_record(block_walk *walk, cairn_role role, cairn_bytes bytes,
+                               const cairn_entity_block *block, const cairn_id *parent) {
+    cairn_loader *loader = &walk->loader;
+    cairn_snapshot *image = loader->image;
+    const cairn_allocator *allocator = &image->arena.allocator;
+    uint32_t record = (uint32_t)image->records.count;
+    int flags = (block->name.size ? CAIRN_RECORD_NAMED : 0) |
+                (block->children.size ? CAIRN_RECORD_HAS_CHILDREN : 0) |
+                (block->order.size ? CAIRN_RECORD_HAS_ORDER : 0) |
+                (role == CAIRN_ROLE_DEFINITION ? CAIRN_RECORD_DEFINED : 0);
+    if (!CAIRN_PUSH(allocator, &image->records,
+                    (cairn_record){.id = *block->id,
+                                   .block = bytes.data,
+                                   .block_size = (uint32_t)bytes.size,
+                                   .parent = walk->parent,
+                                   .role = (uint8_t)role,
+                                   .flags = (uint8_t)flags}) ||
+        (parent && !cairn_id_is_none(parent) &&
+         !CAIRN_PUSH(allocator, &loader->parents, (cairn_mention){*parent, record}))) {
+        return CAIRN_FAIL_MEMORY(loader->error);
+    }
+    cairn_index_prefetch(&image->records_by_id, cairn_hash_id(block->id));
+
+    cairn_status status = block->layout ? add_type(loader, record, block->layout) : CAIRN_OK;
+    status = status == CAIRN_OK ? cairn_loader_read_parts(loader, record, block) : status;
+    if (CAIRN_UNLIKELY(status != CAIRN_OK)) {
+        /* A reference has its path, though its parents are not linked yet. */
+        cairn_error_in_entity(block->path.size ? loader->error : NULL, block->path);
+        return cairn_error_in_record(loader->error, status, image, record);
+    }
+    return index_records(walk, record > INDEX_DELAY ? record - INDEX_DELAY : 0);
+}
+
+static cairn_status refuse_block(const cairn_loader *loader, cairn_status status,
+                                 const cairn_digest *digest) {
+    cairn_error_in_block(loader->error, digest);
+    return status;
+}
+
+static cairn_status visit_child(void *context, cairn_mst_entry entry) {
+    block_walk *walk = context;
+    cairn_loader *loader = &walk->loader;
+    cairn_bytes bytes;
+    cairn_entity_block block;
+    cairn_id outer_parent;
+    cairn_id *parent = walk->parent ? NULL : &outer_parent;
+    CAIRN_TRY(cairn_block_fetch(&loader->reader, entry.value, &bytes, loader->error));
+    cairn_status status = cairn_entity_block_read(bytes, &block, loader->error);
+    if (status == CAIRN_OK) {
+        status = cairn_child_key_check(entry.key, &block, parent, loader->error);
+    }
+    return status == CAIRN_OK ? add_record(walk, CAIRN_ROLE_CONTENT, bytes, &block, parent)
+                              : refuse_block(loader, status, entry.value);
+}
+
+/* Breadth first, with the records as the queue, so that no hierarchy can exhaust the stack. */
+static cairn_status walk_content(block_walk *walk, cairn_bytes tops) {
+    cairn_loader *loader = &walk->loader;
+    cairn_snapshot *image = loader->image;
+    const cairn_allocator *allocator = &image->arena.allocator;
+    size_t first = image->records.count;
+    CAIRN_TRY(
+        cairn_children_walk(&loader->reader, allocator, tops, visit_child, walk, loader->error));
+    for (size_t next = first; next < image->records.count; next++) {
+        if (image->records.items[next].flags & CAIRN_RECORD_HAS_CHILDREN) {
+            cairn_entity_block block;
+            walk->parent = (uint32_t)next;
+            cairn_image_block(image, walk->parent, &block);
+            cairn_status status = cairn_children_walk(&loader->reader, allocator, block.children,
+                                                      visit_child, walk, loader->error);
+            CAIRN_TRY(cairn_error_in_record(loader->error, status, image, walk->parent));
+        }
+    }
+    walk->parent = 0;
+    return index_records(walk, image->records.count);
+}
+
+static bool shows_parts(const cairn_entity_block *block) {
+    size_t size = block->order.size;
+    for (int section = 0; section < CAIRN_SECTION_COUNT; section++) {
+        size += block->sections[section].size;
+    }
+    return size != 0;
+}
+
+static cairn_status visit_reference(void *context, cairn_mst_entry entry) {
+    block_walk *walk = context;
+    cairn_loader *loader = &walk->loader;
+    cairn_snapshot *image = loader->image;
+    cairn_bytes bytes;
+    cairn_entity_block block;
+    CAIRN_TRY(cairn_block_fetch(&loader->reader, entry.value, &bytes, loader->error));
+    cairn_status status = cairn_reference_block_read(bytes, &block, loader->error);
+    if (status != CAIRN_OK) {
+        return refuse_block(loader, status, entry.value);
+    }
+    uint32_t content = walk->role == CAIRN_ROLE_DEFINITION ? cairn_image_find(image, block.id) : 0;
+    content = image->records.items[content].role == CAIRN_ROLE_CONTENT ? content : 0;
+    const char *fault = NULL;
+    if (!cairn_bytes_equal(entry.key, cairn_bytes_at(block.id, sizeof *block.id))) {
+        fault = "its reference block is listed under another id";
+    } else if (walk->role == CAIRN_ROLE_OUTSIDE && (block.layout || shows_parts(&block))) {
+        fault = "it is outside, but has a layout or parts";
+    } else if (content && shows_parts(&block)) {
+        fault = "it is selected, but its reference block has parts";
+    }
+    if (fault) {
+        cairn_error_set(loader->error, CAIRN_ERROR_FORMAT, "%s", fault);
+        cairn_error_in_entity(loader->error, block.path);
+        return CAIRN_ERROR_FORMAT;
+    }
+    if (!content) {
+        return add_record(walk, walk->role, bytes, &block, block.parent);
+    }
+    image->records.items[content].flags |= CAIRN_RECORD_DEFINED;
+    return CAIRN_PUSH(&image->arena.allocator, &loader->listings, bytes)
+               ? CAIRN_OK
+               : CAIRN_FAIL_MEMORY(loader->error);
+}
+
+static cairn_status walk_references(block_walk *walk, cairn_role role, const cairn_digest *tree) {
+    cairn_loader *loader = &walk->loader;
+    walk->role = role;
+    CAIRN_TRY(cairn_mst_walk(&loader->reader, &loader->image->arena.allocator, tree,
+                             visit_reference, walk, loader->error));
+    return index_records(walk, loader->image->records.count);
+}
+
+/* The definitions come last, so the type of a refused value is looked up in their tree. */
+static void name_refused_type(cairn_loader *loader, const cairn_digest *definitions) {
+    cairn_bytes key = cairn_bytes_at(loader->refused_type, sizeof(cairn_id));
+    const cairn_digest *found = NULL;
+    cairn_bytes bytes;
+    cairn_entity_block block;
+    if (cairn_mst_find(&loader->reader, definitions, key, &found, NULL) == CAIRN_OK && found &&
+        cairn_block_fetch(&loader->reader, found, &bytes, NULL) == CAIRN_OK &&
+        cairn_reference_block_read(bytes, &block, NULL) == CAIRN_OK) {
+        cairn_error_in_component(loader->error, block.path);
+    }
+}
+
+/* In the order of the root's links, which is that of a CAR file. */
+static cairn_status walk_trees(block_walk *walk, const cairn_root_block *root) {
+    CAIRN_TRY(walk_references(walk, CAIRN_ROLE_OUTSIDE, root->outside));
+    CAIRN_TRY(walk_content(walk, root->children));
+    CAIRN_TRY(walk_references(walk, CAIRN_ROLE_DEFINITION, root->definitions));
+    CAIRN_TRY(cairn_loader_link(&walk->loader));
+    CAIRN_TRY(cairn_loader_read_orders(&walk->loader));
+    return cairn_loader_check_bases(&walk->loader);
+}
+
+static cairn_status walk_root(block_walk *walk, const cairn_digest *digest) {
+    cairn_loader *loader = &walk->loader;
+    cairn_bytes bytes;
+    cairn_root_block root;
+    CAIRN_TRY(cairn_block_fetch(&loader->reader, digest, &bytes, loader->error));
+    cairn_status status = cairn_root_block_read(bytes, &root, loader->error);
+    if (status != CAIRN_OK) {
+        cairn_error_prefix(loader->error, "root block: ");
+        return status;
+    }
+    status = walk_trees(walk, &root);
+    if (loader->refused_type) {
+        name_refused_type(loader, root.definitions);
+    }
+    return status;
+}
+
+cairn_status cairn_image_load(cairn_snapshot *image, const cairn_store *store,
+                              cairn_block_trust trust, const cairn_cid *root, size_t block_count,
+                              cairn_error *error) {
+    const cairn_allocator *allocator = &image->arena.allocator;
+    block_walk walk = {.loader = {.image = image, .error = error, .scratch.allocator = *allocator},
+                       .indexed_end = 1};
+    cairn_loader *loader = &walk.loader;
+    CAIRN_TRY(cairn_block_reader_init(&loader->reader, store,
+                                      trust == CAIRN_BLOCKS_TRUSTED ? NULL : &image->arena, error));
+    if (root->codec != CAIRN_CODEC_DAG_CBOR) {
+        return CAIRN_FAIL(error, CAIRN_ERROR_FORMAT,
+                          "not a Cairn snapshot: the root is not a DAG-CBOR block");
+    }
+    /* In a big family, over a fifth of the blocks are nodes of its tree. */
+    size_t expected = block_count - block_count / 5;
+    if (!CAIRN_RESERVE(allocator, &image->records, expected + 1) ||
+        !cairn_index_reserve(allocator, &image->records_by_id, expected)) {
+        return CAIRN_FAIL_MEMORY(error);
+    }
+    image->records.items[image->records.count++] = (cairn_record){.role = CAIRN_ROLE_OUTSIDE};
+    image->root = *root;
+    image->known = cairn_known_ids_derive(loader->reader.kernel);
+
+    cairn_digest digest;
+    memcpy(&digest, root->digest, sizeof digest);
+    cairn_status status = walk_root(&walk, &digest);
+    cairn_buffer_free(&loader->scratch);
+    cairn_index_free(allocator, &loader->shapes_by_parts);
+    cairn_deallocate(allocator, loader->parts.items);
+    cairn_deallocate(allocator, loader->listings.items);
+    cairn_deallocate(allocator, loader->parents.items);
+    cairn_deallocate(allocator, loader->in_values.items);
+    return status;
+}

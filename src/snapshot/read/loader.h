@@ -1,0 +1,50 @@
+/* The work in progress of filling an image, shared by the passes that do it. */
+#ifndef CAIRN_SNAPSHOT_READ_LOADER_H
+#define CAIRN_SNAPSHOT_READ_LOADER_H
+
+#include "snapshot/read/image.h"
+
+/* An id in a record's block, which can be looked up once all the records are there. */
+typedef struct cairn_mention {
+    cairn_id id;
+    uint32_t record;
+} cairn_mention;
+
+typedef CAIRN_ARRAY(cairn_mention) cairn_mention_list;
+
+typedef struct cairn_loader {
+    cairn_snapshot *image;
+    cairn_block_reader reader;
+    cairn_error *error;
+    cairn_buffer scratch;
+
+    cairn_mention_list in_values;
+    cairn_mention_list parents;
+    CAIRN_ARRAY(cairn_bytes) listings; /* The reference blocks of definitions that are content. */
+
+    uint32_t record; /* The one whose parts are being read. */
+    CAIRN_ARRAY(cairn_shape_part) parts;
+    uint32_t last_shape;
+    cairn_index shapes_by_parts;
+
+    /* The type of a value that was refused, to be named if its path can be found. */
+    const cairn_id *refused_type;
+} cairn_loader;
+
+static inline cairn_status cairn_loader_refuse(const cairn_loader *loader, uint32_t record,
+                                               const char *cause) {
+    cairn_error_set(loader->error, CAIRN_ERROR_FORMAT, "%s", cause);
+    (void)cairn_error_in_record(loader->error, CAIRN_ERROR_FORMAT, loader->image, record);
+    return CAIRN_ERROR_FORMAT;
+}
+
+/* Checks the parts and values in a record's block, and sets the record's shape. */
+cairn_status cairn_loader_read_parts(cairn_loader *loader, uint32_t record,
+                                     const cairn_entity_block *block);
+
+/* These follow once all the records are there, and check what no single block can show. */
+cairn_status cairn_loader_link(cairn_loader *loader);
+cairn_status cairn_loader_read_orders(cairn_loader *loader);
+cairn_status cairn_loader_check_bases(const cairn_loader *loader);
+
+#endif

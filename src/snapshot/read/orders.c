@@ -1,0 +1,61 @@
+/* Reading each `order`, which must list its entity's children once each. */
+#include "snapshot/read/loader.h"
+
+/* `marks` holds each ordered parent's number of children, and this bit for a listed child. */
+#define LISTED 0x80000000U
+
+static cairn_status read_order(cairn_loader *loader, uint32_t parent, uint32_t *marks) {
+    cairn_snapshot *image = loader->image;
+    size_t child_count = marks[parent] & ~LISTED;
+    cairn_entity_block block;
+    cairn_image_block(image, parent, &block);
+    loader->scratch.size = 0;
+    cairn_status status = cairn_order_read(&loader->reader, block.order, child_count,
+                                           &loader->scratch, loader->error);
+    CAIRN_TRY(cairn_error_in_record(loader->error, status, image, parent));
+    if (loader->scratch.size != child_count * sizeof(cairn_id)) {
+        return cairn_loader_refuse(loader, parent, "'order' lacks some of its children");
+    }
+    const cairn_id *ids = (const cairn_id *)loader->scratch.data;
+    for (size_t i = 0; i < child_count; i++) {
+        uint32_t child = cairn_image_find(image, &ids[i]);
+        if (image->records.items[child].parent != parent || !cairn_image_is_held(image, child) ||
+            marks[child] & LISTED) {
+            return cairn_loader_refuse(loader, parent,
+                                       "'order' repeats a child, or lists what is not its child");
+        }
+        marks[child] |= LISTED;
+        if (!CAIRN_PUSH(&image->arena.allocator, &image->ordered, child)) {
+            return CAIRN_FAIL_MEMORY(loader->error);
+        }
+    }
+    return CAIRN_OK;
+}
+
+static cairn_status read_orders(cairn_loader *loader, uint32_t *marks) {
+    const cairn_snapshot *image = loader->image;
+    for (uint32_t record = 1; record < image->records.count; record++) {
+        uint32_t parent = image->records.items[record].parent;
+        if (cairn_image_is_held(image, record) && cairn_image_shape(image, parent)->is_ordered) {
+            marks[parent]++;
+        }
+    }
+    for (uint32_t record = 1; record < image->records.count; record++) {
+        bool has_order = image->records.items[record].flags & CAIRN_RECORD_HAS_ORDER;
+        if (has_order && !cairn_image_shape(image, record)->is_ordered) {
+            return cairn_loader_refuse(loader, record, "it has 'order' without OrderedChildren");
+        }
+        if (has_order || marks[record] & ~LISTED) {
+            CAIRN_TRY(read_order(loader, record, marks));
+        }
+    }
+    return CAIRN_OK;
+}
+
+cairn_status cairn_loader_read_orders(cairn_loader *loader) {
+    const cairn_allocator *allocator = &loader->image->arena.allocator;
+    uint32_t *marks = cairn_allocate_zeroed(allocator, loader->image->records.count, sizeof *marks);
+    cairn_status status = marks ? read_orders(loader, marks) : CAIRN_FAIL_MEMORY(loader->error);
+    cairn_deallocate(allocator, marks);
+    return status;
+}

@@ -1,0 +1,51 @@
+/* Putting the blocks of docs/format.md together from their encoded pieces. */
+#ifndef CAIRN_SNAPSHOT_WRITE_COMPOSE_H
+#define CAIRN_SNAPSHOT_WRITE_COMPOSE_H
+
+#include "snapshot/block.h"
+
+/* Appends a child's key. `parent` is NULL except for a top entity that has one. */
+static inline void cairn_child_key_write(cairn_buffer *out, const cairn_id *parent,
+                                         cairn_bytes name, const cairn_id *id) {
+    if (parent) {
+        cairn_buffer_append_byte(out, CAIRN_KEY_UNDER_PARENT);
+        cairn_buffer_append(out, parent, sizeof *parent);
+    }
+    if (name.size) {
+        cairn_buffer_append(out, name.data, name.size);
+    } else {
+        cairn_buffer_append_byte(out, CAIRN_KEY_UNNAMED);
+        cairn_buffer_append(out, id, sizeof *id);
+    }
+}
+
+/* Appends the key of child number `index` to `key`, and returns the digest of its block. */
+typedef const cairn_digest *cairn_child_fn(void *context, size_t index, cairn_buffer *key);
+
+/* These replace the contents of `out` with the value of `children` or of `order`, which is empty
+ * when there is nothing to list. They may write blocks, so no block may be under way. */
+cairn_status cairn_children_compose(cairn_block_writer *writer, cairn_child_fn *child,
+                                    void *context, size_t count, cairn_buffer *out);
+cairn_status cairn_order_compose(cairn_block_writer *writer, const cairn_id *ids, size_t count,
+                                 cairn_buffer *out);
+
+/* Appends an entity block, or a reference block if it has a path. `components` comes last, so the
+ * caller may give only its start and append the rest. */
+void cairn_entity_block_write(const cairn_entity_block *block, cairn_buffer *out);
+
+typedef struct cairn_reference {
+    cairn_id id;
+    const cairn_digest *block;
+} cairn_reference;
+
+typedef struct cairn_references {
+    const cairn_reference *items; /* In any order. */
+    size_t count;
+} cairn_references;
+
+/* Writes the two trees of references and the root block, and flushes the writer. */
+cairn_status cairn_root_compose(cairn_block_writer *writer, cairn_bytes children,
+                                cairn_references definitions, cairn_references outside,
+                                cairn_digest *root);
+
+#endif
