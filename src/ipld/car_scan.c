@@ -5,7 +5,8 @@
 #include "ipld/store.h"
 
 enum {
-    MAX_SECTION_SIZE = CAIRN_MAX_BLOCK_SIZE + CAIRN_CID_SIZE
+    MAX_SECTION_SIZE = CAIRN_MAX_BLOCK_SIZE + CAIRN_CID_SIZE,
+    READ_AHEAD = 4096
 };
 
 /* ---- Sections ---- */
@@ -52,6 +53,9 @@ static cairn_status take_blocks(cairn_car_scan *scan, cairn_error *error) {
         size_t offset = scan->at;
         cairn_bytes section = {0};
         CAIRN_TRY(take_frame(scan, "block", &section, error));
+        /* Each length leads to the next, so without this every section would wait for memory. */
+        size_t taken = scan->at - offset;
+        cairn_car_prefetch(scan->car, offset + (taken > READ_AHEAD ? taken : READ_AHEAD), scan->at + READ_AHEAD);
         if (!cairn_cid_is_supported(section)) {
             return CAIRN_FAIL(
                 error, CAIRN_ERROR_FORMAT, "the CAR block at offset %zu has %s", offset,

@@ -282,6 +282,12 @@ bool cairn_cbor_next_link(cairn_cursor *in, cairn_cid *link) {
     if (in->at == in->end) {
         return false;
     }
+    if (bytes_left(in) >= CAIRN_CBOR_LINK_SIZE &&
+        cairn_cbor_accept(in, CAIRN_CBOR_LINK_PREFIX, CAIRN_CBOR_LINK_PREFIX_SIZE)) {
+        link->codec = CAIRN_CODEC_DAG_CBOR;
+        memcpy(link->digest, take(in, sizeof link->digest).data, sizeof link->digest);
+        return true;
+    }
     cairn_item item = {CAIRN_ITEM_NULL};
     read_tagged(in, &item);
     if (item.kind != CAIRN_ITEM_LINK) {

@@ -47,7 +47,8 @@ static inline cairn_cid cairn_cid_at(const uint8_t *at) {
 }
 
 static inline bool cairn_cid_equal(const cairn_cid *a, const cairn_cid *b) {
-    return memcmp(a, b, sizeof *a) == 0;
+    /* By parts, as they are usually stored: a load that straddles two fresh stores stalls. */
+    return a->codec == b->codec && memcmp(a->digest, b->digest, sizeof a->digest) == 0;
 }
 
 /* For in-memory indexes. A digest is as good as random already. */
