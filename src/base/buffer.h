@@ -33,6 +33,14 @@ static inline void cairn_buffer_append_text(cairn_buffer *buffer, const char *te
     cairn_buffer_append(buffer, text, strlen(text));
 }
 
+/* Forgets what was appended since the buffer had `size` bytes. A failure stays sticky. */
+static inline void cairn_buffer_roll_back(cairn_buffer *buffer, size_t size) {
+    buffer->size = size;
+    if (buffer->failed) {
+        buffer->capacity = size;
+    }
+}
+
 static inline cairn_bytes cairn_buffer_bytes(const cairn_buffer *buffer) {
     return cairn_bytes_at(buffer->data, buffer->size);
 }

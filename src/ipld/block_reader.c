@@ -28,7 +28,7 @@ static cairn_status get_block(cairn_block_reader *reader, const cairn_digest *di
                               cairn_bytes *bytes, cairn_error *error) {
     cairn_cid cid = cairn_cid_from_digest(digest);
     CAIRN_TRY(cairn_store_get(&reader->store, &cid, bytes, error));
-    if (!reader->copies) {
+    if (!reader->copies || cairn_store_is_in_memory(&reader->store)) {
         return CAIRN_OK;
     }
     bytes->data = (const uint8_t *)cairn_arena_copy(reader->copies, *bytes);

@@ -9,8 +9,8 @@
 typedef struct cairn_block_reader {
     cairn_store store;
     const cairn_sha256_kernel *kernel;
-    /* Where the store's blocks are copied once checked. NULL for a store of the library's own whose
-     * blocks are checked already and never move, such as a cairn_car_index. */
+    /* Where the store's blocks are copied, unless it is a memory store. NULL for a store of the
+     * library's own whose blocks are checked already and never move, such as a cairn_car_index. */
     cairn_arena *copies;
 } cairn_block_reader;
 
@@ -18,8 +18,8 @@ typedef struct cairn_block_reader {
 cairn_status cairn_block_reader_init(cairn_block_reader *reader, const cairn_store *store,
                                      cairn_arena *copies, cairn_error *error);
 
-/* The bytes live as long as the arena or the store. A block that is missing, damaged or too large
- * is refused by its CID. */
+/* The bytes live as long as both the arena and the store do. A block that is missing, damaged or
+ * too large is refused by its CID. */
 cairn_status cairn_block_fetch(cairn_block_reader *reader, const cairn_digest *digest,
                                cairn_bytes *bytes, cairn_error *error);
 

@@ -2,13 +2,14 @@
  *
  * A depth-first reader asks for a block near the last one: the next in the file, or one a subtree
  * away when it takes a node's links in another order, as a walk in key order does. So a search goes
- * outwards through the blocks' fingerprints, which are packed in the order of the file and stay in the
- * cache. Only when that has cost too much in all, as it does for a shuffled file, is a hash table
- * built. Either way the work is linear in the size of the file and the number of reads. */
+ * outwards through the blocks' fingerprints, which are packed in the order of the file and stay in
+ * the cache. Only when that has cost too much in all, as it does for a shuffled file, is a hash
+ * table built. Either way the work is linear in the size of the file and the number of reads. */
 #include "base/error.h"
 #include "base/index.h"
 #include "base/memory.h"
 #include "ipld/car_scan.h"
+#include "ipld/prefetch.h"
 
 enum {
     GROUP_SIZE = 32,
@@ -35,7 +36,7 @@ struct cairn_car_index {
     size_t next; /* The block after the one that was read last. */
     uint64_t search_cost;
     size_t warm[WARM_WINDOWS]; /* The numbers of windows that were prefetched lately. */
-    cairn_index table; /* Empty until the allowance is spent. */
+    cairn_index table;         /* Empty until the allowance is spent. */
 };
 
 static uint16_t fingerprint_of(const cairn_cid *cid) {
@@ -151,7 +152,7 @@ static void warm_window(cairn_car_index *index, size_t offset) {
     size_t window = offset / WINDOW_SIZE;
     if (index->warm[window % WARM_WINDOWS] != window) {
         index->warm[window % WARM_WINDOWS] = window;
-        cairn_car_prefetch(index->car, window * WINDOW_SIZE, (window + 1) * WINDOW_SIZE);
+        cairn_prefetch_range(index->car, window * WINDOW_SIZE, (window + 1) * WINDOW_SIZE);
     }
 }
 

@@ -2,6 +2,7 @@
 #include "ipld/car_scan.h"
 
 #include "ipld/cbor.h"
+#include "ipld/prefetch.h"
 #include "ipld/store.h"
 
 enum {
@@ -55,7 +56,8 @@ static cairn_status take_blocks(cairn_car_scan *scan, cairn_error *error) {
         CAIRN_TRY(take_frame(scan, "block", &section, error));
         /* Each length leads to the next, so without this every section would wait for memory. */
         size_t taken = scan->at - offset;
-        cairn_car_prefetch(scan->car, offset + (taken > READ_AHEAD ? taken : READ_AHEAD), scan->at + READ_AHEAD);
+        cairn_prefetch_range(scan->car, offset + (taken > READ_AHEAD ? taken : READ_AHEAD),
+                             scan->at + READ_AHEAD);
         if (!cairn_cid_is_supported(section)) {
             return CAIRN_FAIL(
                 error, CAIRN_ERROR_FORMAT, "the CAR block at offset %zu has %s", offset,

@@ -32,16 +32,6 @@ static inline bool cairn_car_scan_is_done(const cairn_car_scan *scan) {
     return scan->at == scan->car.size;
 }
 
-/* Asks for the bytes of the file from `start` to `end`, as far as it has them. */
-static inline void cairn_car_prefetch(cairn_bytes car, size_t start, size_t end) {
-    enum {
-        CACHE_LINE_SIZE = 64
-    };
-    for (end = end < car.size ? end : car.size; start < end; start += CACHE_LINE_SIZE) {
-        CAIRN_PREFETCH(car.data + start);
-    }
-}
-
 static inline cairn_cid cairn_car_block_cid(cairn_bytes block) {
     return cairn_cid_at(block.data - CAIRN_CID_SIZE);
 }

@@ -111,7 +111,7 @@ cairn_status cairn_car_write(const cairn_store *store, const cairn_cid *root, ca
     size_t size = car->size;
     cairn_status status = write_file(&writer, root);
     if (status != CAIRN_OK) {
-        car->size = size;
+        cairn_buffer_roll_back(car, size);
     }
     cairn_cid_set_free(&car->allocator, &writer.written);
     cairn_deallocate(&car->allocator, writer.waiting.items);

@@ -135,7 +135,7 @@ cairn_status cairn_item_write(cairn_buffer *output, const cairn_item *item, cair
     size_t size = output->size;
     write_item(output, item);
     if (output->failed) {
-        output->size = size;
+        cairn_buffer_roll_back(output, size);
     }
     return cairn_buffer_status(output, error);
 }

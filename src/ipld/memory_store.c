@@ -3,6 +3,8 @@
 #include "base/index.h"
 #include "base/memory.h"
 #include "ipld/cid.h"
+#include "ipld/prefetch.h"
+#include "ipld/store.h"
 
 /* An item of the index is the place of a record: a chunk's number above an offset in units. A read
  * so costs two cache misses, where a table of pointers between them would make it three. */
@@ -12,7 +14,8 @@ enum {
     MAX_CHUNK_SIZE = UNIT << OFFSET_BITS,
     MIN_CHUNK_SIZE = 4096,
     MAX_CHUNK_COUNT = UINT16_MAX,
-    PREFETCH_DISTANCE = 16
+    PREFETCH_DISTANCE = 16,
+    PREFETCHED_SIZE = 2048
 };
 
 typedef struct record {
@@ -52,7 +55,12 @@ static cairn_status get_block(void *context, const cairn_cid *cid, cairn_bytes *
         return CAIRN_ERROR_NOT_FOUND;
     }
     *bytes = cairn_bytes_at(found->bytes, found->size);
+    cairn_prefetch_range(*bytes, 0, PREFETCHED_SIZE);
     return CAIRN_OK;
+}
+
+bool cairn_store_is_in_memory(const cairn_store *store) {
+    return store->get == get_block;
 }
 
 /* A record that is larger than MAX_CHUNK_SIZE fills its chunk, so every offset fits its bits. */

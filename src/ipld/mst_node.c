@@ -3,6 +3,11 @@
 
 #include "ipld/mst_key.h"
 
+enum {
+    SHORT_LIMIT = 24, /* The numbers below it have heads of one byte. */
+    LEAST_ENTRY_SIZE = 12 + CAIRN_CBOR_LINK_SIZE
+};
+
 static inline const cairn_digest *read_subtree(cairn_cursor *in) {
     return cairn_cbor_accept_byte(in, CAIRN_CBOR_NULL) ? NULL : cairn_cbor_read_link(in);
 }
@@ -82,7 +87,41 @@ static inline const char *key_fault(const cairn_mst_node *node, uint64_t shared,
                                              : "tree keys are out of order";
 }
 
-static inline void set_key(cairn_mst_node *node, uint64_t shared, cairn_bytes rest) {
+/* Takes an entry whose two heads are one byte each, as nearly all are, with one check of bounds.
+ * It leaves any other, and any fault, to read_entry. */
+static inline bool accept_short_entry(cairn_mst_node *node) {
+    static const char value_start[] = "\x61v" CAIRN_CBOR_LINK_PREFIX;
+    const uint8_t *at = node->in.at;
+    size_t left = (size_t)(node->in.end - at);
+    if (left < LEAST_ENTRY_SIZE || memcmp(at, "\xa4\x61k", 3) != 0) {
+        return false;
+    }
+    cairn_bytes rest = {at + 4, (size_t)(at[3] ^ CAIRN_CBOR_BYTES)};
+    if (rest.size >= SHORT_LIMIT) {
+        return false;
+    }
+    at = rest.data + rest.size;
+    size_t shared = at[2];
+    bool has_subtree = at[5] != CAIRN_CBOR_NULL;
+    size_t subtree_size = has_subtree ? CAIRN_CBOR_LINK_SIZE : 1;
+    if (left < LEAST_ENTRY_SIZE - 1 + rest.size + subtree_size || shared >= SHORT_LIMIT ||
+        memcmp(at, "\x61p", 2) != 0 || memcmp(at + 3, "\x61t", 2) != 0 ||
+        (has_subtree && memcmp(at + 5, CAIRN_CBOR_LINK_PREFIX, CAIRN_CBOR_LINK_PREFIX_SIZE) != 0)) {
+        return false;
+    }
+    at += 5 + subtree_size;
+    if (memcmp(at, value_start, sizeof value_start - 1) != 0 || key_fault(node, shared, rest)) {
+        return false;
+    }
+    node->subtree = has_subtree ? (const cairn_digest *)at - 1 : NULL;
+    node->value = (const cairn_digest *)(at + sizeof value_start - 1);
+    node->in.at = (const uint8_t *)(node->value + 1);
+    memcpy(node->key + shared, rest.data, SHORT_LIMIT);
+    node->key_size = shared + rest.size;
+    return true;
+}
+
+static void set_key(cairn_mst_node *node, uint64_t shared, cairn_bytes rest) {
     const char *fault = key_fault(node, shared, rest);
     if (CAIRN_UNLIKELY(fault)) {
         cairn_cursor_fail(&node->in, CAIRN_ERROR_FORMAT, "%s", fault);
@@ -96,7 +135,7 @@ static inline void set_key(cairn_mst_node *node, uint64_t shared, cairn_bytes re
     }
 }
 
-cairn_status cairn_mst_node_next(cairn_mst_node *node) {
+CAIRN_NOINLINE static void read_entry(cairn_mst_node *node) {
     cairn_cursor *in = &node->in;
     cairn_fields fields = cairn_fields_open(in);
     cairn_fields_require(&fields, "k");
@@ -109,6 +148,12 @@ cairn_status cairn_mst_node_next(cairn_mst_node *node) {
     node->value = cairn_cbor_read_link(in);
     cairn_fields_close(&fields);
     set_key(node, shared, rest);
+}
+
+cairn_status cairn_mst_node_next(cairn_mst_node *node) {
+    if (!accept_short_entry(node)) {
+        read_entry(node);
+    }
     node->entries_read++;
     return end_step(node);
 }

@@ -181,7 +181,7 @@ cairn_status cairn_sequence_read(cairn_block_reader *reader, const cairn_digest 
         status = check_shape(ids, start, root, error);
     }
     if (status != CAIRN_OK) {
-        ids->size = start;
+        cairn_buffer_roll_back(ids, start);
     }
     return status;
 }

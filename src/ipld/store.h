@@ -11,6 +11,9 @@ cairn_status cairn_store_for_reading(const cairn_store *given, cairn_store *stor
 cairn_status cairn_store_for_writing(const cairn_store *given, cairn_store *store,
                                      cairn_error *error);
 
+/* True for what cairn_memory_store_new makes, whose blocks never move. */
+bool cairn_store_is_in_memory(const cairn_store *store);
+
 /* Refuses a block over CAIRN_MAX_BLOCK_SIZE, but does not hash it. */
 cairn_status cairn_store_get(const cairn_store *store, const cairn_cid *cid, cairn_bytes *bytes,
                              cairn_error *error);

@@ -138,6 +138,10 @@ static void bad_blocks_in_a_store_are_named(void **state) {
     cairn_bytes bytes;
     assert_refused(cairn_block_fetch(&f->reader, &(cairn_digest){{1}}, &bytes, &f->error),
                    &f->error, CAIRN_ERROR_DAMAGED, "damaged block bafyrei");
+    cairn_block_reader in_place;
+    assert_ok(cairn_block_reader_init(&in_place, f->memory, &f->copies, &f->error), &f->error);
+    assert_refused(cairn_block_fetch(&in_place, &(cairn_digest){{1}}, &bytes, &f->error), &f->error,
+                   CAIRN_ERROR_DAMAGED, "damaged block bafyrei");
 
     append_hex(&f->block, "d82a5823 001220" DIGEST);
     cairn_digest foreign = put_block(f);

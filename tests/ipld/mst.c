@@ -177,6 +177,9 @@ static cairn_digest build(fixture *f, table *entries) {
 }
 
 static cairn_status collect(void *context, cairn_mst_entry entry) {
+    if (entry.key.size > KEY_ROOM) {
+        return CAIRN_ERROR_LIMIT;
+    }
     add_item(context, entry.key, *entry.value);
     return CAIRN_OK;
 }
@@ -478,6 +481,31 @@ static void malformed_shapes_are_refused(void **state) {
     assert_all_refuse(f, put_block(f), format, "missing key 'p'");
 }
 
+/* Whatever the walk accepts must be what the builder makes of the entries that it visited. */
+static void no_edit_of_a_node_gives_a_second_encoding(void **state) {
+    fixture *f = *state;
+    cairn_digest root = build(f, random_table(11, 30));
+    cairn_bytes node;
+    assert_ok(cairn_block_fetch(&f->reader, &root, &node, &f->error), &f->error);
+    size_t accepted = 0;
+    for (size_t edit = 0; edit < node.size * 9; edit++) {
+        cairn_buffer_append(&f->block, node.data, node.size);
+        if (edit % 9 == 8) {
+            f->block.size = edit / 9;
+        } else {
+            f->block.data[edit / 9] ^= (uint8_t)(1U << edit % 9);
+        }
+        cairn_digest edited = put_block(f);
+        second_table.count = 0;
+        if (cairn_mst_walk(&f->reader, NULL, &edited, collect, &second_table, NULL) == CAIRN_OK) {
+            cairn_digest rebuilt = build(f, &second_table);
+            assert_memory_equal(&rebuilt, &edited, sizeof edited);
+            accepted++;
+        }
+    }
+    assert_in_range(accepted, 256, node.size * 8 - 256);
+}
+
 static void long_chains_are_refused_early(void **state) {
     fixture *f = *state;
     cairn_digest chain = put_node(f, NULL, HEIGHT_0, NULL);
@@ -554,6 +582,7 @@ int main(void) {
         fixture_test(diff_fetches_only_the_paths_to_what_changed),
         fixture_test(malformed_keys_are_refused),
         fixture_test(malformed_shapes_are_refused),
+        fixture_test(no_edit_of_a_node_gives_a_second_encoding),
         fixture_test(long_chains_are_refused_early),
         fixture_test(shared_nodes_cannot_multiply_the_work),
         fixture_test(the_builder_takes_the_keys_that_readers_take),
