@@ -1,0 +1,205 @@
+/* Laws that hold for any layout and value, tried on seeded random ones. */
+#include "generate.h"
+
+#include <stdlib.h>
+
+/* A random value that can be encoded, with its bytes left in `out`. */
+static void *encodable_value(fixture *f, uint64_t seed, uint8_t noise) {
+    for (;; seed += 1000003) {
+        void *value = random_value(f, seed, noise);
+        cairn_status status = fixture_encode(f, value);
+        if (status == CAIRN_OK) {
+            return value;
+        }
+        assert_refused(status, &f->error, CAIRN_ERROR_LAYOUT, "have the same key");
+        free_value(f, value);
+    }
+}
+
+static cairn_bytes keep_output(fixture *f) {
+    cairn_bytes bytes = cairn_buffer_bytes(&f->out);
+    return cairn_bytes_at(cairn_arena_copy(&f->arena, bytes), bytes.size);
+}
+
+static cairn_bytes record_of(fixture *f, const cairn_layout *layout) {
+    f->out.size = 0;
+    cairn_layout_write_record(layout, &f->out);
+    return keep_output(f);
+}
+
+static void assert_encodes_as(fixture *f, const void *value, cairn_bytes bytes) {
+    assert_ok(fixture_encode(f, value), &f->error);
+    assert_same_bytes(cairn_buffer_bytes(&f->out), bytes);
+}
+
+static void values_and_records_round_trip_wherever_they_lie_in_memory(void **state) {
+    (void)state;
+    for (uint64_t seed = 0; seed < 1500; seed++) {
+        fixture f;
+        fixture scrambled;
+        fixture_open_random(&f, seed, false);
+        fixture_open_random(&scrambled, seed, true);
+        void *value = encodable_value(&f, seed, 0x00);
+        cairn_bytes bytes = keep_output(&f);
+        free_value(&scrambled, encodable_value(&scrambled, seed, 0xa5));
+        assert_same_bytes(cairn_buffer_bytes(&scrambled.out), bytes);
+        fixture_round_trip(&f, bytes);
+        fixture_round_trip(&scrambled, bytes);
+
+        cairn_bytes record = record_of(&f, &f.layout);
+        const cairn_layout *read;
+        assert_ok(cairn_value_check(record, &f.error), &f.error);
+        assert_same_bytes(record_of(&scrambled, &scrambled.layout), record);
+        assert_ok(cairn_layout_read_record(&f.arena, record, &read, &f.error), &f.error);
+        assert_same_bytes(record_of(&f, read), record);
+        assert_true(cairn_layout_same_shape(read, &f.layout));
+        free_value(&f, value);
+        fixture_close(&f);
+        fixture_close(&scrambled);
+    }
+}
+
+static void decoding_replaces_a_value_and_leaves_its_copy_alone(void **state) {
+    (void)state;
+    for (uint64_t seed = 0; seed < 1000; seed++) {
+        fixture f;
+        fixture_open_random(&f, seed, seed % 2);
+        free_value(&f, encodable_value(&f, ~seed, 0));
+        cairn_bytes other = keep_output(&f);
+        void *value = encodable_value(&f, seed, 0xa5);
+        cairn_bytes bytes = keep_output(&f);
+        void *copy = malloc(f.layout.size);
+        assert_true(cairn_value_copy(f.env.allocator, &f.layout, copy, value));
+        assert_ok(fixture_decode(&f, other, value), &f.error);
+        assert_encodes_as(&f, value, other);
+        free_value(&f, value);
+        assert_encodes_as(&f, copy, bytes);
+        free_value(&f, copy);
+        fixture_close(&f);
+    }
+}
+
+static cairn_bytes mutate(fixture *f, cairn_bytes bytes, uint64_t *seed) {
+    uint8_t *copy = (uint8_t *)cairn_arena_copy(&f->arena, bytes);
+    size_t at = random_below(seed, bytes.size);
+    switch (random_below(seed, 5)) {
+    case 0:
+        memmove(copy + at, copy + at + 1, bytes.size-- - at);
+        break;
+    case 1:
+        memmove(copy + at + 1, copy + at, bytes.size++ - at);
+        break;
+    case 2:
+        copy[at] ^= (uint8_t)(1U << random_below(seed, 8));
+        break;
+    case 3:
+        copy[at] = (uint8_t)(copy[at] + 2 * random_below(seed, 2) - 1);
+        break;
+    default:
+        copy[at] = (uint8_t)random_next(seed);
+        break;
+    }
+    return cairn_bytes_at(copy, bytes.size);
+}
+
+static void mutated_values_are_refused_or_canonical(void **state) {
+    (void)state;
+    size_t outcomes[2] = {0};
+    for (uint64_t seed = 0; seed < 1000; seed++) {
+        fixture f;
+        fixture_open_random(&f, seed, false);
+        void *value = encodable_value(&f, seed, 0);
+        cairn_bytes bytes = keep_output(&f);
+        uint64_t mutation_seed = seed;
+        for (int i = 0; i < 60; i++) {
+            cairn_bytes mutated = mutate(&f, bytes, &mutation_seed);
+            bool passes = fixture_check(&f, mutated) == CAIRN_OK;
+            outcomes[passes]++;
+            if (passes) {
+                fixture_round_trip(&f, mutated);
+            } else {
+                /* The value must stay one that can be destroyed. */
+                fixture_decode(&f, mutated, value);
+            }
+        }
+        free_value(&f, value);
+        fixture_close(&f);
+    }
+    assert_true(outcomes[false] > 1000 && outcomes[true] > 1000);
+}
+
+static void mutated_records_are_refused_or_canonical(void **state) {
+    (void)state;
+    size_t outcomes[2] = {0};
+    for (uint64_t seed = 0; seed < 400; seed++) {
+        fixture f;
+        fixture_open_random(&f, seed, false);
+        cairn_bytes record = record_of(&f, &f.layout);
+        uint64_t mutation_seed = seed;
+        for (int i = 0; i < 40; i++) {
+            cairn_bytes mutated = mutate(&f, record, &mutation_seed);
+            const cairn_layout *read;
+            bool passes = cairn_layout_read_record(&f.arena, mutated, &read, NULL) == CAIRN_OK;
+            outcomes[passes]++;
+            if (passes) {
+                assert_same_bytes(record_of(&f, read), mutated);
+            }
+        }
+        fixture_close(&f);
+    }
+    assert_true(outcomes[false] > 500 && outcomes[true] > 500);
+}
+
+/* Reads a record, then decodes, copies and encodes a value of it. */
+static cairn_status use_everything(fixture *f, cairn_bytes record, cairn_bytes bytes) {
+    const cairn_layout *read;
+    CAIRN_TRY(cairn_layout_read_record(&f->arena, record, &read, &f->error));
+    f->layout = *read;
+    CAIRN_TRY(cairn_codec_compile(&f->arena, &f->layout, &f->codec, &f->error));
+    void *value = calloc(1, read->size);
+    void *copy = calloc(1, read->size);
+    cairn_status status = fixture_decode(f, bytes, value);
+    if (status == CAIRN_OK) {
+        bool copied = cairn_value_copy(f->env.allocator, read, copy, value);
+        status = copied ? fixture_encode(f, copy) : CAIRN_ERROR_MEMORY;
+    }
+    free_value(f, value);
+    free_value(f, copy);
+    return status;
+}
+
+static void any_allocation_may_fail(void **state) {
+    (void)state;
+    for (uint64_t seed = 0; seed < 250; seed++) {
+        fixture source;
+        fixture_open_random(&source, seed, false);
+        free_value(&source, encodable_value(&source, seed, 0));
+        cairn_bytes bytes = keep_output(&source);
+        cairn_bytes record = record_of(&source, &source.layout);
+        bool has_failed = true;
+        for (size_t request = 1; has_failed; request++) {
+            fixture f;
+            fixture_start(&f);
+            f.heap.fail_at = request;
+            cairn_status status = use_everything(&f, record, bytes);
+            has_failed = f.heap.requests >= request;
+            assert_int_equal(status, has_failed ? CAIRN_ERROR_MEMORY : CAIRN_OK);
+            if (!has_failed) {
+                assert_same_bytes(cairn_buffer_bytes(&f.out), bytes);
+            }
+            fixture_close(&f);
+        }
+        fixture_close(&source);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(values_and_records_round_trip_wherever_they_lie_in_memory),
+        cmocka_unit_test(decoding_replaces_a_value_and_leaves_its_copy_alone),
+        cmocka_unit_test(mutated_values_are_refused_or_canonical),
+        cmocka_unit_test(mutated_records_are_refused_or_canonical),
+        cmocka_unit_test(any_allocation_may_fail),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
