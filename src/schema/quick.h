@@ -78,13 +78,13 @@ CAIRN_INLINE const uint8_t *cairn_quick_sized(const uint8_t *at, size_t left, bo
         return NULL;
     }
     if (size == sizeof(uint8_t)) {
-        cairn_quick_store(to, &(uint8_t){(uint8_t)bits}, size);
+        cairn_quick_store(to, &(uint8_t){(uint8_t)bits}, sizeof(uint8_t));
     } else if (size == sizeof(uint16_t)) {
-        cairn_quick_store(to, &(uint16_t){(uint16_t)bits}, size);
+        cairn_quick_store(to, &(uint16_t){(uint16_t)bits}, sizeof(uint16_t));
     } else if (size == sizeof(uint32_t)) {
-        cairn_quick_store(to, &(uint32_t){(uint32_t)bits}, size);
+        cairn_quick_store(to, &(uint32_t){(uint32_t)bits}, sizeof(uint32_t));
     } else {
-        cairn_quick_store(to, &bits, size);
+        cairn_quick_store(to, &bits, sizeof bits);
     }
     return at;
 }
