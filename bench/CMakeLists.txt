@@ -1,0 +1,21 @@
+add_executable(cairn-bench
+  hash_rows.c
+  main.c
+  measure.c
+  openssl.c
+  saved_world.c
+  snapshot_rows.c
+  workload.c
+)
+set_target_properties(cairn-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_compile_definitions(cairn-bench PRIVATE _POSIX_C_SOURCE=200809L)
+target_link_libraries(cairn-bench PRIVATE cairn_static)
+
+# Only for the SHA-256 kernel, which is timed and named. All else goes through the public headers.
+target_include_directories(cairn-bench PRIVATE ${PROJECT_SOURCE_DIR}/src)
+
+find_package(OpenSSL QUIET COMPONENTS Crypto)
+if(OpenSSL_FOUND)
+  target_compile_definitions(cairn-bench PRIVATE BENCH_HAS_OPENSSL)
+  target_link_libraries(cairn-bench PRIVATE OpenSSL::Crypto)
+endif()

@@ -1,0 +1,160 @@
+/* cairn-bench: runs the chosen rows and reports each as Cairn's cost over a baseline's. */
+#include "openssl.h"
+#include "rows.h"
+
+#include "ipld/sha256.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct bench_row {
+    const char *name;
+    bench_result (*run)(void);
+    const char *(*missing)(void); /* Why its peer cannot be used. NULL for a row that has none. */
+    double required;
+    double goal;
+    const char *summary;
+} bench_row;
+
+static const bench_row rows[] = {
+    {"hash", bench_hash, bench_openssl_missing, 0.7, 0.4,
+     "a batch of 256-byte blocks, over OpenSSL on each"},
+    {"root", bench_root, bench_openssl_missing, 2, 0.8,
+     "the first root of 1M entities, over OpenSSL hashing their blocks"},
+    {"root-scale", bench_root_scale, NULL, 1.8, 1.2,
+     "the first root per entity at 1M, over the same at 100k"},
+    {"restore", bench_restore, bench_openssl_missing, 5, 2,
+     "verifying and restoring the CAR of 1M entities, over root's baseline"},
+    {"diff", bench_diff, bench_openssl_missing, 0.02, 0.003,
+     "a diff of 100 changed entities in 1M, over root's baseline"},
+};
+
+enum {
+    ROW_COUNT = sizeof rows / sizeof *rows,
+    EXIT_USAGE = 2
+};
+
+typedef struct options {
+    bool help;
+    bool json;
+    bool some_chosen;
+    bool chosen[ROW_COUNT];
+} options;
+
+static void print_usage(FILE *stream) {
+    (void)fputs("Usage: cairn-bench [--json] [ROW...]\n"
+                "\n"
+                "Measures Cairn and a baseline in turn, and keeps the best of each. The ratio is\n"
+                "Cairn over the baseline, so lower is better. With no ROW, all are run.\n"
+                "\n"
+                "  --json  print {ROW: {cairn, baseline, unit, ratio}}, or {ROW: {skipped}}\n"
+                "  --help  print this\n"
+                "\n"
+                "Rows:\n",
+                stream);
+    for (size_t i = 0; i < ROW_COUNT; i++) {
+        (void)fprintf(stream, "  %-14s %s\n", rows[i].name, rows[i].summary);
+    }
+}
+
+static bool read_argument(const char *argument, options *given) {
+    if (strcmp(argument, "--help") == 0 || strcmp(argument, "-h") == 0) {
+        given->help = true;
+        return true;
+    }
+    if (strcmp(argument, "--json") == 0) {
+        given->json = true;
+        return true;
+    }
+    for (size_t i = 0; i < ROW_COUNT; i++) {
+        if (strcmp(argument, rows[i].name) == 0) {
+            given->chosen[i] = true;
+            given->some_chosen = true;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_chosen(const options *given, size_t row) {
+    return !given->some_chosen || given->chosen[row];
+}
+
+static const char *reason_to_skip(const bench_row *row) {
+    return row->missing ? row->missing() : NULL;
+}
+
+static void report_as_json(const bench_row *row) {
+    if (reason_to_skip(row)) {
+        printf("  \"%s\": {\"skipped\": \"%s\"}", row->name, reason_to_skip(row));
+        return;
+    }
+    bench_result result = row->run();
+    printf("  \"%s\": {\"cairn\": %.6g, \"baseline\": %.6g, \"unit\": \"%s\", \"ratio\": %.6g}",
+           row->name, result.cairn, result.baseline, result.unit, result.cairn / result.baseline);
+}
+
+static void run_as_json(const options *given) {
+    const char *before = "{\n";
+    for (size_t i = 0; i < ROW_COUNT; i++) {
+        if (is_chosen(given, i)) {
+            printf("%s", before);
+            report_as_json(&rows[i]);
+            before = ",\n";
+        }
+    }
+    printf("\n}\n");
+}
+
+static const char *verdict(const bench_row *row, double ratio) {
+    if (ratio <= row->goal) {
+        return "meets the goal";
+    }
+    return ratio <= row->required ? "meets the requirement" : "MISSES the requirement";
+}
+
+static void report_in_table(const bench_row *row) {
+    if (reason_to_skip(row)) {
+        printf("%-14s skipped: %s\n", row->name, reason_to_skip(row));
+        return;
+    }
+    bench_result result = row->run();
+    double ratio = result.cairn / result.baseline;
+    printf("%-14s %9.4g %9.4g  %-10s %8.3g %9g %8g  %s\n", row->name, result.cairn, result.baseline,
+           result.unit, ratio, row->required, row->goal, verdict(row, ratio));
+}
+
+static void run_as_table(const options *given) {
+    printf("SHA-256 kernel: %s (the targets for hash and root assume AVX-512 with SHA-NI)\n\n",
+           cairn_sha256_kernel_name(cairn_sha256_select()));
+    printf("%-14s %9s %9s  %-10s %8s %9s %8s\n", "row", "cairn", "baseline", "unit", "ratio",
+           "required", "goal");
+    for (size_t i = 0; i < ROW_COUNT; i++) {
+        if (is_chosen(given, i)) {
+            (void)fflush(stdout);
+            report_in_table(&rows[i]);
+        }
+    }
+}
+
+int main(int argc, char **argv) {
+    options given = {0};
+    for (int i = 1; i < argc; i++) {
+        if (!read_argument(argv[i], &given)) {
+            (void)fprintf(stderr, "cairn-bench: unknown %s '%s'\n\n",
+                          argv[i][0] == '-' ? "option" : "row", argv[i]);
+            print_usage(stderr);
+            return EXIT_USAGE;
+        }
+    }
+    if (given.help) {
+        print_usage(stdout);
+    } else if (given.json) {
+        run_as_json(&given);
+    } else {
+        run_as_table(&given);
+    }
+    bench_require(fflush(stdout) == 0 && !ferror(stdout), "cannot write the report");
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,17 @@
+/* The rows of cairn-bench. To add one, write its function in its family's file, declare it here and
+ * give it a line in main.c. */
+#ifndef CAIRN_BENCH_ROWS_H
+#define CAIRN_BENCH_ROWS_H
+
+#include "measure.h"
+
+/* hash_rows.c */
+bench_result bench_hash(void);
+
+/* snapshot_rows.c */
+bench_result bench_root(void);
+bench_result bench_root_scale(void);
+bench_result bench_restore(void);
+bench_result bench_diff(void);
+
+#endif
