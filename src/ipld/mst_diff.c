@@ -19,25 +19,24 @@ static cairn_status advance_both(tree_diff *diff) {
     return cairn_mst_cursor_advance(&diff->after);
 }
 
-/* One more than the height of the subtree that the cursor stands at, or zero if it is at none. */
-static unsigned subtree_rank(const cairn_mst_cursor *cursor) {
-    return cursor->subtree ? cursor->node->height : 0;
+static cairn_status enter(const tree_diff *diff, cairn_mst_cursor *cursor) {
+    cairn_bytes block;
+    CAIRN_TRY(cairn_block_fetch(diff->reader, cursor->subtree, &block, diff->error));
+    return cairn_mst_cursor_enter(cursor, block);
 }
 
 /* Only the higher subtree is entered, since the lower may yet turn up inside it. */
 static cairn_status compare_subtrees(tree_diff *diff) {
-    unsigned before = subtree_rank(&diff->before);
-    unsigned after = subtree_rank(&diff->after);
-    cairn_bytes blocks[2];
+    unsigned before = diff->before.node->height;
+    unsigned after = diff->after.node->height;
     if (before != after) {
-        cairn_mst_cursor *higher = before > after ? &diff->before : &diff->after;
-        CAIRN_TRY(cairn_block_fetch(diff->reader, higher->subtree, &blocks[0], diff->error));
-        return cairn_mst_cursor_enter(higher, blocks[0]);
+        return enter(diff, before > after ? &diff->before : &diff->after);
     }
     const cairn_digest *digests[] = {diff->before.subtree, diff->after.subtree};
     if (digests_equal(digests[0], digests[1])) {
         return advance_both(diff);
     }
+    cairn_bytes blocks[2];
     CAIRN_TRY(cairn_block_fetch_batch(diff->reader, digests, 2, blocks, diff->error));
     CAIRN_TRY(cairn_mst_cursor_enter(&diff->before, blocks[0]));
     return cairn_mst_cursor_enter(&diff->after, blocks[1]);
@@ -78,13 +77,24 @@ static cairn_status compare_entries(tree_diff *diff) {
     return advance_both(diff);
 }
 
+static cairn_status step(tree_diff *diff) {
+    bool before_at_subtree = diff->before.node && diff->before.subtree;
+    bool after_at_subtree = diff->after.node && diff->after.subtree;
+    if (before_at_subtree && after_at_subtree) {
+        return compare_subtrees(diff);
+    }
+    if (before_at_subtree || after_at_subtree) {
+        return enter(diff, before_at_subtree ? &diff->before : &diff->after);
+    }
+    return compare_entries(diff);
+}
+
 static cairn_status merge(tree_diff *diff, const cairn_allocator *allocator,
                           const cairn_digest *before, const cairn_digest *after) {
     CAIRN_TRY(cairn_mst_cursor_open(&diff->before, diff->reader, allocator, before, diff->error));
     CAIRN_TRY(cairn_mst_cursor_open(&diff->after, diff->reader, allocator, after, diff->error));
     while (diff->before.node || diff->after.node) {
-        bool at_subtree = diff->before.subtree || diff->after.subtree;
-        CAIRN_TRY(at_subtree ? compare_subtrees(diff) : compare_entries(diff));
+        CAIRN_TRY(step(diff));
     }
     return CAIRN_OK;
 }

@@ -2,6 +2,7 @@
 #include "fixture.h"
 
 #include "ipld/car.h"
+#include "ipld/store.h"
 
 #include <stdio.h>
 
@@ -275,10 +276,18 @@ enum {
 
 static cairn_cid many[MANY];
 
+static cairn_buffer car_of_many(fixture *f) {
+    for (uint64_t i = 0, seed = 1; i < MANY; i++) {
+        uint64_t content = random_below(&seed, MANY * 4);
+        many[i] = put_raw(f, cairn_bytes_at(&content, sizeof content));
+    }
+    return model_car(f, many[7], many, MANY);
+}
+
 static void assert_holds_many(fixture *f, const cairn_store *store, size_t step) {
     for (size_t i = 0; i < MANY; i++) {
         const cairn_cid *cid = &many[i * step % MANY];
-        assert_true(cairn_bytes_equal(get(store, cid), get(f->memory, cid)));
+        assert_same_bytes(get(store, cid), get(f->memory, cid));
     }
     cairn_cid other_codec = many[0];
     other_codec.codec = CAIRN_CODEC_DAG_CBOR;
@@ -288,11 +297,7 @@ static void assert_holds_many(fixture *f, const cairn_store *store, size_t step)
 
 static void blocks_are_found_in_any_order_and_may_repeat(void **state) {
     fixture *f = *state;
-    for (uint64_t i = 0, seed = 1; i < MANY; i++) {
-        uint64_t content = random_below(&seed, MANY * 4);
-        many[i] = put_raw(f, cairn_bytes_at(&content, sizeof content));
-    }
-    cairn_buffer car = model_car(f, many[7], many, MANY);
+    cairn_buffer car = car_of_many(f);
     cairn_car_index *index;
     assert_ok(cairn_car_index_open(NULL, cairn_buffer_bytes(&car), NULL, NULL, &index, &f->error),
               &f->error);
@@ -312,6 +317,26 @@ static void blocks_are_found_in_any_order_and_may_repeat(void **state) {
     cairn_buffer_free(&car);
 }
 
+static cairn_status read_at_random(fixture *f, const cairn_allocator *allocator, void *context) {
+    cairn_car_index *index;
+    CAIRN_TRY(cairn_car_index_open(allocator, cairn_buffer_bytes(context), NULL, NULL, &index,
+                                   &f->error));
+    cairn_status status = CAIRN_OK;
+    for (size_t i = 0; i < MANY && status == CAIRN_OK; i++) {
+        cairn_bytes bytes;
+        status = cairn_store_get(cairn_car_index_store(index), &many[i * 1777 % MANY], &bytes,
+                                 &f->error);
+    }
+    cairn_car_index_free(index);
+    return status;
+}
+
+static void a_large_index_reports_every_failed_allocation(void **state) {
+    cairn_buffer car = car_of_many(*state);
+    sweep_allocations(*state, read_at_random, &car);
+    cairn_buffer_free(&car);
+}
+
 static void the_memory_store_keeps_one_copy_of_blocks_of_any_size(void **state) {
     fixture *f = *state;
     static uint8_t bytes[3 << 20];
@@ -324,7 +349,7 @@ static void the_memory_store_keeps_one_copy_of_blocks_of_any_size(void **state) 
     for (size_t i = 0; i < CAIRN_COUNT(sizes); i++) {
         cairn_bytes kept = get(f->memory, &cids[i]);
         memset(bytes, (int)i, sizes[i]);
-        assert_true(cairn_bytes_equal(kept, cairn_bytes_at(bytes, sizes[i])));
+        assert_same_bytes(kept, cairn_bytes_at(bytes, sizes[i]));
         put_as(f, cids[i], cairn_bytes_at(bytes, sizes[i]));
         assert_ptr_equal(get(f->memory, &cids[i]).data, kept.data);
     }
@@ -368,6 +393,7 @@ int main(void) {
         fixture_test(malformed_files_are_refused_by_name),
         fixture_test(documents_are_not_taken_for_car_files),
         fixture_test(blocks_are_found_in_any_order_and_may_repeat),
+        fixture_test(a_large_index_reports_every_failed_allocation),
         fixture_test(the_memory_store_keeps_one_copy_of_blocks_of_any_size),
         fixture_test(every_failed_allocation_is_reported),
     };

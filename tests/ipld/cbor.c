@@ -19,7 +19,7 @@ static void assert_round_trip(fixture *f, cairn_bytes bytes) {
         assert_ok(cairn_item_read(&rest, &item, &f->error), &f->error);
         assert_ok(cairn_item_write(&again, &item, &f->error), &f->error);
     }
-    assert_true(cairn_bytes_equal(cairn_buffer_bytes(&again), bytes));
+    assert_same_bytes(cairn_buffer_bytes(&again), bytes);
     cairn_buffer_free(&again);
 }
 
@@ -202,9 +202,9 @@ static void signed_integers_take_their_shortest_heads(void **state) {
     for (size_t i = 0; i < CAIRN_COUNT(values); i++) {
         cairn_cbor_write_signed(&out, values[i]);
     }
-    assert_true(cairn_bytes_equal(
+    assert_same_bytes(
         cairn_buffer_bytes(&out),
-        from_hex(f, "00 20 17 3818 190100 3a00010000 1b7fffffffffffffff 3b7fffffffffffffff")));
+        from_hex(f, "00 20 17 3818 190100 3a00010000 1b7fffffffffffffff 3b7fffffffffffffff"));
     cairn_buffer_free(&out);
 }
 

@@ -28,6 +28,11 @@ void append_hex(cairn_buffer *out, const char *hex) {
     }
 }
 
+void assert_same_bytes(cairn_bytes found, cairn_bytes expected) {
+    assert_int_equal(found.size, expected.size);
+    assert_memory_equal(found.data, expected.data, expected.size);
+}
+
 static cairn_status counted_get(void *context, const cairn_cid *cid, cairn_bytes *bytes) {
     fixture *f = context;
     f->gets++;

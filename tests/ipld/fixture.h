@@ -18,6 +18,8 @@ const char *text_of(json_object *object, const char *key);
 /* Appends the bytes that `hex` spells. Spaces are skipped. */
 void append_hex(cairn_buffer *out, const char *hex);
 
+void assert_same_bytes(cairn_bytes found, cairn_bytes expected);
+
 /* It points into itself, so it stays where it was opened. */
 typedef struct fixture {
     cairn_store *memory;

@@ -342,7 +342,7 @@ static size_t assert_diff_is_merge(fixture *f, table *before, table *after) {
     assert_ok(
         cairn_mst_diff(&f->reader, NULL, &roots[0], &roots[1], log_difference, &found, &f->error),
         &f->error);
-    assert_true(cairn_bytes_equal(cairn_buffer_bytes(&found), cairn_buffer_bytes(&expected)));
+    assert_same_bytes(cairn_buffer_bytes(&found), cairn_buffer_bytes(&expected));
     cairn_buffer_free(&expected);
     cairn_buffer_free(&found);
     return f->gets;
