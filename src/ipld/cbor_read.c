@@ -178,7 +178,7 @@ static void read_simple(cairn_cursor *in, cairn_item *item) {
 }
 
 cairn_item cairn_cbor_read_item(cairn_cursor *in) {
-    cairn_item item = {CAIRN_ITEM_NULL};
+    cairn_item item = {.kind = CAIRN_ITEM_NULL};
     if (!has_bytes(in, 1)) {
         return item;
     }
@@ -209,7 +209,7 @@ cairn_item cairn_cbor_read_item(cairn_cursor *in) {
         read_simple(in, &item);
         break;
     }
-    return in->status == CAIRN_OK ? item : (cairn_item){CAIRN_ITEM_NULL};
+    return in->status == CAIRN_OK ? item : (cairn_item){.kind = CAIRN_ITEM_NULL};
 }
 
 cairn_status cairn_item_read(cairn_bytes *input, cairn_item *item, cairn_error *error) {
@@ -274,7 +274,7 @@ bool cairn_cbor_next_link(cairn_cursor *in, cairn_cid *link) {
         if (major == CAIRN_CBOR_BYTES || major == CAIRN_CBOR_TEXT) {
             take(in, read_count(in, major));
         } else if (major == CAIRN_CBOR_SIMPLE) {
-            read_simple(in, &(cairn_item){CAIRN_ITEM_NULL});
+            read_simple(in, &(cairn_item){.kind = CAIRN_ITEM_NULL});
         } else {
             read_argument(in);
         }
@@ -288,7 +288,7 @@ bool cairn_cbor_next_link(cairn_cursor *in, cairn_cid *link) {
         memcpy(link->digest, take(in, sizeof link->digest).data, sizeof link->digest);
         return true;
     }
-    cairn_item item = {CAIRN_ITEM_NULL};
+    cairn_item item = {.kind = CAIRN_ITEM_NULL};
     read_tagged(in, &item);
     if (item.kind != CAIRN_ITEM_LINK) {
         cairn_cursor_fail(in, CAIRN_ERROR_FORMAT, CAIRN_UNSUPPORTED_CID);
