@@ -16,6 +16,9 @@ cairn_status cairn_codec_compile(cairn_arena *arena, const cairn_layout *layout,
 typedef struct cairn_codec_env {
     /* Encoding: the id of a handle that is not zero, or false to write it as null. */
     bool (*id_of)(void *context, cairn_entity entity, cairn_id *id);
+    /* Encoding, if `id_of` keeps track of what is mentioned: its answer, without the tracking. It
+     * is asked first of a pair's target, since a pair with a deleted target mentions neither. */
+    bool (*has_id)(void *context, cairn_entity entity);
     /* Checking: told of each reference, which points into the input. It may fail the cursor, and
      * may be NULL. */
     void (*on_reference)(void *context, const cairn_id *id, cairn_cursor *in);

@@ -21,7 +21,6 @@ static bool end_step(compiler *self, cairn_operation operation, const cairn_plac
     step.operation = (uint8_t)operation;
     step.place = place;
     step.offset = (uint32_t)offset;
-    memset(step.prefix_masks, UINT8_MAX, step.prefix_size);
     self->next = (cairn_step){0};
     return CAIRN_PUSH(&self->arena->allocator, &self->steps, step);
 }
@@ -180,7 +179,7 @@ static bool keep_steps(const compiler *self, cairn_codec *program) {
     for (size_t i = 0; i < self->steps.count; i++) {
         steps[i] = self->steps.items[i];
         program->room += steps[i].prefix_size;
-        program->room += steps[i].operation < CAIRN_DO_PREFIX ? CAIRN_MAX_SCALAR_SIZE : 0;
+        program->room += steps[i].operation < CAIRN_DO_PREFIX ? CAIRN_CBOR_MAX_HEAD_SIZE : 0;
     }
     return true;
 }

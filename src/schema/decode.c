@@ -41,11 +41,6 @@ static void store_integer(cairn_cursor *in, cairn_kind kind, uint64_t bits, uint
     cairn_integer_store(kind, to, bits);
 }
 
-static void read_real(cairn_cursor *in, cairn_kind kind, cairn_kind as_integer, uint8_t *to) {
-    uint64_t bits = cairn_real_read(in, kind);
-    store_integer(in, as_integer, bits, to);
-}
-
 static const cairn_label *read_label(cairn_cursor *in, const cairn_labels *labels,
                                      const char *what) {
     cairn_bytes name = cairn_cbor_read_text(in);
@@ -338,13 +333,9 @@ static void read_kind(decoder *self, const cairn_place *place, uint8_t *to) {
         break;
     case CAIRN_KIND_F16:
     case CAIRN_KIND_BF16:
-        read_real(in, layout->kind, CAIRN_KIND_U16, to);
-        break;
     case CAIRN_KIND_F32:
-        read_real(in, layout->kind, CAIRN_KIND_U32, to);
-        break;
     case CAIRN_KIND_F64:
-        read_real(in, layout->kind, CAIRN_KIND_U64, to);
+        store_integer(in, cairn_real_storage(layout->kind), cairn_real_read(in, layout->kind), to);
         break;
     case CAIRN_KIND_STRING:
         read_string(self, to);
@@ -448,7 +439,7 @@ static CAIRN_NOINLINE void resume(decoder *self, const cairn_codec *program, con
                                   const uint8_t *start, uint8_t *to) {
     cairn_cursor *in = self->in;
     for (; step->operation != CAIRN_DO_END; step = cairn_quick_run(step + 1, in, to)) {
-        if (!cairn_quick_has_prefix(step, in->at, (size_t)(in->end - in->at))) {
+        if (in->end - in->at < step->prefix_size || !cairn_quick_has_prefix(step, in->at)) {
             refuse_prefix(in, program, start);
             return;
         }

@@ -40,23 +40,11 @@ CAIRN_INLINE uint8_t *put_double(uint8_t *at, uint64_t real) {
     return at + 1 + sizeof real;
 }
 
-static CAIRN_NOINLINE uint8_t *put_special(uint8_t *at, uint64_t real) {
-    const char *name = "NaN";
-    if (real == CAIRN_REAL_SIGN) {
-        name = "-0";
-    } else if ((real & ~CAIRN_REAL_SIGN) == CAIRN_REAL_INFINITY) {
-        name = real & CAIRN_REAL_SIGN ? "-Infinity" : "Infinity";
-    }
-    cairn_bytes text = cairn_text(name);
-    *at = (uint8_t)(CAIRN_CBOR_TEXT | text.size);
-    memcpy(at + 1, text.data, text.size);
-    return at + 1 + text.size;
-}
-
+/* NULL for one that is written as text. */
 CAIRN_INLINE uint8_t *put_real(uint8_t *at, uint64_t real) {
     if (CAIRN_UNLIKELY((real & ~CAIRN_REAL_SIGN) >= CAIRN_REAL_INFINITY ||
                        real == CAIRN_REAL_SIGN)) {
-        return put_special(at, real);
+        return NULL;
     }
     uint64_t magnitude;
     if (!cairn_real_is_whole(real, &magnitude)) {
@@ -66,20 +54,18 @@ CAIRN_INLINE uint8_t *put_real(uint8_t *at, uint64_t real) {
     return put_integer(at, is_negative * CAIRN_CBOR_NEGATIVE, magnitude - is_negative);
 }
 
-static CAIRN_NOINLINE uint8_t *put_narrow_real(uint8_t *at, cairn_kind kind, uint64_t bits) {
-    return put_real(at, cairn_real_widen(kind, bits));
-}
-
+/* NULL for one that is subnormal, negative zero, or 2^23 or more in magnitude. The rest convert
+ * exactly in any mode of the FPU. */
 CAIRN_INLINE uint8_t *put_f32(uint8_t *at, uint32_t bits) {
-    float value = LOAD(float, &bits);
-    /* For a normal float below 2^23, these conversions are exact in any mode of the FPU. */
-    if (CAIRN_LIKELY((bits >> 23 & 0xff) - 1 < 126 + 23)) {
-        int32_t whole = (int32_t)value;
-        double real = value;
-        return (float)whole != value ? put_double(at, LOAD(uint64_t, &real))
-                                     : put_signed(at, whole);
+    if (CAIRN_UNLIKELY((bits >> 23 & 0xff) - 1 >= 126 + 23)) {
+        return bits ? NULL : put_integer(at, CAIRN_CBOR_UNSIGNED, 0);
     }
-    return bits ? put_narrow_real(at, CAIRN_KIND_F32, bits) : put_integer(at, 0, 0);
+    double value = LOAD(float, &bits);
+    uint64_t real = LOAD(uint64_t, &value);
+    if (CAIRN_UNLIKELY(cairn_real_has_no_fraction(real))) {
+        return put_signed(at, (int32_t)value);
+    }
+    return put_double(at, real);
 }
 
 CAIRN_INLINE uint8_t *put_scalar(uint8_t *at, unsigned operation, const uint8_t *from) {
@@ -113,37 +99,50 @@ CAIRN_INLINE uint8_t *put_scalar(uint8_t *at, unsigned operation, const uint8_t 
     }
 }
 
-CAIRN_INLINE uint8_t *put_prefix(uint8_t *at, const cairn_step *step) {
-    memcpy(at, step->prefix, sizeof step->prefix);
-    return at + step->prefix_size;
-}
-
-/* Runs steps up to the first that is not for the inner loop, and returns that one. NULL when there
- * is no memory. */
-CAIRN_INLINE const cairn_step *write_scalars(const cairn_codec *program, const cairn_step *step,
-                                             const uint8_t *value, cairn_buffer *out) {
-    uint8_t *at = cairn_buffer_reserve(out, program->room);
-    if (CAIRN_UNLIKELY(!at)) {
-        return NULL;
-    }
+/* Runs steps, in a buffer with room for the program, up to the first that it cannot. It returns
+ * that one, whose prefix is still to be written. It makes no call, so that few registers need
+ * saving. */
+CAIRN_INLINE const cairn_step *put_scalars(const cairn_step *step, const uint8_t *value,
+                                           cairn_buffer *out) {
+    uint8_t *at = out->data + out->size;
     for (; step->operation < CAIRN_DO_KIND; step++) {
         unsigned operation = step->operation;
         const uint8_t *from = value + step->offset;
-        at = put_scalar(put_prefix(at, step), operation, from);
-    }
-    if (step->operation != CAIRN_DO_END) {
-        at = put_prefix(at, step);
+        uint8_t *scalar = at + step->prefix_size;
+        memcpy(at, step->prefix, sizeof step->prefix);
+        uint8_t *next = put_scalar(scalar, operation, from);
+        if (CAIRN_UNLIKELY(!next)) {
+            break;
+        }
+        at = next;
     }
     out->size = (size_t)(at - out->data);
     return step;
 }
 
+/* The same in any buffer. NULL when there is no memory. */
+CAIRN_INLINE const cairn_step *write_scalars(const cairn_codec *program, const cairn_step *step,
+                                             const uint8_t *value, cairn_buffer *out) {
+    return cairn_buffer_reserve(out, program->room) ? put_scalars(step, value, out) : NULL;
+}
+
 /* ---- Kinds that hold no other layout ---- */
 
-static void write_half(cairn_buffer *out, cairn_kind kind, uint16_t bits) {
-    uint8_t *at = cairn_buffer_reserve(out, CAIRN_MAX_SCALAR_SIZE);
-    if (at) {
-        out->size += (size_t)(put_narrow_real(at, kind, bits) - at);
+static const char *special_name(uint64_t real) {
+    if ((real & ~CAIRN_REAL_SIGN) == CAIRN_REAL_INFINITY) {
+        return real & CAIRN_REAL_SIGN ? "-Infinity" : "Infinity";
+    }
+    return real == CAIRN_REAL_SIGN ? "-0" : "NaN";
+}
+
+static void write_real(cairn_buffer *out, cairn_kind kind, const uint8_t *from) {
+    uint64_t real = cairn_real_widen(kind, cairn_integer_load(cairn_real_storage(kind), from));
+    uint8_t *at = cairn_buffer_reserve(out, CAIRN_CBOR_MAX_HEAD_SIZE);
+    uint8_t *end = at ? put_real(at, real) : NULL;
+    if (end) {
+        out->size += (size_t)(end - at);
+    } else {
+        cairn_cbor_write_text(out, cairn_text(special_name(real)));
     }
 }
 
@@ -173,7 +172,9 @@ static void write_entity(const encoder *self, cairn_entity entity) {
 
 static void write_part(const encoder *self, cairn_part part) {
     cairn_id ids[2];
-    if (!find_id(self, part.first, &ids[0]) ||
+    const cairn_codec_env *env = self->env;
+    bool lacks_target = part.second && env->has_id && !env->has_id(env->context, part.second);
+    if (lacks_target || !find_id(self, part.first, &ids[0]) ||
         (part.second && !find_id(self, part.second, &ids[1]))) {
         cairn_buffer_append_byte(self->out, CAIRN_CBOR_NULL);
         return;
@@ -392,7 +393,9 @@ static cairn_status write_kind(encoder *self, const cairn_place *place, const ui
     switch (place->layout->kind) {
     case CAIRN_KIND_F16:
     case CAIRN_KIND_BF16:
-        write_half(self->out, place->layout->kind, LOAD(uint16_t, from));
+    case CAIRN_KIND_F32:
+    case CAIRN_KIND_F64:
+        write_real(self->out, place->layout->kind, from);
         return CAIRN_OK;
     case CAIRN_KIND_STRING:
         write_string(self->out, LOAD(const char *, from));
@@ -420,10 +423,12 @@ static cairn_status write_kind(encoder *self, const cairn_place *place, const ui
     }
 }
 
-/* Goes on from what write_scalars returned. */
+/* Goes on from what write_scalars returned, whose reservation has room for that prefix. */
 static CAIRN_NOINLINE cairn_status resume(encoder *self, const cairn_codec *program,
                                           const cairn_step *step, const uint8_t *value) {
     while (step && step->operation != CAIRN_DO_END) {
+        memcpy(self->out->data + self->out->size, step->prefix, sizeof step->prefix);
+        self->out->size += step->prefix_size;
         cairn_status status = write_kind(self, step->place, value + step->offset);
         if (status != CAIRN_OK) {
             cairn_error_in_place(self->error, step->place);
@@ -434,20 +439,30 @@ static CAIRN_NOINLINE cairn_status resume(encoder *self, const cairn_codec *prog
     return step ? CAIRN_OK : CAIRN_FAIL_MEMORY(self->error);
 }
 
-cairn_status cairn_codec_encode(const cairn_codec *codec, const void *value,
-                                const cairn_codec_env *env, cairn_buffer *out, cairn_error *error) {
-    size_t start = out->size;
-    const cairn_step *step = write_scalars(codec, codec->steps, value, out);
-    if (CAIRN_LIKELY(step && step->operation == CAIRN_DO_END)) {
-        return CAIRN_OK;
-    }
-    encoder self = {.env = env, .out = out, .error = error};
-    cairn_status status = resume(&self, codec, step, value);
+/* Goes on with a value that began at `start`, from `step`, or from its beginning if that is NULL.
+ */
+static CAIRN_NOINLINE cairn_status finish(encoder *self, const cairn_codec *codec,
+                                          const cairn_step *step, const void *value, size_t start) {
+    cairn_buffer *out = self->out;
+    cairn_status status = step ? resume(self, codec, step, value) : write_value(self, codec, value);
     if (status == CAIRN_OK) {
-        status = cairn_expansion_check(self.item_bytes, out->size - start, error);
+        status = cairn_expansion_check(self->item_bytes, out->size - start, self->error);
     }
     if (status != CAIRN_OK && !out->failed) {
         out->size = start;
     }
     return status;
+}
+
+cairn_status cairn_codec_encode(const cairn_codec *codec, const void *value,
+                                const cairn_codec_env *env, cairn_buffer *out, cairn_error *error) {
+    size_t start = out->size;
+    const cairn_step *step = NULL;
+    if (CAIRN_LIKELY(out->capacity - start > codec->room)) {
+        step = put_scalars(codec->steps, value, out);
+        if (CAIRN_LIKELY(step->operation == CAIRN_DO_END)) {
+            return CAIRN_OK;
+        }
+    }
+    return finish(&(encoder){.env = env, .out = out, .error = error}, codec, step, value, start);
 }

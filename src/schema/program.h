@@ -12,9 +12,6 @@
 /* Constant bytes are copied this many at a time, whatever their length. */
 #define CAIRN_PREFIX_SIZE 16
 
-/* The most that a number takes: the text "-Infinity". */
-#define CAIRN_MAX_SCALAR_SIZE 10
-
 typedef enum cairn_operation {
     /* Those that the inner loops run. */
     CAIRN_DO_F32,
@@ -64,7 +61,6 @@ typedef struct cairn_place {
 
 typedef struct cairn_step {
     uint8_t prefix[CAIRN_PREFIX_SIZE];
-    uint64_t prefix_masks[2]; /* Which bytes of each half of `prefix` count. */
     uint32_t offset;
     uint8_t prefix_size;
     uint8_t operation;

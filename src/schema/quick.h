@@ -14,27 +14,24 @@ CAIRN_INLINE void cairn_quick_store(uint8_t *to, const void *value, size_t size)
     }
 }
 
-CAIRN_INLINE uint64_t cairn_quick_half_differs(const cairn_step *step, const uint8_t *at,
-                                               size_t half) {
-    uint64_t found;
-    uint64_t wanted;
-    memcpy(&found, at + half * sizeof found, sizeof found);
-    memcpy(&wanted, step->prefix + half * sizeof wanted, sizeof wanted);
-    return (found ^ wanted) & step->prefix_masks[half];
+/* Compares from `width` to twice as many bytes as two words, which may overlap. */
+CAIRN_INLINE bool cairn_quick_same(const uint8_t *a, const uint8_t *b, size_t size, size_t width) {
+    return memcmp(a, b, width) == 0 && memcmp(a + size - width, b + size - width, width) == 0;
 }
 
-CAIRN_INLINE bool cairn_quick_has_prefix(const cairn_step *step, const uint8_t *at, size_t left) {
-    if (CAIRN_LIKELY(step->prefix_size <= 8 && left >= 8)) {
-        return !cairn_quick_half_differs(step, at, 0);
+/* The input has as many bytes as the prefix. Its branches depend on the step alone. */
+CAIRN_INLINE bool cairn_quick_has_prefix(const cairn_step *step, const uint8_t *at) {
+    size_t size = step->prefix_size;
+    if (size - 2 <= 2) {
+        return cairn_quick_same(at, step->prefix, size, 2);
     }
-    if (left >= CAIRN_PREFIX_SIZE) {
-        return !(cairn_quick_half_differs(step, at, 0) | cairn_quick_half_differs(step, at, 1));
+    if (size > 8) {
+        return cairn_quick_same(at, step->prefix, size, 8);
     }
-    size_t same = 0;
-    while (same < step->prefix_size && same < left && at[same] == step->prefix[same]) {
-        same++;
+    if (size > 4) {
+        return cairn_quick_same(at, step->prefix, size, 4);
     }
-    return same == step->prefix_size;
+    return size == 0 || *at == *step->prefix;
 }
 
 /* Reads an integer from -1 - `max`, or from zero if it is not signed, up to `max`. */
@@ -105,7 +102,7 @@ CAIRN_INLINE const uint8_t *cairn_quick_f32(const uint8_t *at, size_t left, uint
     }
     double real;
     memcpy(&real, &bits, sizeof real);
-    if (CAIRN_UNLIKELY((double)(int32_t)real == real)) {
+    if (CAIRN_UNLIKELY(cairn_real_has_no_fraction(bits))) {
         return NULL;
     }
     cairn_quick_store(to, &(float){(float)real}, sizeof(float));
@@ -178,7 +175,7 @@ CAIRN_INLINE const cairn_step *cairn_quick_run(const cairn_step *step, cairn_cur
     for (; step->operation < CAIRN_DO_KIND; step++) {
         size_t left = (size_t)(end - at);
         size_t skip = step->prefix_size;
-        if (CAIRN_UNLIKELY(left <= skip || !cairn_quick_has_prefix(step, at, left))) {
+        if (CAIRN_UNLIKELY(left <= skip || !cairn_quick_has_prefix(step, at))) {
             break;
         }
         const uint8_t *next = cairn_quick_scalar(step->operation, at + skip, left - skip,

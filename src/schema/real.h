@@ -9,11 +9,25 @@
 #define CAIRN_REAL_INFINITY (UINT64_C(0x7ff) << 52)
 #define CAIRN_REAL_NAN (UINT64_C(0xfff) << 51)
 
+/* The unsigned integer kind that has the size of a float kind. */
+static inline cairn_kind cairn_real_storage(cairn_kind kind) {
+    if (kind == CAIRN_KIND_F64) {
+        return CAIRN_KIND_U64;
+    }
+    return kind == CAIRN_KIND_F32 ? CAIRN_KIND_U32 : CAIRN_KIND_U16;
+}
+
 /* The double that equals a value of a float kind. Every NaN becomes CAIRN_REAL_NAN. */
 uint64_t cairn_real_widen(cairn_kind kind, uint64_t bits);
 
 /* The value of a float kind that is nearest to a double, ties to even. */
 uint64_t cairn_real_narrow(cairn_kind kind, uint64_t real);
+
+/* For a finite double that is not zero and is below 2^53 in magnitude. */
+static inline bool cairn_real_has_no_fraction(uint64_t real) {
+    unsigned exponent = (unsigned)(real >> 52 & 0x7ff);
+    return real << ((exponent - 1023 + 11) & 63) << 1 == 0 && exponent >= 1023;
+}
 
 /* Whether the double is a whole number of magnitude below 2^53, and if so that magnitude. */
 static inline bool cairn_real_is_whole(uint64_t real, uint64_t *magnitude) {

@@ -197,6 +197,29 @@ static void strings_bytes_and_references(void **state) {
     refuses(LAYOUT(STRUCT, MEMBERS(MEMBER("e", OF(ID)))), "a1 'e' 82 #01 #63", "e: no such entity");
 }
 
+static bool has_id(void *context, cairn_entity entity) {
+    (void)context;
+    return entity != DELETED;
+}
+
+static bool forbid_mention(void *context, cairn_entity entity, cairn_id *id) {
+    (void)context;
+    (void)id;
+    fail_msg("entity %d is mentioned", (int)entity);
+    return false;
+}
+
+static void a_pair_with_a_deleted_target_mentions_nothing(void **state) {
+    (void)state;
+    fixture f;
+    fixture_open(&f, OF(ID));
+    f.env.has_id = has_id;
+    f.env.id_of = forbid_mention;
+    assert_ok(fixture_encode(&f, &(cairn_part){7, DELETED}), &f.error);
+    assert_same_bytes(cairn_buffer_bytes(&f.out), fixture_bytes(&f, "f6"));
+    fixture_close(&f);
+}
+
 static void any_is_one_valid_value(void **state) {
     (void)state;
     writes(OF(ANY), &(cairn_vector){0}, "f6");
@@ -349,6 +372,7 @@ int main(void) {
         cmocka_unit_test(every_16_bit_float_and_a_sweep_of_f32_match_the_model),
         cmocka_unit_test(narrowing_rounds_as_the_processor_does),
         cmocka_unit_test(strings_bytes_and_references),
+        cmocka_unit_test(a_pair_with_a_deleted_target_mentions_nothing),
         cmocka_unit_test(any_is_one_valid_value),
         cmocka_unit_test(enums_and_bitmasks_use_names),
         cmocka_unit_test(structs_are_maps_in_key_order),
