@@ -34,6 +34,7 @@ typedef struct listing {
     cairn_entity sparse;
     cairn_entity dont_fragment;
     cairn_entity singleton;
+    cairn_entity exported;
     text out;
     size_t listed;
     text_list singletons;
@@ -41,6 +42,7 @@ typedef struct listing {
     /* Of the entity that was last read. */
     text_list groups[GROUP_COUNT];
     bool is_ordered;
+    bool is_exported; /* A script's constant, which is a definition as a type is. */
 } listing;
 
 /* True for traits that only choose a storage, or that follow from being a module or a slot. */
@@ -83,7 +85,8 @@ static void add_column(listing *self, const cairn_column *column) {
 static cairn_status gather_parts(void *context, const cairn_batch *batch) {
     listing *self = context;
     self->is_ordered = outline_batch_has(batch, CAIRN_ORDERED_CHILDREN);
-    for (size_t i = 0; i < batch->column_count; i++) {
+    self->is_exported = outline_batch_has(batch, self->exported);
+    for (size_t i = 0; !self->is_exported && i < batch->column_count; i++) {
         if (!is_hidden(self, batch, batch->columns[i].part.first)) {
             add_column(self, &batch->columns[i]);
         }
@@ -151,7 +154,7 @@ static bool visit(listing *self, const outline_entry *entry, bool is_below_type)
         return false;
     }
     outline_entries children = outline_children(&self->outline, entry->entity, self->is_ordered);
-    bool ok = (!has_record || print_record(self, entry, children)) &&
+    bool ok = (!has_record || self->is_exported || print_record(self, entry, children)) &&
               visit_all(self, children, is_below_type || entry->info.layout);
     free(children.items);
     return ok;
@@ -182,7 +185,8 @@ bool view_print_listing(const cairn_host *host) {
                     .speller = {.host = host, .as_json = true},
                     .sparse = outline_find(host, "flecs.core.Sparse"),
                     .dont_fragment = outline_find(host, "flecs.core.DontFragment"),
-                    .singleton = outline_find(host, "flecs.core.Singleton")};
+                    .singleton = outline_find(host, "flecs.core.Singleton"),
+                    .exported = outline_find(host, "flecs.script.ConstVar")};
     outline_entries roots = outline_children(&self.outline, 0, false);
     text_add(&self.out, "{\"entities\": [");
     bool ok = visit_all(&self, roots, false) && print_ending(&self);

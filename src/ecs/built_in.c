@@ -28,6 +28,7 @@ static const struct group {
      "OnDelete OnDeleteTarget Remove Delete Panic Acyclic CanToggle DontFragment Final Inheritable "
      "OneOf Reflexive Relationship Singleton Sparse Target Trait Transitive Traversable"},
     {"flecs.doc", CAIRN_KIND_NONE, "Brief Detail Link Color Uuid"},
+    {"flecs.script", CAIRN_KIND_NONE, "ConstVar"},
 
     {"flecs.meta", CAIRN_KIND_NONE,
      "type primitive struct member member_ranges enum bitmask constants array vector map opaque "
@@ -110,7 +111,7 @@ static const struct trait {
     uint32_t first;
     const char *target;
 } traits[] = {
-    {"flecs", "core meta doc units", CAIRN_MODULE, NULL},
+    {"flecs", "core meta doc script units", CAIRN_MODULE, NULL},
     {"flecs.units", "prefixes", CAIRN_MODULE, NULL},
     {"flecs.core", "OnInstantiate SlotOf ChildOf OnDelete OnDeleteTarget OneOf", CAIRN_EXCLUSIVE,
      NULL},

@@ -1,2 +1,24 @@
 target_sources(cairn_objects PRIVATE
+  digest.c
+  draft.c
+  entity.c
+  expression.c
+  initializer.c
+  lexer.c
+  lookup.c
+  meta.c
+  operand.c
+  operator.c
+  parse_entity.c
+  parse_expression.c
+  parse_literal.c
+  parse_name.c
+  parse_statement.c
+  parser.c
+  part.c
+  run.c
+  script.c
+  settle.c
+  source.c
+  statement.c
 )

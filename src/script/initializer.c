@@ -1,0 +1,235 @@
+/* Assigning expressions, initialisers above all, to values in memory. */
+#include "script/initializer.h"
+
+#include "base/hash.h"
+#include "base/suggest.h"
+#include "schema/layout.h"
+#include "schema/lifetime.h"
+#include "script/expression.h"
+#include "script/operator.h"
+
+static cairn_typed value_at(const cairn_layout *layout, void *base, size_t offset) {
+    return (cairn_typed){layout, (uint8_t *)base + offset};
+}
+
+static size_t count_elements(const cairn_expression *list) {
+    size_t count = 0;
+    for (const cairn_expression *element = list->as.first; element; element = element->next) {
+        count++;
+    }
+    return count;
+}
+
+/* ---- Structs ---- */
+
+cairn_status cairn_member_find(cairn_run *run, const cairn_layout *layout, cairn_bytes name,
+                               const cairn_member **member) {
+    *member = layout->kind == CAIRN_KIND_STRUCT ? cairn_layout_find_member(layout, name) : NULL;
+    if (*member) {
+        return CAIRN_OK;
+    }
+    cairn_suggestion hint = {.typed = name};
+    for (size_t i = 0; layout->kind == CAIRN_KIND_STRUCT && i < layout->member_count; i++) {
+        cairn_suggestion_offer(&hint, layout->members[i].name);
+    }
+    cairn_error_set(run->error, CAIRN_ERROR_SCRIPT, "unknown member '%.*s' of %s",
+                    CAIRN_SPELL(name), cairn_layout_label(layout));
+    cairn_suggestion_add_to(&hint, run->error);
+    return CAIRN_ERROR_SCRIPT;
+}
+
+/* `+=` and `*=` work in the member's own type. */
+static cairn_status update(cairn_run *run, uint8_t operation, const cairn_expression *expression,
+                           cairn_typed to) {
+    cairn_typed change;
+    CAIRN_TRY(cairn_run_temporary(run, to.layout, &change));
+    CAIRN_TRY(cairn_assign(run, expression, change));
+    cairn_operand result = cairn_operand_load(to.layout, to.data);
+    CAIRN_TRY(cairn_operator_apply(run, operation == CAIRN_TOKEN_ADD_ASSIGN ? '+' : '*', NULL,
+                                   &result, cairn_operand_load(to.layout, change.data)));
+    return cairn_operand_store(run, &result, to.layout, to.data);
+}
+
+/* Moves `*position` to the member that the key starts with, where it mostly is already. */
+static cairn_status assign_keyed(cairn_run *run, const cairn_expression *keyed, cairn_typed to,
+                                 size_t *position) {
+    const cairn_name *path = keyed->as.first->as.name;
+    const cairn_member *members = to.layout->members;
+    const cairn_member *member = NULL;
+    if (*position < to.layout->member_count &&
+        strcmp(members[*position].name, (const char *)path->word.data) == 0) {
+        member = &members[*position];
+    } else {
+        CAIRN_TRY(cairn_member_find(run, to.layout, path->word, &member));
+        *position = (size_t)(member - members);
+    }
+    to = value_at(member->layout, to.data, member->offset);
+    for (path = path->rest; path; path = path->rest) {
+        CAIRN_TRY(cairn_member_find(run, to.layout, path->word, &member));
+        to = value_at(member->layout, to.data, member->offset);
+    }
+    const cairn_expression *value = keyed->as.first->next;
+    return keyed->operation == ':' ? cairn_assign(run, value, to)
+                                   : update(run, keyed->operation, value, to);
+}
+
+static cairn_status assign_member(cairn_run *run, const cairn_expression *element, cairn_typed to,
+                                  size_t *position) {
+    if (element->kind == CAIRN_EXPRESSION_KEYED) {
+        return assign_keyed(run, element, to, position);
+    }
+    if (*position >= to.layout->member_count) {
+        return CAIRN_RUN_FAIL(run, "too many values: %s has no member after '%s'",
+                              cairn_layout_label(to.layout),
+                              *position ? to.layout->members[*position - 1].name : "");
+    }
+    const cairn_member *member = &to.layout->members[*position];
+    return cairn_assign(run, element, value_at(member->layout, to.data, member->offset));
+}
+
+static cairn_status assign_object(cairn_run *run, const cairn_expression *object, cairn_typed to) {
+    const cairn_expression *element = object->as.first;
+    if (to.layout->kind != CAIRN_KIND_STRUCT) {
+        bool is_list = to.layout->element && element->kind != CAIRN_EXPRESSION_COLLECTION;
+        if (element->next || element->kind == CAIRN_EXPRESSION_KEYED) {
+            return CAIRN_RUN_FAIL(run, "%s takes %s", cairn_layout_label(to.layout),
+                                  is_list ? "its elements in [brackets]" : "one value, unnamed");
+        }
+        return cairn_assign(run, element, to);
+    }
+    for (size_t position = 0; element; element = element->next, position++) {
+        CAIRN_TRY_AT(run, element->offset, assign_member(run, element, to, &position));
+    }
+    return CAIRN_OK;
+}
+
+/* ---- Collections ---- */
+
+static cairn_status assign_elements(cairn_run *run, const cairn_expression *list,
+                                    const cairn_layout *layout, void *elements, size_t count) {
+    size_t i = 0;
+    for (const cairn_expression *element = list->as.first; element; element = element->next) {
+        if (i == count) {
+            return CAIRN_SOURCE_FAIL(run->source, element->offset, CAIRN_ERROR_SCRIPT,
+                                     "too many values: the array has room for %zu", count);
+        }
+        CAIRN_TRY(cairn_assign(run, element, value_at(layout, elements, i++ * layout->size)));
+    }
+    return CAIRN_OK;
+}
+
+static cairn_status assign_vector(cairn_run *run, const cairn_expression *list,
+                                  const cairn_layout *element, cairn_vector *vector) {
+    size_t count = count_elements(list);
+    for (size_t i = count; i < vector->count; i++) {
+        cairn_value_destroy(run->allocator, element,
+                            (uint8_t *)vector->items + (i * element->size));
+    }
+    if (!cairn_vector_resize(run->allocator, vector, element->size, count)) {
+        return CAIRN_FAIL_MEMORY(run->error);
+    }
+    return assign_elements(run, list, element, vector->items, count);
+}
+
+cairn_bytes cairn_map_key_bytes(const cairn_layout *map, const void *key) {
+    cairn_operand loaded = cairn_operand_load(map->key, key);
+    return map->key->kind == CAIRN_KIND_STRING ? cairn_text(loaded.as.text)
+                                               : cairn_bytes_at(key, map->key->size);
+}
+
+/* A key that comes again replaces its value. The map has room for another entry. */
+static cairn_status assign_entry(cairn_run *run, const cairn_expression *keyed, cairn_typed to,
+                                 cairn_index *index) {
+    if (keyed->kind != CAIRN_EXPRESSION_KEYED) {
+        return CAIRN_RUN_FAIL(run, "an entry of a map is written 'key: value'");
+    }
+    const cairn_layout *map = to.layout;
+    cairn_vector *entries = to.data;
+    size_t size = cairn_layout_entry_size(map);
+    uint32_t place = entries->count++;
+    cairn_typed key = value_at(map->key, entries->items, place * size);
+    CAIRN_TRY(cairn_assign(run, keyed->as.first, key));
+
+    cairn_bytes wanted = cairn_map_key_bytes(map, key.data);
+    uint32_t hash = cairn_hash_bytes(0, wanted);
+    cairn_index_search search = cairn_index_find(index, hash);
+    uint32_t earlier = 0;
+    bool is_repeat = false;
+    while (!is_repeat && cairn_index_next(index, &search, &earlier)) {
+        const uint8_t *entry = (uint8_t *)entries->items + (earlier * size);
+        is_repeat = cairn_bytes_equal(wanted, cairn_map_key_bytes(map, entry));
+    }
+    if (is_repeat) {
+        cairn_value_destroy(run->allocator, key.layout, key.data);
+        entries->count--;
+        place = earlier;
+    } else if (!cairn_index_add(run->allocator, index, hash, place)) {
+        return CAIRN_FAIL_MEMORY(run->error);
+    }
+    size_t offset = (place * size) + cairn_layout_value_offset(map);
+    return cairn_assign(run, keyed->as.first->next, value_at(map->element, entries->items, offset));
+}
+
+static cairn_status assign_entries(cairn_run *run, const cairn_expression *list, cairn_typed to,
+                                   cairn_index *index) {
+    cairn_vector *entries = to.data;
+    cairn_value_destroy(run->allocator, to.layout, entries);
+    if (!cairn_vector_resize(run->allocator, entries, cairn_layout_entry_size(to.layout),
+                             count_elements(list))) {
+        return CAIRN_FAIL_MEMORY(run->error);
+    }
+    entries->count = 0;
+    for (const cairn_expression *entry = list->as.first; entry; entry = entry->next) {
+        CAIRN_TRY_AT(run, entry->offset, assign_entry(run, entry, to, index));
+    }
+    return CAIRN_OK;
+}
+
+static cairn_status assign_map(cairn_run *run, const cairn_expression *list, cairn_typed to) {
+    cairn_index index = {0};
+    cairn_status status = assign_entries(run, list, to, &index);
+    cairn_index_free(run->allocator, &index);
+    return status;
+}
+
+static cairn_status assign_collection(cairn_run *run, const cairn_expression *list,
+                                      cairn_typed to) {
+    switch (to.layout->kind) {
+    case CAIRN_KIND_ARRAY:
+        return assign_elements(run, list, to.layout->element, to.data, to.layout->count);
+    case CAIRN_KIND_VECTOR:
+        return assign_vector(run, list, to.layout->element, to.data);
+    case CAIRN_KIND_BYTES:
+        return assign_vector(run, list, cairn_layout_of_kind(CAIRN_KIND_U8), to.data);
+    case CAIRN_KIND_MAP:
+        return assign_map(run, list, to);
+    default:
+        return CAIRN_RUN_FAIL(run, "%s is not an array, vector or map, so it takes no [brackets]",
+                              cairn_layout_label(to.layout));
+    }
+}
+
+/* ---- Any value ---- */
+
+static cairn_status assign_kind(cairn_run *run, const cairn_expression *expression,
+                                cairn_typed to) {
+    bool is_object = expression->kind == CAIRN_EXPRESSION_OBJECT;
+    if (!is_object && expression->kind != CAIRN_EXPRESSION_COLLECTION) {
+        cairn_operand operand;
+        size_t temporaries = run->temporaries.count;
+        CAIRN_TRY(cairn_evaluate(run, expression, to.layout, &operand));
+        CAIRN_TRY(cairn_operand_store(run, &operand, to.layout, to.data));
+        cairn_run_release(run, temporaries);
+        return CAIRN_OK;
+    }
+    if (!expression->as.first) {
+        cairn_value_destroy(run->allocator, to.layout, to.data);
+        return CAIRN_OK;
+    }
+    return is_object ? assign_object(run, expression, to) : assign_collection(run, expression, to);
+}
+
+cairn_status cairn_assign(cairn_run *run, const cairn_expression *expression, cairn_typed to) {
+    CAIRN_TRY_AT(run, expression->offset, assign_kind(run, expression, to));
+    return CAIRN_OK;
+}

@@ -1,0 +1,57 @@
+/* The result of an expression, on its way between values in memory. */
+#ifndef CAIRN_SCRIPT_OPERAND_H
+#define CAIRN_SCRIPT_OPERAND_H
+
+#include "schema/kind.h"
+#include "script/run.h"
+
+/* It owns nothing: what it points to is in the tree, a variable or a temporary. */
+typedef struct cairn_operand {
+    const cairn_layout *layout;
+    bool is_literal; /* An integer that may take the narrowest type that holds it. */
+    union {
+        uint64_t bits; /* Bools, integers, enums and bitmasks, as cairn_integer_load gives them. */
+        double real;
+        const char *text;
+        cairn_part part; /* An id, or an entity in `first`. */
+        const void *data;
+    } as;
+} cairn_operand;
+
+static inline bool cairn_kind_is_real(cairn_kind kind) {
+    return kind >= CAIRN_KIND_F16 && kind <= CAIRN_KIND_F64;
+}
+
+static inline bool cairn_kind_is_number(cairn_kind kind) {
+    return cairn_kind_is_integer(kind) || cairn_kind_is_real(kind);
+}
+
+static inline bool cairn_layout_has_constants(const cairn_layout *layout) {
+    return layout && (layout->kind == CAIRN_KIND_ENUM || layout->kind == CAIRN_KIND_BITMASK);
+}
+
+/* The base of an enum or bitmask, and otherwise the layout's own kind. */
+static inline cairn_kind cairn_layout_scalar_kind(const cairn_layout *layout) {
+    return cairn_layout_has_constants(layout) ? layout->base : layout->kind;
+}
+
+static inline cairn_operand cairn_operand_of_bits(cairn_kind kind, uint64_t bits) {
+    return (cairn_operand){.layout = cairn_layout_of_kind(kind), .as.bits = bits};
+}
+
+/* What to call a type in a message. */
+const char *cairn_layout_label(const cairn_layout *layout);
+
+bool cairn_layout_same_type(const cairn_layout *a, const cairn_layout *b);
+
+cairn_operand cairn_operand_load(const cairn_layout *layout, const void *from);
+
+/* Assigns to a valid value, converting as Flecs does. The operand does not point into that value.
+ */
+cairn_status cairn_operand_store(cairn_run *run, const cairn_operand *operand,
+                                 const cairn_layout *layout, void *to);
+
+/* Converts in place to a bool or a number. */
+cairn_status cairn_operand_cast(cairn_run *run, cairn_operand *operand, cairn_kind kind);
+
+#endif

@@ -1,0 +1,157 @@
+/* Parsing names into the steps of their paths. */
+#include "script/parser.h"
+
+#include "base/hash.h"
+#include "base/utf8.h"
+
+/* The size of the first step. A dot after a backslash or between angle brackets is in the step. */
+static size_t step_size(cairn_bytes spelling) {
+    size_t angles = 0;
+    for (size_t i = 0; i < spelling.size; i++) {
+        uint8_t byte = spelling.data[i];
+        if (byte == '.' && angles == 0) {
+            return i;
+        }
+        angles += byte == '<';
+        angles -= byte == '>' && angles > 0;
+        i += byte == '\\';
+    }
+    return spelling.size;
+}
+
+static cairn_name *find(const cairn_parser *parser, cairn_bytes spelling, uint32_t hash) {
+    cairn_index_search search = cairn_index_find(&parser->names_by_spelling, hash);
+    for (uint32_t item; cairn_index_next(&parser->names_by_spelling, &search, &item);) {
+        if (cairn_bytes_equal(parser->names.items[item]->spelling, spelling)) {
+            return parser->names.items[item];
+        }
+    }
+    return NULL;
+}
+
+static cairn_name *new_name(cairn_parser *parser, cairn_bytes spelling) {
+    cairn_name *name = cairn_arena_allocate(parser->arena, 1, sizeof *name);
+    if (!name || !CAIRN_PUSH(&parser->arena->allocator, &parser->names, name)) {
+        cairn_parser_fail_memory(parser);
+        return NULL;
+    }
+    name->spelling = spelling;
+    name->number = (uint32_t)parser->names.count - 1;
+    return name;
+}
+
+static void fill_word(cairn_parser *parser, cairn_name *name) {
+    char *word = cairn_arena_copy(parser->arena, name->spelling);
+    if (!word) {
+        cairn_parser_fail_memory(parser);
+        return;
+    }
+    size_t size = 0;
+    for (const char *from = word; *from; from++) {
+        from += *from == '\\' && from[1];
+        word[size++] = *from;
+    }
+    word[size] = 0;
+    name->word = cairn_bytes_at(word, size);
+    name->head = name;
+    cairn_status status = cairn_name_check(name->word, CAIRN_ERROR_SCRIPT, parser->source->error);
+    if (status != CAIRN_OK) {
+        cairn_source_locate(parser->source, parser->token.start);
+        cairn_parser_stop(parser, status);
+    }
+}
+
+/* Links a name for each step after the first. Only whole spellings and words are indexed. */
+static void fill_steps(cairn_parser *parser, cairn_name *name) {
+    for (size_t steps = 1; name; steps++) {
+        cairn_bytes spelling = name->spelling;
+        size_t size = step_size(spelling);
+        if (steps > CAIRN_MAX_HIERARCHY_DEPTH) {
+            CAIRN_PARSER_FAIL_AS(parser, parser->token.start, CAIRN_ERROR_LIMIT,
+                                 "the path is longer than the limit of %d names",
+                                 CAIRN_MAX_HIERARCHY_DEPTH);
+        }
+        name->head = cairn_parser_intern(parser, cairn_bytes_at(spelling.data, size));
+        if (!name->head) {
+            return;
+        }
+        name->word = name->head->word;
+        cairn_name *rest = NULL;
+        if (size + 1 < spelling.size) {
+            rest = new_name(parser,
+                            cairn_bytes_at(spelling.data + size + 1, spelling.size - size - 1));
+        }
+        name->rest = rest;
+        name = rest;
+    }
+}
+
+const cairn_name *cairn_parser_intern(cairn_parser *parser, cairn_bytes spelling) {
+    if (parser->status != CAIRN_OK) {
+        return NULL;
+    }
+    uint32_t hash = cairn_hash_bytes(0, spelling);
+    cairn_name *name = find(parser, spelling, hash);
+    if (name) {
+        return name;
+    }
+    name = new_name(parser, spelling);
+    if (!name || !cairn_index_add(&parser->arena->allocator, &parser->names_by_spelling, hash,
+                                  name->number)) {
+        cairn_parser_fail_memory(parser);
+    } else if (step_size(spelling) == spelling.size) {
+        fill_word(parser, name);
+    } else {
+        fill_steps(parser, name);
+    }
+    return parser->status == CAIRN_OK ? name : NULL;
+}
+
+static cairn_expression *take_name(cairn_parser *parser, cairn_expression_kind kind,
+                                   cairn_bytes spelling) {
+    cairn_expression *node = cairn_parser_expression(parser, kind);
+    node->as.name = spelling.size ? cairn_parser_intern(parser, spelling) : NULL;
+    cairn_parser_advance(parser);
+    return node;
+}
+
+/* Flecs spells an entity's handle as `#12`. Only `#0`, the root, is the same in every world. */
+static cairn_expression *parse_handle(cairn_parser *parser, cairn_bytes spelling) {
+    size_t size = step_size(spelling);
+    if (size != 2 || spelling.data[1] != '0') {
+        CAIRN_PARSER_FAIL(parser, parser->token.start,
+                          "an entity cannot be named by its number; for a name, write \"%.*s\"",
+                          CAIRN_SPELL(spelling));
+    }
+    if (size == spelling.size) {
+        return take_name(parser, CAIRN_EXPRESSION_NAME, cairn_text(NULL));
+    }
+    return take_name(parser, CAIRN_EXPRESSION_ROOTED,
+                     cairn_bytes_at(spelling.data + size + 1, spelling.size - size - 1));
+}
+
+cairn_expression *cairn_parse_name(cairn_parser *parser) {
+    if (parser->token.kind != CAIRN_TOKEN_NAME) {
+        cairn_parser_fail_expected(parser, "a name");
+    }
+    return take_name(parser, CAIRN_EXPRESSION_NAME, cairn_parser_spelling(parser));
+}
+
+cairn_expression *cairn_parse_reference(cairn_parser *parser) {
+    cairn_bytes spelling = cairn_parser_spelling(parser);
+    if (parser->token.kind == CAIRN_TOKEN_VARIABLE) {
+        return take_name(parser, CAIRN_EXPRESSION_VARIABLE,
+                         cairn_bytes_at(spelling.data + 1, spelling.size - 1));
+    }
+    if (parser->token.kind == CAIRN_TOKEN_STRING) {
+        spelling = cairn_bytes_at(spelling.data + 1, spelling.size - 2);
+    } else if (parser->token.kind != CAIRN_TOKEN_NAME) {
+        return cairn_parse_name(parser);
+    } else if (spelling.data[0] == '#') {
+        return parse_handle(parser, spelling);
+    }
+    if (cairn_plain_text_size(spelling) < spelling.size) {
+        return cairn_parse_string(parser, spelling, true);
+    }
+    return take_name(parser, CAIRN_EXPRESSION_NAME, spelling);
+}

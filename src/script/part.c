@@ -1,0 +1,165 @@
+/* Giving an entity the tags, pairs and values that a script states. */
+#include "script/part.h"
+
+#include "schema/layout.h"
+#include "schema/lifetime.h"
+#include "script/draft.h"
+#include "script/expression.h"
+#include "script/initializer.h"
+#include "script/lookup.h"
+#include "script/meta.h"
+
+/* Where a relationship's target is looked for before the usual places, or zero. */
+static cairn_entity home_of_targets(const cairn_run *run, cairn_entity relationship) {
+    if (relationship == CAIRN_MERGE || relationship == CAIRN_SYNC) {
+        return run->words[CAIRN_WORD_SYNC];
+    }
+    const cairn_layout *layout = cairn_type_layout(run->world, relationship);
+    return layout && layout->kind == CAIRN_KIND_ENUM ? relationship : 0;
+}
+
+cairn_status cairn_part_evaluate(cairn_run *run, const cairn_statement *statement,
+                                 cairn_part *part) {
+    const cairn_expression *target = statement->object;
+    *part = (cairn_part){0};
+    CAIRN_TRY(cairn_evaluate_reference(run, statement->subject, &part->first));
+    if (!target) {
+        return CAIRN_OK;
+    }
+    CAIRN_TRY(cairn_draft_declare(run, part->first));
+    cairn_entity home = home_of_targets(run, part->first);
+    if (home && target->kind == CAIRN_EXPRESSION_NAME) {
+        part->second = cairn_find_below(run, home, target->as.name);
+    }
+    return part->second ? CAIRN_OK : cairn_evaluate_reference(run, target, &part->second);
+}
+
+/* The word of a consumed part, or CAIRN_WORD_COUNT. */
+static cairn_word consumed_word(const cairn_run *run, cairn_part part) {
+    if (part.second) {
+        if (part.first == run->words[CAIRN_WORD_CHILD_OF]) {
+            return CAIRN_WORD_CHILD_OF;
+        }
+        return part.first == run->words[CAIRN_WORD_CONSTANT] ? CAIRN_WORD_CONSTANT
+                                                             : CAIRN_WORD_COUNT;
+    }
+    for (unsigned word = 0; word <= CAIRN_WORD_ID; word++) {
+        if (part.first == run->words[word]) {
+            return (cairn_word)word;
+        }
+    }
+    return CAIRN_WORD_COUNT;
+}
+
+bool cairn_part_is_consumed(const cairn_run *run, cairn_part part) {
+    return consumed_word(run, part) != CAIRN_WORD_COUNT;
+}
+
+static cairn_status fail_not_component(cairn_run *run, cairn_part part) {
+    const char *first = cairn_run_name_of(run, part.first);
+    if (part.second) {
+        return CAIRN_RUN_FAIL(run, "the pair (%s, %s) is not a component, so it takes no value",
+                              first, cairn_run_name_of(run, part.second));
+    }
+    return CAIRN_RUN_FAIL(run, "'%s' is not a component, so it takes no value", first);
+}
+
+static cairn_status declare_types(cairn_run *run, cairn_part part) {
+    if (run->undeclared_count) {
+        CAIRN_TRY(cairn_draft_declare(run, part.first));
+        CAIRN_TRY(cairn_draft_declare(run, part.second));
+    }
+    return CAIRN_OK;
+}
+
+cairn_status cairn_part_prepare(cairn_run *run, cairn_entity entity, cairn_part part,
+                                const cairn_expression *expression, cairn_typed *value) {
+    CAIRN_TRY(declare_types(run, part));
+    const cairn_layout *layout = cairn_type_layout(run->world, cairn_part_type(run->world, part));
+    if (!layout) {
+        return fail_not_component(run, part);
+    }
+    const void *old = entity && expression->names_member
+                          ? cairn_get_pair(run->world, entity, part.first, part.second)
+                          : NULL;
+    CAIRN_TRY(cairn_run_temporary_copy(run, layout, old, value));
+    return cairn_assign(run, expression, *value);
+}
+
+cairn_status cairn_part_move(cairn_run *run, cairn_entity entity, cairn_part part,
+                             cairn_typed value) {
+    void *place = NULL;
+    CAIRN_TRY_WORLD(run, cairn_part_ensure(run->world, entity, part, &place));
+    if (!place) {
+        return fail_not_component(run, part);
+    }
+    cairn_value_destroy(run->allocator, value.layout, place);
+    memcpy(place, value.data, value.layout->size);
+    memset(value.data, 0, value.layout->size);
+    return CAIRN_OK;
+}
+
+cairn_status cairn_part_copy(cairn_run *run, cairn_entity entity, cairn_part part,
+                             cairn_typed value) {
+    CAIRN_TRY_WORLD(run, cairn_set_pair(run->world, entity, part.first, part.second, value.data,
+                                        value.layout->size));
+    return CAIRN_OK;
+}
+
+static cairn_status state_id(cairn_run *run, cairn_entity entity, const cairn_expression *value) {
+    cairn_typed text;
+    CAIRN_TRY(cairn_run_temporary(run, cairn_layout_of_kind(CAIRN_KIND_STRING), &text));
+    CAIRN_TRY(cairn_assign(run, value, text));
+    const char *digits = *(char **)text.data;
+    cairn_stated_id stated = {.entity = entity, .offset = value->offset};
+    if (!digits || !cairn_id_parse(digits, &stated.id) || cairn_id_is_none(&stated.id)) {
+        return CAIRN_RUN_FAIL(run, "an id is a string of 32 hexadecimal digits, not all zero");
+    }
+    return CAIRN_RUN_PUSH(run, &run->stated_ids, stated);
+}
+
+static cairn_status apply(cairn_run *run, cairn_entity entity, cairn_part part,
+                          const cairn_expression *value, uint32_t offset) {
+    cairn_word word = consumed_word(run, part);
+    if (word == CAIRN_WORD_ID) {
+        return value ? state_id(run, entity, value)
+                     : CAIRN_RUN_FAIL(run, "sync.Id needs a string of 32 hexadecimal digits");
+    }
+    if (word < CAIRN_WORD_ID) {
+        return cairn_meta_apply(run, entity, word, value, offset);
+    }
+    if (value) {
+        cairn_typed prepared;
+        CAIRN_TRY(cairn_part_prepare(run, entity, part, value, &prepared));
+        return cairn_part_move(run, entity, part, prepared);
+    }
+    if (word == CAIRN_WORD_CHILD_OF) {
+        run->moved_entity = true;
+        CAIRN_TRY_WORLD(run, cairn_entity_reparent(run->world, entity, part.second));
+        return CAIRN_OK;
+    }
+    CAIRN_TRY(declare_types(run, part));
+    CAIRN_TRY_WORLD(run, cairn_add_pair(run->world, entity, part.first, part.second));
+    return CAIRN_OK;
+}
+
+cairn_status cairn_part_apply(cairn_run *run, cairn_entity entity, cairn_part part,
+                              const cairn_expression *value, uint32_t offset) {
+    size_t temporaries = run->temporaries.count;
+    CAIRN_TRY_AT(run, offset, apply(run, entity, part, value, offset));
+    cairn_run_release(run, temporaries);
+    return CAIRN_OK;
+}
+
+cairn_status cairn_type_of_layout(cairn_run *run, const cairn_layout *layout, cairn_entity *type) {
+    *type = 0;
+    if (!cairn_id_is_none(&layout->id)) {
+        CAIRN_TRY(run->host->find_ids(run->host->world, &layout->id, 1, type, run->error));
+    } else if (cairn_kind_is_primitive(layout->kind)) {
+        *type = cairn_entity_find_child(run->world, run->words[CAIRN_WORD_META],
+                                        cairn_text(cairn_kind_name(layout->kind)));
+    }
+    return *type ? CAIRN_OK
+                 : CAIRN_RUN_FAIL(run, "this %s has no named type, so it cannot be a component",
+                                  cairn_kind_name(layout->kind));
+}

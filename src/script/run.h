@@ -1,0 +1,167 @@
+/* The state of one run of a script, which the files of the evaluator share.
+ *
+ * A function that fails has filled the error. It gives the place too if it has the syntax at hand;
+ * otherwise the nearest caller that has it does. */
+#ifndef CAIRN_SCRIPT_RUN_H
+#define CAIRN_SCRIPT_RUN_H
+
+#include "base/bytes.h"
+#include "base/index.h"
+#include "base/memory.h"
+#include "ecs/authoring.h"
+#include "script/tree.h"
+
+/* The built-in entities that mean something to the language. */
+typedef enum cairn_word {
+    /* These describe types. They end up in layouts, never as parts. */
+    CAIRN_WORD_STRUCT,
+    CAIRN_WORD_MEMBER,
+    CAIRN_WORD_ENUM,
+    CAIRN_WORD_BITMASK,
+    CAIRN_WORD_CONSTANT,
+    CAIRN_WORD_ARRAY,
+    CAIRN_WORD_VECTOR,
+    CAIRN_WORD_MAP,
+    /* Nor are these two stored as parts. */
+    CAIRN_WORD_ID,
+    CAIRN_WORD_CHILD_OF,
+
+    CAIRN_WORD_CORE,
+    CAIRN_WORD_META,
+    CAIRN_WORD_SYNC,
+    CAIRN_WORD_DEFAULT_CHILD,
+    CAIRN_WORD_EXPORTED,
+    CAIRN_WORD_DESCRIPTION,
+    CAIRN_WORD_NAME,
+    CAIRN_WORD_BRIEF,
+    CAIRN_WORD_DETAIL,
+    CAIRN_WORD_LINK,
+    CAIRN_WORD_COLOR,
+    CAIRN_WORD_UUID,
+    CAIRN_WORD_COUNT
+} cairn_word;
+
+/* A value in memory, which owns its strings and vectors through the world's allocator. */
+typedef struct cairn_typed {
+    const cairn_layout *layout;
+    void *data;
+} cairn_typed;
+
+typedef struct cairn_variable {
+    const cairn_name *name;
+    cairn_typed value;
+    uint32_t shadowed; /* The name's binding outside the variable's scope. */
+} cairn_variable;
+
+/* A part that every entity inside a `with` statement or a pair's scope gets. */
+typedef struct cairn_shared_part {
+    cairn_part part;
+    cairn_typed value;                /* No data if none is given. */
+    const cairn_expression *deferred; /* The value of a part that is not stored. */
+    bool is_from_pair_scope;
+} cairn_shared_part;
+
+/* What the statements between two braces act on. */
+typedef struct cairn_scope {
+    cairn_entity parent;     /* Where entities are made, and where the search for a name starts. */
+    cairn_entity owner;      /* What gets the parts, or zero. */
+    cairn_entity owner_kind; /* What `owner = values` sets, or zero. */
+    cairn_entity default_kind; /* The kind of an entity that states none, or zero. */
+    bool is_singletons;        /* Each part goes on its own first entity. */
+    size_t first_variable;
+} cairn_scope;
+
+typedef struct cairn_stated_id {
+    cairn_entity entity;
+    cairn_id id;
+    uint32_t offset;
+} cairn_stated_id;
+
+typedef struct cairn_run {
+    cairn_world *world;
+    const cairn_host *host;
+    const cairn_allocator *allocator;
+    const cairn_source *source;
+    cairn_error *error;
+    cairn_arena arena;
+    cairn_entity words[CAIRN_WORD_COUNT];
+
+    /* A scope ends by cutting these stacks back. */
+    cairn_scope scope;
+    CAIRN_ARRAY(cairn_entity) usings;
+    CAIRN_ARRAY(cairn_shared_part) shared_parts;
+    CAIRN_ARRAY(cairn_typed) temporaries;
+    CAIRN_ARRAY(cairn_variable) variables;
+    uint32_t *bindings; /* By a name's number: one more than its variable's index, or zero. */
+
+    CAIRN_ARRAY(struct cairn_draft *) drafts;
+    cairn_index drafts_by_type;
+    size_t undeclared_count;
+
+    CAIRN_ARRAY(cairn_stated_id) stated_ids;
+    bool made_unnamed;
+    bool moved_entity;
+} cairn_run;
+
+#define CAIRN_RUN_FAIL(run, ...) CAIRN_FAIL((run)->error, CAIRN_ERROR_SCRIPT, __VA_ARGS__)
+
+/* Returns from the calling function, with the failure of `call` placed at `offset`. */
+#define CAIRN_TRY_AT(run, offset, call)                                                            \
+    do {                                                                                           \
+        cairn_status placed_ = (call);                                                             \
+        if (CAIRN_UNLIKELY(placed_ != CAIRN_OK)) {                                                 \
+            cairn_source_locate((run)->source, (offset));                                          \
+            return placed_;                                                                        \
+        }                                                                                          \
+    } while (0)
+
+/* Returns from the calling function, with the world's error, when a call on the world fails. */
+#define CAIRN_TRY_WORLD(run, call)                                                                 \
+    do {                                                                                           \
+        cairn_status refused_ = (call);                                                            \
+        if (CAIRN_UNLIKELY(refused_ != CAIRN_OK)) {                                                \
+            *(run)->error = *cairn_world_error((run)->world);                                      \
+            return refused_;                                                                       \
+        }                                                                                          \
+    } while (0)
+
+#define CAIRN_RUN_PUSH(run, array, ...)                                                            \
+    (CAIRN_PUSH((run)->allocator, array, __VA_ARGS__) ? CAIRN_OK : CAIRN_FAIL_MEMORY((run)->error))
+
+/* Fills in a zeroed run. Call cairn_run_finish even if this fails. */
+cairn_status cairn_run_start(cairn_run *run, cairn_world *world, const cairn_source *source,
+                             const cairn_tree *tree);
+void cairn_run_finish(cairn_run *run);
+
+/* What to call an entity in a message. */
+const char *cairn_run_name_of(const cairn_run *run, cairn_entity entity);
+
+/* A zero value, which lasts until the stack of temporaries is cut back past it. */
+cairn_status cairn_run_temporary(cairn_run *run, const cairn_layout *layout, cairn_typed *value);
+cairn_status cairn_run_temporary_copy(cairn_run *run, const cairn_layout *layout, const void *from,
+                                      cairn_typed *value);
+void cairn_run_release(cairn_run *run, size_t temporary_count);
+
+/* The value must last as long as the current scope. */
+cairn_status cairn_run_bind(cairn_run *run, const cairn_name *name, cairn_typed value);
+
+/* The variable that the first step of the name stands for, or NULL. */
+static inline const cairn_variable *cairn_run_variable(const cairn_run *run,
+                                                       const cairn_name *name) {
+    uint32_t binding = run->bindings[name->head->number];
+    return binding ? &run->variables.items[binding - 1] : NULL;
+}
+
+/* All that cairn_run_leave needs to end a scope. */
+typedef struct cairn_scope_mark {
+    cairn_scope outer;
+    size_t usings;
+    size_t shared_parts;
+    size_t temporaries;
+} cairn_scope_mark;
+
+/* Starts a scope that acts on what the current one does, until the caller changes `run->scope`. */
+cairn_scope_mark cairn_run_enter(cairn_run *run);
+void cairn_run_leave(cairn_run *run, const cairn_scope_mark *mark);
+
+#endif

@@ -1,0 +1,258 @@
+/* Running statements. */
+#include "script/statement.h"
+
+#include "script/entity.h"
+#include "script/expression.h"
+#include "script/initializer.h"
+#include "script/lookup.h"
+#include "script/part.h"
+
+/* ---- Parts ---- */
+
+static cairn_status run_part(cairn_run *run, const cairn_statement *statement) {
+    cairn_part part;
+    CAIRN_TRY(cairn_part_evaluate(run, statement, &part));
+    cairn_entity owner = run->scope.is_singletons ? part.first : run->scope.owner;
+    if (!owner) {
+        return CAIRN_RUN_FAIL(run, "'%s' must stand between the braces of an entity",
+                              cairn_run_name_of(run, part.first));
+    }
+    if (statement->kind == CAIRN_STATEMENT_OVERRIDE) {
+        CAIRN_TRY_WORLD(run, cairn_auto_override(run->world, owner, part));
+        if (!statement->value) {
+            return CAIRN_OK;
+        }
+    }
+    return cairn_part_apply(run, owner, part, statement->value, statement->offset);
+}
+
+static cairn_status run_default_value(cairn_run *run, const cairn_statement *statement) {
+    if (!run->scope.owner_kind) {
+        return CAIRN_RUN_FAIL(run, "this scope has no default component; write 'name = Type: {...}'"
+                                   " or put the entity inside 'with Type { ... }'");
+    }
+    return cairn_part_apply(run, run->scope.owner, (cairn_part){run->scope.owner_kind, 0},
+                            statement->value, statement->offset);
+}
+
+/* ---- Variables ---- */
+
+static cairn_status evaluate_variable(cairn_run *run, const cairn_statement *statement,
+                                      cairn_typed *value) {
+    if (statement->object) {
+        cairn_entity type = 0;
+        const cairn_layout *layout = NULL;
+        CAIRN_TRY(cairn_evaluate_type(run, statement->object, &type, &layout));
+        CAIRN_TRY(cairn_run_temporary(run, layout, value));
+        return cairn_assign(run, statement->value, *value);
+    }
+    cairn_operand operand;
+    CAIRN_TRY(cairn_evaluate(run, statement->value, NULL, &operand));
+    CAIRN_TRY(cairn_run_temporary(run, operand.layout, value));
+    return cairn_operand_store(run, &operand, value->layout, value->data);
+}
+
+static cairn_status run_const(cairn_run *run, const cairn_statement *statement) {
+    cairn_typed value;
+    CAIRN_TRY(evaluate_variable(run, statement, &value));
+    return cairn_run_bind(run, statement->subject->as.name, value);
+}
+
+static cairn_status run_export(cairn_run *run, const cairn_statement *statement) {
+    const cairn_name *name = statement->subject->as.name;
+    cairn_entity exported = run->words[CAIRN_WORD_EXPORTED];
+    size_t temporaries = run->temporaries.count;
+    cairn_typed value;
+    cairn_part part = {0};
+    cairn_entity entity = 0;
+    CAIRN_TRY(evaluate_variable(run, statement, &value));
+    CAIRN_TRY(cairn_type_of_layout(run, value.layout, &part.first));
+    if (cairn_find_below(run, run->scope.parent, name)) {
+        return CAIRN_RUN_FAIL(run, "'%.*s' cannot be exported, since the name is taken",
+                              CAIRN_SPELL(name->word));
+    }
+    CAIRN_TRY(cairn_ensure_path(run, run->scope.parent, name, &entity));
+    CAIRN_TRY_WORLD(run, cairn_add(run->world, entity, exported));
+    CAIRN_TRY(cairn_part_move(run, entity, part, value));
+    cairn_run_release(run, temporaries);
+    return CAIRN_OK;
+}
+
+/* ---- Namespaces, whose paths start at the root ---- */
+
+static cairn_status run_module(cairn_run *run, const cairn_statement *statement) {
+    cairn_entity module = 0;
+    for (const cairn_name *step = statement->subject->as.name; step; step = step->rest) {
+        CAIRN_TRY_WORLD(run, cairn_entity_ensure_child(run->world, module, step->word, &module));
+        CAIRN_TRY_WORLD(run, cairn_add(run->world, module, CAIRN_MODULE));
+    }
+    run->scope.parent = module;
+    return CAIRN_OK;
+}
+
+static cairn_status run_using(cairn_run *run, const cairn_statement *statement) {
+    cairn_entity used = 0;
+    CAIRN_TRY(cairn_ensure_path(run, 0, statement->subject->as.name, &used));
+    return CAIRN_RUN_PUSH(run, &run->usings, used);
+}
+
+static cairn_status run_using_all(cairn_run *run, const cairn_statement *statement) {
+    cairn_entity parent = cairn_find_below(run, 0, statement->subject->as.name);
+    if (!parent) {
+        cairn_report_unresolved(run, statement->subject, NULL);
+        return CAIRN_ERROR_SCRIPT;
+    }
+    cairn_entity *children = NULL;
+    size_t count = 0;
+    CAIRN_TRY(cairn_list_children(run, parent, &children, &count));
+    cairn_status status = CAIRN_OK;
+    for (size_t i = 0; i < count && status == CAIRN_OK; i++) {
+        status = CAIRN_RUN_PUSH(run, &run->usings, children[i]);
+    }
+    cairn_deallocate(run->allocator, children);
+    return status;
+}
+
+/* ---- Scopes. Each of these sets up `run->scope` for its statement's body. ---- */
+
+/* `with $variable` shares a value, and any other item shares what it names. */
+static cairn_status evaluate_shared(cairn_run *run, const cairn_statement *item,
+                                    cairn_shared_part *shared) {
+    if (item->subject->kind == CAIRN_EXPRESSION_VARIABLE && !item->object && !item->value) {
+        cairn_operand operand;
+        CAIRN_TRY(cairn_evaluate(run, item->subject, NULL, &operand));
+        CAIRN_TRY(cairn_type_of_layout(run, operand.layout, &shared->part.first));
+        CAIRN_TRY(cairn_run_temporary(run, operand.layout, &shared->value));
+        return cairn_operand_store(run, &operand, operand.layout, shared->value.data);
+    }
+    CAIRN_TRY(cairn_part_evaluate(run, item, &shared->part));
+    if (!item->value || cairn_part_is_consumed(run, shared->part)) {
+        shared->deferred = item->value;
+        return CAIRN_OK;
+    }
+    return cairn_part_prepare(run, 0, shared->part, item->value, &shared->value);
+}
+
+static cairn_status open_with(cairn_run *run, const cairn_statement *statement) {
+    for (const cairn_statement *item = statement->others; item; item = item->next) {
+        cairn_shared_part shared = {0};
+        CAIRN_TRY_AT(run, item->offset, evaluate_shared(run, item, &shared));
+        CAIRN_TRY(CAIRN_RUN_PUSH(run, &run->shared_parts, shared));
+        bool is_bare = !item->value && !shared.value.data && !shared.part.second;
+        run->scope.default_kind = is_bare ? shared.part.first : 0;
+    }
+    run->scope.owner = 0;
+    run->scope.is_singletons = false;
+    return CAIRN_OK;
+}
+
+/* A missing relationship is made. The target is declared as an entity statement would. */
+static cairn_status open_pair_scope(cairn_run *run, const cairn_statement *statement) {
+    const cairn_expression *first = statement->subject;
+    cairn_shared_part shared = {.is_from_pair_scope = true};
+    if (first->kind == CAIRN_EXPRESSION_NAME && first->as.name &&
+        !cairn_find_in_scope(run, first->as.name, NULL)) {
+        CAIRN_TRY(cairn_declare_entity(run, first, first->offset, &shared.part.first));
+    } else {
+        CAIRN_TRY(cairn_evaluate_reference(run, first, &shared.part.first));
+    }
+    CAIRN_TRY(cairn_declare_entity(run, statement->object, statement->offset, &shared.part.second));
+    run->scope.default_kind = 0;
+    return CAIRN_RUN_PUSH(run, &run->shared_parts, shared);
+}
+
+static cairn_status open_scope(cairn_run *run, const cairn_statement *annotations,
+                               const cairn_statement *statement) {
+    if (statement->kind == CAIRN_STATEMENT_BRANCH) {
+        return CAIRN_OK;
+    }
+    if (statement->kind == CAIRN_STATEMENT_WITH) {
+        return open_with(run, statement);
+    }
+    if (statement->kind == CAIRN_STATEMENT_SINGLETONS) {
+        run->scope.is_singletons = true;
+        run->scope.owner_kind = 0;
+        return CAIRN_OK;
+    }
+    if (run->scope.is_singletons) {
+        return CAIRN_RUN_FAIL(run, "'$' holds singleton values, and cannot have children");
+    }
+    return statement->kind == CAIRN_STATEMENT_ENTITY
+               ? cairn_open_entity(run, annotations, statement, &run->scope)
+               : open_pair_scope(run, statement);
+}
+
+static cairn_status run_scope(cairn_run *run, const cairn_statement *annotations,
+                              const cairn_statement *statement) {
+    cairn_scope_mark mark = cairn_run_enter(run);
+    CAIRN_TRY(open_scope(run, annotations, statement));
+    CAIRN_TRY(cairn_run_statements(run, statement->body));
+    cairn_run_leave(run, &mark);
+    return CAIRN_OK;
+}
+
+static cairn_status run_if(cairn_run *run, const cairn_statement *statement) {
+    for (const cairn_statement *branch = statement->others; branch; branch = branch->next) {
+        cairn_operand condition = {.as.bits = true};
+        if (branch->value) {
+            CAIRN_TRY(cairn_evaluate(run, branch->value, NULL, &condition));
+            CAIRN_TRY_AT(run, branch->offset, cairn_operand_cast(run, &condition, CAIRN_KIND_BOOL));
+        }
+        if (condition.as.bits) {
+            return run_scope(run, branch, branch);
+        }
+    }
+    return CAIRN_OK;
+}
+
+/* ---- Any statement ---- */
+
+static cairn_status run_statement(cairn_run *run, const cairn_statement *annotations,
+                                  const cairn_statement *statement) {
+    switch (statement->kind) {
+    case CAIRN_STATEMENT_ENTITY:
+    case CAIRN_STATEMENT_SINGLETONS:
+    case CAIRN_STATEMENT_PAIR_SCOPE:
+    case CAIRN_STATEMENT_WITH:
+        return run_scope(run, annotations, statement);
+    case CAIRN_STATEMENT_PART:
+    case CAIRN_STATEMENT_OVERRIDE:
+        return run_part(run, statement);
+    case CAIRN_STATEMENT_DEFAULT_VALUE:
+        return run_default_value(run, statement);
+    case CAIRN_STATEMENT_MODULE:
+        return run_module(run, statement);
+    case CAIRN_STATEMENT_USING:
+        return run_using(run, statement);
+    case CAIRN_STATEMENT_USING_ALL:
+        return run_using_all(run, statement);
+    case CAIRN_STATEMENT_CONST:
+        return run_const(run, statement);
+    case CAIRN_STATEMENT_EXPORT:
+        return run_export(run, statement);
+    case CAIRN_STATEMENT_PROP:
+    case CAIRN_STATEMENT_MUT:
+        return CAIRN_RUN_FAIL(run, "'prop' and 'mut' belong in a template");
+    case CAIRN_STATEMENT_TEMPLATE:
+        return CAIRN_RUN_FAIL(run, "'template' is not supported yet");
+    case CAIRN_STATEMENT_FUNCTION:
+        return CAIRN_RUN_FAIL(run, "'fn' is not supported yet");
+    case CAIRN_STATEMENT_IF:
+        return run_if(run, statement);
+    case CAIRN_STATEMENT_INCLUDE:
+        return CAIRN_RUN_FAIL(run, "'include' is not supported yet");
+    default:
+        return CAIRN_RUN_FAIL(run, "'for' is not supported yet");
+    }
+}
+
+cairn_status cairn_run_statements(cairn_run *run, const cairn_statement *statements) {
+    const cairn_statement *annotations = statements;
+    for (const cairn_statement *statement = statements; statement; statement = statement->next) {
+        if (statement->kind != CAIRN_STATEMENT_ANNOTATION) {
+            CAIRN_TRY_AT(run, statement->offset, run_statement(run, annotations, statement));
+            annotations = statement->next;
+        }
+    }
+    return CAIRN_OK;
+}
