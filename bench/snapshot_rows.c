@@ -52,9 +52,14 @@ bench_result bench_root(void) {
     return compare_with_hashing(time_root);
 }
 
+/* Both sides take as many entities a round. A shorter round would more often escape noise. */
 static double time_root_per_entity(void *context) {
     const bench_saved_world *saved = context;
-    return time_root(context) * 1e6 / (double)saved->source.count;
+    double elapsed = 0;
+    for (size_t done = 0; done < LARGE; done += saved->source.count) {
+        elapsed += time_root(context);
+    }
+    return elapsed * 1e6 / LARGE;
 }
 
 bench_result bench_root_scale(void) {
