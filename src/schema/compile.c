@@ -62,7 +62,8 @@ static cairn_operation operation_for(const cairn_layout *layout) {
 
 /* ---- Labels ---- */
 
-static bool add_label(cairn_arena *arena, cairn_labels *labels, cairn_bytes name, uint64_t value) {
+static bool add_label(cairn_arena *arena, cairn_labels *labels, const char *text, uint64_t value) {
+    cairn_bytes name = cairn_bytes_at(text, strlen(text));
     uint8_t *encoded =
         cairn_arena_allocate(arena, CAIRN_CBOR_MAX_HEAD_SIZE + name.size + CAIRN_PREFIX_SIZE, 1);
     if (!encoded) {
@@ -93,7 +94,7 @@ static bool compile_labels(cairn_arena *arena, const cairn_layout *layout, cairn
         cairn_constant constant = layout->members
                                       ? (cairn_constant){layout->members[i].name, (int64_t)i}
                                       : layout->constants[i];
-        if (!add_label(arena, labels, cairn_text(constant.name), (uint64_t)constant.value)) {
+        if (!add_label(arena, labels, constant.name, (uint64_t)constant.value)) {
             return false;
         }
     }
