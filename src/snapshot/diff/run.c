@@ -68,7 +68,6 @@ cairn_status cairn_diff_node_read(cairn_diff_run *run, cairn_diff_role role,
                                .name = block->name,
                                .path = block->path,
                                .role = role,
-                               .depth = 1,
                                .has_children = block->children.size != 0};
     return CAIRN_OK;
 }

@@ -46,17 +46,17 @@ cairn_status cairn_diff_read_child(cairn_diff_run *run, const cairn_diff_node *p
     }
     cairn_entity_block block;
     CAIRN_TRY(cairn_diff_node_read(run, CAIRN_DIFF_CONTENT, entry.value, child, &block));
-    if (parent) {
-        (*child)->parent = parent->id;
-        (*child)->depth = (uint16_t)(parent->depth + 1);
-        return cairn_child_key_check(entry.key, &block, NULL, run->error);
-    }
-    cairn_id *named_parent = cairn_arena_allocate(&run->arena, 1, sizeof *named_parent);
-    if (!named_parent) {
+    cairn_id *named_parent = parent ? NULL : cairn_arena_allocate(&run->arena, 1, sizeof(cairn_id));
+    if (!parent && !named_parent) {
         return CAIRN_FAIL_MEMORY(run->error);
     }
-    (*child)->parent = named_parent;
-    return cairn_child_key_check(entry.key, &block, named_parent, run->error);
+    (*child)->parent = parent ? parent->id : named_parent;
+    (*child)->depth = (uint16_t)(parent ? parent->depth + 1 : 1);
+    cairn_status status = cairn_child_key_check(entry.key, &block, named_parent, run->error);
+    if (status != CAIRN_OK) {
+        cairn_error_in_block(run->error, entry.value);
+    }
+    return status;
 }
 
 static bool is_empty(const queue *waiting) {
