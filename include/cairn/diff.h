@@ -17,22 +17,39 @@ typedef enum cairn_change_kind {
     CAIRN_CHANGE_REORDERED /* Its ordered children are in another order. */
 } cairn_change_kind;
 
-/* One difference within an entity. */
+/* One difference within an entity.
+ *
+ *     part                      member            before and after
+ *     Position, (Owes,bob)      route[2].x        the leaf that differs
+ *     Scores                    ["bob"]           the map's element under that key
+ *     Enemy, (Likes,bob)                          true; a base is (flecs.core.IsA,base)
+ *     auto_override|X, off|X                      true
+ *     (Likes,*)                                   the target, if one replaced another
+ *     layout                    members.x.merge   that key of a type's layout record
+ *     order                     a child's path    its position, if it changed places
+ *     id                                          the stable id, if nothing explains its change
+ *
+ * A member that only one side's layout has is a difference of the entity only if it is not zero. */
 typedef struct cairn_field {
     const char *part;   /* "Position", "(Likes,bob)" */
     const char *member; /* "route[2].x", or "" for the whole part */
-    /* Values as JSON text, with references as paths. NULL on the side that lacks the part. A part
-     * that has no value is `true`. */
+    /* Values as JSON text, with references as paths and bytes in hexadecimal. NULL on the side that
+     * lacks the part or member. */
     const char *before;
     const char *after;
 } cairn_field;
 
 /* One entity that differs. It is reported once, under the first kind that applies of: added,
  * removed, moved, renamed, changed, reordered. What lies below a moved or renamed entity is
- * reported only if it differs itself. */
+ * reported only if it differs itself; what lies below an added or removed one always is. A prefab,
+ * type or parent outside the selection is reported if both sides mention it and it differs.
+ *
+ * Entities are matched by stable id. Editing a script can change derived ids, so a vanished one is
+ * also paired with a new one that has the same path or clearly the most alike content. Ids from a
+ * world's counter never are. */
 typedef struct cairn_change {
     cairn_change_kind kind;
-    cairn_id id;
+    cairn_id id;          /* The later one, if it has two. */
     const char *path;     /* Where it is now; for a removed entity, where it was. */
     const char *old_path; /* NULL unless it was moved or renamed. */
     const cairn_field *fields;
