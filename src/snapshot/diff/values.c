@@ -15,8 +15,6 @@ typedef struct list {
     size_t count;
 } list;
 
-static const cairn_diff_value absent = {NULL, {NULL, 0}};
-
 static bool is_list(const cairn_layout *layout) {
     return layout->kind == CAIRN_KIND_ARRAY || layout->kind == CAIRN_KIND_VECTOR;
 }
@@ -29,6 +27,10 @@ static list open_list(cairn_diff_value value) {
     list opened = {value.layout->element, cairn_cursor_over(value.bytes, NULL), 0};
     opened.count = cairn_cbor_read_list(&opened.in);
     return opened;
+}
+
+static cairn_diff_value no_element(const list *elements) {
+    return (cairn_diff_value){elements->element, {NULL, 0}};
 }
 
 static cairn_diff_value next_element(list *elements) {
@@ -167,8 +169,9 @@ static cairn_status compare_lists(cairn_diff_fields *fields, list before, list a
     size_t tail = shorter == longer ? 0 : shared_tail(before, after, shorter);
     size_t place = fields->member.size;
     for (size_t i = 0; i < longer - tail; i++) {
-        cairn_diff_value earlier = i < before.count - tail ? next_element(&before) : absent;
-        cairn_diff_value later = i < after.count - tail ? next_element(&after) : absent;
+        cairn_diff_value earlier =
+            i < before.count - tail ? next_element(&before) : no_element(&before);
+        cairn_diff_value later = i < after.count - tail ? next_element(&after) : no_element(&after);
         if (!cairn_bytes_equal(earlier.bytes, later.bytes)) {
             cairn_diff_enter_element(fields, i);
             CAIRN_TRY(cairn_diff_compare_values(fields, earlier, later));
