@@ -116,7 +116,7 @@ static bool take_next(span *before, span *after, const cairn_diff_part **earlier
 /* A pair whose value has its target's type is a different thing with another target. */
 static bool is_one_retargetable_pair(const cairn_diff_run *run, leftovers left) {
     const cairn_diff_part *part = left.last;
-    if (left.count != 1 || cairn_id_is_none(&part->second)) {
+    if (!part || left.count > 1 || cairn_id_is_none(&part->second)) {
         return false;
     }
     return !part->layout ||
