@@ -45,7 +45,7 @@ static void tags_marks_bases_and_targets_are_fields(void **state) {
                 "changed e\n  (Likes,*): \"a\" > \"b\"\n  Enemy: - > true\n");
     assert_edit(state, "a {}\nb {}\ne { (Likes, a) }", "a {}\nb {}\ne { (Likes, a)\n (Likes, b) }",
                 "changed e\n  (Likes,b): - > true\n");
-    assert_edit(state, "prefab P {}\ne {}", "prefab P {}\ne : P",
+    assert_edit(state, "prefab P {}\ne {}", "prefab P {}\ne : P {}",
                 "changed e\n  (flecs.core.IsA,P): - > true\n");
     assert_edit(state, "prefab P { Position: {1, 2} }",
                 "prefab P { auto_override | Position: {1, 2} }",
