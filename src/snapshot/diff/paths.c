@@ -128,6 +128,11 @@ static cairn_status climb(cairn_diff_paths *paths, cairn_diff_side side, const c
 
 cairn_status cairn_diff_path(cairn_diff_paths *paths, cairn_diff_side side, const cairn_id *id,
                              cairn_bytes *path) {
+    /* Blocks list bases without their relationship, which so has no reference block. */
+    if (cairn_id_equal(id, &paths->run->known.is_a)) {
+        *path = cairn_text("flecs.core.IsA");
+        return CAIRN_OK;
+    }
     CAIRN_TRY(climb(paths, side, id));
     cairn_buffer *text = &paths->text;
     text->allocator = paths->run->allocator;
