@@ -51,9 +51,27 @@ static cairn_status place(void *world, cairn_entity entity, const cairn_entity_i
     return cairn_failure_export(world, place_one(world, entity, info), error);
 }
 
+/* Whether these are the parent's last children already, as they are when just made in order. */
+static bool are_last_children(const cairn_world *world, uint32_t parent,
+                              const cairn_entity *children, size_t count) {
+    uint32_t next = 0;
+    for (size_t i = count; i-- > 0;) {
+        uint32_t child = cairn_index_of(children[i]);
+        if (!cairn_is_alive(world, children[i]) || cairn_parent_of(world, child) != parent ||
+            world->entities.nodes[child].next != next) {
+            return false;
+        }
+        next = child;
+    }
+    return true;
+}
+
 static cairn_status reorder_all(cairn_world *world, cairn_entity parent,
                                 const cairn_entity *children, size_t count) {
     CAIRN_TRY(cairn_require_parent(world, parent));
+    if (are_last_children(world, cairn_index_of(parent), children, count)) {
+        return CAIRN_OK;
+    }
     for (size_t i = 0; i < count; i++) {
         CAIRN_TRY(cairn_require_alive(world, children[i], "child"));
         uint32_t child = cairn_index_of(children[i]);

@@ -260,6 +260,24 @@ static void the_host_writes_literally(void **state) {
     }
 }
 
+static void the_host_puts_children_last_in_the_order_given(void **state) {
+    (void)state;
+    const cairn_host *host = cairn_world_host(world);
+    cairn_entity parent = make(0, "parent");
+    cairn_entity made[3];
+    for (size_t i = 0; i < 3; i++) {
+        made[i] = make(parent, NULL);
+    }
+    must(host->begin(world, NULL));
+    must(host->reorder(world, parent, made + 1, 2, NULL));
+    must(host->reorder(world, parent, made, 2, NULL));
+    must_refuse(host->reorder(world, 0, made + 1, 1, NULL), CAIRN_ERROR_ARGUMENT, "not a child");
+    host->end(world, true);
+    cairn_entity expected[] = {made[2], made[0], made[1]};
+    cairn_entity_children(world, parent, made, 3);
+    assert_memory_equal(made, expected, sizeof made);
+}
+
 static cairn_status write_column(cairn_entity entity, cairn_column column) {
     must(cairn_world_begin(world));
     cairn_status status =
@@ -301,6 +319,7 @@ int main(void) {
         world_test(slots_lead_to_copies_through_variants_and_nesting),
         world_test(cycles_and_endless_chains_of_bases_are_refused),
         world_test(the_host_writes_literally),
+        world_test(the_host_puts_children_last_in_the_order_given),
         world_test(the_host_takes_a_pair_with_the_type_given_unless_it_has_another),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

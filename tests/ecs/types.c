@@ -1,6 +1,8 @@
 /* Types and their layouts. */
 #include "ecs/fixture.h"
 
+#include <stdlib.h>
+
 static const cairn_member line_members[] = {
     {.name = "ends", .layout = &point_layout, .count = 2},
     {.name = "hits", .kind = CAIRN_KIND_I32, .merge = CAIRN_MERGE_COUNTER}};
@@ -115,13 +117,29 @@ static void an_enum_is_an_exclusive_relationship_without_values(void **state) {
     assert_false(owns(season, CAIRN_EXCLUSIVE, 0));
 }
 
+/* Aligns to 8 bytes and never to 16, as a 32-bit C library may. */
+static void *resize_askew(void *context, void *memory, size_t size) {
+    (void)context;
+    uint8_t *block = memory ? (uint8_t *)memory - 8 : NULL;
+    if (size == 0) {
+        free(block);
+        return NULL;
+    }
+    uint8_t *resized = realloc(block, size + 8);
+    return resized ? resized + 8 : NULL;
+}
+
 static void large_over_aligned_values_stay_aligned_as_tables_grow(void **state) {
     (void)state;
     enum {
-        ALIGNMENT = 128,
+        ALIGNMENT = CAIRN_MAX_ALIGNMENT,
         SIZE = 384,
         COUNT = 200
     };
+    cairn_world_free(world);
+    cairn_error error;
+    cairn_world_desc desc = {.allocator = {resize_askew, NULL}};
+    assert_ok(cairn_world_new(&desc, &world, &error), &error);
     const cairn_member member = {.name = "bytes", .kind = CAIRN_KIND_U8, .count = SIZE};
     cairn_entity wide = register_type(
         &(cairn_layout){CAIRN_LAYOUT_SIZES, .path = "Wide", .kind = CAIRN_KIND_STRUCT, .size = SIZE,
