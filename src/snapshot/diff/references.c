@@ -12,6 +12,7 @@ typedef struct finder {
     cairn_diff_run *run;
     cairn_diff_role role;
     CAIRN_ARRAY(found) differing;
+    cairn_diff_nodes parents[CAIRN_DIFF_SIDES]; /* So that many children share one reading. */
 } finder;
 
 static const cairn_digest *tree_of(const cairn_diff_run *run, cairn_diff_side side,
@@ -92,9 +93,20 @@ static bool has_parts(const cairn_diff_node *node) {
     return false;
 }
 
+static cairn_status find_parent(finder *find, cairn_diff_side side, const cairn_id *id,
+                                cairn_diff_node **parent) {
+    *parent = cairn_diff_nodes_find(&find->parents[side], id);
+    if (*parent) {
+        return CAIRN_OK;
+    }
+    CAIRN_TRY(cairn_diff_find_reference(find->run, side, CAIRN_DIFF_DEFINITION, id, parent));
+    return *parent ? cairn_diff_nodes_add(find->run, &find->parents[side], *parent) : CAIRN_OK;
+}
+
 /* An unselected prefab or type brings its children along. If both sides have the parent, a child
  * that one of them lacks was really added or removed. */
-static cairn_status decide_incidental(cairn_diff_run *run, found child) {
+static cairn_status decide_incidental(finder *find, found child) {
+    const cairn_diff_run *run = find->run;
     const cairn_diff_node *met = cairn_diff_nodes_find(&run->met[child.side], child.node->parent);
     child.node->incidental = true;
     if (child.node->role != CAIRN_DIFF_DEFINITION || cairn_id_is_none(child.node->parent)) {
@@ -106,8 +118,7 @@ static cairn_status decide_incidental(cairn_diff_run *run, found child) {
     }
     for (cairn_diff_side side = CAIRN_DIFF_BEFORE; side < CAIRN_DIFF_SIDES; side++) {
         cairn_diff_node *parent;
-        CAIRN_TRY(cairn_diff_find_reference(run, side, CAIRN_DIFF_DEFINITION, child.node->parent,
-                                            &parent));
+        CAIRN_TRY(find_parent(find, side, child.node->parent, &parent));
         cairn_entity_block block = cairn_diff_node_block(parent);
         if (!has_tag(&block, &run->known.prefab) && !(block.layout && has_parts(child.node))) {
             return CAIRN_OK;
@@ -134,7 +145,7 @@ static cairn_status meet_references(finder *find) {
     }
     for (size_t i = 0; i < find->differing.count; i++) {
         if (!differing[i].node->partner) {
-            CAIRN_TRY(decide_incidental(run, differing[i]));
+            CAIRN_TRY(decide_incidental(find, differing[i]));
         }
     }
     return CAIRN_OK;
@@ -144,5 +155,7 @@ cairn_status cairn_diff_walk_references(cairn_diff_run *run) {
     finder find = {.run = run};
     cairn_status status = meet_references(&find);
     cairn_deallocate(&run->allocator, find.differing.items);
+    cairn_diff_nodes_free(run, &find.parents[CAIRN_DIFF_BEFORE]);
+    cairn_diff_nodes_free(run, &find.parents[CAIRN_DIFF_AFTER]);
     return status;
 }
