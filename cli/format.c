@@ -39,7 +39,7 @@ static cairn_status unpack_cbor(cairn_bytes file, cairn_buffer *room, cairn_byte
         return CAIRN_OK;
     }
     *error = (cairn_error){.status = CAIRN_ERROR_FORMAT,
-                           .message = "not a document: it does not start with a map"};
+                           .message = "not a document: it is empty or does not start with a map"};
     return error->status;
 }
 

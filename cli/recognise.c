@@ -92,7 +92,9 @@ likeness recognise_json(cairn_bytes file) {
         }
     }
     const char *key_end = strncmp(sample, "{\"", 2) == 0 ? strchr(sample + 2, '"') : NULL;
-    if (key_end && key_end[1] == ':' && strchr("\"[{-0123456789", key_end[2])) {
+    bool has_entry = key_end && key_end[1] == ':' && strchr("\"[{-0123456789", key_end[2]);
+    bool has_link = strstr(sample, "{\"/\":\"bafy") != NULL;
+    if (has_entry || has_link) {
         return LIKENESS_LIKELY;
     }
     bool is_possible = !size || strchr("{[", sample[0]) || strstr(sample, "\":") || !is_text(file);
