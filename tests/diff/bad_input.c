@@ -16,7 +16,7 @@ static void load_scene(harness *test, const char *types, const char *name, int t
     char code[512];
     snprintf(code, sizeof code,
              "Likes {}\nfar { a {}\n b {} }\nlist { OrderedChildren }\n"
-             "%s {\n OrderedChildren\n { S: {x: 1} }\n { S: {x: 1} }\n { S: {x: 5, y: %d} }\n"
+             "%s {\n OrderedChildren; { S: {x: 1} }\n { S: {x: 1} }\n { S: {x: 5, y: %d} }\n"
              " gun { S: {at: %s} }\n}\n"
              "e { (Likes, far.%c) }\nonly%d { inner%d {} }\n",
              name, turn, name, 'a' + turn, turn, turn);
