@@ -7,8 +7,6 @@
 #include "ecs/type.h"
 #include "schema/lifetime.h"
 
-#include <stdlib.h>
-
 /* ---- Parts in use ---- */
 
 static uint32_t key_side(cairn_part_key key, int side) {
@@ -207,10 +205,27 @@ cairn_status cairn_table_start_draft(cairn_world *world, const cairn_table *tabl
     return CAIRN_OK;
 }
 
-static int compare_keys(const void *a, const void *b) {
-    cairn_part_key left = ((const cairn_typed_key *)a)->key;
-    cairn_part_key right = ((const cairn_typed_key *)b)->key;
-    return (left > right) - (left < right);
+static void sift_down(cairn_typed_key *heap, size_t count, size_t hole, cairn_typed_key part) {
+    for (size_t child; (child = 2 * hole + 1) < count; hole = child) {
+        child += child + 1 < count && heap[child + 1].key > heap[child].key;
+        if (heap[child].key <= part.key) {
+            break;
+        }
+        heap[hole] = heap[child];
+    }
+    heap[hole] = part;
+}
+
+/* A heap sort, since qsort may allocate without the world's allocator. */
+static void sort_by_key(cairn_typed_key *parts, size_t count) {
+    for (size_t parent = count / 2; parent-- > 0;) {
+        sift_down(parts, count, parent, parts[parent]);
+    }
+    while (count-- > 1) {
+        cairn_typed_key displaced = parts[count];
+        parts[count] = parts[0];
+        sift_down(parts, count, 0, displaced);
+    }
 }
 
 void cairn_table_sort_draft(cairn_world *world) {
@@ -219,7 +234,7 @@ void cairn_table_sort_draft(cairn_world *world) {
     if (count < 2) {
         return;
     }
-    qsort(parts, count, sizeof *parts, compare_keys);
+    sort_by_key(parts, count);
     size_t kept = 1;
     for (size_t i = 1; i < count; i++) {
         if (parts[i].key != parts[kept - 1].key) {
