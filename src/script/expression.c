@@ -228,11 +228,13 @@ static cairn_status evaluate_unary(cairn_run *run, const cairn_expression *expre
     return cairn_operator_apply(run, '*', expected, result, minus_one);
 }
 
-/* The type that an operand on the right of `left` is evaluated for. */
+/* The type that an operand on the right of `left` is evaluated for. As in Flecs, the type of a
+ * number that is expected reaches only the left operand. */
 static const cairn_layout *expected_after(const cairn_operand *left, const cairn_layout *expected) {
-    bool is_named =
-        cairn_layout_has_constants(left->layout) || left->layout->kind == CAIRN_KIND_STRUCT;
-    return is_named ? left->layout : expected;
+    if (cairn_layout_has_constants(left->layout) || left->layout->kind == CAIRN_KIND_STRUCT) {
+        return left->layout;
+    }
+    return cairn_layout_has_constants(expected) ? expected : NULL;
 }
 
 static cairn_status evaluate_chain(cairn_run *run, const cairn_expression *first,
@@ -279,6 +281,7 @@ static cairn_status evaluate_kind(cairn_run *run, const cairn_expression *expres
         return CAIRN_OK;
     case CAIRN_EXPRESSION_REAL:
         *result = cairn_operand_load(cairn_layout_of_kind(CAIRN_KIND_F64), &expression->as);
+        result->is_literal = true;
         return CAIRN_OK;
     case CAIRN_EXPRESSION_STRING:
         *result = cairn_operand_load(cairn_layout_of_kind(CAIRN_KIND_STRING), &expression->as);

@@ -14,11 +14,20 @@ static uint8_t byte_at(cairn_bytes text, uint32_t at) {
 }
 
 static bool is_word_byte(uint8_t byte) {
-    return cairn_is_letter(byte) || cairn_is_digit(byte);
+    /* A bit for each digit, letter and the underscore, which spares a branch per range. */
+    static const uint64_t bits[4] = {0x03ff000000000000U, 0x07fffffe87fffffeU};
+    return bits[byte >> 6] >> (byte & 63) & 1;
 }
 
 static uint32_t word_end(cairn_bytes text, uint32_t at) {
     while (is_word_byte(byte_at(text, at))) {
+        at++;
+    }
+    return at;
+}
+
+static uint32_t blanks_end(cairn_bytes text, uint32_t at) {
+    while (cairn_is_blank(byte_at(text, at))) {
         at++;
     }
     return at;
@@ -60,10 +69,9 @@ static bool skip_block_comment(cairn_bytes text, cairn_token *token) {
 /* Moves `token->start` to the next token. False at a comment that has no end. */
 static bool skip_space(cairn_bytes text, cairn_token *token) {
     for (;;) {
+        token->start = blanks_end(text, token->start);
         uint8_t byte = byte_at(text, token->start);
-        if (cairn_is_blank(byte)) {
-            token->start++;
-        } else if (cairn_is_line_break(byte)) {
+        if (cairn_is_line_break(byte)) {
             token->start++;
             token->starts_line = true;
         } else if (byte == '/' && byte_at(text, token->start + 1) == '/') {

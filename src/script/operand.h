@@ -8,7 +8,7 @@
 /* It owns nothing: what it points to is in the tree, a variable or a temporary. */
 typedef struct cairn_operand {
     const cairn_layout *layout;
-    bool is_literal; /* An integer that may take the narrowest type that holds it. */
+    bool is_literal; /* A number as written, which may take a narrower type. */
     union {
         uint64_t bits; /* Bools, integers, enums and bitmasks, as cairn_integer_load gives them. */
         double real;

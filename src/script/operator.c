@@ -57,7 +57,8 @@ static cairn_kind working_kind(const cairn_layout *layout) {
 
 static cairn_kind narrowest_kind(const cairn_operand *operand) {
     static const cairn_kind widths[] = {CAIRN_KIND_I8, CAIRN_KIND_I16, CAIRN_KIND_I32};
-    for (size_t i = 0; operand->is_literal && i < CAIRN_COUNT(widths); i++) {
+    bool narrows = operand->is_literal && operand->layout->kind == CAIRN_KIND_I64;
+    for (size_t i = 0; narrows && i < CAIRN_COUNT(widths); i++) {
         if (cairn_integer_fits(widths[i], operand->as.bits)) {
             return widths[i];
         }
@@ -70,17 +71,25 @@ static bool widens_to(cairn_kind from, cairn_kind to) {
            scores[to].storage >= scores[from].storage;
 }
 
+/* Where two types differ, each first becomes the type that the result is for, if it can. */
+static cairn_kind promote(const cairn_operand *operand, const cairn_layout *expected) {
+    cairn_kind kind = narrowest_kind(operand);
+    if (!expected || !cairn_kind_is_number(expected->kind)) {
+        return kind;
+    }
+    cairn_kind wanted = working_kind(expected);
+    bool are_reals = cairn_kind_is_real(kind) && cairn_kind_is_real(wanted);
+    return widens_to(kind, wanted) || (operand->is_literal && are_reals) ? wanted : kind;
+}
+
 /* The type in which two bools or numbers meet. */
 static cairn_kind common_kind(const cairn_operand *left, const cairn_operand *right,
                               const cairn_layout *expected) {
     if (working_kind(left->layout) == working_kind(right->layout)) {
         return working_kind(left->layout);
     }
-    if (expected && cairn_kind_is_real(expected->kind)) {
-        return working_kind(expected);
-    }
-    cairn_kind a = narrowest_kind(left);
-    cairn_kind b = narrowest_kind(right);
+    cairn_kind a = promote(left, expected);
+    cairn_kind b = promote(right, expected);
     if (widens_to(a, b)) {
         return b;
     }
@@ -99,9 +108,13 @@ static cairn_kind operand_kind(uint8_t operation, const cairn_operand *left,
     if (operation == '%') {
         return CAIRN_KIND_I64;
     }
+    /* The manual has every quotient as an f64, but Flecs keeps an f32 on the left. */
+    if (operation == '/') {
+        return working_kind(left->layout) == CAIRN_KIND_F32 ? CAIRN_KIND_F32 : CAIRN_KIND_F64;
+    }
     bool takes_reals = operation == '+' || operation == '-' || operation == '*';
-    cairn_kind kind = common_kind(left, right, takes_reals ? expected : NULL);
-    return operation == '/' && !cairn_kind_is_real(kind) ? CAIRN_KIND_F64 : kind;
+    bool is_for_real = expected && cairn_kind_is_real(expected->kind);
+    return common_kind(left, right, is_for_real && !takes_reals ? NULL : expected);
 }
 
 /* ---- Numbers of one type ---- */
