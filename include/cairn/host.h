@@ -109,7 +109,7 @@ typedef struct cairn_host {
                             size_t count, cairn_error *error);
 
     /* Makes an entity a type. The types nested in the layout exist already, and are found by id.
-     * The host copies the layout, and may choose other sizes and offsets. */
+     * The host copies the layout, and chooses the sizes and offsets, which are zero. */
     cairn_status (*declare)(void *world, cairn_entity entity, const cairn_layout *layout,
                             cairn_error *error);
 

@@ -21,14 +21,16 @@ cairn_status cairn_block_reader_init(cairn_block_reader *reader, const cairn_sto
                                      cairn_arena *copies, cairn_error *error) {
     reader->kernel = cairn_sha256_select();
     reader->copies = copies;
-    return cairn_store_for_reading(store, &reader->store, error);
+    CAIRN_TRY(cairn_store_for_reading(store, &reader->store, error));
+    reader->reads_in_place = !copies || cairn_store_is_in_memory(&reader->store);
+    return CAIRN_OK;
 }
 
 static cairn_status get_block(cairn_block_reader *reader, const cairn_digest *digest,
                               cairn_bytes *bytes, cairn_error *error) {
     cairn_cid cid = cairn_cid_from_digest(digest);
     CAIRN_TRY(cairn_store_get(&reader->store, &cid, bytes, error));
-    if (!reader->copies || cairn_store_is_in_memory(&reader->store)) {
+    if (reader->reads_in_place) {
         return CAIRN_OK;
     }
     bytes->data = (const uint8_t *)cairn_arena_copy(reader->copies, *bytes);

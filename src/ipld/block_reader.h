@@ -9,9 +9,11 @@
 typedef struct cairn_block_reader {
     cairn_store store;
     const cairn_sha256_kernel *kernel;
-    /* Where the store's blocks are copied, unless it is a memory store. NULL for a store of the
+    /* Where the store's blocks are copied, unless they may stay in place. NULL for a store of the
      * library's own whose blocks are checked already and never move, such as a cairn_car_index. */
     cairn_arena *copies;
+    bool
+        reads_in_place; /* True for a memory store. Clear it if the bytes must outlive the store. */
 } cairn_block_reader;
 
 /* Reads the caller's store as a descriptor. */

@@ -376,8 +376,11 @@ void cairn_fields_refuse(cairn_fields *fields, const char *wanted) {
     }
     in->at = next;
     cairn_bytes key = has_key ? read_key(in) : cairn_text("");
-    if (wanted && (!has_key || cairn_cbor_compare_keys(key, cairn_text(wanted)) > 0)) {
+    if (wanted && !has_key) {
         cairn_cursor_fail(in, CAIRN_ERROR_FORMAT, "missing key '%s'", wanted);
+    } else if (wanted && cairn_cbor_compare_keys(key, cairn_text(wanted)) > 0) {
+        cairn_cursor_fail(in, CAIRN_ERROR_FORMAT, "missing key '%s' before '%.*s'", wanted,
+                          quoted_size(key), (const char *)key.data);
     } else {
         cairn_cursor_fail(in, CAIRN_ERROR_FORMAT, "unknown key '%.*s'", quoted_size(key),
                           (const char *)key.data);

@@ -11,6 +11,7 @@ target_sources(cairn_objects PRIVATE
   read/image.c
   read/link.c
   read/load.c
+  read/names.c
   read/orders.c
   read/shapes.c
   restore/entities.c

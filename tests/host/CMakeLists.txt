@@ -1,0 +1,1 @@
+cairn_add_test(paths)

@@ -195,6 +195,7 @@ static cairn_status walk_trees(block_walk *walk, const cairn_root_block *root) {
     CAIRN_TRY(walk_content(walk, root->children));
     CAIRN_TRY(walk_references(walk, CAIRN_ROLE_DEFINITION, root->definitions));
     CAIRN_TRY(cairn_loader_link(&walk->loader));
+    CAIRN_TRY(cairn_loader_check_names(&walk->loader));
     CAIRN_TRY(cairn_loader_read_orders(&walk->loader));
     return cairn_loader_check_bases(&walk->loader);
 }
@@ -225,6 +226,7 @@ cairn_status cairn_image_load(cairn_snapshot *image, const cairn_store *store,
     cairn_loader *loader = &walk.loader;
     CAIRN_TRY(cairn_block_reader_init(&loader->reader, store,
                                       trust == CAIRN_BLOCKS_TRUSTED ? NULL : &image->arena, error));
+    loader->reader.reads_in_place = trust == CAIRN_BLOCKS_TRUSTED;
     if (root->codec != CAIRN_CODEC_DAG_CBOR) {
         return CAIRN_FAIL(error, CAIRN_ERROR_FORMAT,
                           "not a Cairn snapshot: the root is not a DAG-CBOR block");

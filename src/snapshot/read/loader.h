@@ -44,6 +44,7 @@ cairn_status cairn_loader_read_parts(cairn_loader *loader, uint32_t record,
 
 /* These follow once all the records are there, and check what no single block can show. */
 cairn_status cairn_loader_link(cairn_loader *loader);
+cairn_status cairn_loader_check_names(const cairn_loader *loader);
 cairn_status cairn_loader_read_orders(cairn_loader *loader);
 cairn_status cairn_loader_check_bases(const cairn_loader *loader);
 

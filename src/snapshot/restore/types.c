@@ -16,12 +16,44 @@ static cairn_bytes record_size(void *context, uint32_t type) {
     return cairn_bytes_at(pass->key, sizeof pass->key);
 }
 
+/* Replaces a layout with a copy that has no sizes or offsets, since the types in it may have other
+ * sizes in the world than a reader gave them. */
+static bool forget_places(cairn_arena *arena, const cairn_layout **layout, bool is_outermost) {
+    const cairn_layout *saved = *layout;
+    if (!saved || saved->kind == CAIRN_KIND_RUNTIME ||
+        (!is_outermost && !cairn_id_is_none(&saved->id))) {
+        return true;
+    }
+    cairn_layout *copy = cairn_arena_allocate(arena, 1, sizeof *copy);
+    cairn_member *members = cairn_arena_allocate(arena, saved->member_count, sizeof *members);
+    if (!copy || !members) {
+        return false;
+    }
+    *copy = *saved;
+    *layout = copy;
+    copy->size = 0;
+    copy->alignment = 0;
+    copy->members = saved->member_count ? members : NULL;
+    for (size_t i = 0; i < saved->member_count; i++) {
+        members[i] = saved->members[i];
+        members[i].offset = 0;
+        if (!forget_places(arena, &members[i].layout, false)) {
+            return false;
+        }
+    }
+    return forget_places(arena, &copy->key, false) && forget_places(arena, &copy->element, false);
+}
+
 static cairn_status restore_type(type_pass *pass, const cairn_stored_type *saved) {
-    const cairn_restorer *restorer = pass->restorer;
+    cairn_restorer *restorer = pass->restorer;
     const cairn_host *host = &restorer->host;
     cairn_entity entity = restorer->entities[saved->record];
     if (!cairn_host_describe(host, entity).layout) {
-        CAIRN_TRY(host->declare(host->world, entity, saved->layout->layout, restorer->error));
+        const cairn_layout *shape = saved->layout->layout;
+        if (!forget_places(&restorer->arena, &shape, true)) {
+            return CAIRN_FAIL_MEMORY(restorer->error);
+        }
+        CAIRN_TRY(host->declare(host->world, entity, shape, restorer->error));
     }
     const cairn_layout *layout = cairn_host_describe(host, entity).layout;
     pass->record.size = 0;

@@ -11,6 +11,10 @@ static bool mention_entity(void *context, cairn_entity entity, cairn_id *id) {
     return node != 0;
 }
 
+static bool is_alive(void *context, cairn_entity entity) {
+    return cairn_outline_find(context, entity) != 0;
+}
+
 cairn_status cairn_encoder_open(cairn_encoder *encoder, const cairn_host *host,
                                 const cairn_selection *selection, const cairn_store *store,
                                 cairn_error *error) {
@@ -20,8 +24,10 @@ cairn_status cairn_encoder_open(cairn_encoder *encoder, const cairn_host *host,
     encoder->planner = (cairn_planner){.outline = &encoder->outline,
                                        .writer = &encoder->writer,
                                        .arena = {.allocator = *allocator}};
-    encoder->env = (cairn_codec_env){
-        .id_of = mention_entity, .context = &encoder->outline, .allocator = allocator};
+    encoder->env = (cairn_codec_env){.id_of = mention_entity,
+                                     .has_id = is_alive,
+                                     .context = &encoder->outline,
+                                     .allocator = allocator};
     encoder->pairs.allocator = *allocator;
     encoder->order.allocator = *allocator;
     CAIRN_TRY(encoder->writer.status);
