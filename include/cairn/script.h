@@ -10,6 +10,7 @@ extern "C" {
 
 #define CAIRN_MAX_SCRIPT_SIZE (1U << 30) /* Bytes. */
 #define CAIRN_MAX_SCRIPT_DEPTH 256       /* Scopes and expressions within each other. */
+#define CAIRN_MAX_SCRIPT_USINGS 4096     /* Namespaces that `using` has in scope at once. */
 
 typedef struct cairn_script_desc {
     size_t struct_size;

@@ -23,8 +23,8 @@ cairn_status cairn_draft_field(cairn_run *run, cairn_draft *draft, cairn_entity 
     uint32_t hash = cairn_hash_integer(child);
     cairn_index_search search = cairn_index_find(&draft->fields_by_entity, hash);
     for (uint32_t item; cairn_index_next(&draft->fields_by_entity, &search, &item);) {
-        *field = &draft->fields.items[item];
-        if ((*field)->entity == child) {
+        if (item < draft->fields.count && draft->fields.items[item].entity == child) {
+            *field = &draft->fields.items[item];
             return CAIRN_OK;
         }
     }
@@ -60,6 +60,7 @@ cairn_status cairn_draft_adopt(cairn_run *run, cairn_draft *draft, const cairn_l
 
 static cairn_status new_draft(cairn_run *run, const cairn_draft *start, cairn_draft **draft) {
     *draft = cairn_arena_allocate(&run->arena, 1, sizeof **draft);
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers. */
     if (!*draft || !CAIRN_PUSH(run->allocator, &run->drafts, *draft) ||
         !cairn_index_add(run->allocator, &run->drafts_by_type, cairn_hash_integer(start->type),
                          (uint32_t)run->drafts.count - 1)) {
@@ -77,6 +78,11 @@ static cairn_status new_draft(cairn_run *run, const cairn_draft *start, cairn_dr
 
 cairn_status cairn_draft_open(cairn_run *run, cairn_entity type, cairn_kind kind, uint32_t offset,
                               cairn_draft **draft) {
+    if (type == run->words[CAIRN_WORD_DEFAULT_CHILD] ||
+        type == run->words[CAIRN_WORD_DESCRIPTION]) {
+        return CAIRN_RUN_FAIL(run, "'%s' is part of the language, and cannot change",
+                              cairn_run_name_of(run, type));
+    }
     *draft = find_draft(run, type);
     if (!*draft) {
         CAIRN_TRY(

@@ -167,7 +167,7 @@ static bool load_constant(const cairn_layout *layout, cairn_bytes name, cairn_op
 /* Where an enum is expected, its constants may also be named in full. */
 static bool load_constant_entity(cairn_run *run, cairn_entity entity, const cairn_layout *expected,
                                  cairn_operand *result) {
-    if (!cairn_layout_has_constants(expected)) {
+    if (!expected || !cairn_layout_has_constants(expected)) {
         return false;
     }
     cairn_id parent = cairn_entity_id(run->world, cairn_entity_parent(run->world, entity));
@@ -228,13 +228,20 @@ static cairn_status evaluate_unary(cairn_run *run, const cairn_expression *expre
     return cairn_operator_apply(run, '*', expected, result, minus_one);
 }
 
-/* The type that an operand on the right of `left` is evaluated for. As in Flecs, the type of a
- * number that is expected reaches only the left operand. */
-static const cairn_layout *expected_after(const cairn_operand *left, const cairn_layout *expected) {
-    if (cairn_layout_has_constants(left->layout) || left->layout->kind == CAIRN_KIND_STRUCT) {
+/* The type that the operand on the right of `left` is evaluated for. As in Flecs, that is the left
+ * one's type, unless the left one is a literal. */
+static const cairn_layout *expected_after(const cairn_operand *left, uint8_t operation,
+                                          const cairn_layout *expected) {
+    if (!cairn_kind_is_number(left->layout->kind)) {
         return left->layout;
     }
-    return cairn_layout_has_constants(expected) ? expected : NULL;
+    if (cairn_layout_has_constants(expected)) {
+        return expected;
+    }
+    if (operation == '/') {
+        return NULL;
+    }
+    return left->is_literal ? expected : left->layout;
 }
 
 static cairn_status evaluate_chain(cairn_run *run, const cairn_expression *first,
@@ -246,7 +253,8 @@ static cairn_status evaluate_chain(cairn_run *run, const cairn_expression *first
     CAIRN_TRY(cairn_evaluate(run, first, expected, result));
     for (const cairn_expression *link = first->next; link; link = link->next) {
         cairn_operand right;
-        CAIRN_TRY(cairn_evaluate(run, link, expected_after(result, expected), &right));
+        CAIRN_TRY(
+            cairn_evaluate(run, link, expected_after(result, link->joined_by, expected), &right));
         CAIRN_TRY_AT(run, link->offset,
                      cairn_operator_apply(run, link->joined_by, expected, result, right));
     }
@@ -332,7 +340,7 @@ cairn_status cairn_evaluate_reference(cairn_run *run, const cairn_expression *re
             return CAIRN_OK;
         }
     }
-    cairn_operand value;
+    cairn_operand value = operand_of_entity(0);
     CAIRN_TRY(cairn_evaluate(run, reference, NULL, &value));
     if (value.layout->kind != CAIRN_KIND_ENTITY || !value.as.part.first) {
         return CAIRN_SOURCE_FAIL(run->source, reference->offset, CAIRN_ERROR_SCRIPT,

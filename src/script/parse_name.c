@@ -31,6 +31,7 @@ static cairn_name *find(const cairn_parser *parser, cairn_bytes spelling, uint32
 
 static cairn_name *new_name(cairn_parser *parser, cairn_bytes spelling) {
     cairn_name *name = cairn_arena_allocate(parser->arena, 1, sizeof *name);
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers. */
     if (!name || !CAIRN_PUSH(&parser->arena->allocator, &parser->names, name)) {
         cairn_parser_fail_memory(parser);
         return NULL;

@@ -152,12 +152,14 @@ static record *find_source(const settler *self, const record *at, progress wante
 /* Settles an entity after those that its id derives from, or finds that it must wait. */
 static cairn_status settle_record(settler *self, record *start) {
     cairn_run *run = self->run;
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers. */
     CAIRN_TRY(CAIRN_RUN_PUSH(run, &self->path, start));
     while (self->path.count) {
         record *at = self->path.items[self->path.count - 1];
         at->progress = VISITING;
         record *source = find_source(self, at, UNSETTLED);
         if (source) {
+            /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers. */
             CAIRN_TRY(CAIRN_RUN_PUSH(run, &self->path, source));
             continue;
         }

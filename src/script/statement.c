@@ -1,6 +1,7 @@
 /* Running statements. */
 #include "script/statement.h"
 
+#include "cairn/script.h"
 #include "script/entity.h"
 #include "script/expression.h"
 #include "script/initializer.h"
@@ -90,10 +91,20 @@ static cairn_status run_module(cairn_run *run, const cairn_statement *statement)
     return CAIRN_OK;
 }
 
+/* Each name is looked for in every namespace in use, so their number is bounded. */
+static cairn_status use(cairn_run *run, cairn_entity used) {
+    if (run->usings.count == CAIRN_MAX_SCRIPT_USINGS) {
+        return CAIRN_FAIL(run->error, CAIRN_ERROR_LIMIT,
+                          "more namespaces are in use than the limit of %d",
+                          CAIRN_MAX_SCRIPT_USINGS);
+    }
+    return CAIRN_RUN_PUSH(run, &run->usings, used);
+}
+
 static cairn_status run_using(cairn_run *run, const cairn_statement *statement) {
     cairn_entity used = 0;
     CAIRN_TRY(cairn_ensure_path(run, 0, statement->subject->as.name, &used));
-    return CAIRN_RUN_PUSH(run, &run->usings, used);
+    return use(run, used);
 }
 
 static cairn_status run_using_all(cairn_run *run, const cairn_statement *statement) {
@@ -107,7 +118,7 @@ static cairn_status run_using_all(cairn_run *run, const cairn_statement *stateme
     CAIRN_TRY(cairn_list_children(run, parent, &children, &count));
     cairn_status status = CAIRN_OK;
     for (size_t i = 0; i < count && status == CAIRN_OK; i++) {
-        status = CAIRN_RUN_PUSH(run, &run->usings, children[i]);
+        status = use(run, children[i]);
     }
     cairn_deallocate(run->allocator, children);
     return status;

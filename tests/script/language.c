@@ -49,6 +49,7 @@ static void arithmetic_has_the_types_of_flecs(void **state) {
         {"const a = i8: 100\nconst b: a + 100\ne { f64: b }", -56},
         {"const a = f32: 0.1\ne { f64: a * 3 }", 0.30000000447034836},
         {"const a = f32: 0.1\ne { f64: a / 3 }", 0.03333333507180214},
+        {"const j = i8: 100\nconst l: 3\ne { f64: (l + 100) * (-j * 100) }", -1030000},
         {"m { export const a = u8: -7 % 3 + 2 }\ne { f64: m.a }", 1},
     };
     for (size_t i = 0; i < CAIRN_COUNT(cases); i++) {
@@ -81,6 +82,7 @@ static void errors_name_their_place_and_change_nothing(void **state) {
         {"a { f32: 1 / 0 }", "division by zero"},
         {"a { bool: 0.5 == 1 }", "floats cannot be compared"},
         {"const a: 1\nconst a: 2", "t:2:1: the variable 'a' is declared twice"},
+        {"struct flecs.core.DefaultChildComponent(component: u8)", "part of the language"},
         {"struct Q(a: Q)", "contains itself"},
         {"struct V(z: f32)", "cannot change"},
         {"struct Q(a: u8)\nconst q = Q: {}\nstruct Q(b: string)\ne { Q }",
@@ -117,6 +119,9 @@ static void nesting_is_limited_but_chains_are_not(void **state) {
         assert_refused(run_script(world, code, &error), &error, CAIRN_ERROR_LIMIT, "nested");
         free(code);
     }
+    char *usings = repeat("", "using a\n", CAIRN_MAX_SCRIPT_USINGS + 1, "");
+    assert_refused(run_script(world, usings, &error), &error, CAIRN_ERROR_LIMIT, "namespaces");
+    free(usings);
     cairn_world_free(world);
     char *sum = repeat("e { i32: 0", " + 1", 20000, " }");
     char *branches = repeat("", "if false {} else ", 20000, "{ e { i32: 20000 } }");
