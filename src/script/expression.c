@@ -156,8 +156,9 @@ static cairn_status read_exported(cairn_run *run, cairn_entity entity, cairn_ope
 }
 
 static bool load_constant(const cairn_layout *layout, cairn_bytes name, cairn_operand *result) {
-    const cairn_constant *constant =
-        cairn_layout_has_constants(layout) ? cairn_layout_find_constant(layout, name) : NULL;
+    const cairn_constant *constant = layout && cairn_layout_has_constants(layout)
+                                         ? cairn_layout_find_constant(layout, name)
+                                         : NULL;
     if (constant) {
         *result = (cairn_operand){.layout = layout, .as.bits = (uint64_t)constant->value};
     }
@@ -235,7 +236,7 @@ static const cairn_layout *expected_after(const cairn_operand *left, uint8_t ope
     if (!cairn_kind_is_number(left->layout->kind)) {
         return left->layout;
     }
-    if (cairn_layout_has_constants(expected)) {
+    if (expected && cairn_layout_has_constants(expected)) {
         return expected;
     }
     if (operation == '/') {

@@ -27,7 +27,7 @@ static inline bool cairn_kind_is_number(cairn_kind kind) {
 }
 
 static inline bool cairn_layout_has_constants(const cairn_layout *layout) {
-    return layout && (layout->kind == CAIRN_KIND_ENUM || layout->kind == CAIRN_KIND_BITMASK);
+    return layout->kind == CAIRN_KIND_ENUM || layout->kind == CAIRN_KIND_BITMASK;
 }
 
 /* The base of an enum or bitmask, and otherwise the layout's own kind. */
