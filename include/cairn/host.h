@@ -43,7 +43,13 @@ typedef struct cairn_column {
     cairn_entity type; /* `part.first` or `part.second` if there are values, else zero. */
     void *values;
     size_t stride;
+    bool is_indirect; /* `values` holds a pointer to each value, not the value itself. */
 } cairn_column;
+
+static inline void *cairn_column_value(const cairn_column *column, size_t row) {
+    uint8_t *at = (uint8_t *)column->values + (row * column->stride);
+    return column->is_indirect ? *(void **)(void *)at : at;
+}
 
 /* A run of entities that own the same parts. Names and parents are not parts; bases are pairs with
  * the relationship flecs.core.IsA. */
@@ -59,6 +65,16 @@ typedef struct cairn_batch {
 
 /* A status other than CAIRN_OK ends the host's call, which returns it. */
 typedef cairn_status cairn_batch_fn(void *context, const cairn_batch *batch);
+
+/* A record of which entities may have changed. Each host defines its own. */
+typedef struct cairn_watch cairn_watch;
+
+/* Only the index of each handle counts, since its entity may have died or been replaced. With
+ * `values_only`, nothing but the values of their parts can differ, and those may well not. */
+typedef cairn_status cairn_changes_fn(void *context, const cairn_entity *entities, size_t count,
+                                      bool values_only);
+
+typedef void cairn_set_fn(void *context, cairn_entity entity, cairn_part part);
 
 typedef struct cairn_host {
     size_t struct_size;
@@ -96,7 +112,8 @@ typedef struct cairn_host {
     void (*end)(void *world, bool keep);
 
     /* Makes entities with no parts, each the last child of its parent, which exists already. The
-     * caller has checked that the ids are free. `layout` is ignored. */
+     * caller has checked that the ids are free. `layout` is ignored. An entry of `entities` that is
+     * not zero asks for that handle, of a deleted entity, back: the host obliges if it can. */
     cairn_status (*create)(void *world, const cairn_entity_info *infos, size_t count,
                            cairn_entity *entities, cairn_error *error);
 
@@ -119,6 +136,37 @@ typedef struct cairn_host {
     cairn_status (*write)(void *world, const cairn_entity *entities, size_t count,
                           const cairn_column *columns, size_t column_count, cairn_batch_fn *fill,
                           void *context, cairn_error *error);
+
+    /* Takes the parts that `columns` name from each entity that has them. */
+    cairn_status (*remove)(void *world, const cairn_entity *entities, size_t count,
+                           const cairn_column *columns, size_t column_count, cairn_error *error);
+
+    /* Deletes entities in the order given, each of which has no children by its turn. Parts that
+     * name one of them go too, but no other entity does. */
+    cairn_status (*destroy)(void *world, const cairn_entity *entities, size_t count,
+                            cairn_error *error);
+
+    /* Has a type saved as `layout` says, which has the type's size, alignment and hooks. Its values
+     * stay as they are. */
+    cairn_status (*redescribe)(void *world, cairn_entity type, const cairn_layout *layout,
+                               cairn_error *error);
+
+    /* ---- Watching ---- */
+
+    cairn_status (*watch)(void *world, cairn_watch **watch, cairn_error *error);
+    void (*unwatch)(void *world, cairn_watch *watch);
+
+    /* Visits each entity that may have changed since `watch` or the last call that succeeded,
+     * perhaps more than once. Any change counts: to its life, id, name, parent, origin, layout,
+     * parts or values, or, under OrderedChildren, to the order of its children. `visit` may only
+     * read. */
+    cairn_status (*changes)(void *world, cairn_watch *watch, cairn_changes_fn *visit, void *context,
+                            cairn_error *error);
+
+    /* Has `on_set` called after each value that is set, `write` included, until `unobserve` is
+     * given the same context. It may change the world. */
+    cairn_status (*observe)(void *world, cairn_set_fn *on_set, void *context, cairn_error *error);
+    void (*unobserve)(void *world, void *context);
 } cairn_host;
 
 /* ---- Paths ----

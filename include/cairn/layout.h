@@ -82,6 +82,19 @@ typedef enum cairn_sync_mode {
 
 typedef struct cairn_layout cairn_layout;
 
+/* For a type whose values own something that Cairn does not know of. Any function may be NULL. A
+ * type that has `destroy` and no `copy` cannot be copied, so its values are made in place. */
+typedef struct cairn_hooks {
+    size_t struct_size;
+    void *context;
+    void (*construct)(void *context, void *value); /* It is zero before. */
+    void (*destroy)(void *context, void *value);
+    /* `to` holds no value before these. A copy that fails leaves it so, and returns false. After a
+     * move `from` holds none, and is not destroyed. Without `move`, values move as bytes. */
+    bool (*copy)(void *context, void *to, const void *from);
+    void (*move)(void *context, void *to, void *from);
+} cairn_hooks;
+
 /* A member of a struct, or an alternative of a union. */
 typedef struct cairn_member {
     const char *name;
@@ -126,6 +139,9 @@ struct cairn_layout {
 
     cairn_merge_rule merge;
     cairn_sync_mode sync;
+
+    /* If set, they alone manage a value, with all that is in it. */
+    const cairn_hooks *hooks;
 };
 
 /* The start of a layout's initialiser. */

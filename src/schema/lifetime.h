@@ -9,6 +9,22 @@
 /* True if values own no memory, so that memcpy copies one. It walks the layout: keep the answer. */
 bool cairn_layout_is_plain(const cairn_layout *layout);
 
+/* What cairn_layout_lifetime tells of a layout, nested ones included. */
+enum {
+    CAIRN_LIFETIME_CONSTRUCTS = 1 << 0, /* A new value is not all zero. */
+    CAIRN_LIFETIME_MOVES = 1 << 1,      /* A value cannot be moved as bytes. */
+    CAIRN_LIFETIME_UNCOPYABLE = 1 << 2
+};
+
+/* It walks the layout: keep the answer. */
+unsigned cairn_layout_lifetime(const cairn_layout *layout);
+
+/* Makes a new value in zeroed memory. */
+void cairn_value_construct(const cairn_layout *layout, void *value);
+
+/* Moves a value into memory that holds none. `from` then holds none. */
+void cairn_value_move(const cairn_layout *layout, void *to, void *from);
+
 /* Copies into memory that holds no value. Without memory it leaves `to` zero and returns false. */
 bool cairn_value_copy(const cairn_allocator *allocator, const cairn_layout *layout, void *to,
                       const void *from);

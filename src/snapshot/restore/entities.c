@@ -70,7 +70,7 @@ static cairn_status restore_batch(cairn_restorer *restorer, const uint32_t *reco
     for (size_t i = 0; i < count; i++) {
         CAIRN_TRY(admit(restorer, records[i], restorer->entities[records[i]], waiting));
     }
-    cairn_entity made[CAIRN_RESTORE_BATCH];
+    cairn_entity made[CAIRN_RESTORE_BATCH] = {0};
     CAIRN_TRY(host->create(host->world, waiting->infos, waiting->count, made, restorer->error));
     for (size_t i = 0; i < waiting->count; i++) {
         restorer->entities[waiting->records[i]] = made[i];

@@ -35,7 +35,7 @@ static cairn_status decode_row(const part_pass *pass, uint32_t record, const cai
         if (part->type) {
             const cairn_column *column = &batch->columns[i];
             cairn_codec_decode(pass->codecs[image->records.items[part->type].type - 1], &in,
-                               &pass->env, (uint8_t *)column->values + row * column->stride);
+                               &pass->env, cairn_column_value(column, row));
         }
         if (CAIRN_UNLIKELY(in.status != CAIRN_OK)) {
             (void)cairn_error_in_type(in.error, in.status, image, part->type);

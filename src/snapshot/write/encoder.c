@@ -91,7 +91,7 @@ CAIRN_INLINE cairn_status write_values(cairn_encoder *encoder, const cairn_row *
     for (size_t i = 0; i < plan->step_count; i++) {
         const cairn_plan_step *step = &plan->steps[i];
         const cairn_column *column = &row->batch->columns[step->column];
-        const void *value = (const uint8_t *)column->values + row->index * column->stride;
+        const void *value = cairn_column_value(column, row->index);
         cairn_status status = cairn_codec_encode(step->codec, value, &encoder->env, out, error);
         if (CAIRN_UNLIKELY(status != CAIRN_OK)) {
             cairn_error_in_host_part(error, &encoder->outline.host, column->part);

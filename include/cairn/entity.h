@@ -1,0 +1,80 @@
+/* The entities of the built-in world: their lives, names and places. */
+#ifndef CAIRN_ENTITY_H
+#define CAIRN_ENTITY_H
+
+#include "cairn/world.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct cairn_entity_desc {
+    size_t struct_size;
+    const char *name; /* One name, not a path. Siblings' names differ. */
+    cairn_entity parent;
+    cairn_entity handle; /* A chosen handle, such as 42, whose index is free. Any if zero. */
+    cairn_id id;         /* The next from the world's seed and counter if none. */
+} cairn_entity_desc;
+
+CAIRN_API cairn_status cairn_entity_new(cairn_world *world, const cairn_entity_desc *desc,
+                                        cairn_entity *entity);
+
+/* Makes `count` unnamed entities with these parts, all or none. `parent` may be zero. */
+CAIRN_API cairn_status cairn_entity_new_many(cairn_world *world, cairn_entity parent,
+                                             const cairn_part *parts, size_t part_count,
+                                             size_t count, cairn_entity *entities);
+
+/* Removes every part. The name, the parent and the children stay. */
+CAIRN_API cairn_status cairn_entity_clear(cairn_world *world, cairn_entity entity);
+
+/* Deletes the entity and all below it, and removes every part that names one of them. */
+CAIRN_API cairn_status cairn_entity_delete(cairn_world *world, cairn_entity entity);
+
+CAIRN_API bool cairn_entity_is_alive(const cairn_world *world, cairn_entity entity);
+
+static inline uint32_t cairn_entity_index(cairn_entity entity) {
+    return (uint32_t)entity;
+}
+
+/* It goes up each time that the index is used again. */
+static inline uint32_t cairn_entity_generation(cairn_entity entity) {
+    return (uint32_t)(entity >> 32);
+}
+
+/* Where an entity's values are. */
+typedef struct cairn_location {
+    uint64_t table; /* A number that no other table of the world ever has. Zero if it is dead. */
+    uint32_t row;
+    uint32_t row_count;    /* The rows that the table uses, */
+    uint32_t row_capacity; /* and those that it has room for. */
+} cairn_location;
+
+CAIRN_API cairn_location cairn_entity_location(const cairn_world *world, cairn_entity entity);
+
+/* These give none, zero or NULL for a dead entity. */
+CAIRN_API cairn_id cairn_entity_id(const cairn_world *world, cairn_entity entity);
+CAIRN_API cairn_entity cairn_entity_parent(const cairn_world *world, cairn_entity entity);
+CAIRN_API const char *cairn_entity_name(const cairn_world *world, cairn_entity entity);
+
+/* Returns how many children there are, and writes as many as fit, in order. */
+CAIRN_API size_t cairn_entity_children(const cairn_world *world, cairn_entity parent,
+                                       cairn_entity *children, size_t capacity);
+
+/* Both keep the stable id. A NULL name or a zero parent takes the old one away. */
+CAIRN_API cairn_status cairn_entity_rename(cairn_world *world, cairn_entity entity,
+                                           const char *name);
+CAIRN_API cairn_status cairn_entity_reparent(cairn_world *world, cairn_entity entity,
+                                             cairn_entity parent);
+
+/* Moves a child in front of its sibling `before`, or to the end if that is zero. */
+CAIRN_API cairn_status cairn_entity_reorder(cairn_world *world, cairn_entity entity,
+                                            cairn_entity before);
+
+/* The entity at a path (see cairn/host.h), or zero. */
+CAIRN_API cairn_entity cairn_lookup(cairn_world *world, const char *path);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

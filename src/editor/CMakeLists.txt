@@ -1,0 +1,2 @@
+target_sources(cairn_objects PRIVATE
+)
