@@ -15,6 +15,8 @@ static const char core_constants[] = "Prefab IsA SlotOf Disabled Module OrderedC
                                      "DontInherit";
 static const char sync_constants[] = "Merge KeepBoth LastWriter Counter AddWins Text "
                                      "Sync Synced LatestOnly Ephemeral";
+static const char storage_constants[] = "Sparse DontFragment Acyclic OnDelete OnDeleteTarget "
+                                        "Remove Delete Panic *";
 
 /* Siblings that are all plain entities, or all types of one primitive kind. */
 static const struct group {
@@ -25,8 +27,8 @@ static const struct group {
     {"flecs.core", CAIRN_KIND_NONE,
      "Name Symbol Alias Identifier Component ChildOf Parent DependsOn Flag Query Observer World "
      "NotQueryable Empty constant OnAdd OnRemove OnSet OnTableCreate OnTableDelete "
-     "OnDelete OnDeleteTarget Remove Delete Panic Acyclic CanToggle DontFragment Final Inheritable "
-     "OneOf Reflexive Relationship Singleton Sparse Target Trait Transitive Traversable"},
+     "CanToggle Final Inheritable "
+     "OneOf Reflexive Relationship Singleton Target Trait Transitive Traversable"},
     {"flecs.doc", CAIRN_KIND_NONE, "Brief Detail Link Color Uuid"},
     {"flecs.script", CAIRN_KIND_NONE, "ConstVar"},
 
@@ -119,6 +121,8 @@ static const struct trait {
     {"flecs.core", "Prefab Exclusive ChildOf OnDelete DontFragment Component Parent Identifier",
      CAIRN_ON_INSTANTIATE, "DontInherit"},
     {"flecs.doc", "Description", CAIRN_ON_INSTANTIATE, "DontInherit"},
+    {"flecs.core", "IsA ChildOf DependsOn", CAIRN_ACYCLIC, NULL},
+    {"flecs.core", "DontFragment", CAIRN_WITH, "Sparse"},
     {"flecs.core", "Transitive", CAIRN_WITH, "Traversable"},
     {"flecs.core", "Traversable", CAIRN_WITH, "Acyclic"},
     {"sync", "Merge Sync", CAIRN_EXCLUSIVE, NULL},
@@ -141,7 +145,7 @@ static cairn_status ensure_path(cairn_world *world, const char *path, uint32_t *
 
 /* The constants take the first indexes, and get their places once their parents exist. */
 static cairn_status reserve_constants(cairn_world *world) {
-    for (uint32_t entity = 0; entity < CAIRN_EPHEMERAL;) {
+    for (uint32_t entity = 0; entity < CAIRN_WILDCARD;) {
         cairn_id id;
         CAIRN_TRY(cairn_ids_next(world, &id));
         cairn_spawn_desc desc = {.id = &id, .origin = CAIRN_ORIGIN_BUILT_IN};
@@ -207,6 +211,7 @@ cairn_status cairn_built_ins_make(cairn_world *world) {
     CAIRN_TRY(reserve_constants(world));
     CAIRN_TRY(place_constants(world, "flecs.core", core_constants, CAIRN_PREFAB));
     CAIRN_TRY(place_constants(world, "sync", sync_constants, CAIRN_MERGE));
+    CAIRN_TRY(place_constants(world, "flecs.core", storage_constants, CAIRN_SPARSE));
     for (size_t i = 0; i < CAIRN_COUNT(groups); i++) {
         CAIRN_TRY(make_group(world, &groups[i]));
     }

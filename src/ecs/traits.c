@@ -91,6 +91,10 @@ static cairn_status copy_value(cairn_world *world, uint32_t entity, cairn_part_k
 
 cairn_status cairn_traits_check(cairn_world *world, uint32_t entity, cairn_part_key key) {
     uint32_t target = cairn_key_second(key);
+    if (cairn_key_first(key) == CAIRN_WILDCARD || target == CAIRN_WILDCARD) {
+        return CAIRN_WORLD_FAIL(world, entity, key, CAIRN_ERROR_ARGUMENT,
+                                "an entity cannot have a wildcard as a part");
+    }
     if (target && key == cairn_key_of(CAIRN_IS_A, target)) {
         return cairn_bases_check(world, entity, target);
     }

@@ -19,7 +19,8 @@ static inline bool cairn_traits_are_idle(const cairn_world *world, uint32_t enti
                                          cairn_part_key key) {
     uint32_t first = cairn_key_first(key);
     uint32_t traits = cairn_traits_of(world, first);
-    if (first <= CAIRN_EPHEMERAL || (traits & CAIRN_TRAIT_WITH)) {
+    if (first <= CAIRN_WILDCARD || cairn_key_second(key) == CAIRN_WILDCARD ||
+        (traits & CAIRN_TRAIT_WITH)) {
         return false;
     }
     if (cairn_key_second(key) &&

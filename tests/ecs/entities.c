@@ -41,8 +41,17 @@ static void built_ins_have_their_constants_and_derived_ids(void **state) {
                                         "sync.Sync",
                                         "sync.Synced",
                                         "sync.LatestOnly",
-                                        "sync.Ephemeral"};
-    assert_int_equal(CAIRN_COUNT(paths), CAIRN_EPHEMERAL);
+                                        "sync.Ephemeral",
+                                        "flecs.core.Sparse",
+                                        "flecs.core.DontFragment",
+                                        "flecs.core.Acyclic",
+                                        "flecs.core.OnDelete",
+                                        "flecs.core.OnDeleteTarget",
+                                        "flecs.core.Remove",
+                                        "flecs.core.Delete",
+                                        "flecs.core.Panic",
+                                        "flecs.core.*"};
+    assert_int_equal(CAIRN_COUNT(paths), CAIRN_WILDCARD);
     for (size_t i = 0; i < CAIRN_COUNT(paths); i++) {
         assert_int_equal(find(paths[i]), i + 1);
     }
