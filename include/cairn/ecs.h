@@ -4,6 +4,8 @@
 
 #include "cairn/entity.h"
 #include "cairn/part.h"
+#include "cairn/query.h"
+#include "cairn/stage.h"
 #include "cairn/world.h"
 
 #endif
