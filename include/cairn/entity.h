@@ -8,12 +8,21 @@
 extern "C" {
 #endif
 
+/* The indexes above CAIRN_WILDCARD and below this go only to chosen handles. */
+#define CAIRN_FIRST_AUTOMATIC_INDEX 256
+
+/* How far a chosen index may lie beyond all earlier ones. Each that it skips takes some 50 bytes.
+ */
+#define CAIRN_MAX_INDEX_GAP (1 << 22)
+
 typedef struct cairn_entity_desc {
     size_t struct_size;
     const char *name; /* One name, not a path. Siblings' names differ. */
     cairn_entity parent;
-    cairn_entity handle; /* A chosen handle, such as 42, whose index is free. Any if zero. */
-    cairn_id id;         /* The next from the world's seed and counter if none. */
+    /* A chosen handle, such as 42. Its index is free, and its generation above any that the index
+     * has had, so that dead handles stay dead. Any if zero. */
+    cairn_entity handle;
+    cairn_id id; /* The next from the world's seed and counter if none. */
 } cairn_entity_desc;
 
 CAIRN_API cairn_status cairn_entity_new(cairn_world *world, const cairn_entity_desc *desc,
@@ -41,7 +50,7 @@ static inline uint32_t cairn_entity_generation(cairn_entity entity) {
     return (uint32_t)(entity >> 32);
 }
 
-/* Where an entity's values are. */
+/* Where an entity's values are. The table of the entities without parts has no rows. */
 typedef struct cairn_location {
     uint64_t table; /* A number that no other table of the world ever has. Zero if it is dead. */
     uint32_t row;

@@ -6,6 +6,7 @@
 #include "ecs/hierarchy.h"
 #include "ecs/ids.h"
 #include "ecs/row.h"
+#include "ecs/store.h"
 
 /* Each list of names is separated by spaces. */
 
@@ -152,6 +153,8 @@ static cairn_status reserve_constants(cairn_world *world) {
         CAIRN_TRY(cairn_spawn(world, &desc, &entity));
     }
     world->ids.counter = 0;
+    CAIRN_TRY(cairn_store_reserve_below(world, CAIRN_FIRST_AUTOMATIC_INDEX));
+    cairn_store_extend(world, CAIRN_FIRST_AUTOMATIC_INDEX);
     return CAIRN_OK;
 }
 

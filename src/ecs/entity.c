@@ -10,34 +10,74 @@
 #include "ecs/traits.h"
 #include "host/path.h"
 
-cairn_status cairn_spawn(cairn_world *world, const cairn_spawn_desc *desc, uint32_t *entity) {
-    if (desc->parent) {
-        CAIRN_TRY(cairn_hierarchy_require_depth(world, desc->parent, 1));
-        CAIRN_TRY(cairn_detail_ensure(world, desc->parent));
+static cairn_status prepare_parent(cairn_world *world, uint32_t parent) {
+    CAIRN_TRY(cairn_hierarchy_require_depth(world, parent, 1));
+    return cairn_detail_ensure(world, parent);
+}
+
+/* Brings an index that has just been taken to life. Nothing here can fail. */
+CAIRN_INLINE void start_life(cairn_world *world, uint32_t entity, const cairn_spawn_desc *desc) {
+    world->entities.records[entity].table = world->tables.empty;
+    world->entities.records[entity].row = 0;
+    world->entities.flags[entity] = (uint8_t)(desc->origin & CAIRN_FLAG_ORIGIN);
+    cairn_journal_add_created(world, entity);
+    cairn_ids_assign(world, entity, desc->id);
+    cairn_hierarchy_link(world, entity, desc->parent, 0);
+}
+
+static void give_name(cairn_world *world, uint32_t entity, char *name) {
+    if (!world->entities.nodes[entity].detail) {
+        cairn_detail_take(world, entity);
     }
-    CAIRN_TRY(cairn_store_reserve(world));
+    cairn_detail_of(world, entity)->name = name;
+    cairn_hierarchy_list_name(world, entity);
+}
+
+/* `handle` is zero, or its index is free. */
+CAIRN_INLINE cairn_status spawn(cairn_world *world, const cairn_spawn_desc *desc,
+                                cairn_entity handle, uint32_t *entity) {
+    if (desc->parent) {
+        CAIRN_TRY(prepare_parent(world, desc->parent));
+    }
+    uint32_t made = cairn_index_of(handle);
+    CAIRN_TRY(handle ? cairn_store_reserve_below(world, made + 1) : cairn_store_reserve(world));
     CAIRN_TRY(cairn_journal_reserve(world));
+    if (handle || desc->name.data) {
+        CAIRN_TRY(cairn_detail_reserve(world, 1));
+    }
     char *name = NULL;
     if (desc->name.data) {
-        CAIRN_TRY(cairn_detail_reserve(world, 1));
         CAIRN_TRY(cairn_hierarchy_prepare_name(world, desc->parent, desc->name, &name));
     }
 
-    uint32_t made = cairn_store_take(world);
-    world->entities.records[made].table = world->tables.empty;
-    world->entities.records[made].row = 0;
-    world->entities.nodes[made].detail = 0;
-    world->entities.flags[made] = (uint8_t)(desc->origin & CAIRN_FLAG_ORIGIN);
-    cairn_journal_add_created(world, made);
-    cairn_ids_assign(world, made, desc->id);
-    cairn_hierarchy_link(world, made, desc->parent, 0);
+    if (handle) {
+        cairn_store_take_handle(world, handle);
+    } else {
+        made = cairn_store_take(world);
+    }
+    start_life(world, made, desc);
     if (name) {
-        cairn_detail_take(world, made);
-        cairn_detail_of(world, made)->name = name;
-        cairn_hierarchy_list_name(world, made);
+        give_name(world, made, name);
     }
     *entity = made;
     return CAIRN_OK;
+}
+
+cairn_status cairn_spawn(cairn_world *world, const cairn_spawn_desc *desc, uint32_t *entity) {
+    return spawn(world, desc, 0, entity);
+}
+
+/* The lowest generation that a free index has not had. */
+static uint32_t due_generation(const cairn_world *world, uint32_t entity) {
+    return entity < world->entities.count ? world->entities.records[entity].generation : 0;
+}
+
+cairn_status cairn_spawn_again(cairn_world *world, const cairn_spawn_desc *desc,
+                               cairn_entity handle, uint32_t *entity) {
+    uint32_t index = cairn_index_of(handle);
+    bool can_return = cairn_store_is_free(world, index) &&
+                      cairn_entity_generation(handle) < due_generation(world, index);
+    return spawn(world, desc, can_return ? handle : 0, entity);
 }
 
 cairn_status cairn_spawn_named(cairn_world *world, uint32_t parent, cairn_bytes name,
@@ -85,14 +125,40 @@ cairn_status cairn_entity_claim(cairn_world *world, cairn_entity entity) {
     return cairn_set_origin(world, cairn_index_of(entity), CAIRN_ORIGIN_CONTENT);
 }
 
+static cairn_status check_chosen_handle(cairn_world *world, cairn_entity handle) {
+    uint32_t index = cairn_index_of(handle);
+    if (index == 0) {
+        return CAIRN_FAIL(&world->error, CAIRN_ERROR_ARGUMENT, "a handle's index cannot be zero");
+    }
+    if (!cairn_store_is_free(world, index)) {
+        return CAIRN_WORLD_FAIL(world, cairn_table_of(world, index) ? index : 0, 0,
+                                CAIRN_ERROR_EXISTS, "the index %u is taken", index);
+    }
+    uint32_t highest = world->entities.count - 1;
+    if (index > highest && index - highest > CAIRN_MAX_INDEX_GAP) {
+        return CAIRN_FAIL(&world->error, CAIRN_ERROR_LIMIT,
+                          "the index %u lies more than %d beyond the highest so far, which is %u",
+                          index, CAIRN_MAX_INDEX_GAP, highest);
+    }
+    if (cairn_entity_generation(handle) < due_generation(world, index)) {
+        return CAIRN_FAIL(&world->error, CAIRN_ERROR_ARGUMENT,
+                          "the index %u has been used, so its generation must be %u or more", index,
+                          due_generation(world, index));
+    }
+    return CAIRN_OK;
+}
+
 static cairn_status spawn_described(cairn_world *world, const cairn_entity_desc *desc,
                                     uint32_t *entity) {
+    if (desc->handle) {
+        CAIRN_TRY(check_chosen_handle(world, desc->handle));
+    }
     cairn_id id = desc->id;
     CAIRN_TRY(cairn_id_is_none(&id) ? cairn_ids_next(world, &id)
                                     : cairn_ids_require_free(world, &id));
-    cairn_spawn_desc spawn = {cairn_index_of(desc->parent), cairn_text(desc->name), &id,
-                              CAIRN_ORIGIN_CONTENT};
-    return cairn_spawn(world, &spawn, entity);
+    cairn_spawn_desc described = {cairn_index_of(desc->parent), cairn_text(desc->name), &id,
+                                  CAIRN_ORIGIN_CONTENT};
+    return spawn(world, &described, desc->handle, entity);
 }
 
 /* Ends the making of a child, which is a prefab if its parent is. */
@@ -137,4 +203,13 @@ cairn_status cairn_entity_ensure_child(cairn_world *world, cairn_entity parent, 
 
 bool cairn_entity_is_alive(const cairn_world *world, cairn_entity entity) {
     return cairn_is_alive(world, entity);
+}
+
+cairn_location cairn_entity_location(const cairn_world *world, cairn_entity entity) {
+    if (!cairn_is_alive(world, entity)) {
+        return (cairn_location){0};
+    }
+    const cairn_entity_record *record = &world->entities.records[cairn_index_of(entity)];
+    const cairn_table *table = record->table;
+    return (cairn_location){table->serial, record->row, table->count, table->capacity};
 }

@@ -14,6 +14,12 @@ typedef struct cairn_spawn_desc {
 /* Makes an entity without parts, as the last child of its parent. */
 cairn_status cairn_spawn(cairn_world *world, const cairn_spawn_desc *desc, uint32_t *entity);
 
+/* The same, under the handle of a deleted entity if its index is free, and else under a new one.
+ * When it dies again, its index goes on from the highest generation that it has had. An index is
+ * not free until the end of the transaction that deletes its entity. */
+cairn_status cairn_spawn_again(cairn_world *world, const cairn_spawn_desc *desc,
+                               cairn_entity handle, uint32_t *entity);
+
 /* Finds the child of that name, or makes it with the id that derives from the name. */
 cairn_status cairn_spawn_named(cairn_world *world, uint32_t parent, cairn_bytes name,
                                cairn_origin origin, uint32_t *entity);

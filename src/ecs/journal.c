@@ -229,10 +229,7 @@ static void restore_type(cairn_world *world, const saved_type *saved) {
 static void unmake(cairn_world *world, uint32_t entity) {
     world->entities.records[entity].table = NULL;
     world->entities.flags[entity] = 0;
-    cairn_detail_release(world, entity);
-    if (entity < world->journal.entity_count) {
-        cairn_store_put_back(world, entity);
-    }
+    cairn_store_give_back(world, entity);
 }
 
 static void restore_row(cairn_world *world, const saved_row *saved) {
@@ -303,7 +300,7 @@ static void roll_back(cairn_world *world) {
     }
     republish_rules(world);
     cairn_hierarchy_forget_depth(world);
-    world->entities.count = journal->entity_count;
+    cairn_store_truncate(world, journal->entity_count);
     world->ids.counter = journal->id_counter;
     if (world->ids.indexed_count > journal->entity_count) {
         world->ids.indexed_count = journal->entity_count;

@@ -6,14 +6,18 @@
 #include "ecs/type.h"
 
 enum {
-    FIRST_CAPACITY = 512
+    FIRST_CAPACITY = 1024
 };
+
+static cairn_status refuse_more_entities(cairn_world *world) {
+    return CAIRN_FAIL(&world->error, CAIRN_ERROR_LIMIT, "a world holds at most %u entities",
+                      CAIRN_MAX_ENTITY_INDEX);
+}
 
 cairn_status cairn_store_grow(cairn_world *world) {
     cairn_entity_store *store = &world->entities;
     if (store->capacity > CAIRN_MAX_ENTITY_INDEX) {
-        return CAIRN_FAIL(&world->error, CAIRN_ERROR_LIMIT, "a world holds at most %u entities",
-                          CAIRN_MAX_ENTITY_INDEX);
+        return refuse_more_entities(world);
     }
     const cairn_allocator *allocator = &world->allocator;
     uint32_t capacity = store->capacity ? store->capacity * 2 : FIRST_CAPACITY;
@@ -30,6 +34,75 @@ cairn_status cairn_store_grow(cairn_world *world) {
     }
     store->capacity = capacity;
     return CAIRN_OK;
+}
+
+cairn_status cairn_store_reserve_below(cairn_world *world, uint32_t count) {
+    while (world->entities.capacity < count) {
+        CAIRN_TRY(cairn_store_grow(world));
+    }
+    return CAIRN_OK;
+}
+
+cairn_status cairn_store_reserve_many(cairn_world *world, size_t count) {
+    const cairn_entity_store *store = &world->entities;
+    uint32_t entity = store->first_free;
+    for (; entity && count > store->capacity - store->count; count--) {
+        entity = store->records[entity].row;
+    }
+    if (count > CAIRN_MAX_ENTITY_INDEX - (store->count - 1)) {
+        return refuse_more_entities(world);
+    }
+    return cairn_store_reserve_below(world, store->count + (uint32_t)count);
+}
+
+void cairn_store_extend(cairn_world *world, uint32_t count) {
+    cairn_entity_store *store = &world->entities;
+    for (uint32_t entity = count; entity-- > store->count;) {
+        store->records[entity] = (cairn_entity_record){0};
+        store->nodes[entity] = (cairn_entity_node){0};
+        store->ids[entity] = (cairn_id){{0}};
+        store->flags[entity] = 0;
+        cairn_store_put_back(world, entity);
+    }
+    store->count = count;
+}
+
+static void unlist(cairn_entity_store *store, uint32_t entity) {
+    uint32_t next = store->records[entity].row;
+    if (entity == store->first_free) {
+        store->first_free = next;
+    } else if (entity >= CAIRN_FIRST_AUTOMATIC_INDEX) {
+        store->records[store->nodes[entity].previous].row = next;
+        store->nodes[next].previous = store->nodes[entity].previous;
+    }
+}
+
+void cairn_store_truncate(cairn_world *world, uint32_t count) {
+    cairn_entity_store *store = &world->entities;
+    while (store->count > count) {
+        unlist(store, --store->count);
+    }
+}
+
+void cairn_store_take_handle(cairn_world *world, cairn_entity handle) {
+    cairn_entity_store *store = &world->entities;
+    uint32_t entity = cairn_index_of(handle);
+    if (entity >= store->count) {
+        cairn_store_extend(world, entity + 1);
+    }
+    unlist(store, entity);
+    uint32_t offset = store->records[entity].generation - cairn_entity_generation(handle);
+    if (offset) {
+        cairn_detail_take(world, entity);
+        cairn_detail_of(world, entity)->generation_offset = offset;
+        store->records[entity].generation -= offset;
+    }
+}
+
+void cairn_store_give_back(cairn_world *world, uint32_t entity) {
+    world->entities.records[entity].generation += cairn_detail_of(world, entity)->generation_offset;
+    cairn_detail_release(world, entity);
+    cairn_store_put_back(world, entity);
 }
 
 cairn_status cairn_store_start(cairn_world *world) {

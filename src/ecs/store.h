@@ -1,4 +1,7 @@
-/* Handing out entity indexes, with the memory that goes with each. */
+/* Handing out entity indexes, with the memory that goes with each.
+ *
+ * Free indexes form a list, forwards through their records' `row` and, after the first, backwards
+ * through their nodes' `previous`. Those below CAIRN_FIRST_AUTOMATIC_INDEX are left out of it. */
 #ifndef CAIRN_ECS_STORE_H
 #define CAIRN_ECS_STORE_H
 
@@ -25,25 +28,60 @@ static inline uint32_t cairn_store_take(cairn_world *world) {
         return entity;
     }
     store->records[store->count].generation = 0;
+    store->nodes[store->count].detail = 0;
     return store->count++;
 }
+
+/* Makes room for all indexes below `count`. */
+cairn_status cairn_store_reserve_below(cairn_world *world, uint32_t count);
+
+/* Makes sure that cairn_store_take has `count` indexes to give. */
+cairn_status cairn_store_reserve_many(cairn_world *world, size_t count);
+
+/* Adds free indexes until there are `count` in all. There is room. */
+void cairn_store_extend(cairn_world *world, uint32_t count);
+
+/* Forgets the indexes from `count` on, which are free. */
+void cairn_store_truncate(cairn_world *world, uint32_t count);
+
+/* The `next` of a free index's node. */
+#define CAIRN_FREE_INDEX UINT32_MAX
+
+static inline bool cairn_store_is_free(const cairn_world *world, uint32_t entity) {
+    return entity >= world->entities.count ||
+           world->entities.nodes[entity].next == CAIRN_FREE_INDEX;
+}
+
+/* As cairn_store_take, for a handle whose index is free. There is room for it, and for a detail. */
+void cairn_store_take_handle(cairn_world *world, cairn_entity handle);
 
 /* Frees a dead entity's detail, with its name, its type and the empty tables that mention it. */
 void cairn_detail_release(cairn_world *world, uint32_t entity);
 
-/* Has cairn_store_take give this index next, with the generation that it has. */
+/* Frees an index with the generation that it has. cairn_store_take gives it next. */
 static inline void cairn_store_put_back(cairn_world *world, uint32_t entity) {
-    world->entities.records[entity].row = world->entities.first_free;
-    world->entities.first_free = entity;
+    cairn_entity_store *store = &world->entities;
+    store->nodes[entity].next = CAIRN_FREE_INDEX;
+    if (CAIRN_LIKELY(entity >= CAIRN_FIRST_AUTOMATIC_INDEX)) {
+        store->nodes[store->first_free].previous = entity;
+        store->records[entity].row = store->first_free;
+        store->first_free = entity;
+    }
 }
 
-/* Frees a dead entity's index for the next generation. One that has run through them all is never
- * used again, so that no handle comes back to life. */
+/* Frees a dead entity's index as if it had never been taken. */
+void cairn_store_give_back(cairn_world *world, uint32_t entity);
+
+/* Frees a dead entity's index for a generation that it has never had. One that has run through them
+ * all is never used again, so that no handle comes back to life. */
 static inline void cairn_store_release(cairn_world *world, uint32_t entity) {
+    uint32_t *generation = &world->entities.records[entity].generation;
     if (world->entities.nodes[entity].detail) {
+        uint32_t due = *generation + cairn_detail_of(world, entity)->generation_offset;
         cairn_detail_release(world, entity);
+        *generation = due > *generation ? due - 1 : *generation;
     }
-    if (++world->entities.records[entity].generation != 0) {
+    if (++*generation != 0) {
         cairn_store_put_back(world, entity);
     }
 }

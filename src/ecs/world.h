@@ -25,7 +25,7 @@ typedef struct cairn_entity_record {
     uint32_t generation;
 } cairn_entity_record;
 
-/* An entity's place in the hierarchy. */
+/* An entity's place in the hierarchy. For a free index, see store.h. */
 typedef struct cairn_entity_node {
     uint32_t parent;
     uint32_t previous; /* For a first child, the last one. */
@@ -41,6 +41,8 @@ typedef struct cairn_entity_detail {
     cairn_part_use *uses[2]; /* The parts in which it is first, and those in which it is second. */
     uint32_t first_child;    /* For a free detail, the next free one. */
     uint32_t child_count;
+    /* For a handle that was asked for: the generation that was due, less the one that it has. */
+    uint32_t generation_offset;
     uint32_t next_base; /* These two belong to bases.c. */
     bool is_listed;
 } cairn_entity_detail;
@@ -63,7 +65,7 @@ typedef struct cairn_entity_store {
     uint32_t count;
     uint32_t capacity;
     uint32_t first_free;
-    uint32_t built_in_count; /* Indexes below this are the world's own. */
+    uint32_t built_in_count; /* Indexes below this are the world's own, or set aside. */
     CAIRN_ARRAY(cairn_entity_detail) details;
     uint32_t first_free_detail;
 } cairn_entity_store;
@@ -132,7 +134,8 @@ static inline bool cairn_is_alive(const cairn_world *world, cairn_entity entity)
 }
 
 static inline bool cairn_is_built_in(const cairn_world *world, uint32_t entity) {
-    return entity < world->entities.built_in_count;
+    return entity < world->entities.built_in_count &&
+           (entity <= CAIRN_WILDCARD || entity >= CAIRN_FIRST_AUTOMATIC_INDEX);
 }
 
 static inline cairn_table *cairn_table_of(const cairn_world *world, uint32_t entity) {
