@@ -19,7 +19,7 @@ static cairn_draft *find_draft(const cairn_run *run, cairn_entity type) {
 }
 
 cairn_status cairn_draft_field(cairn_run *run, cairn_draft *draft, cairn_entity child,
-                               cairn_field **field) {
+                               cairn_drafted_field **field) {
     uint32_t hash = cairn_hash_integer(child);
     cairn_index_search search = cairn_index_find(&draft->fields_by_entity, hash);
     for (uint32_t item; cairn_index_next(&draft->fields_by_entity, &search, &item);) {
@@ -33,7 +33,7 @@ cairn_status cairn_draft_field(cairn_run *run, cairn_draft *draft, cairn_entity 
     }
     uint32_t item = (uint32_t)draft->fields.count;
     CAIRN_TRY(CAIRN_RUN_PUSH(run, &draft->fields,
-                             (cairn_field){.entity = child, .offset = draft->offset}));
+                             (cairn_drafted_field){.entity = child, .offset = draft->offset}));
     *field = &draft->fields.items[item];
     return cairn_index_add(run->allocator, &draft->fields_by_entity, hash, item)
                ? CAIRN_OK
@@ -44,7 +44,7 @@ cairn_status cairn_draft_adopt(cairn_run *run, cairn_draft *draft, const cairn_l
     for (size_t i = 0; i < layout->member_count + layout->constant_count; i++) {
         const char *name = layout->members ? layout->members[i].name : layout->constants[i].name;
         cairn_entity child = 0;
-        cairn_field *field = NULL;
+        cairn_drafted_field *field = NULL;
         CAIRN_TRY_WORLD(
             run, cairn_entity_ensure_child(run->world, draft->type, cairn_text(name), &child));
         CAIRN_TRY(cairn_draft_field(run, draft, child, &field));
@@ -131,7 +131,7 @@ static cairn_status spell_unit(cairn_run *run, cairn_entity unit, const char **t
     return status;
 }
 
-static cairn_status build_member(cairn_run *run, const cairn_field *field, unsigned depth,
+static cairn_status build_member(cairn_run *run, const cairn_drafted_field *field, unsigned depth,
                                  cairn_member *member) {
     const cairn_member_spec *spec = &field->spec;
     *member = field->member;
@@ -157,7 +157,7 @@ static cairn_status build_member(cairn_run *run, const cairn_field *field, unsig
 static cairn_status build_members(cairn_run *run, const cairn_draft *draft, unsigned depth,
                                   cairn_member *members) {
     for (size_t i = 0; i < draft->fields.count; i++) {
-        const cairn_field *field = &draft->fields.items[i];
+        const cairn_drafted_field *field = &draft->fields.items[i];
         CAIRN_TRY_AT(run, field->offset, build_member(run, field, depth, &members[i]));
     }
     return CAIRN_OK;
@@ -171,7 +171,7 @@ static cairn_status build_constants(cairn_run *run, const cairn_draft *draft,
     bool is_signed = draft->base ? cairn_kind_is_signed(draft->base) : !is_bitmask;
     uint64_t next = 0;
     for (size_t i = 0; i < draft->fields.count; i++) {
-        const cairn_field *field = &draft->fields.items[i];
+        const cairn_drafted_field *field = &draft->fields.items[i];
         if (is_bitmask && !field->has_value && i >= 64) {
             return CAIRN_RUN_FAIL(run, "the bitmask has more constants than bits");
         }

@@ -17,14 +17,14 @@ typedef struct cairn_member_spec {
 } cairn_member_spec;
 
 /* A member or a constant. */
-typedef struct cairn_field {
+typedef struct cairn_drafted_field {
     cairn_entity entity;
     uint32_t offset;     /* In the source. */
     cairn_member member; /* With a layout, it is taken over as it is, and `spec` is not used. */
     cairn_member_spec spec;
     int64_t value;
     bool has_value;
-} cairn_field;
+} cairn_drafted_field;
 
 typedef struct cairn_draft {
     cairn_entity type;
@@ -36,7 +36,7 @@ typedef struct cairn_draft {
     cairn_entity element;
     cairn_entity key;
     uint32_t count;
-    CAIRN_ARRAY(cairn_field) fields;
+    CAIRN_ARRAY(cairn_drafted_field) fields;
     cairn_index fields_by_entity;
 } cairn_draft;
 
@@ -47,7 +47,7 @@ cairn_status cairn_draft_open(cairn_run *run, cairn_entity type, cairn_kind kind
 
 /* Finds or appends the field for a child of the type. It stays in place until the next one. */
 cairn_status cairn_draft_field(cairn_run *run, cairn_draft *draft, cairn_entity child,
-                               cairn_field **field);
+                               cairn_drafted_field **field);
 
 /* Appends the members or constants of a layout. */
 cairn_status cairn_draft_adopt(cairn_run *run, cairn_draft *draft, const cairn_layout *layout);

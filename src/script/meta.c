@@ -50,7 +50,7 @@ static const cairn_layout array_spec = SPEC("array", collection_spec, collection
 static const cairn_layout vector_spec = SPEC("vector", collection_spec, collection_fields + 1, 1);
 
 static cairn_status ensure_field(cairn_run *run, cairn_draft *draft, const cairn_expression *name,
-                                 cairn_field **field) {
+                                 cairn_drafted_field **field) {
     if (name->kind != CAIRN_EXPRESSION_NAME || !name->as.name || name->as.name->rest) {
         return CAIRN_RUN_FAIL(run, "expected the name of a member or constant");
     }
@@ -78,7 +78,7 @@ static cairn_status describe_member(cairn_run *run, cairn_entity entity,
                                         : (cairn_typed){&entity_layout, &spec.type}));
     }
     cairn_draft *draft = NULL;
-    cairn_field *field = NULL;
+    cairn_drafted_field *field = NULL;
     CAIRN_TRY(cairn_draft_open(run, type, CAIRN_KIND_STRUCT, offset, &draft));
     CAIRN_TRY(cairn_draft_field(run, draft, entity, &field));
     if (value) {
@@ -95,7 +95,7 @@ static cairn_status list_member(cairn_run *run, cairn_draft *draft,
     if (element->kind != CAIRN_EXPRESSION_KEYED || element->operation != ':') {
         return CAIRN_RUN_FAIL(run, "a member is written 'name: type'");
     }
-    cairn_field *field = NULL;
+    cairn_drafted_field *field = NULL;
     CAIRN_TRY(ensure_field(run, draft, element->as.first, &field));
     return describe_member(run, field->entity, element->as.first->next, element->offset);
 }
@@ -118,7 +118,7 @@ static cairn_status describe_constant(cairn_run *run, cairn_entity entity,
                                       const cairn_expression *value, uint32_t offset) {
     cairn_entity type = cairn_entity_parent(run->world, entity);
     cairn_draft *draft = NULL;
-    cairn_field *field = NULL;
+    cairn_drafted_field *field = NULL;
     CAIRN_TRY(cairn_draft_open(run, type, CAIRN_KIND_NONE, offset, &draft));
     cairn_kind base = draft->kind == CAIRN_KIND_ENUM ? CAIRN_KIND_I32 : CAIRN_KIND_U32;
     base = draft->base ? draft->base : base;
@@ -172,7 +172,7 @@ static cairn_status list_constant(cairn_run *run, cairn_draft *draft,
                                   const cairn_expression *element) {
     bool has_value = element->kind == CAIRN_EXPRESSION_KEYED;
     const cairn_expression *name = has_value ? element->as.first : element;
-    cairn_field *field = NULL;
+    cairn_drafted_field *field = NULL;
     CAIRN_TRY(ensure_field(run, draft, name, &field));
     return describe_constant(run, field->entity, has_value ? name->next : NULL, element->offset);
 }
