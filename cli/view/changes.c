@@ -14,14 +14,14 @@ static const struct {
              [CAIRN_CHANGE_REORDERED] = {"reordered", STYLE_CYAN}};
 
 /* "Title.text", "Route[2].x" or "Title". */
-static const char *field_name(const cairn_field *field, text *name) {
+static const char *field_name(const cairn_field_change *field, text *name) {
     bool needs_dot = field->part[0] && field->member[0] && field->member[0] != '[';
     name->size = 0;
     text_add_format(name, "%s%s%s", field->part, needs_dot ? "." : "", field->member);
     return text_string(name);
 }
 
-static void add_field(text *out, const cairn_field *field, const char *name) {
+static void add_field(text *out, const cairn_field_change *field, const char *name) {
     if (field->before && field->after) {
         text_add(out, "    ");
     } else {
@@ -54,7 +54,7 @@ static void add_change(text *out, const cairn_change *change, text *name) {
     }
 }
 
-static void add_json_field(text *out, const cairn_field *field, const char *name) {
+static void add_json_field(text *out, const cairn_field_change *field, const char *name) {
     text_add(out, "{\"field\": ");
     text_add_quoted(out, name);
     text_add(out, ", \"part\": ");

@@ -30,14 +30,14 @@ typedef enum cairn_change_kind {
  *     id                                          the stable id, if nothing explains its change
  *
  * A member that only one side's layout has is a difference of the entity only if it is not zero. */
-typedef struct cairn_field {
+typedef struct cairn_field_change {
     const char *part;   /* "Position", "(Likes,bob)" */
     const char *member; /* "route[2].x", or "" for the whole part */
     /* Values as JSON text, with references as paths and bytes in hexadecimal. NULL on the side that
      * lacks the part or member. */
     const char *before;
     const char *after;
-} cairn_field;
+} cairn_field_change;
 
 /* One entity that differs. It is reported once, under the first kind that applies of: added,
  * removed, moved, renamed, changed, reordered. What lies below a moved or renamed entity is
@@ -52,7 +52,7 @@ typedef struct cairn_change {
     cairn_id id;          /* The later one, if it has two. */
     const char *path;     /* Where it is now; for a removed entity, where it was. */
     const char *old_path; /* NULL unless it was moved or renamed. */
-    const cairn_field *fields;
+    const cairn_field_change *fields;
     size_t field_count;
 } cairn_change;
 

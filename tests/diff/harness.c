@@ -80,7 +80,7 @@ static void append(harness *test, const char *lead, const char *text) {
     }
 }
 
-static void append_field(harness *test, const cairn_field *field) {
+static void append_field(harness *test, const cairn_field_change *field) {
     append(test, "  ", field->part);
     append(test, *field->member ? " " : "", field->member);
     append(test, ": ", field->before ? field->before : "-");
@@ -89,15 +89,15 @@ static void append_field(harness *test, const cairn_field *field) {
 }
 
 static int order_lines(const void *first, const void *second) {
-    const cairn_field *a = first;
-    const cairn_field *b = second;
+    const cairn_field_change *a = first;
+    const cairn_field_change *b = second;
     int order = strcmp(a->part, b->part);
     return order ? order : strcmp(a->member, b->member);
 }
 
 /* Fields come in the order of their parts' ids, which no reader of a test could foresee. */
 static void append_fields(harness *test, const cairn_change *change) {
-    cairn_field *fields = test_calloc(change->field_count + 1, sizeof *fields);
+    cairn_field_change *fields = test_calloc(change->field_count + 1, sizeof *fields);
     for (size_t i = 0; i < change->field_count; i++) {
         fields[i] = change->fields[i];
     }

@@ -38,7 +38,8 @@ static cairn_status add_change(reporter *report, cairn_change_kind kind, cairn_d
         CAIRN_TRY(keep_path(report, CAIRN_DIFF_BEFORE, node->partner->id, &change.old_path));
     }
     if (change.field_count) {
-        cairn_field *kept = cairn_arena_allocate(fields->results, change.field_count, sizeof *kept);
+        cairn_field_change *kept =
+            cairn_arena_allocate(fields->results, change.field_count, sizeof *kept);
         if (!kept) {
             return CAIRN_FAIL_MEMORY(run->error);
         }
