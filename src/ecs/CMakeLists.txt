@@ -17,6 +17,7 @@ target_sources(cairn_objects PRIVATE
   rules.c
   store.c
   table.c
+  tracking.c
   traits.c
   type.c
   world.c

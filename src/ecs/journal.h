@@ -6,6 +6,7 @@
 #ifndef CAIRN_ECS_JOURNAL_H
 #define CAIRN_ECS_JOURNAL_H
 
+#include "ecs/tracking.h"
 #include "ecs/type.h"
 
 /* A transaction around a compound operation, unless the caller has one open:
@@ -42,11 +43,19 @@ static inline bool cairn_journal_lacks(const cairn_world *world, uint32_t entity
 void cairn_journal_save_entity(cairn_world *world, uint32_t entity);
 cairn_status cairn_journal_save_row(cairn_world *world, uint32_t entity);
 
-/* Comes before a change to an entity's links, name, id, origin or life. There is room. */
-static inline void cairn_journal_touch(cairn_world *world, uint32_t entity) {
+/* Comes before a change to an entity's links to its siblings or children, which the watches do not
+ * hear of: see cairn_track_order. There is room. */
+static inline void cairn_journal_touch_links(cairn_world *world, uint32_t entity) {
     if (cairn_journal_lacks(world, entity, CAIRN_FLAG_SAVED)) {
         cairn_journal_save_entity(world, entity);
     }
+}
+
+/* Comes before a change to an entity's parent, name, id, origin or life, in a transaction or not,
+ * and tells the watches. There is room. */
+static inline void cairn_journal_touch(cairn_world *world, uint32_t entity) {
+    cairn_journal_touch_links(world, entity);
+    cairn_track_entity(world, entity);
 }
 
 /* Comes before a change to an entity's parts or values. */
@@ -56,8 +65,9 @@ static inline cairn_status cairn_journal_touch_row(cairn_world *world, uint32_t 
                : CAIRN_OK;
 }
 
-/* Lists an entity that has just been given its flags. There is room. */
+/* Lists an entity that has just been given its flags, and tells the watches. There is room. */
 static inline void cairn_journal_add_created(cairn_world *world, uint32_t entity) {
+    cairn_track_entity(world, entity);
     if (world->journal.is_open) {
         world->journal.created.items[world->journal.created.count++] = entity;
         world->entities.flags[entity] |= CAIRN_FLAG_NEW;

@@ -4,6 +4,7 @@
 #include "ecs/failure.h"
 #include "ecs/journal.h"
 #include "ecs/rules.h"
+#include "ecs/tracking.h"
 #include "ecs/type.h"
 #include "schema/lifetime.h"
 
@@ -46,6 +47,7 @@ cairn_status cairn_rows_reserve(cairn_world *world, cairn_table *table, size_t e
         return CAIRN_WORLD_FAIL_MEMORY(world);
     }
     table->entities = entities;
+    cairn_table_bump_version(world, table);
     for (uint32_t i = 0; i < table->valued_count; i++) {
         if (!grow_column(world, table->valued[i], capacity)) {
             return CAIRN_WORLD_FAIL_MEMORY(world);
@@ -101,12 +103,18 @@ void cairn_row_transfer(cairn_world *world, uint32_t entity, cairn_table *to) {
     if (to->column_count) {
         to->entities[to->count++] = cairn_handle_of(world, entity);
     }
+    cairn_table_bump_version(world, from);
+    cairn_track_entity(world, entity);
     record->table = to;
     record->row = new_row;
 }
 
 cairn_status cairn_row_move(cairn_world *world, uint32_t entity, cairn_table *to) {
     cairn_table *from = cairn_table_of(world, entity);
+    if (CAIRN_UNLIKELY(from->locks | to->locks)) {
+        return CAIRN_WORLD_FAIL(world, entity, 0, CAIRN_ERROR_STATE,
+                                "its table cannot change while a query iterates it: use a stage");
+    }
     if (CAIRN_UNLIKELY(to->count == to->capacity)) {
         CAIRN_TRY(cairn_rows_reserve(world, to, 1));
     }
@@ -119,5 +127,31 @@ cairn_status cairn_row_move(cairn_world *world, uint32_t entity, cairn_table *to
         cairn_row_transfer(world, entity, to);
     }
     cairn_table_drop_if_wide(world, from);
+    return CAIRN_OK;
+}
+
+cairn_status cairn_row_clear(cairn_world *world, uint32_t entity) {
+    return cairn_row_move(world, entity, world->tables.empty);
+}
+
+bool cairn_row_clear_is_sure(const cairn_world *world, uint32_t entity) {
+    return !cairn_table_of(world, entity)->locks;
+}
+
+cairn_status cairn_row_copy_value(cairn_world *world, uint32_t entity, cairn_part_key key,
+                                  uint32_t source) {
+    const void *from = cairn_row_find_value(world, source, key);
+    if (from && !cairn_value_copy(&world->allocator, &cairn_key_type(world, key)->layout,
+                                  cairn_row_find_value(world, entity, key), from)) {
+        return CAIRN_WORLD_FAIL_MEMORY(world);
+    }
+    return CAIRN_OK;
+}
+
+cairn_status cairn_rows_fill(cairn_world *world, cairn_table *to, const cairn_entity *entities,
+                             size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        CAIRN_TRY(cairn_row_move(world, cairn_index_of(entities[i]), to));
+    }
     return CAIRN_OK;
 }

@@ -1,4 +1,13 @@
-/* Moving entities between the rows of tables. Nothing here knows of traits. */
+/* Giving entities parts and taking them away. No trait acts here.
+ *
+ * Each call that returns a status does all or nothing. It refuses a locked table, runs hooks,
+ * queues events, and tells the journal, the watches and the pointer debugger. Its caller must:
+ *
+ *   - be inside cairn_call_begin and cairn_call_end (ecs/call.h);
+ *   - have a transaction open if it makes several of these calls, as a lock, an observer or a hook
+ *     can make any of them fail. cairn_row_clear_is_sure tells of the one exception;
+ *   - never give a side table to cairn_row_move, nor put a DontFragment part in a draft;
+ *   - call cairn_track_entity for what it changes besides parts and values. */
 #ifndef CAIRN_ECS_ROW_H
 #define CAIRN_ECS_ROW_H
 
@@ -19,16 +28,22 @@ static inline void cairn_row_copy_bytes(void *to, const void *from, size_t size)
     }
 }
 
-static inline void *cairn_row_value(const cairn_table_column *column, uint32_t row) {
+/* What the column itself holds for a row: the value, or a pointer to it. */
+static inline void *cairn_row_slot(const cairn_table_column *column, uint32_t row) {
     return column->values + ((size_t)row * column->size);
+}
+
+/* The column has a type. */
+static inline void *cairn_row_value(const cairn_table_column *column, uint32_t row) {
+    void *slot = cairn_row_slot(column, row);
+    return CAIRN_UNLIKELY(column->is_indirect) ? *(void **)slot : slot;
 }
 
 /* The value that an entity owns, or NULL. */
 static inline void *cairn_row_find_value(const cairn_world *world, uint32_t entity,
                                          cairn_part_key key) {
-    const cairn_entity_record *record = &world->entities.records[entity];
-    const cairn_table_column *column = cairn_table_find(record->table, key);
-    return column && column->type ? cairn_row_value(column, record->row) : NULL;
+    cairn_cell cell = cairn_cell_find(world, entity, key);
+    return cell.column && cell.column->type ? cairn_row_value(cell.column, cell.row) : NULL;
 }
 
 /* Makes room for `extra` more rows. */
@@ -42,12 +57,27 @@ void cairn_row_transfer(cairn_world *world, uint32_t entity, cairn_table *to);
  * the entity leaves may be freed unless it is pinned. */
 cairn_status cairn_row_move(cairn_world *world, uint32_t entity, cairn_table *to);
 
-/* Adds the part if the entity lacks it, and otherwise removes it. */
+/* Adds the part if the entity lacks it, and otherwise removes it, however it is stored. */
 static inline cairn_status cairn_row_toggle(cairn_world *world, uint32_t entity,
                                             cairn_part_key key) {
     cairn_table *to = NULL;
     CAIRN_TRY(cairn_table_toggle(world, cairn_table_of(world, entity), key, &to));
     return cairn_row_move(world, entity, to);
 }
+
+/* Removes all of the entity's parts, however they are stored. */
+cairn_status cairn_row_clear(cairn_world *world, uint32_t entity);
+
+/* True if cairn_row_clear cannot fail for the entity outside a transaction. */
+bool cairn_row_clear_is_sure(const cairn_world *world, uint32_t entity);
+
+/* Gives a part that the entity has just gained a copy of the value that `source` owns, if any. */
+cairn_status cairn_row_copy_value(cairn_world *world, uint32_t entity, cairn_part_key key,
+                                  uint32_t source);
+
+/* Moves entities that have no parts to a table, as cairn_row_move does. A failure may leave the
+ * first of them moved. */
+cairn_status cairn_rows_fill(cairn_world *world, cairn_table *to, const cairn_entity *entities,
+                             size_t count);
 
 #endif

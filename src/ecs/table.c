@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "ecs/failure.h"
 #include "ecs/store.h"
+#include "ecs/tracking.h"
 #include "ecs/type.h"
 #include "schema/lifetime.h"
 
@@ -73,6 +74,26 @@ cairn_type *cairn_key_type(const cairn_world *world, cairn_part_key key) {
     }
     cairn_type *type = cairn_type_of(world, first);
     return type ? type : cairn_type_of(world, second);
+}
+
+static cairn_storage storage_by_traits(const cairn_world *world, cairn_typed_key part) {
+    uint32_t first = cairn_key_first(part.key);
+    if (cairn_key_mark(part.key) != CAIRN_MARK_NONE || cairn_is_built_in(world, first)) {
+        return CAIRN_STORAGE_DENSE;
+    }
+    uint32_t traits = cairn_traits_of(world, first);
+    if (traits & CAIRN_TRAIT_DONT_FRAGMENT) {
+        return CAIRN_STORAGE_SIDE;
+    }
+    return part.type && ((traits | cairn_traits_of(world, part.type->entity)) & CAIRN_TRAIT_SPARSE)
+               ? CAIRN_STORAGE_SPARSE
+               : CAIRN_STORAGE_DENSE;
+}
+
+cairn_storage cairn_key_storage(const cairn_world *world, cairn_part_key key) {
+    const cairn_part_use *use = cairn_part_map_get(&world->tables.uses, key);
+    return use ? use->storage
+               : storage_by_traits(world, (cairn_typed_key){key, cairn_key_type(world, key)});
 }
 
 /* ---- Columns ---- */
@@ -188,6 +209,52 @@ uint32_t cairn_table_next_target(const cairn_table *table, uint32_t relationship
         return 0;
     }
     return cairn_key_second(table->columns[at].key);
+}
+
+/* ---- An entity's parts ---- */
+
+uint32_t cairn_side_parts_bound(const cairn_side_parts *parts, cairn_part_key key) {
+    uint32_t low = 0;
+    uint32_t high = parts->count;
+    while (low < high) {
+        uint32_t middle = low + ((high - low) / 2);
+        if (parts->cells[middle].column->key < key) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
+static cairn_cell side_cell_from(const cairn_world *world, uint32_t entity, cairn_part_key key) {
+    const cairn_side_parts *parts = cairn_side_parts_of(world, entity);
+    uint32_t at = parts ? cairn_side_parts_bound(parts, key) : 0;
+    return parts && at < parts->count ? parts->cells[at] : (cairn_cell){0};
+}
+
+cairn_cell cairn_side_find(const cairn_world *world, uint32_t entity, cairn_part_key key) {
+    cairn_cell cell = side_cell_from(world, entity, key);
+    return cell.column && cell.column->key == key ? cell : (cairn_cell){0};
+}
+
+cairn_cell cairn_cell_after(const cairn_world *world, uint32_t entity, cairn_part_key after) {
+    const cairn_entity_record *record = &world->entities.records[entity];
+    cairn_cell side = side_cell_from(world, entity, after + 1);
+    uint32_t at = lower_bound(record->table, after + 1);
+    if (at == record->table->column_count ||
+        (side.column && side.column->key < record->table->columns[at].key)) {
+        return side;
+    }
+    return (cairn_cell){&record->table->columns[at], record->row};
+}
+
+uint32_t cairn_next_target(const cairn_world *world, uint32_t entity, uint32_t relationship,
+                           uint32_t after) {
+    cairn_cell cell = cairn_cell_after(world, entity, cairn_key_of(relationship, after));
+    return cell.column && cell.column->key <= cairn_key_of(relationship, CAIRN_MAX_ENTITY_INDEX)
+               ? cairn_key_second(cell.column->key)
+               : 0;
 }
 
 /* ---- Finding and making tables ---- */
@@ -383,6 +450,9 @@ void cairn_table_free(cairn_world *world, cairn_table *table) {
         free_column(world, &table->columns[i]);
     }
     unlist_table(&world->tables, table);
+    cairn_untrack_table(table);
+    cairn_table_bump_version(world, table);
+    world->tables.freed_count++;
     cairn_deallocate(&world->allocator, table->edges.slots);
     cairn_deallocate(&world->allocator, table->by_key.slots);
     cairn_deallocate(&world->allocator, table->entities);

@@ -1,15 +1,24 @@
-/* The set of tables, one for each combination of parts that entities have had. */
+/* The set of tables, one for each combination of parts that entities have had.
+ *
+ * A DontFragment part is in no entity's own table. It has a side table instead, with that one
+ * column and a row for each entity that has the part. Side tables are listed with the others. */
 #ifndef CAIRN_ECS_TABLE_H
 #define CAIRN_ECS_TABLE_H
 
 #include "ecs/world.h"
 
-typedef struct cairn_table_column cairn_table_column;
+typedef enum cairn_storage {
+    CAIRN_STORAGE_DENSE,
+    CAIRN_STORAGE_SPARSE, /* Its columns hold pointers to the values, if it has values. */
+    CAIRN_STORAGE_SIDE    /* The same, but its only column is that of a side table. */
+} cairn_storage;
 
-/* A part that some table has. It lasts as long as one does, and fixes the part's type. */
+/* A part that some table has. It lasts as long as one does, and fixes the part's type and storage.
+ */
 struct cairn_part_use {
     cairn_part_key key;
     cairn_type *type; /* NULL if the part has no value. */
+    cairn_storage storage;
     cairn_table_column *columns;
     cairn_part_use *next[2]; /* In the lists of its first and its second entity. */
     cairn_part_use *previous[2];
@@ -18,8 +27,9 @@ struct cairn_part_use {
 struct cairn_table_column {
     cairn_part_key key;
     uint8_t *values;
-    uint32_t size;
+    uint32_t size;    /* From one row to the next. */
     bool owns_memory; /* Its values have strings or vectors. */
+    bool is_indirect; /* Each row holds a pointer to the value, which never moves. */
     cairn_type *type;
     void *allocation; /* `values` lies further in if the type is over-aligned. */
     cairn_table *table;
@@ -39,6 +49,8 @@ enum {
     CAIRN_TRAIT_PAIR_IS_TAG = 1 << 7,
     CAIRN_TRAIT_INHERIT = 1 << 8,
     CAIRN_TRAIT_DONT_INHERIT = 1 << 9,
+    CAIRN_TRAIT_SPARSE = 1 << 24,
+    CAIRN_TRAIT_DONT_FRAGMENT = 1 << 25,
     CAIRN_TRAIT_RULES = 1 << 10 /* A Merge or Sync pair. */
 };
 
@@ -48,6 +60,13 @@ struct cairn_table {
     cairn_entity *entities;
     uint32_t count;
     uint32_t capacity; /* It never shrinks, so a rollback finds room. */
+    /* While there are any, a call that would add a row, take one away or free the table fails. */
+    uint32_t locks;
+    bool is_side;
+    bool is_lent;        /* Every box in it is listed as lent. */
+    uint64_t suspect_at; /* One more than the tracking clock when it was last lent, or zero. */
+    cairn_table *next_suspect;
+    cairn_table **suspect_link; /* What points to it in that list. */
     uint32_t traits;
     uint32_t column_count;
     uint32_t valued_count;
@@ -74,18 +93,65 @@ static inline uint32_t cairn_traits_of(const cairn_world *world, uint32_t entity
     return cairn_table_of(world, entity)->traits;
 }
 
-static inline bool cairn_owns(const cairn_world *world, uint32_t entity, cairn_part_key key) {
-    return cairn_table_find(cairn_table_of(world, entity), key) != NULL;
+/* It changes whenever a pointer to a value of an entity in the table with that serial may have gone
+ * bad, its DontFragment values included, and at some other times. The table may have been freed. */
+static inline uint64_t cairn_table_version(const cairn_world *world, uint64_t serial) {
+    return world->tables.versions[serial % CAIRN_TABLE_VERSIONS];
 }
 
-/* The lowest target above `after` among the table's pairs of a relationship, or zero. */
+static inline void cairn_table_bump_version(cairn_world *world, const cairn_table *table) {
+    world->tables.versions[table->serial % CAIRN_TABLE_VERSIONS]++;
+}
+
+/* The side table of a DontFragment part, or NULL if it has none. */
+static inline cairn_table *cairn_side_table_of(const cairn_world *world, cairn_part_key key) {
+    const cairn_part_use *use = cairn_part_map_get(&world->tables.uses, key);
+    return use && use->storage == CAIRN_STORAGE_SIDE ? use->columns->table : NULL;
+}
+
+/* The entity's DontFragment parts, or NULL if it has none. */
+static inline const cairn_side_parts *cairn_side_parts_of(const cairn_world *world,
+                                                          uint32_t entity) {
+    const cairn_side_parts *parts =
+        world->tables.side_count ? cairn_detail_of(world, entity)->side_parts : NULL;
+    return parts && parts->count ? parts : NULL;
+}
+
+/* The position of the first part whose key is not below `key`. */
+uint32_t cairn_side_parts_bound(const cairn_side_parts *parts, cairn_part_key key);
+
+cairn_cell cairn_side_find(const cairn_world *world, uint32_t entity, cairn_part_key key);
+
+/* Where a living entity's own part is, however it is stored. */
+static inline cairn_cell cairn_cell_find(const cairn_world *world, uint32_t entity,
+                                         cairn_part_key key) {
+    const cairn_entity_record *record = &world->entities.records[entity];
+    cairn_cell cell = {cairn_table_find(record->table, key), record->row};
+    return cell.column || !world->tables.side_count ? cell : cairn_side_find(world, entity, key);
+}
+
+/* The entity's own part with the lowest key above `after`, however it is stored. */
+cairn_cell cairn_cell_after(const cairn_world *world, uint32_t entity, cairn_part_key after);
+
+static inline bool cairn_owns(const cairn_world *world, uint32_t entity, cairn_part_key key) {
+    return cairn_cell_find(world, entity, key).column != NULL;
+}
+
+/* The lowest target above `after` among the entity's own pairs of a relationship, or zero. */
+uint32_t cairn_next_target(const cairn_world *world, uint32_t entity, uint32_t relationship,
+                           uint32_t after);
+
+/* The same for a table's pairs. A built-in relationship has no others. */
 uint32_t cairn_table_next_target(const cairn_table *table, uint32_t relationship, uint32_t after);
 
 /* The type that the part has where it is in use, or else would get. NULL for none. */
 cairn_type *cairn_key_type(const cairn_world *world, cairn_part_key key);
 
+/* The storage that the part has where it is in use, or else would get. */
+cairn_storage cairn_key_storage(const cairn_world *world, cairn_part_key key);
+
 /* Finds or makes the table whose parts are in `world->tables.draft`, in order of keys. A part that
- * is in use has the type there that it is used with. */
+ * is in use has the type there that it is used with. None is DontFragment. */
 cairn_status cairn_table_from_draft(cairn_world *world, cairn_table **table);
 
 /* Starts the draft from a table's parts, with room for `extra` more. */
@@ -105,7 +171,7 @@ static inline cairn_status cairn_table_toggle(cairn_world *world, cairn_table *f
 }
 
 static inline bool cairn_table_is_unused(const cairn_table *table) {
-    return table->count == 0 && table->pins == 0;
+    return table->count == 0 && table->pins == 0 && table->locks == 0;
 }
 
 /* Frees a table with any values in it, and the uses of parts that no other has. */

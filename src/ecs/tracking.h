@@ -1,14 +1,46 @@
-/* Telling the world's watches what may have changed. None of these can fail. */
+/* Telling the world's watches what may have changed. None of these can fail, and none may be called
+ * by two threads at once. */
 #ifndef CAIRN_ECS_TRACKING_H
 #define CAIRN_ECS_TRACKING_H
 
-#include "ecs/world.h"
+#include "ecs/table.h"
 
 /* Anything about the entity. */
-void cairn_track_entity(cairn_world *world, uint32_t entity);
+static inline void cairn_track_entity(cairn_world *world, uint32_t entity) {
+    cairn_tracking *tracking = &world->tracking;
+    uint64_t bit = UINT64_C(1) << (entity % 64);
+    if (tracking->recent_set && !(tracking->recent_set[entity / 64] & bit)) {
+        tracking->recent_set[entity / 64] |= bit;
+        tracking->recent[tracking->recent_count++] = entity;
+    }
+}
 
-/* Any value in any row of the table, as after a query that may write. It costs the same for any
- * number of rows. */
+/* Which children the entity has, or their order. It may be zero. */
+static inline void cairn_track_order(cairn_world *world, uint32_t parent) {
+    if (parent && world->tracking.recent_set &&
+        cairn_table_find(cairn_table_of(world, parent), cairn_key_of(CAIRN_ORDERED_CHILDREN, 0))) {
+        cairn_track_entity(world, parent);
+    }
+}
+
+/* Has a Sparse or DontFragment value count as changed for as long as it lasts. */
+void cairn_track_box(cairn_world *world, uint32_t entity, void *value);
+
+/* One value of the entity, which the caller is lent for writing. */
+static inline void cairn_track_lent(cairn_world *world, uint32_t entity,
+                                    const cairn_table_column *column, void *value) {
+    cairn_track_entity(world, entity);
+    if (CAIRN_UNLIKELY(column->is_indirect)) {
+        cairn_track_box(world, entity, value);
+    }
+}
+
+/* Any value in any row of the table, which may be a side table, as before a query that may write.
+ * That holds for as long as the table is locked. It costs the same for any number of rows, except
+ * that it lends each Sparse value once. */
 void cairn_track_table(cairn_world *world, cairn_table *table);
+
+/* Comes before a table is freed. */
+void cairn_untrack_table(cairn_table *table);
 
 #endif

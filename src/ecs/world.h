@@ -17,6 +17,21 @@
 typedef struct cairn_table cairn_table;
 typedef struct cairn_type cairn_type;
 typedef struct cairn_part_use cairn_part_use;
+typedef struct cairn_table_column cairn_table_column;
+typedef struct cairn_box cairn_box;
+
+/* Where one part of one entity is. `column` is NULL if nowhere. */
+typedef struct cairn_cell {
+    cairn_table_column *column;
+    uint32_t row;
+} cairn_cell;
+
+/* An entity's rows in side tables, in order of keys. It never shrinks, so a rollback finds room. */
+typedef struct cairn_side_parts {
+    uint32_t count;
+    uint32_t capacity;
+    cairn_cell cells[];
+} cairn_side_parts;
 
 /* Where an entity's parts are: all that getting or setting a value reads. */
 typedef struct cairn_entity_record {
@@ -38,6 +53,7 @@ typedef struct cairn_entity_node {
 typedef struct cairn_entity_detail {
     char *name;
     cairn_type *type;
+    cairn_side_parts *side_parts;
     cairn_part_use *uses[2]; /* The parts in which it is first, and those in which it is second. */
     uint32_t first_child;    /* For a free detail, the next free one. */
     uint32_t child_count;
@@ -85,14 +101,45 @@ typedef struct cairn_hierarchy {
     uint32_t measured_depth;
 } cairn_hierarchy;
 
+enum {
+    CAIRN_TABLE_VERSIONS = 256
+};
+
 typedef struct cairn_table_store {
     cairn_table *empty; /* The oldest, for entities without parts. It has no rows. */
     cairn_table *newest;
     cairn_part_map by_parts; /* From a hash of the keys to a chain of tables. */
     cairn_part_map uses;     /* From a key to its cairn_part_use. */
     uint64_t last_serial;
+    uint64_t freed_count;   /* How many tables have been freed, side tables included. */
+    size_t side_count;      /* How many side tables there are. */
+    bool has_stale_storage; /* Some part may not be stored as its traits now say. */
     CAIRN_ARRAY(struct cairn_typed_key) draft; /* The parts of the table being looked for. */
+    uint64_t versions[CAIRN_TABLE_VERSIONS];
 } cairn_table_store;
+
+typedef struct cairn_tracking {
+    cairn_watch *watches;
+    /* The entities that have changed since any watch last asked, as a set and as a list. Both have
+     * room for every index while there is a watch, and are NULL while there is none. */
+    uint64_t *recent_set;
+    uint32_t *recent;
+    uint32_t recent_count;
+    uint32_t capacity;
+    uint64_t clock;        /* Goes up each time that a watch asks. */
+    cairn_table *suspects; /* The tables that were lent for writing, the latest first. */
+    cairn_box *lent;       /* The boxes that were. */
+} cairn_tracking;
+
+typedef struct cairn_event_queue {
+    unsigned observed; /* The kinds of event that anyone observes. */
+    bool is_delivering;
+    size_t delivered;
+    size_t limit; /* On `events.count`, while delivering. */
+    CAIRN_ARRAY(struct cairn_queued_event) events;
+    cairn_arena values;     /* Those that were removed. */
+    cairn_type *dead_types; /* Deleted ones, which such values may still need. */
+} cairn_event_queue;
 
 typedef struct cairn_journal {
     bool is_open;
@@ -108,7 +155,14 @@ typedef struct cairn_journal {
 } cairn_journal;
 
 struct cairn_world {
+    /* While it is not zero, several threads are reading: every changing call fails, and no other
+     * call writes anything. */
+    uint32_t readers;
+    const char *call;             /* The public function that is changing the world. */
+    struct cairn_pin_board *pins; /* NULL unless the pointer debugger is on. */
     cairn_entity_store entities;
+    cairn_tracking tracking;
+    cairn_event_queue queue;
     cairn_journal journal;
     cairn_id_store ids;
     cairn_hierarchy hierarchy;

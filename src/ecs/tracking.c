@@ -1,0 +1,58 @@
+/* Telling the world's watches what may have changed. */
+#include "ecs/tracking.h"
+
+#include "ecs/box.h"
+#include "ecs/row.h"
+
+void cairn_track_box(cairn_world *world, uint32_t entity, void *value) {
+    cairn_box *box = cairn_box_of(value);
+    if (box->lent_link) {
+        return;
+    }
+    box->entity = entity;
+    box->lent_link = &world->tracking.lent;
+    box->next_lent = world->tracking.lent;
+    if (box->next_lent) {
+        box->next_lent->lent_link = &box->next_lent;
+    }
+    world->tracking.lent = box;
+}
+
+static void lend_boxes(cairn_world *world, cairn_table *table) {
+    for (uint32_t i = 0; i < table->valued_count; i++) {
+        const cairn_table_column *column = table->valued[i];
+        for (uint32_t row = 0; column->is_indirect && row < table->count; row++) {
+            cairn_track_box(world, cairn_index_of(table->entities[row]),
+                            cairn_row_value(column, row));
+        }
+    }
+    table->is_lent = true;
+}
+
+void cairn_track_table(cairn_world *world, cairn_table *table) {
+    cairn_tracking *tracking = &world->tracking;
+    if (!table->is_lent) {
+        lend_boxes(world, table);
+    }
+    if (table->suspect_at > tracking->clock) {
+        return;
+    }
+    cairn_untrack_table(table);
+    table->suspect_at = tracking->clock + 1;
+    table->suspect_link = &tracking->suspects;
+    table->next_suspect = tracking->suspects;
+    if (table->next_suspect) {
+        table->next_suspect->suspect_link = &table->next_suspect;
+    }
+    tracking->suspects = table;
+}
+
+void cairn_untrack_table(cairn_table *table) {
+    if (!table->suspect_link) {
+        return;
+    }
+    *table->suspect_link = table->next_suspect;
+    if (table->next_suspect) {
+        table->next_suspect->suspect_link = table->suspect_link;
+    }
+}
