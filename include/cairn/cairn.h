@@ -9,6 +9,7 @@
 #include "cairn/host.h"
 #include "cairn/layout.h"
 #include "cairn/script.h"
+#include "cairn/serializer.h"
 #include "cairn/snapshot.h"
 #include "cairn/value.h"
 

@@ -10,11 +10,12 @@
  *         .size = sizeof(Position), .alignment = alignof(Position),
  *         .members = position_members, .member_count = 2};
  *
- * All-zero bytes are a valid, empty value of every layout. */
+ * All-zero bytes are a valid, empty value of every layout that has no `construct` hook in it. */
 #ifndef CAIRN_LAYOUT_H
 #define CAIRN_LAYOUT_H
 
-#include "cairn/core.h"
+#include "cairn/blocks.h"
+#include "cairn/serializer.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -44,7 +45,8 @@ typedef enum cairn_kind {
     CAIRN_KIND_ENTITY,  /* cairn_entity */
     CAIRN_KIND_ID,      /* cairn_part */
     CAIRN_KIND_BYTES,   /* cairn_vector of uint8_t */
-    CAIRN_KIND_ANY,     /* cairn_vector of uint8_t: one DAG-CBOR value, or empty for null */
+    CAIRN_KIND_BLOB,    /* cairn_blob */
+    CAIRN_KIND_ANY,     /* cairn_vector of uint8_t: see CAIRN_ENTITY_KEY */
     CAIRN_KIND_STRUCT,  /* its members */
     CAIRN_KIND_ENUM,    /* the integer kind `base` */
     CAIRN_KIND_BITMASK, /* the unsigned integer kind `base` */
@@ -53,7 +55,9 @@ typedef enum cairn_kind {
     CAIRN_KIND_OPTION,  /* struct { bool present; element value; } */
     CAIRN_KIND_UNION,   /* the integer kind `base` at offset 0, the index of the member in use */
     CAIRN_KIND_MAP,     /* cairn_vector of struct { key key; element value; }, in any order */
-    CAIRN_KIND_RUNTIME  /* `size` bytes that are never saved */
+    CAIRN_KIND_RUNTIME, /* `size` bytes that are never saved */
+    CAIRN_KIND_PROXY,   /* `size` bytes that `conversions` save as an `element` */
+    CAIRN_KIND_CUSTOM   /* `size` bytes that `serializer` saves as an `any` */
 } cairn_kind;
 
 /* A world owns the strings and vectors in its values, and gets their memory from its allocator. */
@@ -62,6 +66,17 @@ typedef struct cairn_vector {
     uint32_t count;
     uint32_t capacity;
 } cairn_vector;
+
+/* Bytes that lie outside the world, in chunks that versions share. */
+typedef struct cairn_blob {
+    cairn_cid chunks; /* The block that lists them. All zero for an empty blob. */
+} cairn_blob;
+
+/* A value of CAIRN_KIND_ANY is one DAG-CBOR value without links, or empty for null. A map that has
+ * only this key refers to an entity: by its handle, an integer, in memory, and by its id when
+ * saved.
+ */
+#define CAIRN_ENTITY_KEY "$entity"
 
 /* How concurrent edits combine: `(Merge, Rule)` in a script. */
 typedef enum cairn_merge_rule {
@@ -82,29 +97,76 @@ typedef enum cairn_sync_mode {
 
 typedef struct cairn_layout cairn_layout;
 
-/* For a type whose values own something that Cairn does not know of. Any function may be NULL. A
- * type that has `destroy` and no `copy` cannot be copied, so its values are made in place. */
+/* For a type whose values own something that Cairn does not know of. A function does its job for
+ * the whole value, with all that is in it; one that is NULL leaves that job to Cairn. A type that
+ * has `destroy` and no `copy` cannot be copied, so its values are made in place. Strings and
+ * vectors that the layout describes still come from the world's allocator. */
 typedef struct cairn_hooks {
     size_t struct_size;
     void *context;
     void (*construct)(void *context, void *value); /* It is zero before. */
     void (*destroy)(void *context, void *value);
     /* `to` holds no value before these. A copy that fails leaves it so, and returns false. After a
-     * move `from` holds none, and is not destroyed. Without `move`, values move as bytes. */
+     * move `from` holds none, and is not destroyed. */
     bool (*copy)(void *context, void *to, const void *from);
     void (*move)(void *context, void *to, void *from);
 } cairn_hooks;
 
+/* Between a type and the proxy that it is saved as. Each returns NULL, or why it cannot convert. */
+typedef struct cairn_conversions {
+    size_t struct_size;
+    void *context;
+    /* `proxy` is zero before, and is never destroyed. It may point into `value`, or to memory from
+     * `scratch`, which Cairn frees. */
+    const char *(*to_proxy)(void *context, const void *value, void *proxy,
+                            const cairn_allocator *scratch);
+    /* `value` is valid before, and must be after, even on failure. `proxy` lasts for the call. */
+    const char *(*from_proxy)(void *context, const void *proxy, void *value);
+} cairn_conversions;
+
+/* An inclusive end of a range: `.min = CAIRN_BOUND(0), .max = CAIRN_BOUND(0.5)`. A float member
+ * takes the nearest value that it can hold. An integer member must hold it exactly. */
+typedef struct cairn_bound {
+    double real;      /* F64 */
+    uint64_t integer; /* U64, or the same 64 bits for I64 */
+    cairn_kind kind;  /* One of those three, or NONE for no bound. */
+} cairn_bound;
+
+/* The initialiser of a bound, from a constant of any arithmetic type. */
+#define CAIRN_BOUND(number)                                                                        \
+    {                                                                                              \
+        (double)(number), (uint64_t)(CAIRN_IS_REAL(number) ? 0 : (number)),                        \
+            CAIRN_IS_REAL(number) ? CAIRN_KIND_F64                                                 \
+                                  : ((number) > 0 ? CAIRN_KIND_U64 : CAIRN_KIND_I64)               \
+    }
+#define CAIRN_IS_REAL(number) ((0 ? (number) : 1) / 2 > 0)
+
+/* A predicate on values. Only its name is saved: a program that has no `check` does not enforce it.
+ */
+typedef struct cairn_validator {
+    const char *name;
+    const char *(*check)(void *context, const void *value); /* NULL, or what is wrong. */
+    void *context;
+} cairn_validator;
+
 /* A member of a struct, or an alternative of a union. */
 typedef struct cairn_member {
     const char *name;
-    cairn_kind kind;            /* Enough for the kinds up to CAIRN_KIND_ANY. */
     const cairn_layout *layout; /* For any kind; it overrules `kind`. */
     size_t offset;
-    uint32_t count; /* Not zero: the member is an array of so many. */
+    cairn_kind kind; /* Enough for the kinds up to CAIRN_KIND_ANY. */
+    uint32_t count;  /* Not zero: the member is an array of so many. */
     cairn_merge_rule merge;
     cairn_sync_mode sync;
     const char *unit; /* A path, such as "flecs.units.Mass.KiloGrams". */
+
+    /* Logical rules. The validator is given the member. The others look through proxies, and hold
+     * for each element of an array, vector or option. */
+    cairn_validator validator;
+    cairn_bound min; /* Integers and floats. */
+    cairn_bound max;
+    const char *catalogue; /* An integer, or a string that is set, is a key of this catalogue. */
+    bool non_zero;         /* Numbers, enums and bitmasks; references are set; strings not empty. */
 } cairn_member;
 
 typedef struct cairn_constant {
@@ -122,9 +184,10 @@ struct cairn_layout {
     cairn_id id;
 
     cairn_kind kind;
+    cairn_kind base; /* ENUM and UNION: I32 if none. BITMASK: U32 if none. */
 
     /* Leave `size` zero to have it, the alignment and the offsets worked out as a C compiler would.
-     * None of them is saved or hashed. */
+     * RUNTIME, PROXY and CUSTOM need a size. None of them is saved or hashed. */
     size_t size;
     size_t alignment;
 
@@ -132,16 +195,25 @@ struct cairn_layout {
     size_t member_count;
     const cairn_constant *constants; /* ENUM, BITMASK */
     size_t constant_count;
-    cairn_kind base;             /* ENUM and UNION: I32 if none. BITMASK: U32 if none. */
-    const cairn_layout *element; /* ARRAY, VECTOR, OPTION, MAP */
+    const cairn_layout *element; /* ARRAY, VECTOR, OPTION, MAP; PROXY, less its path and id */
     const cairn_layout *key;     /* MAP */
     uint32_t count;              /* ARRAY */
 
     cairn_merge_rule merge;
     cairn_sync_mode sync;
 
-    /* If set, they alone manage a value, with all that is in it. */
+    /* What a new value is, in place of zeroes and the defaults of nested layouts. It holds no
+     * reference or blob, and is copied. Of a type with hooks in it, only what can be saved is. */
+    const void *default_value;
+    /* The same as a layout record has it, which counts only if `default_value` is NULL. */
+    cairn_bytes saved_default;
+
+    cairn_validator validator;
+
+    /* These are copied, and are neither saved nor hashed. */
     const cairn_hooks *hooks;
+    const cairn_conversions *conversions; /* PROXY */
+    const cairn_serializer *serializer;   /* CUSTOM */
 };
 
 /* The start of a layout's initialiser. */
@@ -150,7 +222,9 @@ struct cairn_layout {
 /* Limits on a layout, in which a nested one counts each time that it is used. */
 #define CAIRN_MAX_LAYOUT_PARTS 65536      /* Members, constants, elements and keys. */
 #define CAIRN_MAX_LAYOUT_TEXT (16U << 20) /* Bytes in all names and units. */
-#define CAIRN_MAX_ALIGNMENT 16            /* What an allocator can be relied on for. */
+#define CAIRN_MAX_ALIGNMENT 64
+#define CAIRN_MAX_ITEM_ALIGNMENT                                                                   \
+    16 /* In a vector or map: what an allocator can be relied on for. */
 
 /* Lists and maps within each other, in a value of CAIRN_KIND_ANY. */
 #define CAIRN_MAX_ANY_DEPTH 58

@@ -8,7 +8,8 @@
 
 typedef struct cairn_codec cairn_codec;
 
-/* The codec lives in the arena. The layout must outlive it, unchanged. */
+/* The codec lives in the arena. The layout must outlive it, unchanged. A type of the kind runtime
+ * is refused unless it is Ephemeral, and then its values are null. */
 cairn_status cairn_codec_compile(cairn_arena *arena, const cairn_layout *layout,
                                  const cairn_codec **codec, cairn_error *error);
 
@@ -27,6 +28,8 @@ typedef struct cairn_codec_env {
     void *context;
     /* For the strings and vectors of decoded values, and for working memory. */
     const cairn_allocator *allocator;
+    /* The entity that has the value, which a serializer may ask for. Zero if it is not known. */
+    cairn_entity owner;
 } cairn_codec_env;
 
 /* Appends a value. A lack of memory may show only in `out->failed`. Any other failure is a value

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "schema/kind.h"
 #include "schema/layout.h"
+#include "schema/lifetime.h"
 
 typedef struct compiler {
     cairn_arena *arena;
@@ -128,6 +129,7 @@ static bool compile_inner(cairn_arena *arena, cairn_place *place) {
         return true;
     }
     place->item_size = cairn_layout_item_size(layout);
+    place->item_lifetime = cairn_layout_item_lifetime(layout);
     place->value_offset = cairn_layout_value_offset(layout);
     return compile_program(arena, layout->element, &place->inner[0]) &&
            (!layout->key || compile_program(arena, layout->key, &place->inner[1]));
@@ -198,6 +200,11 @@ static bool compile_program(cairn_arena *arena, const cairn_layout *layout, cair
 
 cairn_status cairn_codec_compile(cairn_arena *arena, const cairn_layout *layout,
                                  const cairn_codec **codec, cairn_error *error) {
+    if (layout->kind == CAIRN_KIND_RUNTIME && layout->sync != CAIRN_SYNC_EPHEMERAL) {
+        return CAIRN_FAIL(error, CAIRN_ERROR_LAYOUT,
+                          "the type is undescribed, so it cannot be saved: describe its members, "
+                          "give it serializer callbacks, or make it Ephemeral");
+    }
     cairn_codec *program = cairn_arena_allocate(arena, 1, sizeof *program);
     if (!program || !compile_program(arena, layout, program)) {
         return CAIRN_FAIL_MEMORY(error);

@@ -165,12 +165,12 @@ static bool check_count(const decoder *self, size_t count) {
 }
 
 /* Gives the vector `count` items, of which at most `kept` are old ones. Returns where they are. */
-static uint8_t *resize(const decoder *self, const cairn_layout *layout, uint8_t *to, size_t count,
+static uint8_t *resize(const decoder *self, const cairn_place *place, uint8_t *to, size_t count,
                        size_t kept) {
     cairn_vector vector;
     memcpy(&vector, to, sizeof vector);
-    cairn_vector_truncate(self->env->allocator, layout, &vector, kept);
-    if (!cairn_vector_resize(self->env->allocator, &vector, cairn_layout_item_size(layout),
+    cairn_vector_truncate(self->env->allocator, place->layout, &vector, kept);
+    if (!cairn_vector_extend(self->env->allocator, place->layout, place->item_lifetime, &vector,
                              count)) {
         cairn_refuse_memory(self->in);
     }
@@ -178,15 +178,24 @@ static uint8_t *resize(const decoder *self, const cairn_layout *layout, uint8_t 
     return vector.items;
 }
 
-static void store_bytes(const decoder *self, const cairn_layout *layout, cairn_bytes bytes,
+static void store_bytes(const decoder *self, const cairn_place *place, cairn_bytes bytes,
                         uint8_t *to) {
     if (!check_count(self, bytes.size) || !to) {
         return;
     }
-    uint8_t *items = resize(self, layout, to, bytes.size, bytes.size);
+    uint8_t *items = resize(self, place, to, bytes.size, bytes.size);
     if (is_sound(self) && bytes.size) {
         memcpy(items, bytes.data, bytes.size);
     }
+}
+
+static void read_blob(cairn_cursor *in, uint8_t *to) {
+    cairn_blob blob = {0};
+    if (!cairn_cbor_accept_byte(in, CAIRN_CBOR_NULL)) {
+        blob.chunks.codec = CAIRN_CODEC_DAG_CBOR;
+        memcpy(blob.chunks.digest, cairn_cbor_read_link(in), sizeof blob.chunks.digest);
+    }
+    cairn_quick_store(in->status == CAIRN_OK ? to : NULL, &blob, sizeof blob);
 }
 
 /* ---- Kinds that hold other layouts ---- */
@@ -239,7 +248,7 @@ static size_t read_item_count(decoder *self, const cairn_place *place) {
 
 static void read_vector(decoder *self, const cairn_place *place, uint8_t *to) {
     size_t count = read_item_count(self, place);
-    uint8_t *items = to && is_sound(self) ? resize(self, place->layout, to, count, count) : NULL;
+    uint8_t *items = to && is_sound(self) ? resize(self, place, to, count, count) : NULL;
     read_elements(self, place, count, items);
 }
 
@@ -272,7 +281,7 @@ static cairn_bytes read_entry(decoder *self, const cairn_place *place, cairn_byt
 static void read_map(decoder *self, const cairn_place *place, uint8_t *to) {
     size_t count = read_item_count(self, place);
     /* No old entry is kept, since what it does not save would end up under another key. */
-    uint8_t *items = to && is_sound(self) ? resize(self, place->layout, to, count, 0) : NULL;
+    uint8_t *items = to && is_sound(self) ? resize(self, place, to, count, 0) : NULL;
     cairn_bytes key = {0};
     for (size_t i = 0; i < count && is_sound(self); i++) {
         key = read_entry(self, place, key, inside(items, i * place->item_size));
@@ -280,6 +289,38 @@ static void read_map(decoder *self, const cairn_place *place, uint8_t *to) {
             cairn_error_in_element(self->in->error, i);
         }
     }
+}
+
+static void construct(const decoder *self, const cairn_layout *layout, uint8_t *to) {
+    if (!cairn_value_construct(self->env->allocator, layout, to)) {
+        cairn_refuse_memory(self->in);
+    }
+}
+
+static void set_presence(const decoder *self, const cairn_place *option, bool is_present,
+                         uint8_t *to) {
+    const cairn_layout *element = option->layout->element;
+    uint8_t *value = to + option->value_offset;
+    if (*to && !is_present) {
+        cairn_value_destroy(self->env->allocator, element, value);
+    } else if (!*to && is_present) {
+        construct(self, element, memset(value, 0, element->size));
+    }
+    *to = is_present;
+}
+
+static void set_tag(const decoder *self, const cairn_layout *layout, uint64_t tag, uint8_t *to) {
+    uint64_t old = cairn_integer_load(layout->base, to);
+    if (old == tag) {
+        return;
+    }
+    if (old < layout->member_count) {
+        const cairn_member *member = &layout->members[old];
+        cairn_value_destroy(self->env->allocator, member->layout, to + member->offset);
+    }
+    const cairn_member *member = &layout->members[tag];
+    cairn_integer_store(layout->base, to, tag);
+    construct(self, member->layout, memset(to + member->offset, 0, member->layout->size));
 }
 
 static void read_option(decoder *self, const cairn_place *place, uint8_t *to) {
@@ -292,12 +333,9 @@ static void read_option(decoder *self, const cairn_place *place, uint8_t *to) {
         return;
     }
     if (to) {
-        if ((*to != 0) != count) {
-            cairn_value_destroy(self->env->allocator, place->layout, to);
-        }
-        *to = (uint8_t)count;
+        set_presence(self, place, count != 0, to);
     }
-    if (count) {
+    if (count && is_sound(self)) {
         read_value(self, place->inner, inside(to, place->value_offset));
     }
 }
@@ -313,12 +351,13 @@ static void read_union(decoder *self, const cairn_place *place, uint8_t *to) {
     if (!label) {
         return;
     }
-    if (to && cairn_integer_load(layout->base, to) != label->value) {
-        cairn_value_destroy(self->env->allocator, layout, to);
-        cairn_integer_store(layout->base, to, label->value);
+    if (to) {
+        set_tag(self, layout, label->value, to);
     }
     const cairn_member *member = &layout->members[label->value];
-    read_value(self, &place->inner[label->value], inside(to, member->offset));
+    if (is_sound(self)) {
+        read_value(self, &place->inner[label->value], inside(to, member->offset));
+    }
     if (!is_sound(self)) {
         cairn_error_in_member(self->in->error, member->name);
     }
@@ -347,10 +386,19 @@ static void read_kind(decoder *self, const cairn_place *place, uint8_t *to) {
         read_part(self, to);
         break;
     case CAIRN_KIND_BYTES:
-        store_bytes(self, layout, cairn_cbor_read_bytes(in), to);
+        store_bytes(self, place, cairn_cbor_read_bytes(in), to);
         break;
     case CAIRN_KIND_ANY:
-        store_bytes(self, layout, cairn_any_read(in), to);
+        store_bytes(self, place, cairn_any_read(in), to);
+        break;
+    case CAIRN_KIND_BLOB:
+        read_blob(in, to);
+        break;
+    case CAIRN_KIND_RUNTIME:
+        if (!cairn_cbor_accept_byte(in, CAIRN_CBOR_NULL)) {
+            cairn_cursor_fail(in, CAIRN_ERROR_LAYOUT,
+                              "a value of an undescribed type must be null");
+        }
         break;
     case CAIRN_KIND_ENUM:
         store_integer(in, layout->base, read_enum(in, place), to);

@@ -201,6 +201,18 @@ static cairn_status write_any(const encoder *self, cairn_bytes bytes) {
     return CAIRN_OK;
 }
 
+static cairn_status write_blob(const encoder *self, const cairn_blob *blob) {
+    if (blob->chunks.codec == CAIRN_CODEC_DAG_CBOR) {
+        cairn_cbor_write_link(self->out, &LOAD(cairn_digest, blob->chunks.digest));
+    } else if (memcmp(blob, &(cairn_blob){0}, sizeof *blob) == 0) {
+        cairn_buffer_append_byte(self->out, CAIRN_CBOR_NULL);
+    } else {
+        return CAIRN_FAIL(self->error, CAIRN_ERROR_LAYOUT,
+                          "a blob must be all zero or link to a DAG-CBOR block");
+    }
+    return CAIRN_OK;
+}
+
 static void write_label(cairn_buffer *out, const cairn_label *label) {
     cairn_bytes encoded = label->encoded;
     uint8_t *at = cairn_buffer_reserve(out, encoded.size + CAIRN_PREFIX_SIZE);
@@ -405,6 +417,11 @@ static cairn_status write_kind(encoder *self, const cairn_place *place, const ui
         return CAIRN_OK;
     case CAIRN_KIND_ID:
         write_part(self, LOAD(cairn_part, from));
+        return CAIRN_OK;
+    case CAIRN_KIND_BLOB:
+        return write_blob(self, (const cairn_blob *)from);
+    case CAIRN_KIND_RUNTIME:
+        cairn_buffer_append_byte(self->out, CAIRN_CBOR_NULL);
         return CAIRN_OK;
     case CAIRN_KIND_ENUM:
         write_enum(self->out, place, from);

@@ -31,6 +31,7 @@ static const struct {
     [CAIRN_KIND_ENTITY] = {"entity", 0},
     [CAIRN_KIND_ID] = {"id", 0},
     [CAIRN_KIND_BYTES] = {"bytes", 0},
+    [CAIRN_KIND_BLOB] = {"blob", 0},
     [CAIRN_KIND_ANY] = {"any", 0},
     [CAIRN_KIND_STRUCT] = {"struct", CAIRN_HAS_MEMBERS},
     [CAIRN_KIND_ENUM] = {"enum", CAIRN_HAS_BASE | CAIRN_HAS_CONSTANTS},
@@ -57,7 +58,8 @@ static const cairn_layout primitives[] = {
     PRIMITIVE(CAIRN_KIND_BF16, uint16_t),       PRIMITIVE(CAIRN_KIND_F32, float),
     PRIMITIVE(CAIRN_KIND_F64, double),          PRIMITIVE(CAIRN_KIND_STRING, char *),
     PRIMITIVE(CAIRN_KIND_ENTITY, cairn_entity), PRIMITIVE(CAIRN_KIND_ID, cairn_part),
-    PRIMITIVE(CAIRN_KIND_BYTES, cairn_vector),  PRIMITIVE(CAIRN_KIND_ANY, cairn_vector),
+    PRIMITIVE(CAIRN_KIND_BYTES, cairn_vector),  PRIMITIVE(CAIRN_KIND_BLOB, cairn_blob),
+    PRIMITIVE(CAIRN_KIND_ANY, cairn_vector),
 };
 
 const cairn_layout *cairn_layout_of_kind(cairn_kind kind) {

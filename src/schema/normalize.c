@@ -2,6 +2,7 @@
 #include "schema/layout.h"
 
 #include "base/bytes.h"
+#include "base/descriptor.h"
 #include "base/error.h"
 #include "base/memory.h"
 #include "schema/kind.h"
@@ -103,6 +104,29 @@ static cairn_status keep_layout(normalizer *self, const cairn_layout *layout,
     return CAIRN_OK;
 }
 
+/* Copies a descriptor of `size` bytes into the arena. */
+static cairn_status keep_descriptor(normalizer *self, const void *given, size_t size,
+                                    const void **kept) {
+    if (!given) {
+        return CAIRN_OK;
+    }
+    size_t *copy = cairn_arena_allocate(self->arena, 1, size);
+    if (!copy) {
+        return CAIRN_FAIL_MEMORY(self->error);
+    }
+    CAIRN_TRY(cairn_descriptor_read(given, size, copy, size, self->error));
+    *copy = size;
+    *kept = copy;
+    return CAIRN_OK;
+}
+
+static cairn_status keep_callbacks(normalizer *self, cairn_layout *layout) {
+    const void *hooks = NULL;
+    CAIRN_TRY(keep_descriptor(self, layout->hooks, sizeof *layout->hooks, &hooks));
+    layout->hooks = hooks;
+    return CAIRN_OK;
+}
+
 /* Replaces the layout with its normal form. */
 static cairn_status normalize_nested(normalizer *self, const cairn_layout **nested) {
     cairn_layout layout;
@@ -121,7 +145,7 @@ static cairn_status normalize_nested(normalizer *self, const cairn_layout **nest
 static cairn_status refuse_runtime(const cairn_layout *layout, cairn_error *error) {
     if (layout->kind == CAIRN_KIND_RUNTIME) {
         return CAIRN_FAIL(error, CAIRN_ERROR_LAYOUT,
-                          "only a member of a struct can be of the kind runtime");
+                          "within a type, only a member of a struct can be of the kind runtime");
     }
     return CAIRN_OK;
 }
@@ -227,6 +251,7 @@ static cairn_status normalize(normalizer *self, cairn_layout *layout) {
     CAIRN_TRY(check_fields(layout, self->error));
     CAIRN_TRY(settle_base(layout, self->error));
     CAIRN_TRY(keep_text(self, &layout->path));
+    CAIRN_TRY(keep_callbacks(self, layout));
     CAIRN_TRY(normalize_inner(self, &layout->key));
     CAIRN_TRY(normalize_inner(self, &layout->element));
     cairn_member *members = NULL;
@@ -250,7 +275,6 @@ cairn_status cairn_layout_normalize(cairn_arena *arena, const cairn_layout *give
                                     cairn_layout *normal, cairn_error *error) {
     cairn_layout layout;
     CAIRN_TRY(cairn_layout_read_desc(given, &layout, error));
-    CAIRN_TRY(refuse_runtime(&layout, error));
     /* The survey looks inside named layouts too, so that `resolve` never meets a cycle. */
     CAIRN_TRY(cairn_layout_survey(given, error));
 

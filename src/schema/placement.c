@@ -149,6 +149,17 @@ static cairn_status check_offsets(const cairn_layout *layout, cairn_key *keys, c
     return CAIRN_OK;
 }
 
+static cairn_status check_item(const cairn_layout *layout, const cairn_layout *item,
+                               cairn_error *error) {
+    if (item && item->alignment > CAIRN_MAX_ITEM_ALIGNMENT) {
+        return CAIRN_FAIL(error, CAIRN_ERROR_LIMIT,
+                          "a %s cannot hold %s, whose alignment %zu is past the limit of %d there",
+                          cairn_kind_name(layout->kind), item->path ? item->path : "this type",
+                          item->alignment, CAIRN_MAX_ITEM_ALIGNMENT);
+    }
+    return CAIRN_OK;
+}
+
 cairn_status cairn_layout_place(cairn_layout *layout, cairn_member *members, cairn_key *scratch,
                                 cairn_error *error) {
     CAIRN_TRY(settle_alignment(layout, error));
@@ -162,9 +173,15 @@ cairn_status cairn_layout_place(cairn_layout *layout, cairn_member *members, cai
         return check_offsets(layout, scratch, error);
     case CAIRN_KIND_RUNTIME:
         if (!layout->size) {
-            return CAIRN_FAIL(error, CAIRN_ERROR_LAYOUT, "a runtime member needs a size");
+            return CAIRN_FAIL(error, CAIRN_ERROR_LAYOUT, "the kind %s needs a size",
+                              cairn_kind_name(layout->kind));
         }
         return set_size(layout, layout->size, error);
+    case CAIRN_KIND_VECTOR:
+    case CAIRN_KIND_MAP:
+        CAIRN_TRY(check_item(layout, layout->key, error));
+        CAIRN_TRY(check_item(layout, layout->element, error));
+        return set_size(layout, fixed_size(layout), error);
     default:
         return set_size(layout, fixed_size(layout), error);
     }

@@ -54,9 +54,10 @@ typedef struct cairn_place {
     size_t member_count;
 
     cairn_labels labels;
-    cairn_codec *inner;  /* For the element, then any key; or for each member of a union. */
-    size_t item_size;    /* VECTOR, MAP */
-    size_t value_offset; /* OPTION, MAP */
+    cairn_codec *inner;     /* For the element, then any key; or for each member of a union. */
+    size_t item_size;       /* VECTOR, MAP */
+    size_t value_offset;    /* OPTION, MAP */
+    unsigned item_lifetime; /* VECTOR, MAP */
 } cairn_place;
 
 typedef struct cairn_step {

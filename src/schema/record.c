@@ -190,9 +190,7 @@ static void refuse_reserved_key(cairn_fields *fields, const char *key) {
 static cairn_kind read_kind(cairn_cursor *in) {
     cairn_bytes name = cairn_cbor_read_text(in);
     cairn_kind kind = cairn_kind_named(name);
-    if (cairn_bytes_equal(name, cairn_text("blob"))) {
-        refuse_reserved(in, "kind", "blob");
-    } else if (kind == CAIRN_KIND_NONE) {
+    if (kind == CAIRN_KIND_NONE) {
         cairn_cursor_fail(in, CAIRN_ERROR_FORMAT, "unknown kind '%.*s'", CAIRN_QUOTE(name));
     }
     return kind;

@@ -198,6 +198,12 @@ static void fill(generator *self, const cairn_layout *layout, uint8_t *to) {
             fill(self, layout->element, to + cairn_layout_value_offset(layout));
         }
         break;
+    case CAIRN_KIND_BLOB: {
+        size_t content = below(self, 3);
+        cairn_cid chunks = cairn_cid_of(CAIRN_CODEC_DAG_CBOR, cairn_text(names[content]));
+        *(cairn_blob *)to = content ? (cairn_blob){chunks} : (cairn_blob){0};
+        break;
+    }
     case CAIRN_KIND_RUNTIME:
         break;
     default:

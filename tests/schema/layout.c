@@ -98,8 +98,7 @@ static void nonsense_is_refused_by_member(void **state) {
     refuses_member(LAYOUT(F32, .count = 3), "has no count");
     refuses_member(LAYOUT(RUNTIME, .size = 0), "needs a size");
     refuses_member(LAYOUT(VECTOR, .element = LAYOUT(RUNTIME, .size = 1)), "only a member");
-    refuses_member(LAYOUT(UNION, MEMBERS(MEMBER("r", LAYOUT(RUNTIME, .size = 1)))), "m.r: only a");
-    refuses(LAYOUT(RUNTIME, .size = 1), CAIRN_ERROR_LAYOUT, "only a member");
+    refuses_member(LAYOUT(UNION, MEMBERS(MEMBER("r", LAYOUT(RUNTIME, .size = 1)))), "m.r: within");
 }
 
 static void refuses_offset(cairn_kind kind, size_t offset, const char *words) {
@@ -152,7 +151,9 @@ static void cycles_and_blow_up_are_refused_early(void **state) {
     }
     refuses(&maps[CAIRN_COUNT(maps) - 1], CAIRN_ERROR_LIMIT, "more than 65536");
     refuses(LAYOUT(ARRAY, .element = OF(U64), .count = UINT32_MAX), CAIRN_ERROR_LIMIT, "16 MiB");
-    refuses(LAYOUT(STRUCT, .alignment = 32), CAIRN_ERROR_LIMIT, "alignment");
+    refuses(LAYOUT(STRUCT, .alignment = 128), CAIRN_ERROR_LIMIT, "alignment");
+    refuses(LAYOUT(VECTOR, .element = LAYOUT(STRUCT, .path = "Matrix", .alignment = 32)),
+            CAIRN_ERROR_LIMIT, "a vector cannot hold Matrix, whose alignment 32");
 }
 
 static void the_deepest_record_fits_in_a_document(void **state) {
@@ -282,7 +283,6 @@ static void bad_records_are_refused_by_name(void **state) {
         {"a1 'kind' 'u8'", CAIRN_ERROR_FORMAT, "missing key 'type'"},
         {"a2 'kind' 'u8' 'type' #01 00", CAIRN_ERROR_FORMAT, "trailing"},
         {"a2 'kind' 'u7' 'type' #01", CAIRN_ERROR_FORMAT, "unknown kind 'u7'"},
-        {"a2 'kind' 'blob' 'type' #01", CAIRN_ERROR_VERSION, "kind 'blob' is reserved"},
         {"a3 'kind' 'u8' 'type' #01 'default' 01", CAIRN_ERROR_VERSION, "'default' is reserved"},
         {"a3 'kind' 'u8' 'type' #01 'validatedBy' 80", CAIRN_ERROR_VERSION, "'validatedBy'"},
         {"a3 'kind' 'u8' 'type' #01 'count' 01", CAIRN_ERROR_FORMAT, "unknown key 'count'"},
