@@ -2,9 +2,11 @@
 #ifndef CAIRN_ECS_H
 #define CAIRN_ECS_H
 
+#include "cairn/debugger.h"
 #include "cairn/entity.h"
 #include "cairn/part.h"
 #include "cairn/query.h"
+#include "cairn/ref.h"
 #include "cairn/stage.h"
 #include "cairn/world.h"
 

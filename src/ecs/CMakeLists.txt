@@ -12,6 +12,7 @@ target_sources(cairn_objects PRIVATE
   journal.c
   part_map.c
   parts.c
+  pin_board.c
   prefab.c
   row.c
   rules.c
