@@ -13,7 +13,7 @@
  *         }
  *     }
  *
- * The tables that a step lends values from are locked: a call that would add a row to one or take
+ * A loop locks the tables that it visits or lends from: a call that would add a row to one or take
  * a row from it fails with CAIRN_ERROR_STATE. Record such changes in a stage (cairn/stage.h).
  * Failures are explained by cairn_world_error. */
 #ifndef CAIRN_QUERY_H
@@ -105,8 +105,8 @@ CAIRN_API cairn_iterator cairn_query_once(cairn_world *world, const cairn_query_
 /* Takes the next step, or ends the loop and returns false. */
 CAIRN_API bool cairn_iterator_next(cairn_iterator *it);
 
-/* Ends a loop early, and does nothing to one that has ended. Without it, the last step's tables
- * stay locked until the query or the world is freed. */
+/* Ends a loop early, and does nothing to one that has ended. Without it, the loop's tables
+ * stay locked until the query is freed, and a one-off query is never freed. */
 CAIRN_API void cairn_iterator_stop(cairn_iterator *it);
 
 /* ---- Fields: what each term, counted from zero, has found in this step ---- */

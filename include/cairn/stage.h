@@ -21,7 +21,8 @@ CAIRN_API void cairn_stage_free(cairn_stage *stage);
 /* ---- Recording ----
  *
  * Each call stands for the world's call of that name. After one fails, the rest fail alike and so
- * does the merge, so it is enough to check the merge. */
+ * does the merge, so it is enough to check the merge. A dead entity is the exception: its command
+ * is refused and nothing else is, just as the merge would have skipped it. */
 
 /* Stands for cairn_entity_new. Returns a staged handle, or zero on failure. Until the merge, this
  * stage takes it wherever it takes an entity, also inside a value. It is dead to the world. */
@@ -60,7 +61,7 @@ CAIRN_API const cairn_error *cairn_stage_error(const cairn_stage *stage);
 
 /* Makes the changes in the order of recording, all or none, and empties the stage either way. A
  * command is skipped if an entity that it names is dead by its turn. A failure is also the world's.
- */
+ * While a query's loop is open, it fails with CAIRN_ERROR_STATE and keeps the commands. */
 CAIRN_API cairn_status cairn_stage_merge(cairn_stage *stage);
 
 /* The same for several stages of one world, first to last, as one change. */

@@ -2,6 +2,7 @@ target_sources(cairn_objects PRIVATE
   bases.c
   built_in.c
   deletion.c
+  dependent.c
   entity.c
   failure.c
   family.c
@@ -23,3 +24,6 @@ target_sources(cairn_objects PRIVATE
   type.c
   world.c
 )
+
+add_subdirectory(query)
+add_subdirectory(stage)

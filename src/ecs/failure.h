@@ -13,6 +13,10 @@
 
 CAIRN_COLD void cairn_failure_locate(cairn_world *world, uint32_t entity, cairn_part_key key);
 
+/* The same for another error than the world's. */
+CAIRN_COLD void cairn_failure_locate_in(const cairn_world *world, uint32_t entity,
+                                        cairn_part_key key, cairn_error *error);
+
 /* Returns `status`, and copies the world's error to the caller's if it is a failure. */
 cairn_status cairn_failure_export(const cairn_world *world, cairn_status status,
                                   cairn_error *error);

@@ -1,6 +1,7 @@
 /* Entities that are types. */
 #include "ecs/type.h"
 
+#include "ecs/dependent.h"
 #include "ecs/entity.h"
 #include "ecs/failure.h"
 #include "ecs/ids.h"
@@ -22,6 +23,7 @@ void cairn_type_count_nested(const cairn_type *type, int change) {
 
 void cairn_type_free(cairn_world *world, cairn_type *type) {
     if (type) {
+        cairn_dependents_end_type(world, type);
         cairn_arena_free(&type->memory);
         cairn_deallocate(&world->allocator, type);
     }
@@ -135,6 +137,7 @@ static cairn_status install(const declaration *job, const cairn_layout *layout,
         return CAIRN_WORLD_FAIL_MEMORY(world);
     }
     if (old) {
+        cairn_dependents_end_type(world, old);
         cairn_type_count_nested(old, -1);
     }
     set_shape(world, type, job->entity, layout);

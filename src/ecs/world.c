@@ -4,6 +4,7 @@
 #include "base/descriptor.h"
 #include "base/platform.h"
 #include "ecs/built_in.h"
+#include "ecs/dependent.h"
 #include "ecs/entity.h"
 #include "ecs/failure.h"
 #include "ecs/host.h"
@@ -51,6 +52,7 @@ void cairn_world_free(cairn_world *world) {
         return;
     }
     cairn_allocator allocator = world->allocator;
+    cairn_dependents_end_world(world);
     cairn_world_end(world, true);
     cairn_journal_free(world);
     cairn_tables_free(world);

@@ -154,6 +154,12 @@ typedef struct cairn_journal {
     cairn_arena values;
 } cairn_journal;
 
+typedef struct cairn_dependents {
+    struct cairn_dependent *first;
+    size_t open_loops;
+    uint32_t last_ticket; /* See ecs/stage/stage.h. */
+} cairn_dependents;
+
 struct cairn_world {
     /* While it is not zero, several threads are reading: every changing call fails, and no other
      * call writes anything. */
@@ -168,6 +174,7 @@ struct cairn_world {
     cairn_hierarchy hierarchy;
     cairn_table_store tables;
     CAIRN_ARRAY(struct cairn_addition) additions; /* What traits have yet to add. */
+    cairn_dependents dependents;
     cairn_allocator allocator;
     cairn_host host;
     cairn_error error;

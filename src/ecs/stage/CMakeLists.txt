@@ -1,0 +1,6 @@
+target_sources(cairn_objects PRIVATE
+  handles.c
+  merge.c
+  record.c
+  stage.c
+)
