@@ -106,6 +106,16 @@ static void unlike_or_doubtful_entities_are_removed_and_added(void **state) {
     assert_int_equal(cairn_diff_count(test->diff), 2);
 }
 
+static void a_slight_entity_is_known_by_its_name(void **state) {
+    assert_edit(state, "a { x { Enemy } }\nb {}", "a {}\nb { x { Enemy } }",
+                "moved b.x from a.x\n");
+    assert_edit(state, "x {}\nb {}", "b { x {} }", "moved b.x from x\n");
+    assert_edit(state, "a { x {} }", "b { x {}; y {}; z {} }",
+                "removed a\nremoved a.x\nadded b\nadded b.x\nadded b.y\nadded b.z\n");
+    assert_edit(state, "x {}\na {}\nb {}", "a { x {} }\nb { x {} }",
+                "added a.x\nadded b.x\nremoved x\n");
+}
+
 static void a_renamed_or_moved_entity_is_known_by_its_content(void **state) {
     assert_edit(state, "a { Position: {1, 2} }", "b { Position: {1, 2} }", "renamed b from a\n");
     assert_edit(state, "a { x { Position: {1, 2} } }\nb {}", "a {}\nb { x { Position: {1, 2} } }",
@@ -193,6 +203,7 @@ int main(void) {
         HARNESS_TEST(an_unselected_prefab_is_compared),
         HARNESS_TEST(an_edited_unnamed_entity_is_changed),
         HARNESS_TEST(unlike_or_doubtful_entities_are_removed_and_added),
+        HARNESS_TEST(a_slight_entity_is_known_by_its_name),
         HARNESS_TEST(a_renamed_or_moved_entity_is_known_by_its_content),
         HARNESS_TEST(ids_that_changed_with_a_rename_are_not_reported),
         HARNESS_TEST(a_replaced_id_alone_is_a_change),

@@ -351,6 +351,37 @@ static cairn_status pair_unnamed(pairer *pair) {
 
 /* ---- Renames and moves ---- */
 
+/* One with few features is known by its name, unless it came or went with its parent. */
+static cairn_status list_slight(pairer *pair, cairn_diff_side side) {
+    const pool *from = &pair->pools[side];
+    pair->lists[side].count = 0;
+    for (size_t i = 0; i < from->count; i++) {
+        cairn_diff_candidate *candidate = &from->candidates[i];
+        if (!may_be_renamed(candidate) || candidate->feature_count >= FEWEST_RENAMED_FEATURES) {
+            continue;
+        }
+        const cairn_diff_node *parent =
+            cairn_diff_nodes_find(&pair->run->met[side], candidate->node->parent);
+        if (!parent || parent->partner) {
+            CAIRN_TRY(list(pair, &pair->lists[side], candidate));
+        }
+    }
+    return CAIRN_OK;
+}
+
+/* It goes by the sketches that pair_renamed made. */
+static cairn_status pair_slight_moves(pairer *pair) {
+    if (!both_sides_have(pair, may_be_renamed)) {
+        return CAIRN_OK;
+    }
+    CAIRN_TRY(list_slight(pair, CAIRN_DIFF_BEFORE));
+    CAIRN_TRY(list_slight(pair, CAIRN_DIFF_AFTER));
+    CAIRN_TRY(cairn_diff_propose_equal(pair->run, pair->lists, hash_content_and_name,
+                                       CAIRN_DIFF_LEAVE_TIES));
+    CAIRN_TRY(accept_proposals(pair));
+    return pair_downwards(pair, false);
+}
+
 static cairn_status list_strays(pairer *pair, cairn_diff_side side, cairn_diff_candidates *into) {
     const pool *from = &pair->pools[side];
     into->count = 0;
@@ -392,6 +423,7 @@ static cairn_status pair_all(pairer *pair) {
     CAIRN_TRY(pair_unnamed(pair));
     CAIRN_TRY(pair_renamed(pair, CAIRN_DIFF_STRANGERS_BY_NAME));
     CAIRN_TRY(pair_renamed(pair, CAIRN_DIFF_STRANGERS_ALIKE));
+    CAIRN_TRY(pair_slight_moves(pair));
     /* Some may lie below a renamed entity, or use one. */
     return pair->run->ids_changed ? pair_unnamed(pair) : CAIRN_OK;
 }
