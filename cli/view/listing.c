@@ -35,6 +35,7 @@ typedef struct listing {
     cairn_entity dont_fragment;
     cairn_entity singleton;
     cairn_entity exported;
+    cairn_entity component;
     text out;
     size_t listed;
     text_list singletons;
@@ -42,7 +43,7 @@ typedef struct listing {
     /* Of the entity that was last read. */
     text_list groups[GROUP_COUNT];
     bool is_ordered;
-    bool is_exported; /* A script's constant, which is a definition as a type is. */
+    bool is_definition; /* A script's constant or a struct without members, hidden as types are. */
 } listing;
 
 /* True for traits that only choose a storage, or that follow from being a module or a slot. */
@@ -85,8 +86,9 @@ static void add_column(listing *self, const cairn_column *column) {
 static cairn_status gather_parts(void *context, const cairn_batch *batch) {
     listing *self = context;
     self->is_ordered = outline_batch_has(batch, CAIRN_ORDERED_CHILDREN);
-    self->is_exported = outline_batch_has(batch, self->exported);
-    for (size_t i = 0; !self->is_exported && i < batch->column_count; i++) {
+    self->is_definition =
+        outline_batch_has(batch, self->exported) || outline_batch_has(batch, self->component);
+    for (size_t i = 0; !self->is_definition && i < batch->column_count; i++) {
         if (!is_hidden(self, batch, batch->columns[i].part.first)) {
             add_column(self, &batch->columns[i]);
         }
@@ -148,14 +150,15 @@ static bool visit_all(listing *self, outline_entries entries, bool is_below_type
 static bool visit(listing *self, const outline_entry *entry, bool is_below_type) {
     bool has_record = is_listed(entry) && !is_below_type;
     self->is_ordered = false;
+    self->is_definition = false;
     if (entry->info.origin == CAIRN_ORIGIN_CONTENT &&
         !outline_read(&self->outline, entry->entity, has_record ? gather_parts : gather_singleton,
                       self)) {
         return false;
     }
     outline_entries children = outline_children(&self->outline, entry->entity, self->is_ordered);
-    bool ok = (!has_record || self->is_exported || print_record(self, entry, children)) &&
-              visit_all(self, children, is_below_type || entry->info.layout);
+    bool ok = (!has_record || self->is_definition || print_record(self, entry, children)) &&
+              visit_all(self, children, is_below_type || entry->info.layout || self->is_definition);
     free(children.items);
     return ok;
 }
@@ -186,7 +189,8 @@ bool view_print_listing(const cairn_host *host) {
                     .sparse = outline_find(host, "flecs.core.Sparse"),
                     .dont_fragment = outline_find(host, "flecs.core.DontFragment"),
                     .singleton = outline_find(host, "flecs.core.Singleton"),
-                    .exported = outline_find(host, "flecs.script.ConstVar")};
+                    .exported = outline_find(host, "flecs.script.ConstVar"),
+                    .component = outline_find(host, "flecs.core.Component")};
     outline_entries roots = outline_children(&self.outline, 0, false);
     text_add(&self.out, "{\"entities\": [");
     bool ok = visit_all(&self, roots, false) && print_ending(&self);

@@ -235,9 +235,13 @@ static cairn_status declare(cairn_run *run, cairn_draft *draft, unsigned depth) 
         return CAIRN_FAIL(run->error, CAIRN_ERROR_LIMIT, "types are nested more than %d deep",
                           CAIRN_MAX_LAYOUT_DEPTH);
     }
+    /* As in Flecs, a struct without members is a tag that is marked as a component. */
+    cairn_entity mark = run->words[CAIRN_WORD_COMPONENT];
     cairn_status status = CAIRN_OK;
-    /* A struct without members stays a tag, as in Flecs. */
-    if (draft->kind != CAIRN_KIND_STRUCT || draft->fields.count) {
+    if (draft->kind == CAIRN_KIND_STRUCT && !draft->fields.count) {
+        CAIRN_TRY_WORLD(run, cairn_add(run->world, draft->type, mark));
+    } else {
+        CAIRN_TRY_WORLD(run, cairn_remove(run->world, draft->type, mark));
         void *fields = cairn_allocate(run->allocator, draft->fields.count, sizeof(cairn_member));
         draft->is_being_declared = true;
         status =

@@ -14,8 +14,10 @@ static cairn_entity home_of_targets(const cairn_run *run, cairn_entity relations
     if (relationship == CAIRN_MERGE || relationship == CAIRN_SYNC) {
         return run->words[CAIRN_WORD_SYNC];
     }
+    cairn_part one_of = {run->words[CAIRN_WORD_ONE_OF], 0};
     const cairn_layout *layout = cairn_type_layout(run->world, relationship);
-    return layout && layout->kind == CAIRN_KIND_ENUM ? relationship : 0;
+    bool is_enum = layout && layout->kind == CAIRN_KIND_ENUM;
+    return is_enum || cairn_part_is_owned(run->world, relationship, one_of) ? relationship : 0;
 }
 
 cairn_status cairn_part_evaluate(cairn_run *run, const cairn_statement *statement,
@@ -120,6 +122,11 @@ static cairn_status state_id(cairn_run *run, cairn_entity entity, const cairn_ex
 
 static cairn_status apply(cairn_run *run, cairn_entity entity, cairn_part part,
                           const cairn_expression *value, uint32_t offset) {
+    /* Flecs has no such entity, so the author most likely takes it for one of their own. */
+    if (entity == run->words[CAIRN_WORD_SYNC]) {
+        return CAIRN_RUN_FAIL(run, "'sync' is built in, so no snapshot would keep its parts; give "
+                                   "this entity another name or a parent");
+    }
     cairn_word word = consumed_word(run, part);
     if (word == CAIRN_WORD_ID) {
         return value ? state_id(run, entity, value)

@@ -59,6 +59,19 @@ def cid_of(block):
     return "b" + base64.b32encode(binary_cid(block)).decode().lower().rstrip("=")
 
 
+def encode(value):
+    """DAG-CBOR for the short texts, lists, maps and DAG-JSON bytes that a layout is made of."""
+    if isinstance(value, str):
+        return bytes([0x60 + len(value)]) + value.encode()
+    if isinstance(value, list):
+        return bytes([0x80 + len(value)]) + b"".join(map(encode, value))
+    if "/" in value:
+        data = base64.b64decode(value["/"]["bytes"] + "==")
+        return bytes([0x40 + len(data)]) + data
+    entries = sorted(encode(key) + encode(item) for key, item in value.items())
+    return bytes([0xA0 + len(value)]) + b"".join(entries)
+
+
 def flip(data, at):
     changed = bytearray(data)
     changed[at] ^= 0x04

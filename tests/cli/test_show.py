@@ -1,9 +1,10 @@
 """cairn show: the tree and the listing."""
 
 import hashlib
+import json
 import unittest
 
-from harness import FORMATS, CommandTest
+from harness import FORMATS, CommandTest, cid_of, encode
 
 FLEET = """\
 struct Position(x: f32, y: f64)
@@ -75,6 +76,62 @@ class Show(CommandTest):
             self.listing(self.write("x.flecs", "\n".join(lines))),
             self.listing(self.write("y.flecs", "\n".join(reversed(lines)))),
         )
+
+    def test_a_struct_without_members_is_a_tag_that_is_not_listed(self):
+        self.write("x.flecs", "struct Q {}\nQ { c {} }\ne { Q }")
+        self.saved("car", "x.flecs")
+        for name in ("x.flecs", "site.car"):
+            (entity,) = self.listing(name)["entities"]
+            self.assertEqual([entity["path"], entity["tags"]], ["e", ["Q"]])
+
+    def assert_shown(self, layout, value, shape, in_tree, in_listing):
+        """Scripts cannot state every kind, so the layout and value are put into a document."""
+        document = json.loads(self.saved("json", self.write("x.flecs", "vector V(u8)\ne { V }")))
+        (entry,) = document["layouts"]
+        entry["layout"] = {**layout, "type": entry["layout"]["type"]}
+        entry["hash"] = {"/": cid_of(encode(entry["layout"]))}
+        document["entities"][0]["layout"] = entry["hash"]
+        document["entities"][1]["components"] = [[entry["hash"], value]]
+        self.write("x.json", json.dumps(document))
+        self.assertEqual(self.output("show", "x.json"), f"V = {shape}\ne\n  V: {in_tree}\n")
+        self.assertEqual(self.listing("x.json")["entities"][0]["components"], {"V": in_listing})
+        self.assertEqual(self.output("check", "x.json"), "")
+
+    def test_a_union_shows_the_member_in_use(self):
+        members = [
+            {"name": "small", "layout": {"kind": "u8"}},
+            {"name": "wide", "layout": {"kind": "f64"}},
+        ]
+        layout, shape = {"kind": "union", "members": members}, "union {small: u8, wide: f64}"
+        self.assert_shown(layout, {"small": 7}, shape, "{small: 7}", {"small": 7})
+        self.assert_shown(layout, {"wide": 0.1}, shape, "{wide: 0.1}", {"wide": 0.1})
+
+    def test_an_option_is_a_list_of_none_or_one(self):
+        for kind, value in (("u8", []), ("u8", [0]), ("i64", [-5]), ("string", ["a"])):
+            layout = {"kind": "option", "element": {"kind": kind}}
+            self.assert_shown(layout, value, f"option<{kind}>", json.dumps(value), value)
+
+    def test_a_map_is_its_entries_in_order_of_their_text(self):
+        for key, element in (("u8", "i64"), ("i64", "u8")):
+            layout = {"kind": "map", "key": {"kind": key}, "element": {"kind": element}}
+            shape, shown = f"map<{key}, {element}>", [[10, 2], [9, 1]]
+            self.assert_shown(layout, [[9, 1], [10, 2]], shape, json.dumps(shown), shown)
+
+    def test_any_value_shows_as_json(self):
+        value = {"a": [1, -(2**63), 0.5, True, None], "bb": {}, "ccc": "x"}
+        layout = {"kind": "vector", "element": {"kind": "any"}}
+        stored, shown = [value, {"/": {"bytes": "Af8"}}], [value, "01ff"]
+        self.assert_shown(layout, stored, "vector<any>", json.dumps(shown), shown)
+
+    def test_half_floats_show_their_exact_values(self):
+        special = ["NaN", "-Infinity", "-0"]
+        for kind, values, in_tree in (
+            ("f16", [-1.5, 65504, 2**-24], "[-1.5, 65504, 5.9604645e-08, nan, -inf, -0]"),
+            ("bf16", [-1.5, 65536, 2**-7], "[-1.5, 65536, 0.0078125, nan, -inf, -0]"),
+        ):
+            layout = {"kind": "vector", "element": {"kind": kind}}
+            listed = [*values, "nan", "-inf", 0]
+            self.assert_shown(layout, values + special, f"vector<{kind}>", in_tree, listed)
 
     def test_control_characters_are_escaped(self):
         self.write("x.flecs", 'struct T(s: string)\n"a\033[2J" { T: {"\u009b\u202e\\n"} }\n')
