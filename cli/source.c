@@ -18,13 +18,16 @@ static bool run_script(cairn_world *world, const input *file) {
 }
 
 cairn_status source_restore(cairn_world *world, const input *file, const cairn_read_desc *desc,
-                            cairn_error *error) {
+                            cairn_cid *root, cairn_error *error) {
     cairn_buffer room = {0};
     cairn_bytes bytes;
     cairn_snapshot *snapshot = NULL;
     cairn_status status = file->format->unpack(input_bytes(file), &room, &bytes, error);
     if (status == CAIRN_OK) {
         status = cairn_snapshot_open(bytes, desc, &snapshot, error);
+    }
+    if (status == CAIRN_OK && root) {
+        *root = cairn_snapshot_root(snapshot);
     }
     if (status == CAIRN_OK && world) {
         status = cairn_restore(cairn_world_host(world), snapshot, error);
@@ -39,7 +42,7 @@ bool source_add(cairn_world *world, const input *file) {
         return run_script(world, file);
     }
     cairn_error error;
-    if (source_restore(world, file, NULL, &error) != CAIRN_OK) {
+    if (source_restore(world, file, NULL, NULL, &error) != CAIRN_OK) {
         report_error(&error, file->name);
         return false;
     }
@@ -85,12 +88,26 @@ cairn_world *source_load_arguments(const arguments *given) {
     return world;
 }
 
+cairn_status source_find_tag(cairn_world *world, const char *path, cairn_entity *tag,
+                             cairn_error *error) {
+    const cairn_host *host = cairn_world_host(world);
+    cairn_status status = cairn_path_find(host, path, tag, error);
+    if (status == CAIRN_ERROR_NOT_FOUND) {
+        text in_core = {0};
+        text_add_format(&in_core, "flecs.core.%s", path);
+        status =
+            cairn_path_find(host, text_string(&in_core), tag, NULL) == CAIRN_OK ? CAIRN_OK : status;
+        text_free(&in_core);
+    }
+    return status;
+}
+
 bool source_select(cairn_world *world, const arguments *given, cairn_selection *selection) {
     words roots = given->options[OPTION_ROOT];
     *selection = CAIRN_DESC(cairn_selection, .roots = roots.items, .root_count = roots.count);
     const char *tag = arguments_value(given, OPTION_TAGGED);
     cairn_error error;
-    if (tag && cairn_path_find(cairn_world_host(world), tag, &selection->tag, &error) != CAIRN_OK) {
+    if (tag && source_find_tag(world, tag, &selection->tag, &error) != CAIRN_OK) {
         report("--tagged %s: %s", tag, error.message);
         return false;
     }

@@ -16,9 +16,14 @@ cairn_world *source_load_arguments(const arguments *given);
 /* Runs a script or restores a snapshot. */
 bool source_add(cairn_world *world, const input *file);
 
-/* Checks a snapshot file from end to end, and restores it unless `world` is NULL. */
+/* Checks a snapshot file from end to end, and restores it unless `world` is NULL. `root` may be
+ * NULL. */
 cairn_status source_restore(cairn_world *world, const input *file, const cairn_read_desc *desc,
-                            cairn_error *error);
+                            cairn_cid *root, cairn_error *error);
+
+/* The entity at a path from the root or else, as in a script, from flecs.core. */
+cairn_status source_find_tag(cairn_world *world, const char *path, cairn_entity *tag,
+                             cairn_error *error);
 
 /* What --root and --tagged choose in a world. */
 bool source_select(cairn_world *world, const arguments *given, cairn_selection *selection);

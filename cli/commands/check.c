@@ -3,6 +3,8 @@
 #include "console.h"
 #include "source.h"
 
+#include <string.h>
+
 typedef struct findings {
     const char *file;
     size_t count;
@@ -35,36 +37,79 @@ static outcome judge(cairn_status status, const cairn_error *error, findings *fo
     return OUTCOME_FOUND;
 }
 
-static outcome check_source(cairn_world *world, const input *file) {
-    if (file->format == &script_format) {
-        return source_add(world, file) ? OUTCOME_OK : OUTCOME_ERROR;
-    }
-    findings found = {.file = file->name};
-    cairn_read_desc desc =
-        CAIRN_DESC(cairn_read_desc, .on_finding = print_finding, .context = &found);
+/* Computes the world's root, which must be `expected` unless that is NULL. */
+static outcome check_root(cairn_world *world, const cairn_cid *expected, findings *found) {
+    cairn_cid root;
     cairn_error error;
-    return judge(source_restore(world, file, &desc, &error), &error, &found);
+    cairn_status status = cairn_root(cairn_world_host(world), NULL, NULL, &root, &error);
+    if (status == CAIRN_OK && expected && memcmp(&root, expected, sizeof root) != 0) {
+        char spelled[2][CAIRN_CID_TEXT_SIZE];
+        status = CAIRN_ERROR_FORMAT;
+        error = (cairn_error){.status = status};
+        snprintf(error.message, sizeof error.message, "its root is %s, but it restores to %s",
+                 cairn_cid_format(expected, spelled[0]), cairn_cid_format(&root, spelled[1]));
+    }
+    return judge(status, &error, found);
 }
 
-static outcome check_sources(cairn_world *world, input_list sources) {
-    for (size_t i = 0; i < sources.count; i++) {
-        outcome result = check_source(world, &sources.items[i]);
-        if (result != OUTCOME_OK) {
+static outcome check_restore(cairn_world *world, cairn_cid *root, const input *file,
+                             findings *found) {
+    cairn_read_desc desc =
+        CAIRN_DESC(cairn_read_desc, .on_finding = print_finding, .context = found);
+    cairn_error error;
+    return judge(source_restore(world, file, &desc, root, &error), &error, found);
+}
+
+/* Only in an empty world does a snapshot give its own root. */
+static outcome check_alone(const input *file) {
+    cairn_world *world = source_load((input_list){0}, (input_list){0});
+    findings found = {.file = file->name};
+    cairn_cid root;
+    outcome result = world ? check_restore(world, &root, file, &found) : OUTCOME_ERROR;
+    if (result == OUTCOME_OK) {
+        result = check_root(world, &root, &found);
+    }
+    cairn_world_free(world);
+    return result;
+}
+
+static outcome check_together(const inputs *files) {
+    cairn_world *world = source_load(files->prelude, (input_list){0});
+    outcome result = world ? OUTCOME_OK : OUTCOME_ERROR;
+    findings found = {0};
+    for (size_t i = 0; result == OUTCOME_OK && i < files->sources.count; i++) {
+        const input *file = &files->sources.items[i];
+        found.file = file->name;
+        if (file->format != &script_format) {
+            result = check_restore(world, NULL, file, &found);
+        } else if (!source_add(world, file)) {
+            result = OUTCOME_ERROR;
+        }
+    }
+    if (result == OUTCOME_OK) {
+        result = check_root(world, NULL, &found);
+    }
+    cairn_world_free(world);
+    return result;
+}
+
+static outcome check_sources(const inputs *files) {
+    for (size_t i = 0; i < files->sources.count; i++) {
+        const input *file = &files->sources.items[i];
+        if (file->format == &script_format) {
+            continue;
+        }
+        outcome result = check_alone(file);
+        if (result != OUTCOME_OK || files->sources.count + files->prelude.count == 1) {
             return result;
         }
     }
-    findings found = {.file = sources.items[sources.count - 1].name};
-    cairn_cid root;
-    cairn_error error;
-    return judge(cairn_root(cairn_world_host(world), NULL, NULL, &root, &error), &error, &found);
+    return check_together(files);
 }
 
 static outcome run(const arguments *given) {
     inputs files;
-    cairn_world *world =
-        inputs_read(&files, given) ? source_load(files.prelude, (input_list){0}) : NULL;
-    outcome result = world ? check_sources(world, files.sources) : OUTCOME_ERROR;
-    cairn_world_free(world);
+    outcome result = inputs_read(&files, given) ? check_sources(&files) : OUTCOME_ERROR;
     inputs_free(&files);
     return result;
 }
@@ -73,10 +118,11 @@ const command check_command = {
     .name = "check",
     .usage = "SOURCE...",
     .summary = "find damaged blocks and invalid content",
-    .details = "Reads the sources from end to end into one world. Prints each damaged block, or\n"
-               "else the first missing block or invalid content, and exits 1. Prints nothing and\n"
-               "exits 0 if all is well. A file that cannot be read or recognised, or a script\n"
-               "that does not run, is an error: it exits 2.",
+    .details = "Reads each snapshot from end to end, restores it and compares the roots, then\n"
+               "loads all the sources into one world. Prints each damaged block, or else the\n"
+               "first other fault, and exits 1. Prints nothing and exits 0 if all is well. A\n"
+               "file that cannot be read or recognised, or a script that does not run, is an\n"
+               "error: it exits 2.",
     .example = "cairn check scene.car",
     .options = TAKES(OPTION_WITH) | TAKES(OPTION_FORMAT),
     .min_operands = 1,

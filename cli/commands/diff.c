@@ -3,6 +3,9 @@
 #include "source.h"
 #include "view/view.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 static bool succeeded(cairn_status status, const cairn_error *error, const input *file) {
     if (status != CAIRN_OK) {
         report_error(error, file ? file->name : NULL);
@@ -13,34 +16,101 @@ static bool succeeded(cairn_status status, const cairn_error *error, const input
 /* A diff reads only the blocks that differ, so it would not notice that another is missing. */
 static bool store_car(const cairn_store *store, const input *file, cairn_cid *root) {
     cairn_error error;
-    return succeeded(source_restore(NULL, file, NULL, &error), &error, file) &&
+    return succeeded(source_restore(NULL, file, NULL, NULL, &error), &error, file) &&
            succeeded(cairn_car_read(store, input_bytes(file), root, &error), &error, file);
 }
 
-static bool store_source(const cairn_store *store, const arguments *given, const inputs *files,
-                         size_t index, cairn_cid *root) {
+/* A side that lacks a root or the tag has nothing there, as long as the other side has it. */
+typedef struct comparison {
+    const cairn_store *store;
+    words paths;
+    const char *tag;
+    bool *has_lacked_path;
+    bool has_lacked_tag;
+} comparison;
+
+static bool is_on_either_side(cairn_status status, bool *has_lacked, const cairn_error *error) {
+    if (status == CAIRN_ERROR_NOT_FOUND && !*has_lacked) {
+        *has_lacked = true;
+        return true;
+    }
+    return succeeded(status, error, NULL);
+}
+
+/* `present` has room for every path, and becomes the selection's roots. */
+static bool select_present(comparison *self, cairn_world *world, const char **present,
+                           cairn_selection *selection) {
+    *selection = CAIRN_DESC(cairn_selection, .roots = present);
+    cairn_error error;
+    for (size_t i = 0; i < self->paths.count; i++) {
+        cairn_entity entity;
+        const char *path = self->paths.items[i];
+        cairn_status status = cairn_path_find(cairn_world_host(world), path, &entity, &error);
+        if (!is_on_either_side(status, &self->has_lacked_path[i], &error)) {
+            return false;
+        }
+        if (status == CAIRN_OK) {
+            present[selection->root_count++] = path;
+        }
+    }
+    return !self->tag ||
+           is_on_either_side(source_find_tag(world, self->tag, &selection->tag, &error),
+                             &self->has_lacked_tag, &error);
+}
+
+static bool store_world(const comparison *self, cairn_world *world,
+                        const cairn_selection *selection, const input *file, cairn_cid *root) {
+    cairn_error error;
+    return succeeded(cairn_root(cairn_world_host(world), selection, self->store, root, &error),
+                     &error, file);
+}
+
+static bool store_nothing(const comparison *self, cairn_cid *root) {
+    cairn_world *empty = source_load((input_list){0}, (input_list){0});
+    bool ok = empty && store_world(self, empty, NULL, NULL, root);
+    cairn_world_free(empty);
+    return ok;
+}
+
+static bool store_selection(comparison *self, cairn_world *world, const input *file,
+                            cairn_cid *root) {
+    const char **present = (const char **)resize_or_exit(NULL, self->paths.count, sizeof *present);
+    cairn_selection selection;
+    bool ok = select_present(self, world, present, &selection);
+    if (ok) {
+        bool is_empty =
+            (self->paths.count && !selection.root_count) || (self->tag && !selection.tag);
+        ok =
+            is_empty ? store_nothing(self, root) : store_world(self, world, &selection, file, root);
+    }
+    free((void *)present);
+    return ok;
+}
+
+static bool store_source(comparison *self, const inputs *files, size_t index, cairn_cid *root) {
     input *file = &files->sources.items[index];
-    bool is_whole = !arguments_have(given, OPTION_ROOT) && !arguments_have(given, OPTION_TAGGED);
-    if (is_whole && file->format == &car_format) {
-        return store_car(store, file, root);
+    if (!self->paths.count && !self->tag && file->format == &car_format) {
+        return store_car(self->store, file, root);
     }
     /* A snapshot keeps the definitions that it was saved with, so that changes to them show. */
     input_list prelude = file->format == &script_format ? files->prelude : (input_list){0};
     cairn_world *world = source_load(prelude, (input_list){file, 1});
-    cairn_selection selection;
-    cairn_error error;
-    bool ok = world && source_select(world, given, &selection) &&
-              succeeded(cairn_root(cairn_world_host(world), &selection, store, root, &error),
-                        &error, file);
+    bool ok = world && store_selection(self, world, file, root);
     cairn_world_free(world);
     return ok;
 }
 
 static bool store_sources(const cairn_store *store, const arguments *given, cairn_cid roots[2]) {
+    comparison self = {.store = store,
+                       .paths = given->options[OPTION_ROOT],
+                       .tag = arguments_value(given, OPTION_TAGGED)};
+    self.has_lacked_path = resize_or_exit(NULL, self.paths.count, sizeof(bool));
+    memset(self.has_lacked_path, 0, self.paths.count * sizeof(bool));
     inputs files;
-    bool ok = inputs_read(&files, given) && store_source(store, given, &files, 0, &roots[0]) &&
-              store_source(store, given, &files, 1, &roots[1]);
+    bool ok = inputs_read(&files, given) && store_source(&self, &files, 0, &roots[0]) &&
+              store_source(&self, &files, 1, &roots[1]);
     inputs_free(&files);
+    free(self.has_lacked_path);
     return ok;
 }
 

@@ -75,6 +75,24 @@ class Diff(CommandTest):
         self.assertEqual(self.output("diff", "site.car", "b.flecs", "--root", "site"), "")
         self.assertEqual(self.output("diff", "site.car", "b.flecs", "--tagged", "Title"), "")
 
+    def test_a_root_or_tag_may_be_on_one_side_only(self):
+        self.write("b.flecs", SITE + "New {}\nother { New }")
+        for chosen in (["--root", "other"], ["--root", "other", "--root", "site"], ["--tagged", "New"]):
+            (change,) = self.changes("site.flecs", "b.flecs", *chosen)
+            self.assertEqual([change["path"], change["kind"]], ["other", "added"])
+            (change,) = self.changes("b.flecs", "site.flecs", *chosen)
+            self.assertEqual([change["path"], change["kind"]], ["other", "removed"])
+        self.assertIn("'other'?", self.refusal("diff", "site.flecs", "b.flecs", "--root", "othr"))
+        self.assertIn("'New'?", self.refusal("diff", "site.flecs", "b.flecs", "--tagged", "Nev"))
+
+    def test_a_built_in_tag_needs_no_path(self):
+        self.write("b.flecs", SITE + "other { Disabled }\nthird {}")
+        (change,) = self.changes("site.flecs", "b.flecs", "--tagged", "Disabled")
+        self.assertEqual(change["path"], "other")
+        self.assertEqual(
+            self.root("b.flecs", "--tagged", "Disabled"), self.root("b.flecs", "--root", "other")
+        )
+
     def test_a_prelude_from_standard_input_serves_both_scripts(self):
         self.write("a.flecs", CONTENT)
         self.output("diff", "a.flecs", "a.flecs", "--with", "-", input=TYPES.encode())

@@ -56,9 +56,10 @@ static cairn_status convert_layout(conversion *converter, const cairn_document_l
 }
 
 static cairn_status convert_layouts(conversion *converter, cairn_cursor *in) {
-    for (size_t left = cairn_cbor_read_list(in); left; left--) {
+    size_t count = cairn_cbor_read_list(in);
+    for (size_t i = 0; i < count; i++) {
         cairn_document_layout layout;
-        CAIRN_TRY(cairn_document_layout_read(in, &layout));
+        CAIRN_TRY(cairn_document_layout_read(in, i, &layout));
         cairn_status status = convert_layout(converter, &layout);
         if (status != CAIRN_OK) {
             cairn_error_in_component(converter->error, layout.path);
@@ -82,7 +83,7 @@ static cairn_status add_entry(conversion *converter, cairn_cursor *in) {
     const cairn_allocator *allocator = &converter->arena.allocator;
     const uint8_t *start = in->at;
     cairn_document_record record;
-    CAIRN_TRY(cairn_document_record_read(in, &record));
+    CAIRN_TRY(cairn_document_record_read(in, converter->entries.count - 1, &record));
     const cairn_entity_block *block = &record.block;
     if (find_entry(converter, block->id)) {
         cairn_status status = cairn_fail_repeated_id(converter->error, block->id);
@@ -125,7 +126,7 @@ static cairn_status read_document(conversion *converter, cairn_bytes document) {
 static cairn_entity_block block_of(const conversion *converter, uint32_t item) {
     cairn_cursor in = {converter->entries.items[item].record, converter->end, CAIRN_OK, NULL};
     cairn_document_record record;
-    (void)cairn_document_record_read(&in, &record);
+    (void)cairn_document_record_read(&in, item - 1, &record);
     return record.block;
 }
 
