@@ -28,7 +28,8 @@ typedef struct cairn_entity_desc {
 CAIRN_API cairn_status cairn_entity_new(cairn_world *world, const cairn_entity_desc *desc,
                                         cairn_entity *entity);
 
-/* Makes `count` unnamed entities with these parts, all or none. `parent` may be zero. */
+/* Makes `count` unnamed entities with these parts, all or none. Traits and prefabs act as if
+ * each entity got each part in turn. `parent` may be zero, and `entities` NULL. */
 CAIRN_API cairn_status cairn_entity_new_many(cairn_world *world, cairn_entity parent,
                                              const cairn_part *parts, size_t part_count,
                                              size_t count, cairn_entity *entities);
@@ -36,7 +37,9 @@ CAIRN_API cairn_status cairn_entity_new_many(cairn_world *world, cairn_entity pa
 /* Removes every part. The name, the parent and the children stay. */
 CAIRN_API cairn_status cairn_entity_clear(cairn_world *world, cairn_entity entity);
 
-/* Deletes the entity and all below it, and removes every part that names one of them. */
+/* Deletes the entity and all below it, and removes every part that names one of them. Where such
+ * a part's action is CAIRN_DELETE, its holder is deleted in the same way. Where it is CAIRN_PANIC
+ * and the holder would stay, the call fails with CAIRN_ERROR_STATE and deletes nothing. */
 CAIRN_API cairn_status cairn_entity_delete(cairn_world *world, cairn_entity entity);
 
 CAIRN_API bool cairn_entity_is_alive(const cairn_world *world, cairn_entity entity);

@@ -1,9 +1,13 @@
 target_sources(cairn_objects PRIVATE
+  acyclic.c
   bases.c
   built_in.c
+  bulk.c
+  cascade.c
   deletion.c
   dependent.c
   entity.c
+  entity_set.c
   failure.c
   family.c
   hierarchy.c
@@ -24,6 +28,3 @@ target_sources(cairn_objects PRIVATE
   type.c
   world.c
 )
-
-add_subdirectory(query)
-add_subdirectory(stage)

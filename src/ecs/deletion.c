@@ -1,17 +1,36 @@
-/* Deleting an entity with all that depends on it. */
+/* Deleting entities. */
+#include "ecs/deletion.h"
+
+#include "ecs/call.h"
+#include "ecs/cascade.h"
 #include "ecs/failure.h"
 #include "ecs/hierarchy.h"
 #include "ecs/ids.h"
 #include "ecs/row.h"
 #include "ecs/store.h"
 
-/* Moves every entity of a table to the one that has no part that mentions `doomed`. */
-static cairn_status vacate(cairn_world *world, const cairn_table *table, uint32_t doomed) {
+/* ---- The parts that name the doomed ---- */
+
+static uint32_t last_entity(const cairn_table *table) {
+    return cairn_index_of(table->entities[table->count - 1]);
+}
+
+static cairn_status vacate_side_table(cairn_world *world, const cairn_table *table) {
+    while (table->count) {
+        CAIRN_TRY(cairn_row_toggle(world, last_entity(table), table->columns[0].key));
+    }
+    return CAIRN_OK;
+}
+
+/* Moves every entity of a table to the one that has no part that mentions any of the doomed. */
+static cairn_status vacate(cairn_world *world, const cairn_table *table,
+                           const cairn_entity_set *doomed) {
     CAIRN_TRY(cairn_table_start_draft(world, table, 0));
     cairn_typed_key *parts = world->tables.draft.items;
     size_t kept = 0;
     for (size_t i = 0; i < table->column_count; i++) {
-        if (cairn_key_first(parts[i].key) != doomed && cairn_key_second(parts[i].key) != doomed) {
+        if (!cairn_entity_set_has(doomed, cairn_key_first(parts[i].key)) &&
+            !cairn_entity_set_has(doomed, cairn_key_second(parts[i].key))) {
             parts[kept++] = parts[i];
         }
     }
@@ -19,19 +38,20 @@ static cairn_status vacate(cairn_world *world, const cairn_table *table, uint32_
     cairn_table *to = NULL;
     CAIRN_TRY(cairn_table_from_draft(world, &to));
     while (table->count) {
-        CAIRN_TRY(cairn_row_move(world, cairn_index_of(table->entities[table->count - 1]), to));
+        CAIRN_TRY(cairn_row_move(world, last_entity(table), to));
     }
     return CAIRN_OK;
 }
 
 static cairn_status remove_everywhere(cairn_world *world, const cairn_part_use *use,
-                                      uint32_t doomed) {
+                                      const cairn_entity_set *doomed) {
     for (const cairn_table_column *column = use->columns; column; column = column->next) {
         cairn_table *table = column->table;
         if (table->count) {
             /* The pin keeps the lists that are being walked as they are. */
             table->pins++;
-            cairn_status status = vacate(world, table, doomed);
+            cairn_status status =
+                table->is_side ? vacate_side_table(world, table) : vacate(world, table, doomed);
             table->pins--;
             CAIRN_TRY(status);
         }
@@ -39,30 +59,32 @@ static cairn_status remove_everywhere(cairn_world *world, const cairn_part_use *
     return CAIRN_OK;
 }
 
-static cairn_status remove_mentions(cairn_world *world, uint32_t entity) {
-    for (int side = 0; side < 2; side++) {
-        const cairn_part_use *use = cairn_detail_of(world, entity)->uses[side];
-        for (; use; use = use->next[side]) {
-            CAIRN_TRY(remove_everywhere(world, use, entity));
+static cairn_status remove_mentions(cairn_world *world, const cairn_entity_set *doomed) {
+    CAIRN_TRY(cairn_cascade_check_types(world, doomed));
+    for (size_t i = 0; i < doomed->members.count; i++) {
+        for (int side = 0; side < 2; side++) {
+            const cairn_part_use *use =
+                cairn_detail_of(world, doomed->members.items[i])->uses[side];
+            for (; use; use = use->next[side]) {
+                CAIRN_TRY(remove_everywhere(world, use, doomed));
+            }
         }
     }
     return CAIRN_OK;
 }
 
-/* Outside a transaction, this cannot fail for an entity that no part mentions. */
-static cairn_status delete_leaf(cairn_world *world, uint32_t entity) {
-    bool has_detail = world->entities.nodes[entity].detail != 0;
-    if (has_detail) {
-        CAIRN_TRY(remove_mentions(world, entity));
-    }
-    CAIRN_TRY(cairn_row_move(world, entity, world->tables.empty));
+/* ---- The doomed themselves ---- */
+
+/* For an entity that no part mentions. Outside a transaction only the first step can fail. */
+CAIRN_INLINE cairn_status delete_leaf(cairn_world *world, uint32_t entity) {
+    CAIRN_TRY(cairn_row_clear(world, entity));
     CAIRN_TRY(cairn_journal_reserve(world));
     cairn_hierarchy_unlink(world, entity);
     cairn_ids_withdraw(world, entity);
-    if (has_detail) {
+    if (world->entities.nodes[entity].detail) {
         cairn_hierarchy_unlist_name(world, entity);
+        cairn_hierarchy_forget_depth(world);
     }
-    cairn_hierarchy_forget_depth(world);
     world->entities.records[entity].table = NULL;
     if (!world->journal.is_open) {
         cairn_store_release(world, entity);
@@ -70,6 +92,7 @@ static cairn_status delete_leaf(cairn_world *world, uint32_t entity) {
     return CAIRN_OK;
 }
 
+/* Children go before their parents. */
 static cairn_status delete_subtree(cairn_world *world, uint32_t top) {
     uint32_t at = top;
     for (;;) {
@@ -85,50 +108,88 @@ static cairn_status delete_subtree(cairn_world *world, uint32_t top) {
     }
 }
 
-static bool others_may_depend_on(const cairn_world *world, uint32_t top) {
-    for (uint32_t at = top; at; at = cairn_hierarchy_walk(world, top, at)) {
-        const cairn_entity_detail *detail = cairn_detail_of(world, at);
-        if (detail->type || detail->uses[0] || detail->uses[1]) {
-            return true;
-        }
-    }
-    return false;
+static bool others_may_depend_on(const cairn_world *world, uint32_t entity) {
+    const cairn_entity_detail *detail = cairn_detail_of(world, entity);
+    return detail->type || detail->uses[0] || detail->uses[1];
 }
 
-static void count_nested_in_subtree(const cairn_world *world, uint32_t top, int change) {
+/* Whether deleting a subtree touches nothing else and cannot fail, so that it needs no journal. */
+static bool comes_away_cleanly(const cairn_world *world, uint32_t top) {
     for (uint32_t at = top; at; at = cairn_hierarchy_walk(world, top, at)) {
-        if (cairn_type_of(world, at)) {
-            cairn_type_count_nested(cairn_type_of(world, at), change);
+        if (others_may_depend_on(world, at) || !cairn_row_clear_is_sure(world, at)) {
+            return false;
         }
     }
+    return true;
 }
 
-/* A type in the subtree that a type outside it nests, or zero. */
-static uint32_t find_needed_type(const cairn_world *world, uint32_t top) {
-    count_nested_in_subtree(world, top, -1);
-    uint32_t at = top;
-    while (at && !(cairn_type_of(world, at) && cairn_type_of(world, at)->nested_in)) {
-        at = cairn_hierarchy_walk(world, top, at);
+static cairn_status delete_cascade(cairn_world *world, cairn_entity_set *doomed, uint32_t top) {
+    CAIRN_TRY(cairn_entity_set_add(world, doomed, top));
+    CAIRN_TRY(cairn_cascade_spread(world, doomed));
+    CAIRN_TRY(remove_mentions(world, doomed));
+    /* In reverse, so that an entity outlasts those that it has doomed. */
+    for (size_t i = doomed->members.count; i-- > 0;) {
+        uint32_t entity = doomed->members.items[i];
+        if (cairn_table_of(world, entity) &&
+            !cairn_entity_set_has(doomed, cairn_parent_of(world, entity))) {
+            CAIRN_TRY(delete_subtree(world, entity));
+        }
     }
-    count_nested_in_subtree(world, top, 1);
-    return at;
+    return CAIRN_OK;
+}
+
+static CAIRN_NOINLINE cairn_status delete_with_dependents(cairn_world *world, uint32_t top) {
+    if (comes_away_cleanly(world, top)) {
+        return delete_subtree(world, top);
+    }
+    cairn_entity_set doomed = {0};
+    bool outermost = cairn_journal_enter(world);
+    cairn_status status = delete_cascade(world, &doomed, top);
+    cairn_entity_set_free(world, &doomed);
+    return cairn_journal_leave(world, outermost, status);
+}
+
+static inline cairn_status require_deletable(cairn_world *world, cairn_entity entity) {
+    CAIRN_TRY(cairn_require_alive(world, entity, "entity"));
+    return cairn_require_changeable(world, cairn_index_of(entity), "deleted");
 }
 
 cairn_status cairn_entity_delete(cairn_world *world, cairn_entity entity) {
-    CAIRN_TRY(cairn_require_alive(world, entity, "entity"));
+    CAIRN_TRY(cairn_call_begin(world, __func__));
+    CAIRN_TRY(require_deletable(world, entity));
     uint32_t top = cairn_index_of(entity);
-    CAIRN_TRY(cairn_require_changeable(world, top, "deleted"));
-    if (!world->entities.nodes[top].detail) {
-        return delete_leaf(world, top);
+    return cairn_call_end(world, world->entities.nodes[top].detail
+                                     ? delete_with_dependents(world, top)
+                                     : delete_leaf(world, top));
+}
+
+/* ---- Without traits ---- */
+
+static cairn_status detach_all(cairn_world *world, cairn_entity_set *doomed,
+                               const cairn_entity *entities, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        CAIRN_TRY(require_deletable(world, entities[i]));
+        if (others_may_depend_on(world, cairn_index_of(entities[i]))) {
+            CAIRN_TRY(cairn_entity_set_add(world, doomed, cairn_index_of(entities[i])));
+        }
     }
-    if (!others_may_depend_on(world, top)) {
-        return delete_subtree(world, top);
+    return remove_mentions(world, doomed);
+}
+
+cairn_status cairn_delete_literally(cairn_world *world, const cairn_entity *entities,
+                                    size_t count) {
+    cairn_entity_set doomed = {0};
+    cairn_status status = detach_all(world, &doomed, entities, count);
+    cairn_entity_set_free(world, &doomed);
+    CAIRN_TRY(status);
+    for (size_t i = 0; i < count; i++) {
+        CAIRN_TRY(cairn_require_alive(world, entities[i], "entity"));
+        uint32_t entity = cairn_index_of(entities[i]);
+        if (cairn_detail_of(world, entity)->first_child) {
+            return CAIRN_WORLD_FAIL(world, entity, 0, CAIRN_ERROR_STATE,
+                                    "it cannot be deleted before its children");
+        }
+        CAIRN_TRY(delete_subtree(world, entity));
     }
-    uint32_t needed = find_needed_type(world, top);
-    if (needed) {
-        return CAIRN_WORLD_FAIL(world, needed, 0, CAIRN_ERROR_STATE,
-                                "the type cannot be deleted while another type uses it");
-    }
-    bool outermost = cairn_journal_enter(world);
-    return cairn_journal_leave(world, outermost, delete_subtree(world, top));
+    return CAIRN_OK;
 }

@@ -3,6 +3,7 @@
 
 #include "base/descriptor.h"
 #include "base/utf8.h"
+#include "ecs/call.h"
 #include "ecs/failure.h"
 #include "ecs/hierarchy.h"
 #include "ecs/ids.h"
@@ -11,8 +12,8 @@
 #include "host/path.h"
 
 static cairn_status prepare_parent(cairn_world *world, uint32_t parent) {
-    CAIRN_TRY(cairn_hierarchy_require_depth(world, parent, 1));
-    return cairn_detail_ensure(world, parent);
+    CAIRN_TRY(cairn_detail_ensure(world, parent));
+    return cairn_hierarchy_require_depth(world, parent, 1);
 }
 
 /* Brings an index that has just been taken to life. Nothing here can fail. */
@@ -65,6 +66,27 @@ CAIRN_INLINE cairn_status spawn(cairn_world *world, const cairn_spawn_desc *desc
 
 cairn_status cairn_spawn(cairn_world *world, const cairn_spawn_desc *desc, uint32_t *entity) {
     return spawn(world, desc, 0, entity);
+}
+
+/* The parent is prepared. */
+CAIRN_INLINE cairn_status spawn_unnamed(cairn_world *world, uint32_t parent, cairn_entity *handle) {
+    cairn_id id;
+    CAIRN_TRY(cairn_ids_next(world, &id));
+    CAIRN_TRY(cairn_store_reserve(world));
+    CAIRN_TRY(cairn_journal_reserve(world));
+    uint32_t made = cairn_store_take(world);
+    start_life(world, made, &(cairn_spawn_desc){.parent = parent, .id = &id});
+    *handle = cairn_handle_of(world, made);
+    return CAIRN_OK;
+}
+
+cairn_status cairn_spawn_many(cairn_world *world, uint32_t parent, size_t count,
+                              cairn_entity *handles) {
+    CAIRN_TRY(prepare_parent(world, parent));
+    for (size_t i = 0; i < count; i++) {
+        CAIRN_TRY(spawn_unnamed(world, parent, &handles[i]));
+    }
+    return CAIRN_OK;
 }
 
 /* The lowest generation that a free index has not had. */
@@ -121,6 +143,7 @@ cairn_status cairn_set_origin(cairn_world *world, uint32_t entity, cairn_origin 
 }
 
 cairn_status cairn_entity_claim(cairn_world *world, cairn_entity entity) {
+    CAIRN_TRY(cairn_call_begin(world, __func__));
     CAIRN_TRY(cairn_require_alive(world, entity, "entity"));
     return cairn_set_origin(world, cairn_index_of(entity), CAIRN_ORIGIN_CONTENT);
 }
@@ -164,22 +187,18 @@ static cairn_status spawn_described(cairn_world *world, const cairn_entity_desc 
 /* Ends the making of a child, which is a prefab if its parent is. */
 static cairn_status finish_child(cairn_world *world, bool outermost, cairn_status status,
                                  uint32_t child, cairn_entity *handle) {
-    if (status == CAIRN_OK && cairn_is_prefab(world, cairn_parent_of(world, child))) {
-        status = cairn_traits_add(world, child, cairn_key_of(CAIRN_PREFAB, 0));
+    if (status == CAIRN_OK) {
+        status = cairn_traits_adopt(world, child);
     }
-    if (handle) {
-        *handle = status == CAIRN_OK ? cairn_handle_of(world, child) : 0;
-    }
-    return outermost ? cairn_journal_leave(world, true, status) : status;
+    *handle = status == CAIRN_OK ? cairn_handle_of(world, child) : 0;
+    return cairn_call_end(world, cairn_journal_leave(world, outermost, status));
 }
 
-cairn_status cairn_entity_new(cairn_world *world, const cairn_entity_desc *desc,
-                              cairn_entity *entity) {
-    cairn_entity_desc local = {0};
-    if (desc) {
-        CAIRN_TRY(CAIRN_READ_DESC(desc, &local, &world->error));
-        CAIRN_TRY(cairn_require_parent(world, local.parent));
-    }
+static CAIRN_NOINLINE cairn_status make_described(cairn_world *world, const cairn_entity_desc *desc,
+                                                  cairn_entity *entity) {
+    cairn_entity_desc local;
+    CAIRN_TRY(CAIRN_READ_DESC(desc, &local, &world->error));
+    CAIRN_TRY(cairn_require_parent(world, local.parent));
     bool outermost =
         cairn_is_prefab(world, cairn_index_of(local.parent)) && cairn_journal_enter(world);
     uint32_t made = 0;
@@ -187,8 +206,22 @@ cairn_status cairn_entity_new(cairn_world *world, const cairn_entity_desc *desc,
     return finish_child(world, outermost, status, made, entity);
 }
 
+cairn_status cairn_entity_new(cairn_world *world, const cairn_entity_desc *desc,
+                              cairn_entity *entity) {
+    cairn_entity made = 0;
+    cairn_status status = cairn_call_begin(world, __func__);
+    if (CAIRN_LIKELY(status == CAIRN_OK)) {
+        status = desc ? make_described(world, desc, &made) : spawn_unnamed(world, 0, &made);
+    }
+    if (entity) {
+        *entity = made;
+    }
+    return status;
+}
+
 cairn_status cairn_entity_ensure_child(cairn_world *world, cairn_entity parent, cairn_bytes name,
                                        cairn_entity *child) {
+    CAIRN_TRY(cairn_call_begin(world, __func__));
     CAIRN_TRY(cairn_require_parent(world, parent));
     *child = cairn_entity_find_child(world, parent, name);
     if (*child) {
@@ -199,6 +232,13 @@ cairn_status cairn_entity_ensure_child(cairn_world *world, cairn_entity parent, 
     cairn_status status =
         cairn_spawn_named(world, cairn_index_of(parent), name, CAIRN_ORIGIN_CONTENT, &made);
     return finish_child(world, outermost, status, made, child);
+}
+
+cairn_status cairn_entity_clear(cairn_world *world, cairn_entity entity) {
+    CAIRN_TRY(cairn_call_begin(world, __func__));
+    CAIRN_TRY(cairn_require_alive(world, entity, "entity"));
+    CAIRN_TRY(cairn_require_changeable(world, cairn_index_of(entity), "cleared"));
+    return cairn_call_end(world, cairn_traits_clear(world, cairn_index_of(entity)));
 }
 
 bool cairn_entity_is_alive(const cairn_world *world, cairn_entity entity) {

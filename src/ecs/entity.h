@@ -20,6 +20,10 @@ cairn_status cairn_spawn(cairn_world *world, const cairn_spawn_desc *desc, uint3
 cairn_status cairn_spawn_again(cairn_world *world, const cairn_spawn_desc *desc,
                                cairn_entity handle, uint32_t *entity);
 
+/* Makes unnamed content with the next ids. A failure may leave the first of them made. */
+cairn_status cairn_spawn_many(cairn_world *world, uint32_t parent, size_t count,
+                              cairn_entity *handles);
+
 /* Finds the child of that name, or makes it with the id that derives from the name. */
 cairn_status cairn_spawn_named(cairn_world *world, uint32_t parent, cairn_bytes name,
                                cairn_origin origin, uint32_t *entity);

@@ -1,4 +1,5 @@
 /* The public calls about an entity's place in the hierarchy. */
+#include "ecs/call.h"
 #include "ecs/failure.h"
 #include "ecs/hierarchy.h"
 #include "ecs/traits.h"
@@ -42,29 +43,29 @@ cairn_entity cairn_lookup(cairn_world *world, const char *path) {
 }
 
 cairn_status cairn_entity_rename(cairn_world *world, cairn_entity entity, const char *name) {
+    CAIRN_TRY(cairn_call_begin(world, __func__));
     CAIRN_TRY(cairn_require_alive(world, entity, "entity"));
     uint32_t index = cairn_index_of(entity);
     return cairn_hierarchy_place(world, index, cairn_parent_of(world, index), name);
 }
 
-static cairn_status move_into_prefab(cairn_world *world, uint32_t entity, uint32_t parent) {
-    CAIRN_TRY(cairn_hierarchy_place(world, entity, parent, cairn_detail_of(world, entity)->name));
-    return cairn_traits_add(world, entity, cairn_key_of(CAIRN_PREFAB, 0));
-}
-
 cairn_status cairn_entity_reparent(cairn_world *world, cairn_entity entity, cairn_entity parent) {
+    CAIRN_TRY(cairn_call_begin(world, __func__));
     CAIRN_TRY(cairn_require_alive(world, entity, "entity"));
     CAIRN_TRY(cairn_require_parent(world, parent));
     uint32_t index = cairn_index_of(entity);
     uint32_t under = cairn_index_of(parent);
-    if (!cairn_is_prefab(world, under)) {
-        return cairn_hierarchy_place(world, index, under, cairn_detail_of(world, index)->name);
+    bool outermost = cairn_is_prefab(world, under) && cairn_journal_enter(world);
+    cairn_status status =
+        cairn_hierarchy_place(world, index, under, cairn_detail_of(world, index)->name);
+    if (status == CAIRN_OK) {
+        status = cairn_traits_adopt(world, index);
     }
-    bool outermost = cairn_journal_enter(world);
-    return cairn_journal_leave(world, outermost, move_into_prefab(world, index, under));
+    return cairn_call_end(world, cairn_journal_leave(world, outermost, status));
 }
 
 cairn_status cairn_entity_reorder(cairn_world *world, cairn_entity entity, cairn_entity before) {
+    CAIRN_TRY(cairn_call_begin(world, __func__));
     CAIRN_TRY(cairn_require_alive(world, entity, "entity"));
     uint32_t index = cairn_index_of(entity);
     CAIRN_TRY(cairn_require_changeable(world, index, "moved"));

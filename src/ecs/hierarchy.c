@@ -112,10 +112,11 @@ static cairn_status prepare_move(cairn_world *world, uint32_t entity, uint32_t p
         return CAIRN_WORLD_FAIL(world, entity, 0, CAIRN_ERROR_ARGUMENT,
                                 "the new parent is the entity or below it, which makes a cycle");
     }
+    CAIRN_TRY(cairn_detail_ensure(world, parent));
     if (depth_of(world, parent) > depth_of(world, cairn_parent_of(world, entity))) {
         CAIRN_TRY(cairn_hierarchy_require_depth(world, parent, height_of(world, entity)));
     }
-    return cairn_detail_ensure(world, parent);
+    return CAIRN_OK;
 }
 
 static void replace_name(cairn_world *world, uint32_t entity, char *name) {

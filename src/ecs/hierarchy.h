@@ -34,18 +34,19 @@ cairn_status cairn_hierarchy_reorder(cairn_world *world, uint32_t entity, uint32
 
 /* Puts an entity that is in no list in front of `before`, or last. The parent has a detail, and
  * the journal has room. */
-static inline void cairn_hierarchy_link(cairn_world *world, uint32_t entity, uint32_t parent,
-                                        uint32_t before) {
+CAIRN_INLINE void cairn_hierarchy_link(cairn_world *world, uint32_t entity, uint32_t parent,
+                                       uint32_t before) {
     cairn_entity_node *nodes = world->entities.nodes;
     cairn_entity_detail *family = cairn_detail_of(world, parent);
     uint32_t first = family->first_child;
     uint32_t follower = before ? before : first;
     uint32_t previous = first ? nodes[follower].previous : entity;
+    cairn_journal_touch(world, entity);
+    cairn_track_order(world, parent);
     if (world->journal.is_open) {
-        cairn_journal_touch(world, entity);
-        cairn_journal_touch(world, parent);
-        cairn_journal_touch(world, follower);
-        cairn_journal_touch(world, previous);
+        cairn_journal_touch_links(world, parent);
+        cairn_journal_touch_links(world, follower);
+        cairn_journal_touch_links(world, previous);
     }
     nodes[entity].parent = parent;
     nodes[entity].previous = previous;
@@ -62,16 +63,17 @@ static inline void cairn_hierarchy_link(cairn_world *world, uint32_t entity, uin
 }
 
 /* Takes an entity out of its parent's list. The journal has room. */
-static inline void cairn_hierarchy_unlink(cairn_world *world, uint32_t entity) {
+CAIRN_INLINE void cairn_hierarchy_unlink(cairn_world *world, uint32_t entity) {
     cairn_entity_node *nodes = world->entities.nodes;
     cairn_entity_node node = nodes[entity];
     cairn_entity_detail *family = cairn_detail_of(world, node.parent);
     uint32_t follower = node.next ? node.next : family->first_child;
+    cairn_journal_touch(world, entity);
+    cairn_track_order(world, node.parent);
     if (world->journal.is_open) {
-        cairn_journal_touch(world, entity);
-        cairn_journal_touch(world, node.parent);
-        cairn_journal_touch(world, follower);
-        cairn_journal_touch(world, node.previous);
+        cairn_journal_touch_links(world, node.parent);
+        cairn_journal_touch_links(world, follower);
+        cairn_journal_touch_links(world, node.previous);
     }
     if (family->first_child == entity) {
         family->first_child = node.next;
@@ -82,7 +84,7 @@ static inline void cairn_hierarchy_unlink(cairn_world *world, uint32_t entity) {
     family->child_count--;
 }
 
-/* To be called when an entity moves or dies. */
+/* To be called when an entity moves, or one that has a detail dies: no other is ever measured. */
 static inline void cairn_hierarchy_forget_depth(cairn_world *world) {
     world->hierarchy.measured = 0;
     world->hierarchy.measured_depth = 0;

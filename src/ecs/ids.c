@@ -1,6 +1,7 @@
 /* The stable ids of a world's entities. */
 #include "ecs/ids.h"
 
+#include "ecs/call.h"
 #include "ecs/failure.h"
 #include "ecs/journal.h"
 #include "ecs/rules.h"
@@ -29,8 +30,18 @@ static cairn_status catch_up(cairn_world *world) {
     return CAIRN_OK;
 }
 
+/* The index cannot catch up while several threads are reading. */
+static uint32_t find_unindexed(const cairn_world *world, const cairn_id *id) {
+    for (uint32_t entity = world->ids.indexed_count; entity < world->entities.count; entity++) {
+        if (cairn_table_of(world, entity) && cairn_id_equal(&world->entities.ids[entity], id)) {
+            return entity;
+        }
+    }
+    return 0;
+}
+
 cairn_status cairn_ids_find(cairn_world *world, const cairn_id *id, uint32_t *entity) {
-    if (world->ids.indexed_count < world->entities.count) {
+    if (world->ids.indexed_count < world->entities.count && !world->readers) {
         CAIRN_TRY(catch_up(world));
     }
     cairn_index_search search = cairn_index_find(&world->ids.index, cairn_hash_id(id));
@@ -39,7 +50,7 @@ cairn_status cairn_ids_find(cairn_world *world, const cairn_id *id, uint32_t *en
             return CAIRN_OK;
         }
     }
-    *entity = 0;
+    *entity = find_unindexed(world, id);
     return CAIRN_OK;
 }
 
@@ -54,21 +65,13 @@ cairn_status cairn_ids_require_free(cairn_world *world, const cairn_id *id) {
     return CAIRN_OK;
 }
 
-cairn_status cairn_ids_next(cairn_world *world, cairn_id *id) {
-    cairn_store_big_endian(id->bytes, world->ids.seed);
-    for (;; world->ids.counter++) {
-        uint64_t count = world->ids.counter + 1;
-        cairn_store_big_endian(id->bytes + 8, count);
-        if (CAIRN_LIKELY(count < CAIRN_COUNTER_JUMP_LIMIT)) {
-            return CAIRN_OK;
-        }
-        uint32_t holder = 0;
+cairn_status cairn_ids_next_unsure(cairn_world *world, cairn_id *id) {
+    uint32_t holder = 0;
+    do {
+        cairn_store_big_endian(id->bytes + 8, ++world->ids.counter);
         CAIRN_TRY(cairn_ids_find(world, id, &holder));
-        if (!holder) {
-            world->ids.counter = count;
-            return CAIRN_OK;
-        }
-    }
+    } while (holder);
+    return CAIRN_OK;
 }
 
 cairn_status cairn_ids_derive(cairn_world *world, uint32_t parent, cairn_id_source source,
@@ -84,6 +87,7 @@ cairn_status cairn_ids_derive(cairn_world *world, uint32_t parent, cairn_id_sour
 }
 
 cairn_status cairn_entity_set_id(cairn_world *world, cairn_entity entity, const cairn_id *id) {
+    CAIRN_TRY(cairn_call_begin(world, __func__));
     CAIRN_TRY(cairn_require_alive(world, entity, "entity"));
     uint32_t index = cairn_index_of(entity);
     if (cairn_id_equal(&world->entities.ids[index], id)) {

@@ -12,9 +12,6 @@ cairn_status cairn_ids_find(cairn_world *world, const cairn_id *id, uint32_t *en
 /* Fails with CAIRN_ERROR_EXISTS if an entity holds the id. */
 cairn_status cairn_ids_require_free(cairn_world *world, const cairn_id *id);
 
-/* The next free id from the seed and the counter. The counter moves when an entity takes it. */
-cairn_status cairn_ids_next(cairn_world *world, cairn_id *id);
-
 /* The first free id that derives from the parent's id and the material. */
 cairn_status cairn_ids_derive(cairn_world *world, uint32_t parent, cairn_id_source source,
                               cairn_bytes material, cairn_id *id);
@@ -22,6 +19,18 @@ cairn_status cairn_ids_derive(cairn_world *world, uint32_t parent, cairn_id_sour
 /* The counter jumps past any id with the world's seed that an entity takes, but only below this,
  * so that no file can make it wrap around. From here on, each count is looked up first. */
 #define CAIRN_COUNTER_JUMP_LIMIT (UINT64_C(1) << 63)
+
+/* Moves the counter on, as far as it must, when it has reached that limit. */
+cairn_status cairn_ids_next_unsure(cairn_world *world, cairn_id *id);
+
+/* The next free id from the seed and the counter. The counter moves when an entity takes it. */
+static inline cairn_status cairn_ids_next(cairn_world *world, cairn_id *id) {
+    uint64_t count = world->ids.counter + 1;
+    cairn_store_big_endian(id->bytes, world->ids.seed);
+    cairn_store_big_endian(id->bytes + 8, count);
+    return CAIRN_LIKELY(count < CAIRN_COUNTER_JUMP_LIMIT) ? CAIRN_OK
+                                                          : cairn_ids_next_unsure(world, id);
+}
 
 /* Gives a free id to an entity that has none. The index has room for all that it covers. */
 static inline void cairn_ids_assign(cairn_world *world, uint32_t entity, const cairn_id *id) {

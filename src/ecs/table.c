@@ -106,6 +106,8 @@ static uint32_t trait_of_tag(uint32_t tag) {
         return CAIRN_TRAIT_DISABLED;
     case CAIRN_EXCLUSIVE:
         return CAIRN_TRAIT_EXCLUSIVE;
+    case CAIRN_ACYCLIC:
+        return CAIRN_TRAIT_ACYCLIC;
     case CAIRN_SYMMETRIC:
         return CAIRN_TRAIT_SYMMETRIC;
     case CAIRN_PAIR_IS_TAG:

@@ -1,12 +1,12 @@
 /* Adding and removing parts, with all that their traits bring about. */
 #include "ecs/traits.h"
 
+#include "ecs/acyclic.h"
 #include "ecs/bases.h"
 #include "ecs/failure.h"
 #include "ecs/journal.h"
 #include "ecs/prefab.h"
 #include "ecs/rules.h"
-#include "schema/lifetime.h"
 
 /* Additions wait on a stack. Each is thus followed to its end before the next starts, and two that
  * replace each other's targets cannot take turns for ever. */
@@ -23,7 +23,7 @@ static cairn_status add_later(cairn_world *world, uint32_t entity, cairn_part_ke
 
 /* As in Flecs, a prefab or a disabled entity has no effect on its targets. */
 static bool is_mirrored(const cairn_world *world, uint32_t entity, cairn_part_key key) {
-    return cairn_key_second(key) &&
+    return cairn_key_second(key) && cairn_key_mark(key) == CAIRN_MARK_NONE &&
            (cairn_traits_of(world, cairn_key_first(key)) & CAIRN_TRAIT_SYMMETRIC) &&
            !(cairn_traits_of(world, entity) & (CAIRN_TRAIT_PREFAB | CAIRN_TRAIT_DISABLED));
 }
@@ -37,18 +37,23 @@ static cairn_status toggle(cairn_world *world, uint32_t entity, cairn_part_key k
     return CAIRN_OK;
 }
 
-static cairn_status remove_owned(cairn_world *world, uint32_t entity, cairn_part_key key) {
-    CAIRN_TRY(toggle(world, entity, key));
+static cairn_status remove_mirror(cairn_world *world, uint32_t entity, cairn_part_key key) {
+    uint32_t target = cairn_key_second(key);
     cairn_part_key mirror = cairn_key_of(cairn_key_first(key), entity);
-    if (is_mirrored(world, entity, key) && cairn_owns(world, cairn_key_second(key), mirror)) {
-        return toggle(world, cairn_key_second(key), mirror);
+    if (is_mirrored(world, entity, key) && target != entity && cairn_owns(world, target, mirror)) {
+        return toggle(world, target, mirror);
     }
     return CAIRN_OK;
 }
 
+static cairn_status remove_owned(cairn_world *world, uint32_t entity, cairn_part_key key) {
+    CAIRN_TRY(toggle(world, entity, key));
+    return remove_mirror(world, entity, key);
+}
+
 static cairn_status remove_targets(cairn_world *world, uint32_t entity, uint32_t relationship) {
     uint32_t target = 0;
-    while ((target = cairn_table_next_target(cairn_table_of(world, entity), relationship, 0))) {
+    while ((target = cairn_next_target(world, entity, relationship, 0))) {
         CAIRN_TRY(remove_owned(world, entity, cairn_key_of(relationship, target)));
     }
     return CAIRN_OK;
@@ -73,20 +78,17 @@ static cairn_status add_consequences(cairn_world *world, uint32_t entity, cairn_
     return CAIRN_OK;
 }
 
-static cairn_status copy_value(cairn_world *world, uint32_t entity, cairn_part_key key,
-                               uint32_t source) {
-    const cairn_table_column *column = cairn_table_find(cairn_table_of(world, entity), key);
-    const void *from = cairn_row_find_value(world, source, key);
-    if (!from) {
-        return CAIRN_OK;
-    }
-    void *to = cairn_row_value(column, world->entities.records[entity].row);
-    if (!column->owns_memory) {
-        cairn_row_copy_bytes(to, from, column->size);
-    } else if (!cairn_value_copy(&world->allocator, &column->type->layout, to, from)) {
-        return CAIRN_WORLD_FAIL_MEMORY(world);
-    }
-    return CAIRN_OK;
+static bool names_no_action(cairn_part_key key) {
+    uint32_t first = cairn_key_first(key);
+    uint32_t target = cairn_key_second(key);
+    return (first == CAIRN_ON_DELETE || first == CAIRN_ON_DELETE_TARGET) && target &&
+           (target < CAIRN_REMOVE || target > CAIRN_PANIC);
+}
+
+/* IsA has a check of its own. */
+static bool is_acyclic(const cairn_world *world, cairn_part_key key) {
+    return cairn_key_second(key) && cairn_key_first(key) != CAIRN_IS_A &&
+           (cairn_traits_of(world, cairn_key_first(key)) & CAIRN_TRAIT_ACYCLIC);
 }
 
 cairn_status cairn_traits_check(cairn_world *world, uint32_t entity, cairn_part_key key) {
@@ -94,6 +96,10 @@ cairn_status cairn_traits_check(cairn_world *world, uint32_t entity, cairn_part_
     if (cairn_key_first(key) == CAIRN_WILDCARD || target == CAIRN_WILDCARD) {
         return CAIRN_WORLD_FAIL(world, entity, key, CAIRN_ERROR_ARGUMENT,
                                 "an entity cannot have a wildcard as a part");
+    }
+    if (names_no_action(key)) {
+        return CAIRN_WORLD_FAIL(world, entity, key, CAIRN_ERROR_ARGUMENT,
+                                "the action must be Remove, Delete or Panic");
     }
     if (target && key == cairn_key_of(CAIRN_IS_A, target)) {
         return cairn_bases_check(world, entity, target);
@@ -104,12 +110,15 @@ cairn_status cairn_traits_check(cairn_world *world, uint32_t entity, cairn_part_
 cairn_status cairn_traits_apply(cairn_world *world, uint32_t entity, cairn_part_key key,
                                 uint32_t source) {
     CAIRN_TRY(cairn_traits_check(world, entity, key));
+    if (is_acyclic(world, key)) {
+        CAIRN_TRY(cairn_acyclic_check(world, entity, key));
+    }
     if (cairn_key_second(key) && cairn_is_exclusive(world, cairn_key_first(key))) {
         CAIRN_TRY(remove_targets(world, entity, cairn_key_first(key)));
     }
     CAIRN_TRY(toggle(world, entity, key));
     if (source) {
-        CAIRN_TRY(copy_value(world, entity, key, source));
+        CAIRN_TRY(cairn_row_copy_value(world, entity, key, source));
     }
     return add_consequences(world, entity, key);
 }
@@ -151,4 +160,25 @@ cairn_status cairn_traits_remove(cairn_world *world, uint32_t entity, cairn_part
     }
     bool outermost = cairn_journal_enter(world);
     return cairn_journal_leave(world, outermost, remove_owned(world, entity, key));
+}
+
+static cairn_status clear(cairn_world *world, uint32_t entity) {
+    cairn_cell cell = cairn_cell_after(world, entity, 0);
+    while (cell.column) {
+        cairn_part_key key = cell.column->key;
+        CAIRN_TRY(remove_mirror(world, entity, key));
+        cell = cairn_cell_after(world, entity, key);
+    }
+    bool had_tag_pairs = cairn_traits_of(world, entity) & CAIRN_TRAIT_PAIR_IS_TAG;
+    CAIRN_TRY(cairn_row_clear(world, entity));
+    if (had_tag_pairs) {
+        cairn_tables_drop_unused(world, entity);
+    }
+    return CAIRN_OK;
+}
+
+cairn_status cairn_traits_clear(cairn_world *world, uint32_t entity) {
+    /* A mirror names the entity as its target. Without one, there is but one step. */
+    bool outermost = cairn_detail_of(world, entity)->uses[1] && cairn_journal_enter(world);
+    return cairn_journal_leave(world, outermost, clear(world, entity));
 }

@@ -23,8 +23,8 @@ static inline bool cairn_traits_are_idle(const cairn_world *world, uint32_t enti
         (traits & CAIRN_TRAIT_WITH)) {
         return false;
     }
-    if (cairn_key_second(key) &&
-        ((traits & CAIRN_TRAIT_SYMMETRIC) || cairn_is_exclusive(world, first))) {
+    if (cairn_key_second(key) && ((traits & (CAIRN_TRAIT_SYMMETRIC | CAIRN_TRAIT_ACYCLIC)) ||
+                                  cairn_is_exclusive(world, first))) {
         return false;
     }
     return !(cairn_traits_of(world, entity) & CAIRN_TRAIT_BASES) || !cairn_key_type(world, key);
@@ -34,13 +34,24 @@ static inline bool cairn_traits_are_idle(const cairn_world *world, uint32_t enti
 cairn_status cairn_traits_add(cairn_world *world, uint32_t entity, cairn_part_key key);
 cairn_status cairn_traits_remove(cairn_world *world, uint32_t entity, cairn_part_key key);
 
+/* Makes a new child a prefab if its parent is one. */
+static inline cairn_status cairn_traits_adopt(cairn_world *world, uint32_t child) {
+    return cairn_is_prefab(world, cairn_parent_of(world, child))
+               ? cairn_traits_add(world, child, cairn_key_of(CAIRN_PREFAB, 0))
+               : CAIRN_OK;
+}
+
+/* Removes all of an entity's parts, or none. */
+cairn_status cairn_traits_clear(cairn_world *world, uint32_t entity);
+
 /* For use while cairn_traits_add is at work. Adds a part that the entity lacks, with a copy of the
  * value that `source` has if that is not zero, and leaves what follows from it for later. A base
  * that is added so is not instantiated. */
 cairn_status cairn_traits_apply(cairn_world *world, uint32_t entity, cairn_part_key key,
                                 uint32_t source);
 
-/* Refuses a part that no entity may have: a base that makes a cycle, a rule that is none. */
+/* Refuses a part that no entity may have: a base that makes a cycle, a wildcard, a rule or
+ * an action that is none. */
 cairn_status cairn_traits_check(cairn_world *world, uint32_t entity, cairn_part_key key);
 
 #endif
