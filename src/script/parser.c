@@ -34,6 +34,24 @@ static const char *describe_token(const cairn_parser *parser) {
     }
 }
 
+enum {
+    CODE_POINT_TEXT_SIZE = 7
+};
+
+/* A stray character may be invisible, or look like another. `character` is valid UTF-8. */
+static const char *spell_code_point(cairn_bytes character, char room[CODE_POINT_TEXT_SIZE]) {
+    uint32_t point = character.data[0] & (0xffU >> character.size);
+    for (size_t i = 1; i < character.size; i++) {
+        point = point << 6 | (character.data[i] & 0x3fU);
+    }
+    char *start = room + CODE_POINT_TEXT_SIZE - 1;
+    *start = '\0';
+    for (size_t digits = 0; start != room && (point || digits < 4); digits++, point >>= 4) {
+        *--start = "0123456789ABCDEF"[point & 0xf];
+    }
+    return start;
+}
+
 void cairn_parser_fail_expected(cairn_parser *parser, const char *what) {
     cairn_token token = parser->token;
     cairn_bytes spelling = cairn_parser_spelling(parser);
@@ -43,9 +61,11 @@ void cairn_parser_fail_expected(cairn_parser *parser, const char *what) {
     } else if (token.kind == CAIRN_TOKEN_OPEN_COMMENT) {
         CAIRN_PARSER_FAIL(parser, token.start, "this comment is never closed");
     } else if (token.kind == CAIRN_TOKEN_UNKNOWN) {
-        CAIRN_PARSER_FAIL(parser, token.start,
-                          "unexpected character '%.*s'; a name that has it needs double quotes",
-                          CAIRN_SPELL(spelling));
+        char code[CODE_POINT_TEXT_SIZE];
+        CAIRN_PARSER_FAIL(
+            parser, token.start,
+            "unexpected character '%.*s' (U+%s); a name that has it needs double quotes",
+            CAIRN_SPELL(spelling), spell_code_point(spelling, code));
     } else if (found) {
         CAIRN_PARSER_FAIL(parser, token.start, "expected %s, found %s", what, found);
     } else {
