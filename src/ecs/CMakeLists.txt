@@ -28,3 +28,6 @@ target_sources(cairn_objects PRIVATE
   type.c
   world.c
 )
+
+add_subdirectory(query)
+add_subdirectory(stage)
