@@ -77,7 +77,7 @@ class Diff(CommandTest):
 
     def test_a_root_or_tag_may_be_on_one_side_only(self):
         self.write("b.flecs", SITE + "New {}\nother { New }")
-        for chosen in (["--root", "other"], ["--root", "other", "--root", "site"], ["--tagged", "New"]):
+        for chosen in (["--root=other"], ["--root=other", "--root=site"], ["--tagged=New"]):
             (change,) = self.changes("site.flecs", "b.flecs", *chosen)
             self.assertEqual([change["path"], change["kind"]], ["other", "added"])
             (change,) = self.changes("b.flecs", "site.flecs", *chosen)
