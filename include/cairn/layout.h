@@ -195,9 +195,10 @@ struct cairn_layout {
     size_t member_count;
     const cairn_constant *constants; /* ENUM, BITMASK */
     size_t constant_count;
-    const cairn_layout *element; /* ARRAY, VECTOR, OPTION, MAP; PROXY, less its path and id */
-    const cairn_layout *key;     /* MAP */
-    uint32_t count;              /* ARRAY */
+    const cairn_layout
+        *element;            /* ARRAY, VECTOR, OPTION, MAP; PROXY, less its path, id and default */
+    const cairn_layout *key; /* MAP */
+    uint32_t count;          /* ARRAY */
 
     cairn_merge_rule merge;
     cairn_sync_mode sync;
@@ -221,13 +222,14 @@ struct cairn_layout {
 
 /* Limits on a layout, in which a nested one counts each time that it is used. */
 #define CAIRN_MAX_LAYOUT_PARTS 65536      /* Members, constants, elements and keys. */
-#define CAIRN_MAX_LAYOUT_TEXT (16U << 20) /* Bytes in all names and units. */
+#define CAIRN_MAX_LAYOUT_TEXT (16U << 20) /* Bytes in all names, units and saved defaults. */
 #define CAIRN_MAX_ALIGNMENT 64
 #define CAIRN_MAX_ITEM_ALIGNMENT                                                                   \
     16 /* In a vector or map: what an allocator can be relied on for. */
 
 /* Lists and maps within each other, in a value of CAIRN_KIND_ANY. */
 #define CAIRN_MAX_ANY_DEPTH 58
+#define CAIRN_MAX_DEFAULT_DEPTH 24 /* The same in a saved default of any kind. */
 
 /* The items of a value's vectors and maps take at most CAIRN_MAX_TYPE_SIZE bytes of memory, and
  * this many more for each byte that the value is saved in. */

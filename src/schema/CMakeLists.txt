@@ -1,6 +1,8 @@
 target_sources(cairn_objects PRIVATE
+  any.c
   compile.c
   decode.c
+  default.c
   encode.c
   keys.c
   kind.c
@@ -9,8 +11,14 @@ target_sources(cairn_objects PRIVATE
   normalize.c
   placement.c
   program.c
+  proxy.c
   real.c
   record.c
+  rule.c
   scalar.c
+  scratch.c
   survey.c
+  validation.c
+  value_reader.c
+  value_writer.c
 )

@@ -13,6 +13,10 @@ typedef struct cairn_codec cairn_codec;
 cairn_status cairn_codec_compile(cairn_arena *arena, const cairn_layout *layout,
                                  const cairn_codec **codec, cairn_error *error);
 
+/* The same for values with their Ephemeral members, as a default has them. It refuses no type. */
+cairn_status cairn_codec_compile_whole(cairn_arena *arena, const cairn_layout *layout,
+                                       const cairn_codec **codec, cairn_error *error);
+
 /* What a codec needs from its surroundings. Each direction uses only some. */
 typedef struct cairn_codec_env {
     /* Encoding: the id of a handle that is not zero, or false to write it as null. */
@@ -42,8 +46,9 @@ cairn_status cairn_codec_encode(const cairn_codec *codec, const void *value,
  * encoding some value would write. */
 void cairn_codec_check(const cairn_codec *codec, cairn_cursor *in, const cairn_codec_env *env);
 
-/* Assigns a checked value to a valid one, which stays valid even if the cursor fails. Runtime and
- * Ephemeral members keep what they hold, except in a map, whose entries are all made anew. */
+/* Assigns a checked value to a valid one, which stays valid even if the cursor fails, as a
+ * conversion or a deserializer can make it. Runtime and Ephemeral members keep what they hold,
+ * except in a map, whose entries are all made anew. */
 void cairn_codec_decode(const cairn_codec *codec, cairn_cursor *in, const cairn_codec_env *env,
                         void *value);
 

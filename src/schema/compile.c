@@ -8,11 +8,13 @@
 
 typedef struct compiler {
     cairn_arena *arena;
+    bool is_whole; /* Ephemeral members are not left out. */
     CAIRN_ARRAY(cairn_step) steps;
     cairn_step next; /* It gathers constant bytes until an operation ends it. */
 } compiler;
 
-static bool compile_program(cairn_arena *arena, const cairn_layout *layout, cairn_codec *program);
+static bool compile_program(const compiler *outer, const cairn_layout *layout,
+                            cairn_codec *program);
 
 /* ---- Steps ---- */
 
@@ -110,18 +112,18 @@ static bool compile_labels(cairn_arena *arena, const cairn_layout *layout, cairn
 
 /* ---- Places ---- */
 
-static bool compile_inner(cairn_arena *arena, cairn_place *place) {
+static bool compile_inner(const compiler *self, cairn_place *place) {
     const cairn_layout *layout = place->layout;
     size_t count = layout->member_count + (layout->element != NULL) + (layout->key != NULL);
     if (!count) {
         return true;
     }
-    place->inner = cairn_arena_allocate(arena, count, sizeof *place->inner);
+    place->inner = cairn_arena_allocate(self->arena, count, sizeof *place->inner);
     if (!place->inner) {
         return false;
     }
     for (size_t i = 0; i < layout->member_count; i++) {
-        if (!compile_program(arena, layout->members[i].layout, &place->inner[i])) {
+        if (!compile_program(self, layout->members[i].layout, &place->inner[i])) {
             return false;
         }
     }
@@ -131,8 +133,8 @@ static bool compile_inner(cairn_arena *arena, cairn_place *place) {
     place->item_size = cairn_layout_item_size(layout);
     place->item_lifetime = cairn_layout_item_lifetime(layout);
     place->value_offset = cairn_layout_value_offset(layout);
-    return compile_program(arena, layout->element, &place->inner[0]) &&
-           (!layout->key || compile_program(arena, layout->key, &place->inner[1]));
+    return compile_program(self, layout->element, &place->inner[0]) &&
+           (!layout->key || compile_program(self, layout->key, &place->inner[1]));
 }
 
 static bool compile_place(compiler *self, cairn_place *place, size_t offset);
@@ -141,7 +143,8 @@ static bool compile_place(compiler *self, cairn_place *place, size_t offset);
 static bool compile_members(compiler *self, cairn_place *place, size_t offset, cairn_key *keys) {
     const cairn_member *members = place->layout->members;
     for (size_t i = 0; i < place->layout->member_count; i++) {
-        if (members[i].kind != CAIRN_KIND_RUNTIME && members[i].sync != CAIRN_SYNC_EPHEMERAL) {
+        if (self->is_whole ? members[i].kind != CAIRN_KIND_RUNTIME
+                           : cairn_member_is_saved(&members[i])) {
             keys[place->member_count++] = cairn_key_of_name(cairn_text(members[i].name), i);
         }
     }
@@ -162,8 +165,7 @@ static bool compile_members(compiler *self, cairn_place *place, size_t offset, c
 static bool compile_place(compiler *self, cairn_place *place, size_t offset) {
     const cairn_layout *layout = place->layout;
     if (layout->kind != CAIRN_KIND_STRUCT) {
-        return compile_labels(self->arena, layout, &place->labels) &&
-               compile_inner(self->arena, place) &&
+        return compile_labels(self->arena, layout, &place->labels) && compile_inner(self, place) &&
                end_step(self, operation_for(layout), place, offset);
     }
     cairn_key *keys = cairn_allocate(&self->arena->allocator, layout->member_count, sizeof *keys);
@@ -187,15 +189,26 @@ static bool keep_steps(const compiler *self, cairn_codec *program) {
     return true;
 }
 
-static bool compile_program(cairn_arena *arena, const cairn_layout *layout, cairn_codec *program) {
-    compiler self = {.arena = arena};
+static bool compile_program(const compiler *outer, const cairn_layout *layout,
+                            cairn_codec *program) {
+    compiler self = {.arena = outer->arena, .is_whole = outer->is_whole};
     program->root.layout = layout;
     /* The last step has no prefix, so that running it costs only the test for it. */
     bool ok = compile_place(&self, &program->root, 0) &&
               (!self.next.prefix_size || end_step(&self, CAIRN_DO_PREFIX, NULL, 0)) &&
               end_step(&self, CAIRN_DO_END, NULL, 0) && keep_steps(&self, program);
-    cairn_deallocate(&arena->allocator, self.steps.items);
+    cairn_deallocate(&self.arena->allocator, self.steps.items);
     return ok;
+}
+
+static cairn_status compile(const compiler *options, const cairn_layout *layout,
+                            const cairn_codec **codec, cairn_error *error) {
+    cairn_codec *program = cairn_arena_allocate(options->arena, 1, sizeof *program);
+    if (!program || !compile_program(options, layout, program)) {
+        return CAIRN_FAIL_MEMORY(error);
+    }
+    *codec = program;
+    return CAIRN_OK;
 }
 
 cairn_status cairn_codec_compile(cairn_arena *arena, const cairn_layout *layout,
@@ -205,10 +218,10 @@ cairn_status cairn_codec_compile(cairn_arena *arena, const cairn_layout *layout,
                           "the type is undescribed, so it cannot be saved: describe its members, "
                           "give it serializer callbacks, or make it Ephemeral");
     }
-    cairn_codec *program = cairn_arena_allocate(arena, 1, sizeof *program);
-    if (!program || !compile_program(arena, layout, program)) {
-        return CAIRN_FAIL_MEMORY(error);
-    }
-    *codec = program;
-    return CAIRN_OK;
+    return compile(&(compiler){.arena = arena}, layout, codec, error);
+}
+
+cairn_status cairn_codec_compile_whole(cairn_arena *arena, const cairn_layout *layout,
+                                       const cairn_codec **codec, cairn_error *error) {
+    return compile(&(compiler){.arena = arena, .is_whole = true}, layout, codec, error);
 }

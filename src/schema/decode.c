@@ -5,9 +5,12 @@
 #include "schema/program.h"
 
 #include "base/memory.h"
+#include "schema/any.h"
+#include "schema/custom.h"
 #include "schema/kind.h"
 #include "schema/layout.h"
 #include "schema/lifetime.h"
+#include "schema/proxy.h"
 #include "schema/quick.h"
 #include "schema/scalar.h"
 
@@ -189,6 +192,24 @@ static void store_bytes(const decoder *self, const cairn_place *place, cairn_byt
     }
 }
 
+static CAIRN_NOINLINE void read_any(const decoder *self, const cairn_place *place, uint8_t *to) {
+    const cairn_codec_env *env = self->env;
+    cairn_cursor *in = self->in;
+    if (!to) {
+        cairn_any_check(in, env);
+        return;
+    }
+    cairn_buffer room = {.allocator = env->allocator ? *env->allocator : (cairn_allocator){0}};
+    cairn_bytes any = cairn_any_decode(in, env, &room);
+    const cairn_serializer *serializer = place->layout->serializer;
+    if (!serializer) {
+        store_bytes(self, place, any, to);
+    } else if (is_sound(self)) {
+        cairn_cursor_adopt(in, cairn_custom_assign(serializer, any, env, to, in->error));
+    }
+    cairn_buffer_free(&room);
+}
+
 static void read_blob(cairn_cursor *in, uint8_t *to) {
     cairn_blob blob = {0};
     if (!cairn_cbor_accept_byte(in, CAIRN_CBOR_NULL)) {
@@ -292,9 +313,33 @@ static void read_map(decoder *self, const cairn_place *place, uint8_t *to) {
 }
 
 static void construct(const decoder *self, const cairn_layout *layout, uint8_t *to) {
-    if (!cairn_value_construct(self->env->allocator, layout, to)) {
+    if (!cairn_value_prepare(self->env->allocator, layout, to)) {
         cairn_refuse_memory(self->in);
     }
+}
+
+static CAIRN_NOINLINE void read_proxy(decoder *self, const cairn_place *place, uint8_t *to) {
+    if (!to) {
+        read_value(self, place->inner, NULL);
+        return;
+    }
+    const cairn_layout *saved = place->layout->element;
+    cairn_scratch scratch;
+    uint8_t *proxy = cairn_scratch_open(&scratch, self->env->allocator, saved);
+    if (!proxy) {
+        cairn_refuse_memory(self->in);
+        return;
+    }
+    construct(self, saved, proxy);
+    if (is_sound(self)) {
+        read_value(self, place->inner, proxy);
+    }
+    if (is_sound(self)) {
+        cairn_cursor_adopt(self->in,
+                           cairn_proxy_to_value(place->layout, proxy, to, self->in->error));
+    }
+    cairn_value_destroy(self->env->allocator, saved, proxy);
+    cairn_scratch_close(&scratch);
 }
 
 static void set_presence(const decoder *self, const cairn_place *option, bool is_present,
@@ -389,7 +434,11 @@ static void read_kind(decoder *self, const cairn_place *place, uint8_t *to) {
         store_bytes(self, place, cairn_cbor_read_bytes(in), to);
         break;
     case CAIRN_KIND_ANY:
-        store_bytes(self, place, cairn_any_read(in), to);
+    case CAIRN_KIND_CUSTOM:
+        read_any(self, place, to);
+        break;
+    case CAIRN_KIND_PROXY:
+        read_proxy(self, place, to);
         break;
     case CAIRN_KIND_BLOB:
         read_blob(in, to);

@@ -2,8 +2,10 @@
 #include "schema/program.h"
 
 #include "base/memory.h"
-#include "base/utf8.h"
+#include "schema/any.h"
+#include "schema/custom.h"
 #include "schema/kind.h"
+#include "schema/proxy.h"
 #include "schema/real.h"
 #include "schema/scalar.h"
 
@@ -128,35 +130,6 @@ CAIRN_INLINE const cairn_step *write_scalars(const cairn_codec *program, const c
 
 /* ---- Kinds that hold no other layout ---- */
 
-static const char *special_name(uint64_t real) {
-    if ((real & ~CAIRN_REAL_SIGN) == CAIRN_REAL_INFINITY) {
-        return real & CAIRN_REAL_SIGN ? "-Infinity" : "Infinity";
-    }
-    return real == CAIRN_REAL_SIGN ? "-0" : "NaN";
-}
-
-static void write_real(cairn_buffer *out, cairn_kind kind, const uint8_t *from) {
-    uint64_t real = cairn_real_widen(kind, cairn_integer_load(cairn_real_storage(kind), from));
-    uint8_t *at = cairn_buffer_reserve(out, CAIRN_CBOR_MAX_HEAD_SIZE);
-    uint8_t *end = at ? put_real(at, real) : NULL;
-    if (end) {
-        out->size += (size_t)(end - at);
-    } else {
-        cairn_cbor_write_text(out, cairn_text(special_name(real)));
-    }
-}
-
-static void write_string(cairn_buffer *out, const char *string) {
-    cairn_bytes text = cairn_text(string);
-    if (!string) {
-        cairn_buffer_append_byte(out, CAIRN_CBOR_NULL);
-    } else if (cairn_utf8_is_valid(text)) {
-        cairn_cbor_write_text(out, text);
-    } else {
-        cairn_cbor_write_bytes(out, text);
-    }
-}
-
 static bool find_id(const encoder *self, cairn_entity entity, cairn_id *id) {
     return entity && self->env->id_of(self->env->context, entity, id);
 }
@@ -184,21 +157,6 @@ static void write_part(const encoder *self, cairn_part part) {
     if (part.second) {
         cairn_cbor_write_id(self->out, &ids[1]);
     }
-}
-
-static cairn_status write_any(const encoder *self, cairn_bytes bytes) {
-    if (!bytes.size) {
-        cairn_buffer_append_byte(self->out, CAIRN_CBOR_NULL);
-        return CAIRN_OK;
-    }
-    cairn_cursor in = cairn_cursor_over(bytes, self->error);
-    cairn_any_read(&in);
-    if (cairn_cbor_finish(&in) != CAIRN_OK) {
-        cairn_error_prefix(self->error, "not a valid value: ");
-        return in.status;
-    }
-    cairn_buffer_append(self->out, bytes.data, bytes.size);
-    return CAIRN_OK;
 }
 
 static cairn_status write_blob(const encoder *self, const cairn_blob *blob) {
@@ -287,6 +245,19 @@ static CAIRN_NOINLINE cairn_status write_list(encoder *self, const cairn_place *
 static cairn_status write_option(encoder *self, const cairn_place *place, const uint8_t *from) {
     cairn_cbor_write_head(self->out, CAIRN_CBOR_LIST, *from != 0);
     return *from ? write_value(self, place->inner, from + place->value_offset) : CAIRN_OK;
+}
+
+static CAIRN_NOINLINE cairn_status write_proxy(encoder *self, const cairn_place *place,
+                                               const uint8_t *from) {
+    cairn_scratch scratch;
+    const uint8_t *proxy = NULL;
+    cairn_status status = cairn_proxy_from_value(&scratch, self->env->allocator, place->layout,
+                                                 from, &proxy, self->error);
+    if (status == CAIRN_OK) {
+        status = write_value(self, place->inner, proxy);
+    }
+    cairn_scratch_close(&scratch);
+    return status;
 }
 
 static cairn_status write_union(encoder *self, const cairn_place *place, const uint8_t *from) {
@@ -392,7 +363,8 @@ static cairn_status write_vector(encoder *self, const cairn_place *place, cairn_
         cairn_cbor_write_bytes(self->out, cairn_bytes_at(vector.items, vector.count));
         return CAIRN_OK;
     case CAIRN_KIND_ANY:
-        return write_any(self, cairn_bytes_at(vector.items, vector.count));
+        return cairn_any_encode(cairn_bytes_at(vector.items, vector.count), self->env, self->out,
+                                self->error);
     case CAIRN_KIND_MAP:
         return write_map(self, place, vector);
     default:
@@ -407,10 +379,10 @@ static cairn_status write_kind(encoder *self, const cairn_place *place, const ui
     case CAIRN_KIND_BF16:
     case CAIRN_KIND_F32:
     case CAIRN_KIND_F64:
-        write_real(self->out, place->layout->kind, from);
+        cairn_real_write(self->out, place->layout->kind, from);
         return CAIRN_OK;
     case CAIRN_KIND_STRING:
-        write_string(self->out, LOAD(const char *, from));
+        cairn_string_write(self->out, LOAD(const char *, from));
         return CAIRN_OK;
     case CAIRN_KIND_ENTITY:
         write_entity(self, LOAD(cairn_entity, from));
@@ -433,6 +405,11 @@ static cairn_status write_kind(encoder *self, const cairn_place *place, const ui
         return write_list(self, place, from, place->layout->count);
     case CAIRN_KIND_OPTION:
         return write_option(self, place, from);
+    case CAIRN_KIND_PROXY:
+        return write_proxy(self, place, from);
+    case CAIRN_KIND_CUSTOM:
+        return cairn_custom_encode(place->layout->serializer, from, self->env, self->out,
+                                   self->error);
     case CAIRN_KIND_UNION:
         return write_union(self, place, from);
     default:

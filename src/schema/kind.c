@@ -42,6 +42,8 @@ static const struct {
     [CAIRN_KIND_UNION] = {"union", CAIRN_HAS_MEMBERS},
     [CAIRN_KIND_MAP] = {"map", CAIRN_HAS_KEY | CAIRN_HAS_ELEMENT},
     [CAIRN_KIND_RUNTIME] = {"runtime", 0},
+    [CAIRN_KIND_PROXY] = {"proxy", CAIRN_HAS_ELEMENT},
+    [CAIRN_KIND_CUSTOM] = {"custom", 0},
 };
 
 #define PRIMITIVE(name, type)                                                                      \
@@ -75,7 +77,7 @@ unsigned cairn_kind_fields(cairn_kind kind) {
 }
 
 cairn_kind cairn_kind_named(cairn_bytes name) {
-    for (size_t kind = 0; kind < CAIRN_COUNT(kinds); kind++) {
+    for (size_t kind = 0; kind <= CAIRN_KIND_RUNTIME; kind++) {
         if (cairn_bytes_equal(name, cairn_text(kinds[kind].name))) {
             return (cairn_kind)kind;
         }
@@ -131,6 +133,13 @@ void cairn_integer_store(cairn_kind kind, void *to, uint64_t bits) {
 
 uint64_t cairn_integer_max(cairn_kind kind) {
     return UINT64_MAX >> (64 - 8 * primitives[kind].size + cairn_kind_is_signed(kind));
+}
+
+uint64_t cairn_integer_saved_max(cairn_kind kind) {
+    if (kind == CAIRN_KIND_UPTR) {
+        return UINT64_MAX;
+    }
+    return kind == CAIRN_KIND_IPTR ? INT64_MAX : cairn_integer_max(kind);
 }
 
 bool cairn_integer_fits(cairn_kind kind, uint64_t bits) {

@@ -17,7 +17,7 @@ enum {
 /* Those that the kind's record has. A union's `base` is a matter of memory, so not among them. */
 unsigned cairn_kind_fields(cairn_kind kind);
 
-/* CAIRN_KIND_NONE if no kind has that name. */
+/* CAIRN_KIND_NONE if no kind has that name in a record. */
 cairn_kind cairn_kind_named(cairn_bytes name);
 
 static inline bool cairn_kind_is_primitive(cairn_kind kind) {
@@ -26,6 +26,10 @@ static inline bool cairn_kind_is_primitive(cairn_kind kind) {
 
 static inline bool cairn_kind_is_integer(cairn_kind kind) {
     return kind >= CAIRN_KIND_CHAR && kind <= CAIRN_KIND_IPTR;
+}
+
+static inline bool cairn_kind_is_real(cairn_kind kind) {
+    return kind >= CAIRN_KIND_F16 && kind <= CAIRN_KIND_F64;
 }
 
 static inline bool cairn_kind_is_signed(cairn_kind kind) {
@@ -40,5 +44,8 @@ void cairn_integer_store(cairn_kind kind, void *to, uint64_t bits);
 /* The greatest value of an integer kind on this target. */
 uint64_t cairn_integer_max(cairn_kind kind);
 bool cairn_integer_fits(cairn_kind kind, uint64_t bits);
+
+/* The same on any target: when saved, UPTR and IPTR have 64 bits. */
+uint64_t cairn_integer_saved_max(cairn_kind kind);
 
 #endif

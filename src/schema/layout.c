@@ -4,6 +4,7 @@
 #include "base/bytes.h"
 #include "base/error.h"
 #include "schema/placement.h"
+#include "schema/real.h"
 
 static bool same_text(const char *a, const char *b) {
     return cairn_bytes_equal(cairn_text(a), cairn_text(b));
@@ -18,9 +19,20 @@ static bool same_nested(const cairn_layout *a, const cairn_layout *b) {
     return same_type && cairn_layout_same_shape(a, b);
 }
 
+static bool same_bound(const cairn_bound *a, const cairn_bound *b) {
+    return a->kind == b->kind && a->integer == b->integer &&
+           cairn_real_bits(a->real) == cairn_real_bits(b->real);
+}
+
+static bool same_rules(const cairn_member *a, const cairn_member *b) {
+    return same_bound(&a->min, &b->min) && same_bound(&a->max, &b->max) &&
+           a->non_zero == b->non_zero && same_text(a->catalogue, b->catalogue) &&
+           same_text(a->validator.name, b->validator.name);
+}
+
 static bool same_member(const cairn_member *a, const cairn_member *b) {
     return a->offset == b->offset && same_text(a->name, b->name) && same_text(a->unit, b->unit) &&
-           same_nested(a->layout, b->layout);
+           same_rules(a, b) && same_nested(a->layout, b->layout);
 }
 
 bool cairn_layout_same_shape(const cairn_layout *a, const cairn_layout *b) {
@@ -29,7 +41,9 @@ bool cairn_layout_same_shape(const cairn_layout *a, const cairn_layout *b) {
     }
     if (a->kind != b->kind || a->size != b->size || a->alignment != b->alignment ||
         a->base != b->base || a->count != b->count || a->member_count != b->member_count ||
-        a->constant_count != b->constant_count) {
+        a->constant_count != b->constant_count ||
+        !cairn_bytes_equal(a->saved_default, b->saved_default) ||
+        !same_text(a->validator.name, b->validator.name)) {
         return false;
     }
     for (size_t i = 0; i < a->member_count; i++) {

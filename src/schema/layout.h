@@ -1,7 +1,8 @@
 /* Checking a layout and bringing it to normal form, which all else in this folder takes.
  *
  * In normal form, sizes, alignments, offsets and bases are filled in, and each member has a
- * `layout`, the same `kind` as that layout, and no `count`. */
+ * `layout`, the same `kind` as that layout, and no `count`. A proxy's `element` is anonymous, and
+ * has handed its merge rule and sync mode to the proxy. Defaults are as default.h says. */
 #ifndef CAIRN_SCHEMA_LAYOUT_H
 #define CAIRN_SCHEMA_LAYOUT_H
 
@@ -19,9 +20,23 @@ cairn_status cairn_layout_normalize(cairn_arena *arena, const cairn_layout *give
                                     cairn_nested_layout_fn *resolve, void *context,
                                     cairn_layout *normal, cairn_error *error);
 
-/* Whether two layouts have the same members, constants and units, at the same places in memory.
- * Merge rules, sync modes, and the ids and paths of the two themselves do not count. */
+/* Whether two layouts have the same members, constants, units, logical rules and saved defaults, at
+ * the same places in memory. Callbacks, hooks, merge rules, sync modes, and the ids and paths of
+ * the two themselves do not count. */
 bool cairn_layout_same_shape(const cairn_layout *a, const cairn_layout *b);
+
+/* The layout whose shape the record has: the innermost proxy, or the layout itself. */
+static inline const cairn_layout *cairn_layout_saved_as(const cairn_layout *layout) {
+    while (layout->kind == CAIRN_KIND_PROXY) {
+        layout = layout->element;
+    }
+    return layout;
+}
+
+/* Whether a saved struct has this member. */
+static inline bool cairn_member_is_saved(const cairn_member *member) {
+    return member->kind != CAIRN_KIND_RUNTIME && member->sync != CAIRN_SYNC_EPHEMERAL;
+}
 
 /* NULL if there is none of that name. */
 const cairn_member *cairn_layout_find_member(const cairn_layout *layout, cairn_bytes name);

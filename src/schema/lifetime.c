@@ -3,6 +3,7 @@
 
 #include "base/bytes.h"
 #include "base/memory.h"
+#include "schema/default.h"
 #include "schema/kind.h"
 #include "schema/layout.h"
 
@@ -139,21 +140,39 @@ static bool is_in_vector(cairn_kind kind) {
 
 /* ---- Constructing ---- */
 
-static void construct_part(walk *self, const cairn_layout *layout, uint8_t *to, uint8_t *from) {
-    if (layout->hooks && layout->hooks->construct) {
+static void prepare_part(walk *self, const cairn_layout *layout, uint8_t *to, uint8_t *from) {
+    if (layout->default_value) {
+        self->failed |= !cairn_value_copy(self->allocator, layout, to, layout->default_value);
+    } else if (layout->hooks && layout->hooks->construct) {
         layout->hooks->construct(layout->hooks->context, to);
     } else {
         walk_inside(self, layout, to, from);
     }
 }
 
-static walk constructing(const cairn_allocator *allocator) {
-    return (walk){construct_part, allocator, CAIRN_LIFETIME_CONSTRUCTS, false};
+static walk preparing(const cairn_allocator *allocator) {
+    return (walk){prepare_part, allocator, CAIRN_LIFETIME_CONSTRUCTS, false};
+}
+
+bool cairn_value_prepare(const cairn_allocator *allocator, const cairn_layout *layout,
+                         void *value) {
+    walk self = preparing(allocator);
+    prepare_part(&self, layout, value, value);
+    return !self.failed;
+}
+
+static void construct_part(walk *self, const cairn_layout *layout, uint8_t *to, uint8_t *from) {
+    if (layout->default_value || !layout->saved_default.size) {
+        prepare_part(self, layout, to, from);
+    } else if (!cairn_value_prepare(self->allocator, layout, to) ||
+               cairn_default_decode(self->allocator, layout, to, NULL) != CAIRN_OK) {
+        self->failed = true;
+    }
 }
 
 bool cairn_value_construct(const cairn_allocator *allocator, const cairn_layout *layout,
                            void *value) {
-    walk self = constructing(allocator);
+    walk self = {construct_part, allocator, CAIRN_LIFETIME_CONSTRUCTS, false};
     construct_part(&self, layout, value, value);
     return !self.failed;
 }
@@ -212,7 +231,7 @@ static void copy_by_hook(walk *self, const cairn_layout *layout, uint8_t *to, co
     if (self->failed || !hooks->copy ||
         !hooks->copy(hooks->context, memset(to, 0, layout->size), from)) {
         self->failed = true;
-        (void)cairn_value_construct(self->allocator, layout, memset(to, 0, layout->size));
+        (void)cairn_value_prepare(self->allocator, layout, memset(to, 0, layout->size));
     }
 }
 
@@ -340,7 +359,7 @@ bool cairn_vector_extend(const cairn_allocator *allocator, const cairn_layout *l
     if (!cairn_vector_resize(allocator, vector, cairn_layout_item_size(layout), count)) {
         return false;
     }
-    walk self = constructing(allocator);
+    walk self = preparing(allocator);
     if (lifetime & CAIRN_LIFETIME_CONSTRUCTS) {
         walk_items(&self, layout, vector->items, vector->items, old_count, count);
     }

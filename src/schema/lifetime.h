@@ -30,6 +30,10 @@ unsigned cairn_layout_item_lifetime(const cairn_layout *layout);
 bool cairn_value_construct(const cairn_allocator *allocator, const cairn_layout *layout,
                            void *value);
 
+/* The same for a value that is about to be assigned: it skips the defaults that are slow to give,
+ * those that a layout has only as `saved_default`. */
+bool cairn_value_prepare(const cairn_allocator *allocator, const cairn_layout *layout, void *value);
+
 /* Moves a value into memory that holds none. `from` then holds none, and is not zeroed. */
 void cairn_value_move(const cairn_layout *layout, void *to, void *from);
 
@@ -45,7 +49,7 @@ void cairn_value_destroy(const cairn_allocator *allocator, const cairn_layout *l
 void cairn_vector_truncate(const cairn_allocator *allocator, const cairn_layout *layout,
                            cairn_vector *vector, size_t count);
 
-/* Constructs items in a VECTOR, MAP, BYTES or ANY until it has `count`, which is no fewer than it
+/* Prepares items in a VECTOR, MAP, BYTES or ANY until it has `count`, which is no fewer than it
  * has. `lifetime` is that of the items. False when there is no memory; it is valid even then. */
 bool cairn_vector_extend(const cairn_allocator *allocator, const cairn_layout *layout,
                          unsigned lifetime, cairn_vector *vector, size_t count);

@@ -5,8 +5,10 @@
 #include "base/descriptor.h"
 #include "base/error.h"
 #include "base/memory.h"
+#include "schema/default.h"
 #include "schema/kind.h"
 #include "schema/placement.h"
+#include "schema/rule.h"
 #include "schema/survey.h"
 
 typedef struct normalizer {
@@ -15,6 +17,7 @@ typedef struct normalizer {
     void *context;
     CAIRN_ARRAY(cairn_key) scratch;
     cairn_error *error;
+    bool has_default;
 } normalizer;
 
 static cairn_status normalize(normalizer *self, cairn_layout *layout);
@@ -33,7 +36,7 @@ static cairn_status check_fields(const cairn_layout *layout, cairn_error *error)
     if (layout->kind == CAIRN_KIND_NONE) {
         return CAIRN_FAIL(error, CAIRN_ERROR_LAYOUT, "the layout has no kind");
     }
-    if ((unsigned)layout->kind > CAIRN_KIND_RUNTIME) {
+    if ((unsigned)layout->kind > CAIRN_KIND_CUSTOM) {
         return CAIRN_FAIL(error, CAIRN_ERROR_LAYOUT, "%d is not a kind", (int)layout->kind);
     }
     bool is_union = layout->kind == CAIRN_KIND_UNION;
@@ -104,27 +107,60 @@ static cairn_status keep_layout(normalizer *self, const cairn_layout *layout,
     return CAIRN_OK;
 }
 
-/* Copies a descriptor of `size` bytes into the arena. */
-static cairn_status keep_descriptor(normalizer *self, const void *given, size_t size,
-                                    const void **kept) {
-    if (!given) {
+/* Replaces a descriptor of `size` bytes with a copy in the arena. */
+static cairn_status keep_descriptor(normalizer *self, const void **descriptor, size_t size) {
+    if (!*descriptor) {
         return CAIRN_OK;
     }
     size_t *copy = cairn_arena_allocate(self->arena, 1, size);
     if (!copy) {
         return CAIRN_FAIL_MEMORY(self->error);
     }
-    CAIRN_TRY(cairn_descriptor_read(given, size, copy, size, self->error));
+    CAIRN_TRY(cairn_descriptor_read(*descriptor, size, copy, size, self->error));
     *copy = size;
-    *kept = copy;
+    *descriptor = copy;
+    return CAIRN_OK;
+}
+
+static cairn_status keep_validator(normalizer *self, cairn_validator *validator) {
+    CAIRN_TRY(keep_text(self, &validator->name));
+    if (validator->check && !validator->name) {
+        return CAIRN_FAIL(self->error, CAIRN_ERROR_LAYOUT, "a validator needs a name");
+    }
+    return CAIRN_OK;
+}
+
+static cairn_status check_callbacks(const cairn_layout *layout, cairn_error *error) {
+    const cairn_conversions *conversions = layout->conversions;
+    const cairn_serializer *serializer = layout->serializer;
+    if (layout->kind == CAIRN_KIND_PROXY
+            ? !conversions || !conversions->to_proxy || !conversions->from_proxy
+            : conversions != NULL) {
+        return CAIRN_FAIL(error, CAIRN_ERROR_LAYOUT,
+                          "the kind proxy needs both conversions, and no other kind has any");
+    }
+    if (layout->kind == CAIRN_KIND_CUSTOM
+            ? !serializer || !serializer->serialize || !serializer->deserialize
+            : serializer != NULL) {
+        return CAIRN_FAIL(error, CAIRN_ERROR_LAYOUT,
+                          "the kind custom needs both callbacks of a serializer, and no other kind "
+                          "has one");
+    }
     return CAIRN_OK;
 }
 
 static cairn_status keep_callbacks(normalizer *self, cairn_layout *layout) {
-    const void *hooks = NULL;
-    CAIRN_TRY(keep_descriptor(self, layout->hooks, sizeof *layout->hooks, &hooks));
+    const void *hooks = layout->hooks;
+    const void *conversions = layout->conversions;
+    const void *serializer = layout->serializer;
+    CAIRN_TRY(keep_descriptor(self, &hooks, sizeof *layout->hooks));
+    CAIRN_TRY(keep_descriptor(self, &conversions, sizeof *layout->conversions));
+    CAIRN_TRY(keep_descriptor(self, &serializer, sizeof *layout->serializer));
     layout->hooks = hooks;
-    return CAIRN_OK;
+    layout->conversions = conversions;
+    layout->serializer = serializer;
+    CAIRN_TRY(check_callbacks(layout, self->error));
+    return keep_validator(self, &layout->validator);
 }
 
 /* Replaces the layout with its normal form. */
@@ -158,6 +194,23 @@ static cairn_status normalize_inner(normalizer *self, const cairn_layout **inner
     return refuse_runtime(*inner, self->error);
 }
 
+/* The record has the element's shape under the proxy's own id, so no other type is involved. */
+static cairn_status normalize_proxied(normalizer *self, cairn_layout *proxy) {
+    cairn_layout saved;
+    CAIRN_TRY(cairn_layout_read_desc(proxy->element, &saved, self->error));
+    CAIRN_TRY(refuse_runtime(&saved, self->error));
+    saved.path = NULL;
+    saved.id = (cairn_id){{0}};
+    saved.default_value = NULL;
+    saved.saved_default = (cairn_bytes){0};
+    CAIRN_TRY(normalize(self, &saved));
+    proxy->merge = proxy->merge ? proxy->merge : saved.merge;
+    proxy->sync = proxy->sync ? proxy->sync : saved.sync;
+    saved.merge = CAIRN_MERGE_UNSTATED;
+    saved.sync = CAIRN_SYNC_SYNCED;
+    return keep_layout(self, &saved, &proxy->element);
+}
+
 /* Gives the member a normal layout in place of its `kind`, `layout` and `count`. */
 static cairn_status settle_member_layout(normalizer *self, cairn_member *member) {
     if (!member->layout) {
@@ -182,6 +235,9 @@ static cairn_status normalize_member(normalizer *self, cairn_kind owner, cairn_m
     CAIRN_TRY(keep_text(self, &member->unit));
     CAIRN_TRY(settle_member_layout(self, member));
     member->kind = member->layout->kind;
+    CAIRN_TRY(keep_text(self, &member->catalogue));
+    CAIRN_TRY(keep_validator(self, &member->validator));
+    CAIRN_TRY(cairn_member_settle_rules(member, self->error));
     return owner == CAIRN_KIND_STRUCT ? CAIRN_OK : refuse_runtime(member->layout, self->error);
 }
 
@@ -253,7 +309,8 @@ static cairn_status normalize(normalizer *self, cairn_layout *layout) {
     CAIRN_TRY(keep_text(self, &layout->path));
     CAIRN_TRY(keep_callbacks(self, layout));
     CAIRN_TRY(normalize_inner(self, &layout->key));
-    CAIRN_TRY(normalize_inner(self, &layout->element));
+    CAIRN_TRY(layout->kind == CAIRN_KIND_PROXY ? normalize_proxied(self, layout)
+                                               : normalize_inner(self, &layout->element));
     cairn_member *members = NULL;
     if (layout->member_count) {
         CAIRN_TRY(copy_members(self, layout, &members));
@@ -267,7 +324,10 @@ static cairn_status normalize(normalizer *self, cairn_layout *layout) {
     layout->struct_size = sizeof(cairn_layout);
     layout->member_size = sizeof(cairn_member);
     CAIRN_TRY(check_names_differ(self, layout));
-    return cairn_layout_place(layout, members, self->scratch.items, self->error);
+    CAIRN_TRY(cairn_layout_place(layout, members, self->scratch.items, self->error));
+    CAIRN_TRY(cairn_default_settle(self->arena, layout, self->error));
+    self->has_default |= layout->saved_default.size != 0;
+    return CAIRN_OK;
 }
 
 cairn_status cairn_layout_normalize(cairn_arena *arena, const cairn_layout *given,
@@ -282,8 +342,9 @@ cairn_status cairn_layout_normalize(cairn_arena *arena, const cairn_layout *give
     cairn_status status = normalize(&self, &layout);
     cairn_deallocate(&arena->allocator, self.scratch.items);
     CAIRN_TRY(status);
-    if (resolve) {
-        /* What `resolve` returned may be larger than what it was given. */
+    if (resolve || self.has_default) {
+        /* What `resolve` returned may be larger than what it was given, and defaults are now saved.
+         */
         CAIRN_TRY(cairn_layout_survey(&layout, error));
     }
     *normal = layout;

@@ -25,6 +25,8 @@ static size_t natural_alignment(const cairn_layout *layout) {
     switch (layout->kind) {
     case CAIRN_KIND_STRUCT:
     case CAIRN_KIND_RUNTIME:
+    case CAIRN_KIND_PROXY:
+    case CAIRN_KIND_CUSTOM:
         return members_alignment(layout);
     case CAIRN_KIND_UNION:
     case CAIRN_KIND_ENUM:
@@ -172,6 +174,8 @@ cairn_status cairn_layout_place(cairn_layout *layout, cairn_member *members, cai
         CAIRN_TRY(set_size(layout, layout->size, error));
         return check_offsets(layout, scratch, error);
     case CAIRN_KIND_RUNTIME:
+    case CAIRN_KIND_PROXY:
+    case CAIRN_KIND_CUSTOM:
         if (!layout->size) {
             return CAIRN_FAIL(error, CAIRN_ERROR_LAYOUT, "the kind %s needs a size",
                               cairn_kind_name(layout->kind));

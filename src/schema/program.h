@@ -8,6 +8,7 @@
 
 #include "schema/codec.h"
 #include "schema/keys.h"
+#include "schema/layout.h"
 
 /* Constant bytes are copied this many at a time, whatever their length. */
 #define CAIRN_PREFIX_SIZE 16
@@ -90,8 +91,8 @@ size_t cairn_labels_count_set(const cairn_labels *labels, uint64_t bits, uint64_
 
 /* Whether a map leaves out the entry whose encoded key starts with this byte. */
 static inline bool cairn_map_drops_key(const cairn_layout *map, int first_byte) {
-    return first_byte == CAIRN_CBOR_NULL &&
-           (map->key->kind == CAIRN_KIND_ENTITY || map->key->kind == CAIRN_KIND_ID);
+    cairn_kind key = cairn_layout_saved_as(map->key)->kind;
+    return first_byte == CAIRN_CBOR_NULL && (key == CAIRN_KIND_ENTITY || key == CAIRN_KIND_ID);
 }
 
 /* Refuses a value whose vectors and maps take more memory than its encoded size warrants. */

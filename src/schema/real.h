@@ -4,10 +4,24 @@
 
 #include "cairn/layout.h"
 
+#include <string.h>
+
 /* Fields of a double. */
 #define CAIRN_REAL_SIGN (UINT64_C(1) << 63)
 #define CAIRN_REAL_INFINITY (UINT64_C(0x7ff) << 52)
 #define CAIRN_REAL_NAN (UINT64_C(0xfff) << 51)
+
+static inline uint64_t cairn_real_bits(double value) {
+    uint64_t real;
+    memcpy(&real, &value, sizeof real);
+    return real;
+}
+
+static inline double cairn_real_value(uint64_t real) {
+    double value;
+    memcpy(&value, &real, sizeof value);
+    return value;
+}
 
 /* The unsigned integer kind that has the size of a float kind. */
 static inline cairn_kind cairn_real_storage(cairn_kind kind) {

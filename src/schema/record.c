@@ -5,6 +5,7 @@
 #include "ipld/cbor.h"
 #include "schema/kind.h"
 #include "schema/layout.h"
+#include "schema/rule.h"
 #include "schema/scalar.h"
 #include "schema/survey.h"
 
@@ -53,16 +54,38 @@ static void write_layout_entry(map_writer map, const char *key, const cairn_layo
     }
 }
 
+static void write_bound_entry(map_writer map, const char *key, const cairn_bound *bound) {
+    if (bound->kind == CAIRN_KIND_NONE) {
+        return;
+    }
+    write_key(map, key);
+    if (bound->kind == CAIRN_KIND_F64) {
+        cairn_real_write(map.out, CAIRN_KIND_F64, &bound->real);
+    } else if (bound->kind == CAIRN_KIND_I64) {
+        cairn_cbor_write_signed(map.out, (int64_t)bound->integer);
+    } else {
+        cairn_cbor_write_head(map.out, CAIRN_CBOR_UNSIGNED, bound->integer);
+    }
+}
+
 static void write_members(const cairn_layout *layout, cairn_buffer *out) {
     cairn_cbor_write_head(out, CAIRN_CBOR_LIST, layout->member_count);
     for (size_t i = 0; i < layout->member_count; i++) {
         const cairn_member *member = &layout->members[i];
         map_writer map = open_map(out);
+        write_bound_entry(map, "max", &member->max);
+        write_bound_entry(map, "min", &member->min);
         write_text_entry(map, "name", member->name);
         write_text_entry(map, "sync", sync_names[member->sync]);
         write_text_entry(map, "unit", member->unit);
         write_text_entry(map, "merge", merge_names[member->merge]);
         write_layout_entry(map, "layout", member->layout);
+        if (member->non_zero) {
+            write_key(map, "nonZero");
+            cairn_buffer_append_byte(out, CAIRN_CBOR_TRUE);
+        }
+        write_text_entry(map, "validate", member->validator.name);
+        write_text_entry(map, "catalogue", member->catalogue);
     }
 }
 
@@ -81,14 +104,24 @@ static void write_constants(const cairn_layout *layout, cairn_buffer *out) {
     }
 }
 
-void cairn_layout_write_record(const cairn_layout *layout, cairn_buffer *out) {
-    unsigned fields = cairn_kind_fields(layout->kind);
-    map_writer map = open_map(out);
-    write_layout_entry(map, "key", layout->key);
-    if (fields & CAIRN_HAS_BASE) {
-        write_text_entry(map, "base", cairn_kind_name(layout->base));
+/* A proxy's validator stands in for one that the type lacks. */
+static const char *validator_name(const cairn_layout *layout) {
+    while (!layout->validator.name && layout->kind == CAIRN_KIND_PROXY) {
+        layout = layout->element;
     }
-    write_text_entry(map, "kind", cairn_kind_name(layout->kind));
+    return layout->validator.name;
+}
+
+void cairn_layout_write_record(const cairn_layout *layout, cairn_buffer *out) {
+    const cairn_layout *shape = cairn_layout_saved_as(layout);
+    cairn_kind kind = shape->kind == CAIRN_KIND_CUSTOM ? CAIRN_KIND_ANY : shape->kind;
+    unsigned fields = cairn_kind_fields(kind);
+    map_writer map = open_map(out);
+    write_layout_entry(map, "key", shape->key);
+    if (fields & CAIRN_HAS_BASE) {
+        write_text_entry(map, "base", cairn_kind_name(shape->base));
+    }
+    write_text_entry(map, "kind", cairn_kind_name(kind));
     write_text_entry(map, "sync", sync_names[layout->sync]);
     if (!cairn_id_is_none(&layout->id)) {
         write_key(map, "type");
@@ -96,17 +129,22 @@ void cairn_layout_write_record(const cairn_layout *layout, cairn_buffer *out) {
     }
     if (fields & CAIRN_HAS_COUNT) {
         write_key(map, "count");
-        cairn_cbor_write_head(out, CAIRN_CBOR_UNSIGNED, layout->count);
+        cairn_cbor_write_head(out, CAIRN_CBOR_UNSIGNED, shape->count);
     }
     write_text_entry(map, "merge", merge_names[layout->merge]);
-    write_layout_entry(map, "element", layout->element);
+    if (layout->saved_default.size) {
+        write_key(map, "default");
+        cairn_buffer_append(out, layout->saved_default.data, layout->saved_default.size);
+    }
+    write_layout_entry(map, "element", shape->element);
     if (fields & CAIRN_HAS_MEMBERS) {
         write_key(map, "members");
-        write_members(layout, out);
+        write_members(shape, out);
     }
+    write_text_entry(map, "validate", validator_name(layout));
     if (fields & CAIRN_HAS_CONSTANTS) {
         write_key(map, "constants");
-        write_constants(layout, out);
+        write_constants(shape, out);
     }
 }
 
@@ -117,6 +155,7 @@ typedef struct reader {
     cairn_cursor in;
     cairn_arena scratch;
     size_t parts;
+    size_t defaults;
 } reader;
 
 /* Zeroed room for parts of the layout, or NULL with the cursor failed. */
@@ -175,16 +214,17 @@ static cairn_merge_rule read_merge(cairn_fields *fields) {
                                          "merge rule");
 }
 
-static void refuse_reserved(cairn_cursor *in, const char *what, const char *name) {
-    cairn_cursor_fail(in, CAIRN_ERROR_VERSION,
-                      "the %s '%s' is reserved, and Cairn " CAIRN_VERSION " does not support it",
-                      what, name);
-}
-
 static void refuse_reserved_key(cairn_fields *fields, const char *key) {
     if (cairn_fields_has(fields, key)) {
-        refuse_reserved(fields->in, "key", key);
+        cairn_cursor_fail(
+            fields->in, CAIRN_ERROR_VERSION,
+            "the key '%s' is reserved, and Cairn " CAIRN_VERSION " does not support it", key);
     }
+}
+
+/* The bytes of the key's value, or none if the key does not come next. */
+static cairn_bytes read_unjudged(cairn_fields *fields, const char *key) {
+    return cairn_fields_has(fields, key) ? cairn_cbor_read_value(fields->in) : (cairn_bytes){0};
 }
 
 static cairn_kind read_kind(cairn_cursor *in) {
@@ -206,12 +246,32 @@ static uint32_t read_array_count(cairn_cursor *in) {
     return (uint32_t)count;
 }
 
+/* A bound comes before the member's layout, and so is judged after it is read. */
+static cairn_bound read_bound(cairn_cursor *in, const char *rule, cairn_bytes bytes,
+                              const cairn_layout *layout) {
+    if (!bytes.size || in->status != CAIRN_OK) {
+        return (cairn_bound){0};
+    }
+    cairn_kind kind = cairn_rule_subject(layout)->kind;
+    if (!cairn_kind_is_integer(kind) && !cairn_kind_is_real(kind)) {
+        cairn_cursor_adopt(in, cairn_rule_refuse(rule, kind, in->error));
+        return (cairn_bound){0};
+    }
+    cairn_cursor value = cairn_cursor_over(bytes, in->error);
+    uint64_t bits =
+        cairn_kind_is_real(kind) ? cairn_real_read(&value, kind) : cairn_integer_read(&value, kind);
+    if (!cairn_cursor_adopt(in, value.status)) {
+        cairn_error_prefix(in->error, "%s: ", rule);
+    }
+    return cairn_bound_of(kind, bits);
+}
+
 static const cairn_layout *read_layout(reader *self, size_t depth, size_t parts);
 
 static void read_member(reader *self, size_t depth, cairn_member *member) {
     cairn_fields fields = cairn_fields_open(&self->in);
-    refuse_reserved_key(&fields, "max");
-    refuse_reserved_key(&fields, "min");
+    cairn_bytes max = read_unjudged(&fields, "max");
+    cairn_bytes min = read_unjudged(&fields, "min");
     cairn_fields_require(&fields, "name");
     member->name = read_name(self);
     if (!member->name) {
@@ -222,9 +282,14 @@ static void read_member(reader *self, size_t depth, cairn_member *member) {
     member->merge = read_merge(&fields);
     cairn_fields_require(&fields, "layout");
     member->layout = read_layout(self, depth, 0);
-    refuse_reserved_key(&fields, "nonZero");
-    refuse_reserved_key(&fields, "validate");
-    refuse_reserved_key(&fields, "catalogue");
+    member->max = read_bound(&self->in, "max", max, member->layout);
+    member->min = read_bound(&self->in, "min", min, member->layout);
+    member->non_zero = cairn_fields_has(&fields, "nonZero");
+    if (member->non_zero && !cairn_cbor_accept_byte(&self->in, CAIRN_CBOR_TRUE)) {
+        cairn_cursor_fail(&self->in, CAIRN_ERROR_FORMAT, "'nonZero' must be true or left out");
+    }
+    member->validator.name = cairn_fields_has(&fields, "validate") ? read_name(self) : NULL;
+    member->catalogue = cairn_fields_has(&fields, "catalogue") ? read_name(self) : NULL;
     cairn_fields_close(&fields);
     if (self->in.status != CAIRN_OK) {
         cairn_error_in_member(self->in.error, member->name);
@@ -313,14 +378,15 @@ static const cairn_layout *read_layout(reader *self, size_t depth, size_t parts)
         layout->count = read_array_count(in);
     }
     layout->merge = read_merge(&fields);
-    refuse_reserved_key(&fields, "default");
+    layout->saved_default = read_unjudged(&fields, "default");
+    self->defaults += layout->saved_default.size != 0;
     if (has_field(&fields, layout->kind, CAIRN_HAS_ELEMENT, "element")) {
         layout->element = read_layout(self, depth + 1, 1);
     }
     if (has_field(&fields, layout->kind, CAIRN_HAS_MEMBERS, "members")) {
         read_members(self, depth + 1, layout);
     }
-    refuse_reserved_key(&fields, "validate");
+    layout->validator.name = cairn_fields_has(&fields, "validate") ? read_name(self) : NULL;
     refuse_reserved_key(&fields, "authority");
     if (has_field(&fields, layout->kind, CAIRN_HAS_CONSTANTS, "constants")) {
         read_constants(self, layout);
@@ -329,6 +395,17 @@ static const cairn_layout *read_layout(reader *self, size_t depth, size_t parts)
     refuse_reserved_key(&fields, "validatedBy");
     cairn_fields_close(&fields);
     return layout;
+}
+
+static size_t count_defaults(const cairn_layout *layout) {
+    if (!layout) {
+        return 0;
+    }
+    size_t count = layout->saved_default.size != 0;
+    for (size_t i = 0; i < layout->member_count; i++) {
+        count += count_defaults(layout->members[i].layout);
+    }
+    return count + count_defaults(layout->key) + count_defaults(layout->element);
 }
 
 static cairn_status read_record(reader *self, cairn_arena *arena, const cairn_layout **layout) {
@@ -343,6 +420,9 @@ static cairn_status read_record(reader *self, cairn_arena *arena, const cairn_la
         return CAIRN_FAIL_MEMORY(error);
     }
     CAIRN_TRY(cairn_layout_normalize(arena, described, NULL, NULL, normal, error));
+    if (self->defaults && count_defaults(normal) != self->defaults) {
+        return CAIRN_FAIL(error, CAIRN_ERROR_FORMAT, "a default that is all zero must be left out");
+    }
     *layout = normal;
     return CAIRN_OK;
 }

@@ -1,4 +1,4 @@
-/* Reading the items that values are made of, with a reason for each refusal. */
+/* The one encoding of each scalar that values are made of. */
 #include "schema/scalar.h"
 
 #include "base/number.h"
@@ -16,12 +16,19 @@ enum {
 _Static_assert(DOCUMENT_DEPTH + 2 * CAIRN_MAX_LAYOUT_DEPTH + CAIRN_MAX_ANY_DEPTH <=
                    CAIRN_MAX_VALUE_DEPTH,
                "every value fits in a document");
-_Static_assert(DOCUMENT_DEPTH + 3 * CAIRN_MAX_LAYOUT_DEPTH + 1 <= CAIRN_MAX_VALUE_DEPTH,
+_Static_assert(DOCUMENT_DEPTH + 3 * CAIRN_MAX_LAYOUT_DEPTH + 1 + CAIRN_MAX_DEFAULT_DEPTH <=
+                   CAIRN_MAX_VALUE_DEPTH,
                "every record fits in a document");
 
 int cairn_quoted_size(cairn_bytes text) {
     text.size = text.size < MAX_QUOTED_SIZE ? text.size : MAX_QUOTED_SIZE;
     return (int)cairn_utf8_valid_size(text);
+}
+
+void cairn_error_in_key(cairn_error *error, cairn_bytes key) {
+    char name[MAX_QUOTED_SIZE + 1] = {0};
+    memcpy(name, key.data, (size_t)cairn_quoted_size(key));
+    cairn_error_in_member(error, name);
 }
 
 void cairn_refuse_memory(cairn_cursor *in) {
@@ -56,13 +63,6 @@ static const char *format_integer(const cairn_item *item, char text[CAIRN_NUMBER
     return text;
 }
 
-static uint64_t saved_max(cairn_kind kind) {
-    if (kind == CAIRN_KIND_UPTR) {
-        return UINT64_MAX;
-    }
-    return kind == CAIRN_KIND_IPTR ? INT64_MAX : cairn_integer_max(kind);
-}
-
 uint64_t cairn_integer_read(cairn_cursor *in, cairn_kind kind) {
     cairn_item item = cairn_cbor_read_item(in);
     bool is_negative = item.kind == CAIRN_ITEM_NEGATIVE;
@@ -70,7 +70,8 @@ uint64_t cairn_integer_read(cairn_cursor *in, cairn_kind kind) {
         refuse_item(in, "an integer", item.kind);
         return 0;
     }
-    if (item.as.integer > saved_max(kind) || (is_negative && !cairn_kind_is_signed(kind))) {
+    if (item.as.integer > cairn_integer_saved_max(kind) ||
+        (is_negative && !cairn_kind_is_signed(kind))) {
         char text[CAIRN_NUMBER_TEXT_SIZE + 1];
         cairn_cursor_fail(in, CAIRN_ERROR_LAYOUT, "%s is out of range for %s",
                           format_integer(&item, text), cairn_kind_name(kind));
@@ -79,16 +80,8 @@ uint64_t cairn_integer_read(cairn_cursor *in, cairn_kind kind) {
     return is_negative ? ~item.as.integer : item.as.integer;
 }
 
-static uint64_t bits_of(double real) {
-    uint64_t bits;
-    memcpy(&bits, &real, sizeof bits);
-    return bits;
-}
-
-static const char *format_real(uint64_t bits, char text[CAIRN_NUMBER_TEXT_SIZE]) {
-    double real;
-    memcpy(&real, &bits, sizeof real);
-    cairn_double_format(real, text);
+static const char *format_real(uint64_t real, char text[CAIRN_NUMBER_TEXT_SIZE]) {
+    cairn_double_format(cairn_real_value(real), text);
     return text;
 }
 
@@ -102,25 +95,35 @@ static uint64_t real_of_integer(cairn_cursor *in, const cairn_item *item) {
         return 0;
     }
     int64_t whole = (int64_t)item->as.integer;
-    return bits_of((double)(is_negative ? -1 - whole : whole));
+    return cairn_real_bits((double)(is_negative ? -1 - whole : whole));
+}
+
+/* The floats that are written as text. */
+static const struct {
+    const char *name;
+    uint64_t real;
+} specials[] = {{"-0", CAIRN_REAL_SIGN},
+                {"NaN", CAIRN_REAL_NAN},
+                {"Infinity", CAIRN_REAL_INFINITY},
+                {"-Infinity", CAIRN_REAL_SIGN | CAIRN_REAL_INFINITY}};
+
+bool cairn_real_named(cairn_bytes text, double *value) {
+    for (size_t i = 0; i < CAIRN_COUNT(specials); i++) {
+        if (cairn_bytes_equal(text, cairn_text(specials[i].name))) {
+            *value = cairn_real_value(specials[i].real);
+            return true;
+        }
+    }
+    return false;
 }
 
 static uint64_t real_of_text(cairn_cursor *in, cairn_bytes text) {
-    static const struct {
-        const char *name;
-        uint64_t real;
-    } specials[] = {{"-0", CAIRN_REAL_SIGN},
-                    {"NaN", CAIRN_REAL_NAN},
-                    {"Infinity", CAIRN_REAL_INFINITY},
-                    {"-Infinity", CAIRN_REAL_SIGN | CAIRN_REAL_INFINITY}};
-    for (size_t i = 0; i < CAIRN_COUNT(specials); i++) {
-        if (cairn_bytes_equal(text, cairn_text(specials[i].name))) {
-            return specials[i].real;
-        }
+    double value = 0;
+    if (!cairn_real_named(text, &value)) {
+        cairn_cursor_fail(in, CAIRN_ERROR_FORMAT, "expected a number, found the text '%.*s'",
+                          CAIRN_QUOTE(text));
     }
-    cairn_cursor_fail(in, CAIRN_ERROR_FORMAT, "expected a number, found the text '%.*s'",
-                      CAIRN_QUOTE(text));
-    return 0;
+    return cairn_real_bits(value);
 }
 
 static uint64_t real_of_float(cairn_cursor *in, uint64_t real) {
@@ -140,7 +143,7 @@ static uint64_t read_double(cairn_cursor *in) {
     case CAIRN_ITEM_NEGATIVE:
         return real_of_integer(in, &item);
     case CAIRN_ITEM_FLOAT:
-        return real_of_float(in, bits_of(item.as.real));
+        return real_of_float(in, cairn_real_bits(item.as.real));
     case CAIRN_ITEM_TEXT:
         return real_of_text(in, item.as.bytes);
     default:
@@ -166,7 +169,24 @@ uint64_t cairn_real_read(cairn_cursor *in, cairn_kind kind) {
     return bits;
 }
 
-/* ---- Strings and self-describing values ---- */
+void cairn_real_write(cairn_buffer *out, cairn_kind kind, const void *value) {
+    uint64_t real = cairn_real_widen(kind, cairn_integer_load(cairn_real_storage(kind), value));
+    for (size_t i = 0; i < CAIRN_COUNT(specials); i++) {
+        if (real == specials[i].real) {
+            cairn_cbor_write_text(out, cairn_text(specials[i].name));
+            return;
+        }
+    }
+    uint64_t magnitude;
+    if (cairn_real_is_whole(real, &magnitude)) {
+        cairn_cbor_write_signed(out,
+                                real & CAIRN_REAL_SIGN ? -(int64_t)magnitude : (int64_t)magnitude);
+    } else {
+        cairn_cbor_write_float(out, cairn_real_value(real));
+    }
+}
+
+/* ---- Strings ---- */
 
 cairn_bytes cairn_string_read(cairn_cursor *in) {
     cairn_item item = cairn_cbor_read_item(in);
@@ -184,35 +204,13 @@ cairn_bytes cairn_string_read(cairn_cursor *in) {
     return item.as.bytes;
 }
 
-/* `depth` counts the lists and maps around the value. */
-static void skip_any(cairn_cursor *in, unsigned depth) {
-    cairn_item item = cairn_cbor_read_item(in);
-    if (item.kind == CAIRN_ITEM_LINK || item.kind == CAIRN_ITEM_FOREIGN_LINK) {
-        cairn_cursor_fail(in, CAIRN_ERROR_LAYOUT, "a value of the kind any cannot hold a link");
+void cairn_string_write(cairn_buffer *out, const char *string) {
+    cairn_bytes text = cairn_text(string);
+    if (!string) {
+        cairn_buffer_append_byte(out, CAIRN_CBOR_NULL);
+    } else if (cairn_utf8_is_valid(text)) {
+        cairn_cbor_write_text(out, text);
+    } else {
+        cairn_cbor_write_bytes(out, text);
     }
-    if (item.kind != CAIRN_ITEM_LIST && item.kind != CAIRN_ITEM_MAP) {
-        return;
-    }
-    if (depth == CAIRN_MAX_ANY_DEPTH) {
-        cairn_cursor_fail(in, CAIRN_ERROR_LIMIT,
-                          "a value of the kind any is nested more than %d deep",
-                          CAIRN_MAX_ANY_DEPTH);
-    }
-    size_t count = item.kind == CAIRN_ITEM_MAP ? 2 * item.as.count : item.as.count;
-    for (size_t i = 0; i < count && in->status == CAIRN_OK; i++) {
-        skip_any(in, depth + 1);
-    }
-}
-
-cairn_bytes cairn_any_read(cairn_cursor *in) {
-    if (cairn_cbor_accept_byte(in, CAIRN_CBOR_NULL)) {
-        return (cairn_bytes){0};
-    }
-    const uint8_t *start = in->at;
-    skip_any(in, 0);
-    if (in->status == CAIRN_OK) {
-        in->at = start;
-    }
-    /* The second pass judges the keys of maps. */
-    return cairn_cbor_read_value(in);
 }

@@ -60,6 +60,17 @@ cairn_status cairn_layout_refuse_depth(cairn_error *error) {
                       CAIRN_MAX_LAYOUT_DEPTH);
 }
 
+static cairn_status count_text(survey *self, size_t size) {
+    if (size > CAIRN_MAX_LAYOUT_TEXT - self->text) {
+        return CAIRN_FAIL(self->error, CAIRN_ERROR_LIMIT,
+                          "the layout has more than %u MiB of names, units and defaults, nested "
+                          "ones counted",
+                          CAIRN_MAX_LAYOUT_TEXT >> 20);
+    }
+    self->text += size;
+    return CAIRN_OK;
+}
+
 static cairn_status survey_name(survey *self, const char *name, const char *owner, size_t index) {
     cairn_bytes text = cairn_text(name);
     cairn_status status = cairn_name_check(text, CAIRN_ERROR_LAYOUT, self->error);
@@ -67,13 +78,19 @@ static cairn_status survey_name(survey *self, const char *name, const char *owne
         cairn_error_prefix(self->error, "%s %zu: ", owner, index);
         return status;
     }
-    self->text += text.size;
-    if (self->text > CAIRN_MAX_LAYOUT_TEXT) {
-        return CAIRN_FAIL(self->error, CAIRN_ERROR_LIMIT,
-                          "the layout has more than %u MiB of names and units, nested ones counted",
-                          CAIRN_MAX_LAYOUT_TEXT >> 20);
+    return count_text(self, text.size);
+}
+
+/* For a name that may be NULL or empty. */
+static cairn_status survey_label(survey *self, const char *label, const char *what) {
+    cairn_bytes text = cairn_text(label);
+    cairn_status status =
+        text.size ? cairn_name_check(text, CAIRN_ERROR_LAYOUT, self->error) : CAIRN_OK;
+    if (status != CAIRN_OK) {
+        cairn_error_prefix(self->error, "the %s: ", what);
+        return status;
     }
-    return CAIRN_OK;
+    return count_text(self, text.size);
 }
 
 static cairn_status enter(survey *self, const cairn_layout *given, size_t depth) {
@@ -92,6 +109,9 @@ static cairn_status enter(survey *self, const cairn_layout *given, size_t depth)
 static cairn_status survey_layout(survey *self, const cairn_layout *given, size_t depth);
 
 static cairn_status survey_member(survey *self, const cairn_member *member, size_t depth) {
+    CAIRN_TRY(survey_label(self, member->unit, "unit"));
+    CAIRN_TRY(survey_label(self, member->catalogue, "catalogue"));
+    CAIRN_TRY(survey_label(self, member->validator.name, "validator"));
     if (member->count) {
         CAIRN_TRY(cairn_layout_count_parts(&self->parts, 1, self->error));
         if (depth == CAIRN_MAX_LAYOUT_DEPTH) {
@@ -109,9 +129,6 @@ static cairn_status survey_members(survey *self, const cairn_layout *layout, siz
         CAIRN_TRY(cairn_member_read_desc(layout, i, &member, self->error));
         CAIRN_TRY(survey_name(self, member.name, "member", i));
         cairn_status status = survey_member(self, &member, depth);
-        if (status == CAIRN_OK && member.unit && *member.unit) {
-            status = survey_name(self, member.unit, "the unit of member", i);
-        }
         if (status != CAIRN_OK) {
             cairn_error_in_member(self->error, member.name);
             return status;
@@ -127,6 +144,8 @@ static cairn_status survey_layout(survey *self, const cairn_layout *given, size_
     }
     cairn_layout layout;
     CAIRN_TRY(cairn_layout_read_desc(given, &layout, self->error));
+    CAIRN_TRY(survey_label(self, layout.validator.name, "validator"));
+    CAIRN_TRY(count_text(self, layout.saved_default.size));
     if (cairn_kind_is_primitive(layout.kind)) {
         return CAIRN_OK;
     }

@@ -33,6 +33,7 @@ static bool forget_places(cairn_arena *arena, const cairn_layout **layout, bool 
     *layout = copy;
     copy->size = 0;
     copy->alignment = 0;
+    copy->default_value = NULL;
     copy->members = saved->member_count ? members : NULL;
     for (size_t i = 0; i < saved->member_count; i++) {
         members[i] = saved->members[i];
