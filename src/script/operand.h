@@ -18,10 +18,6 @@ typedef struct cairn_operand {
     } as;
 } cairn_operand;
 
-static inline bool cairn_kind_is_real(cairn_kind kind) {
-    return kind >= CAIRN_KIND_F16 && kind <= CAIRN_KIND_F64;
-}
-
 static inline bool cairn_kind_is_number(cairn_kind kind) {
     return cairn_kind_is_integer(kind) || cairn_kind_is_real(kind);
 }
