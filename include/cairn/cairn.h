@@ -4,13 +4,16 @@
 
 #include "cairn/blocks.h"
 #include "cairn/core.h"
+#include "cairn/describe.h"
 #include "cairn/diff.h"
 #include "cairn/ecs.h"
 #include "cairn/host.h"
 #include "cairn/layout.h"
+#include "cairn/math.h"
 #include "cairn/script.h"
 #include "cairn/serializer.h"
 #include "cairn/snapshot.h"
+#include "cairn/typed.h"
 #include "cairn/value.h"
 
 #endif

@@ -24,10 +24,23 @@ FOLDER_OF_PUBLIC_HEADER = {
     "blocks.h": "ipld",
     "value.h": "ipld",
     "layout.h": "schema",
+    "serializer.h": "schema",
     "host.h": "host",
     "snapshot.h": "snapshot",
     "diff.h": "snapshot",
     "ecs.h": "ecs",
+    "world.h": "ecs",
+    "entity.h": "ecs",
+    "part.h": "ecs",
+    "observer.h": "ecs",
+    "query.h": "ecs",
+    "stage.h": "ecs",
+    "ref.h": "ecs",
+    "debugger.h": "ecs",
+    "describe.h": "ecs",
+    "math.h": "ecs",
+    "preprocessor.h": "ecs",
+    "typed.h": "ecs",
     "script.h": "script",
     "json.h": "formats",
     "cairn.h": "umbrella",
@@ -41,6 +54,7 @@ PURE_HEADER = re.compile(
     r"(float|limits|math|stdalign|stdarg|stdbool|stddef|stdint|stdlib|string)\.h"
 )
 PROCESSOR_HEADER = re.compile(r"(\w*intrin|cpuid|arm_neon|wasm_simd128)\.h")
+CXX_HEADER = re.compile(r"memory|new|type_traits|utility")
 PLATFORM_FILE = "src/base/platform.c"
 
 INCLUDE = re.compile(r'^\s*#\s*include\s*[<"]([^>"]+)[>"]', re.MULTILINE)
@@ -82,6 +96,8 @@ def may_include_system_header(file, name):
     if is_program(file) or file == PLATFORM_FILE or file.startswith("src/formats/"):
         return True
     if file.startswith("src/ipld/sha256") and PROCESSOR_HEADER.fullmatch(name):
+        return True
+    if file.startswith("include/cairn/detail/") and CXX_HEADER.fullmatch(name):
         return True
     return bool(PURE_HEADER.fullmatch(name))
 
