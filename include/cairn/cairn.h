@@ -13,6 +13,7 @@
 #include "cairn/script.h"
 #include "cairn/serializer.h"
 #include "cairn/snapshot.h"
+#include "cairn/tracker.h"
 #include "cairn/typed.h"
 #include "cairn/value.h"
 

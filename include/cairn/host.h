@@ -95,7 +95,9 @@ typedef struct cairn_host {
     void (*describe)(void *world, const cairn_entity *entities, size_t count,
                      cairn_entity_info *infos);
 
-    /* Visits these living entities in the order given, in runs as long as the storage allows. */
+    /* Visits these living entities in the order given, in runs as long as the storage allows. The
+     * values stay in place until the world next changes; the rest of a batch lasts for the visit.
+     */
     cairn_status (*read)(void *world, const cairn_entity *entities, size_t count,
                          cairn_batch_fn *visit, void *context, cairn_error *error);
 

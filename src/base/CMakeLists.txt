@@ -9,6 +9,7 @@ target_sources(cairn_objects PRIVATE
   memory.c
   number.c
   platform.c
+  pool.c
   sort.c
   suggest.c
   utf8.c

@@ -29,11 +29,10 @@ static bool is_indexed(const cairn_index *index, const cairn_entity_list *list,
 
 /* Breadth first, with the list as the queue. A root may repeat or lie below another, so `roots`
  * indexes those that are listed already. */
-static cairn_status list_subtrees(const cairn_host *host, const char *const *paths, size_t count,
+static cairn_status list_subtrees(const cairn_host *host, const cairn_entity *tops, size_t count,
                                   cairn_index *roots, cairn_entity_list *list, cairn_error *error) {
     for (size_t i = 0; i < count; i++) {
-        cairn_entity root = 0;
-        CAIRN_TRY(cairn_path_find(host, paths[i], &root, error));
+        cairn_entity root = tops[i];
         if (!is_indexed(roots, list, root) &&
             !(CAIRN_PUSH(&host->allocator, list, root) &&
               cairn_index_add(&host->allocator, roots, cairn_hash_integer(root),
@@ -72,25 +71,24 @@ static cairn_status keep_if_tagged(void *context, const cairn_batch *batch) {
     return CAIRN_OK;
 }
 
-cairn_status cairn_select(const cairn_host *host, const char *const *roots, size_t root_count,
-                          cairn_entity tag, cairn_entity_list *selected, cairn_error *error) {
-    if (root_count && !roots) {
-        return CAIRN_FAIL(error, CAIRN_ERROR_ARGUMENT, "the selection's roots are NULL");
-    }
-    cairn_id tag_id = cairn_host_describe(host, tag).id;
-    if (tag && cairn_id_is_none(&tag_id)) {
-        return CAIRN_FAIL(error, CAIRN_ERROR_ARGUMENT, "the selection's tag is not alive");
-    }
+cairn_status cairn_select_below(const cairn_host *host, const cairn_entity *roots,
+                                size_t root_count, cairn_entity_list *selected,
+                                cairn_error *error) {
     cairn_index listed_roots = {0};
     cairn_status status =
         root_count ? list_subtrees(host, roots, root_count, &listed_roots, selected, error)
                    : list_all(host, selected, error);
     cairn_index_free(&host->allocator, &listed_roots);
-    if (status != CAIRN_OK || !tag || selected->count == 0) {
-        return status;
+    return status;
+}
+
+cairn_status cairn_select_tagged(const cairn_host *host, cairn_entity tag,
+                                 cairn_entity_list *selected, cairn_error *error) {
+    if (!tag || selected->count == 0) {
+        return CAIRN_OK;
     }
     tag_filter filter = {tag, selected->items};
-    status =
+    cairn_status status =
         host->read(host->world, selected->items, selected->count, keep_if_tagged, &filter, error);
     selected->count = (size_t)(filter.end - selected->items);
     return status;

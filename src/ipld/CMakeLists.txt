@@ -9,6 +9,8 @@ target_sources(cairn_objects PRIVATE
   cbor_write.c
   cid.c
   cid_set.c
+  forest.c
+  forest_hash.c
   memory_store.c
   mst_build.c
   mst_cursor.c
@@ -17,11 +19,11 @@ target_sources(cairn_objects PRIVATE
   mst_node.c
   mst_walk.c
   sequence.c
-  store.c
   sha256.c
   sha256_avx2.c
   sha256_avx512.c
   sha256_order.c
   sha256_portable.c
   sha256_shani.c
+  store.c
 )

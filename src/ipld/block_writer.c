@@ -10,6 +10,7 @@ void cairn_block_writer_init(cairn_block_writer *writer, const cairn_allocator *
     writer->store = (cairn_store){0};
     writer->status = store ? cairn_store_for_writing(store, &writer->store, error) : CAIRN_OK;
     writer->error = error;
+    writer->rewrites = 0;
     writer->count = 0;
 }
 
@@ -21,12 +22,16 @@ void cairn_block_writer_free(cairn_block_writer *writer) {
 static cairn_status store_blocks(cairn_block_writer *writer, const cairn_bytes *messages,
                                  const cairn_digest *digests) {
     cairn_block blocks[CAIRN_BLOCK_BATCH];
+    size_t count = 0;
     for (size_t i = 0; i < writer->count; i++) {
-        blocks[i].cid.codec = CAIRN_CODEC_DAG_CBOR;
-        memcpy(blocks[i].cid.digest, &digests[i], sizeof digests[i]);
-        blocks[i].bytes = messages[i];
+        if (!(writer->rewrites >> i & 1) ||
+            memcmp(writer->targets[i], &digests[i], sizeof *digests) != 0) {
+            blocks[count].cid.codec = CAIRN_CODEC_DAG_CBOR;
+            memcpy(blocks[count].cid.digest, &digests[i], sizeof digests[i]);
+            blocks[count++].bytes = messages[i];
+        }
     }
-    return cairn_store_put(&writer->store, blocks, writer->count, writer->error);
+    return count ? cairn_store_put(&writer->store, blocks, count, writer->error) : CAIRN_OK;
 }
 
 static cairn_status write_blocks(cairn_block_writer *writer) {
@@ -47,10 +52,11 @@ static cairn_status write_blocks(cairn_block_writer *writer) {
     }
     cairn_digest digests[CAIRN_BLOCK_BATCH];
     cairn_sha256_batch(writer->kernel, messages, writer->count, digests);
+    cairn_status status = writer->store.put ? store_blocks(writer, messages, digests) : CAIRN_OK;
     for (size_t i = 0; i < writer->count; i++) {
         *writer->targets[i] = digests[i];
     }
-    return writer->store.put ? store_blocks(writer, messages, digests) : CAIRN_OK;
+    return status;
 }
 
 cairn_status cairn_block_writer_flush(cairn_block_writer *writer) {
@@ -64,6 +70,7 @@ cairn_status cairn_block_writer_flush(cairn_block_writer *writer) {
         memmove(writer->pending.data, writer->pending.data + used, writer->pending.size);
     }
     writer->count = 0;
+    writer->rewrites = 0;
     return writer->status;
 }
 

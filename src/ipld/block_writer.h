@@ -19,6 +19,7 @@ typedef struct cairn_block_writer {
     cairn_status status;
     cairn_error *error;
     size_t count;
+    uint64_t rewrites; /* A bit for each block whose target holds the digest that it had. */
     size_t ends[CAIRN_BLOCK_BATCH];
     cairn_digest *targets[CAIRN_BLOCK_BATCH];
 } cairn_block_writer;
@@ -41,6 +42,14 @@ static inline void cairn_block_writer_end(cairn_block_writer *writer, cairn_dige
     if (++writer->count == CAIRN_BLOCK_BATCH || writer->pending.size > ((size_t)1 << 20)) {
         (void)cairn_block_writer_flush(writer);
     }
+}
+
+/* The same where `*target` is the block's earlier digest, or zero. If that is still its digest, the
+ * block is not stored again. */
+static inline void cairn_block_writer_end_rewrite(cairn_block_writer *writer,
+                                                  cairn_digest *target) {
+    writer->rewrites |= (uint64_t)1 << writer->count;
+    cairn_block_writer_end(writer, target);
 }
 
 #endif

@@ -6,15 +6,11 @@
  * of the node that follows it. A queue is drained only when it is long, so that each level closes
  * many nodes in a row and the writer hashes them side by side. */
 #include "base/memory.h"
-#include "ipld/cbor.h"
 #include "ipld/mst.h"
-#include "ipld/mst_key.h"
+#include "ipld/mst_encode.h"
 
 enum {
-    DRAIN_AT = 256,
-    /* Upper bounds on the bytes of an entry less its key, and of a node less its entries. */
-    ENTRY_OVERHEAD = 9 + 2 * CAIRN_CBOR_MAX_HEAD_SIZE + 2 * CAIRN_CBOR_LINK_SIZE,
-    NODE_OVERHEAD = 5 + CAIRN_CBOR_MAX_HEAD_SIZE + CAIRN_CBOR_LINK_SIZE
+    DRAIN_AT = 256
 };
 
 typedef struct subtree {
@@ -51,40 +47,18 @@ typedef struct builder {
 
 /* ---- Nodes ---- */
 
-static inline uint8_t *put_key(uint8_t *at, char name) {
-    at[0] = CAIRN_CBOR_TEXT | 1;
-    at[1] = (uint8_t)name;
-    return at + 2;
-}
-
-static inline uint8_t *put_bytes(uint8_t *at, const uint8_t *bytes, size_t from, size_t to) {
-    if (from < to) {
-        memcpy(at, bytes + from, to - from);
-    }
-    return at + (to - from);
-}
-
-static inline uint8_t *put_subtree(uint8_t *at, const subtree *tree) {
-    if (tree->exists) {
-        return cairn_cbor_put_link(at, &tree->digest);
-    }
-    *at = CAIRN_CBOR_NULL;
-    return at + 1;
+static const cairn_digest *digest_of(const subtree *tree) {
+    return tree->exists ? &tree->digest : NULL;
 }
 
 CAIRN_INLINE void append_entry(level *open, cairn_mst_entry entry, const subtree *right) {
-    uint8_t *start = cairn_buffer_reserve(&open->encoded_entries, ENTRY_OVERHEAD + entry.key.size);
+    uint8_t *start =
+        cairn_buffer_reserve(&open->encoded_entries, CAIRN_MST_ENTRY_ROOM + entry.key.size);
     if (!start) {
         return;
     }
-    size_t shared = cairn_mst_shared_size(open->previous_key, entry.key);
-    *start = CAIRN_CBOR_MAP | 4;
-    uint8_t *at = put_key(start + 1, 'k');
-    at = cairn_cbor_put_head(at, CAIRN_CBOR_BYTES, entry.key.size - shared);
-    at = put_bytes(at, entry.key.data, shared, entry.key.size);
-    at = cairn_cbor_put_head(put_key(at, 'p'), CAIRN_CBOR_UNSIGNED, shared);
-    at = put_subtree(put_key(at, 't'), right);
-    at = cairn_cbor_put_link(put_key(at, 'v'), entry.value);
+    uint8_t *at =
+        cairn_mst_put_entry(start, open->previous_key, entry.key, entry.value, digest_of(right));
     open->encoded_entries.size += (size_t)(at - start);
     open->entry_count++;
     open->previous_key = entry.key;
@@ -92,15 +66,16 @@ CAIRN_INLINE void append_entry(level *open, cairn_mst_entry entry, const subtree
 
 static void write_node(cairn_block_writer *writer, const level *open, cairn_digest *target) {
     const cairn_buffer *entries = &open->encoded_entries;
-    uint8_t *start = cairn_buffer_reserve(&writer->pending, NODE_OVERHEAD + entries->size);
+    uint8_t *start = cairn_buffer_reserve(&writer->pending, CAIRN_MST_NODE_ROOM + entries->size);
     if (!start) {
         cairn_block_writer_out_of_memory(writer);
         return;
     }
-    *start = CAIRN_CBOR_MAP | 2;
-    uint8_t *at = cairn_cbor_put_head(put_key(start + 1, 'e'), CAIRN_CBOR_LIST, open->entry_count);
-    at = put_bytes(at, entries->data, 0, entries->size);
-    at = put_subtree(put_key(at, 'l'), &open->left);
+    uint8_t *at = cairn_mst_put_start(start, open->entry_count);
+    if (entries->size) {
+        memcpy(at, entries->data, entries->size);
+    }
+    at = cairn_mst_put_end(at + entries->size, digest_of(&open->left));
     writer->pending.size += (size_t)(at - start);
     cairn_block_writer_end(writer, target);
 }

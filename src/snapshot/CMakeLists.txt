@@ -1,5 +1,6 @@
 target_sources(cairn_objects PRIVATE
   block.c
+  compose.c
   document/blocks.c
   document/inheritance.c
   document/parse.c
@@ -20,11 +21,19 @@ target_sources(cairn_objects PRIVATE
   restore/types.c
   save.c
   stored_layouts.c
-  write/compose.c
-  write/content.c
-  write/encoder.c
-  write/outline.c
-  write/plan.c
-  write/references.c
+  track/content.c
+  track/exclusions.c
+  track/family.c
+  track/lane.c
+  track/lane_block.c
+  track/membership.c
+  track/nodes.c
+  track/plan.c
+  track/plan_compile.c
+  track/references.c
+  track/suspects.c
+  track/tracker.c
+  track/uses.c
+  track/verify.c
 )
 add_subdirectory(diff)

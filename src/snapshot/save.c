@@ -1,36 +1,6 @@
-/* From a host to a root or a file. */
-#include "base/descriptor.h"
+/* From a host to a file. */
+#include "host/access.h"
 #include "snapshot/document/document.h"
-#include "snapshot/write/encoder.h"
-
-static cairn_status encode(cairn_encoder *encoder, cairn_digest *root) {
-    cairn_buffer tops = {.allocator = encoder->outline.host.allocator};
-    cairn_status status = cairn_encode_content(encoder, &tops);
-    if (status == CAIRN_OK) {
-        status = cairn_encode_references(encoder, cairn_buffer_bytes(&tops), root);
-    }
-    cairn_buffer_free(&tops);
-    return status;
-}
-
-cairn_status cairn_root(const cairn_host *host, const cairn_selection *selection,
-                        const cairn_store *store, cairn_cid *root, cairn_error *error) {
-    cairn_store blocks;
-    CAIRN_TRY(CAIRN_READ_DESC(store, &blocks, error));
-    if (!root || (store && !blocks.put)) {
-        return CAIRN_FAIL(error, CAIRN_ERROR_ARGUMENT, "the root or the store's 'put' is NULL");
-    }
-    cairn_encoder encoder = {0};
-    cairn_digest digest;
-    cairn_status status =
-        cairn_encoder_open(&encoder, host, selection, store ? &blocks : NULL, error);
-    status = status == CAIRN_OK ? encode(&encoder, &digest) : status;
-    cairn_encoder_free(&encoder);
-    if (status == CAIRN_OK) {
-        *root = cairn_cid_from_digest(&digest);
-    }
-    return status;
-}
 
 static cairn_status write_document(const cairn_allocator *allocator, const cairn_store *store,
                                    const cairn_cid *root, cairn_buffer *file, cairn_error *error) {

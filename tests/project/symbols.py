@@ -17,7 +17,9 @@ PURE = re.compile(
     r"|(ceil|copysign|fabs|floor|fmod|frexp|ldexp|nextafter|round|sqrt|trunc)f?"
 )
 PLATFORM_OBJECT = "platform.c.o"
-PLATFORM = re.compile(r"free|realloc|malloc_usable_size|madvise|sysconf|getrandom|__errno_location")
+PLATFORM = re.compile(
+    r"free|realloc|malloc_usable_size|madvise|sysconf|getrandom|__errno_location|pthread_\w+"
+)
 # What compilers add: sanitizers, stack guards, long arithmetic and the processor's features.
 COMPILER = re.compile(
     r"_*(odr_asan|asan|ubsan|sanitizer|stack_chk|aeabi)[_.].*|__\w+[dt]i[234]"

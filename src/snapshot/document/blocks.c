@@ -4,8 +4,8 @@
 #include "base/hash.h"
 #include "base/sort.h"
 #include "schema/record.h"
+#include "snapshot/compose.h"
 #include "snapshot/document/parse.h"
-#include "snapshot/write/compose.h"
 
 /* A record of the document. Number zero is the parent of the top entities. */
 typedef struct entry {
@@ -285,10 +285,13 @@ static cairn_status write_blocks(conversion *converter, cairn_digest *root) {
         }
     }
     CAIRN_TRY(compose_children(converter, 0));
-    return cairn_root_compose(
-        &converter->writer, cairn_buffer_bytes(&converter->listed),
-        (cairn_references){converter->references[0].items, converter->references[0].count},
-        (cairn_references){converter->references[1].items, converter->references[1].count}, root);
+    cairn_digest trees[2];
+    for (size_t i = 0; i < CAIRN_COUNT(trees); i++) {
+        CAIRN_TRY(cairn_references_compose(&converter->writer, converter->references[i].items,
+                                           converter->references[i].count, &trees[i]));
+    }
+    cairn_root_block block = {cairn_buffer_bytes(&converter->listed), &trees[0], &trees[1]};
+    return cairn_root_compose(&converter->writer, &block, root);
 }
 
 cairn_status cairn_document_to_blocks(const cairn_allocator *allocator, cairn_bytes document,

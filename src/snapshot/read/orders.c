@@ -32,11 +32,17 @@ static cairn_status read_order(cairn_loader *loader, uint32_t parent, uint32_t *
     return CAIRN_OK;
 }
 
+static bool lists_order(const cairn_snapshot *image, uint32_t record) {
+    const cairn_record *entity = &image->records.items[record];
+    return cairn_image_shape(image, record)->is_ordered &&
+           (entity->role == CAIRN_ROLE_CONTENT || !entity->type);
+}
+
 static cairn_status read_orders(cairn_loader *loader, uint32_t *marks) {
     const cairn_snapshot *image = loader->image;
     for (uint32_t record = 1; record < image->records.count; record++) {
         uint32_t parent = image->records.items[record].parent;
-        if (cairn_image_is_held(image, record) && cairn_image_shape(image, parent)->is_ordered) {
+        if (cairn_image_is_held(image, record) && lists_order(image, parent)) {
             marks[parent]++;
         }
     }

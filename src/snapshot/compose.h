@@ -1,6 +1,6 @@
 /* Putting the blocks of docs/format.md together from their encoded pieces. */
-#ifndef CAIRN_SNAPSHOT_WRITE_COMPOSE_H
-#define CAIRN_SNAPSHOT_WRITE_COMPOSE_H
+#ifndef CAIRN_SNAPSHOT_COMPOSE_H
+#define CAIRN_SNAPSHOT_COMPOSE_H
 
 #include "snapshot/block.h"
 
@@ -17,6 +17,14 @@ static inline void cairn_child_key_write(cairn_buffer *out, const cairn_id *pare
         cairn_buffer_append_byte(out, CAIRN_KEY_UNNAMED);
         cairn_buffer_append(out, id, sizeof *id);
     }
+}
+
+/* Appends an entry of a `children` that is a list. */
+static inline void cairn_child_entry_write(cairn_buffer *out, cairn_bytes key,
+                                           const cairn_digest *block) {
+    cairn_cbor_write_head(out, CAIRN_CBOR_LIST, 2);
+    cairn_cbor_write_bytes(out, key);
+    cairn_cbor_write_link(out, block);
 }
 
 /* Appends the key of child number `index` to `key`, and returns the digest of its block. */
@@ -38,14 +46,12 @@ typedef struct cairn_reference {
     const cairn_digest *block;
 } cairn_reference;
 
-typedef struct cairn_references {
-    const cairn_reference *items; /* In any order. */
-    size_t count;
-} cairn_references;
+/* Writes the tree of these references, which are in any order, and flushes the writer. */
+cairn_status cairn_references_compose(cairn_block_writer *writer, const cairn_reference *references,
+                                      size_t count, cairn_digest *tree);
 
-/* Writes the two trees of references and the root block, and flushes the writer. */
-cairn_status cairn_root_compose(cairn_block_writer *writer, cairn_bytes children,
-                                cairn_references definitions, cairn_references outside,
+/* Writes the root block and flushes the writer. `*root` is an earlier root, or zero. */
+cairn_status cairn_root_compose(cairn_block_writer *writer, const cairn_root_block *block,
                                 cairn_digest *root);
 
 #endif

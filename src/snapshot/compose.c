@@ -1,5 +1,5 @@
 /* Putting the blocks of docs/format.md together from their encoded pieces. */
-#include "snapshot/write/compose.h"
+#include "snapshot/compose.h"
 
 #include "base/memory.h"
 #include "base/sort.h"
@@ -37,9 +37,7 @@ static void list_children(child_source *source, size_t count, cairn_buffer *out)
     fill_children(source, 0, count, entries);
     cairn_cbor_write_head(out, CAIRN_CBOR_LIST, count);
     for (size_t i = 0; i < count; i++) {
-        cairn_cbor_write_head(out, CAIRN_CBOR_LIST, 2);
-        cairn_cbor_write_bytes(out, entries[i].key);
-        cairn_cbor_write_link(out, entries[i].value);
+        cairn_child_entry_write(out, entries[i].key, entries[i].value);
     }
 }
 
@@ -174,44 +172,33 @@ static void fill_references(void *context, size_t first, size_t count, cairn_mst
     }
 }
 
-static cairn_status build_references(cairn_block_writer *writer, cairn_references references,
-                                     cairn_digest *tree) {
+cairn_status cairn_references_compose(cairn_block_writer *writer, const cairn_reference *references,
+                                      size_t count, cairn_digest *tree) {
     const cairn_allocator *allocator = &writer->pending.allocator;
-    reference_source source = {references.items,
-                               cairn_allocate(allocator, references.count, sizeof(uint32_t))};
-    if (!source.sorted) {
-        return CAIRN_FAIL_MEMORY(writer->error);
-    }
-    cairn_status status =
-        cairn_sort_numbers_by_key(allocator, source.sorted, references.count, reference_key,
-                                  &source)
-            ? cairn_mst_build(writer, fill_references, &source, references.count, tree)
-            : CAIRN_FAIL_MEMORY(writer->error);
+    CAIRN_TRY(cairn_block_writer_flush(writer));
+    reference_source source = {references, cairn_allocate(allocator, count, sizeof(uint32_t))};
+    cairn_status status = source.sorted && cairn_sort_numbers_by_key(allocator, source.sorted,
+                                                                     count, reference_key, &source)
+                              ? cairn_mst_build(writer, fill_references, &source, count, tree)
+                              : CAIRN_FAIL_MEMORY(writer->error);
     cairn_deallocate(allocator, source.sorted);
     return status;
 }
 
-cairn_status cairn_root_compose(cairn_block_writer *writer, cairn_bytes children,
-                                cairn_references definitions, cairn_references outside,
+cairn_status cairn_root_compose(cairn_block_writer *writer, const cairn_root_block *block,
                                 cairn_digest *root) {
-    cairn_digest definitions_tree;
-    cairn_digest outside_tree;
-    CAIRN_TRY(cairn_block_writer_flush(writer));
-    CAIRN_TRY(build_references(writer, definitions, &definitions_tree));
-    CAIRN_TRY(build_references(writer, outside, &outside_tree));
-
-    uint8_t *start = cairn_buffer_reserve(&writer->pending, FRAME_SIZE + children.size);
+    uint8_t *start = cairn_buffer_reserve(&writer->pending, FRAME_SIZE + block->children.size);
     if (!start) {
         return CAIRN_FAIL_MEMORY(writer->error);
     }
     map_writer map = {start + 1, 0};
-    put_link(&map, "outside", &outside_tree);
+    put_link(&map, "outside", block->outside);
     put_key(&map, "version");
     map.at = cairn_cbor_put_head(map.at, CAIRN_CBOR_UNSIGNED, CAIRN_FORMAT_VERSION);
-    put_encoded(&map, "children", children);
-    put_link(&map, "definitions", &definitions_tree);
+    put_encoded(&map, "children", block->children);
+    put_link(&map, "definitions", block->definitions);
     *start = (uint8_t)(CAIRN_CBOR_MAP | map.count);
     writer->pending.size += (size_t)(map.at - start);
-    cairn_block_writer_end(writer, root);
+    cairn_block_writer_end_rewrite(writer, root);
     return cairn_block_writer_flush(writer);
 }

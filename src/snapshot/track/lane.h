@@ -1,0 +1,72 @@
+/* Sharing work among threads. A lane is one thread's means of writing blocks. While lanes run, each
+ * changes only its own share of the nodes, and the host is not called. */
+#ifndef CAIRN_SNAPSHOT_TRACK_LANE_H
+#define CAIRN_SNAPSHOT_TRACK_LANE_H
+
+#include "snapshot/track/plan.h"
+
+/* A handle that a lane met in a value. */
+typedef struct cairn_sighting {
+    cairn_entity entity;
+    uint32_t referrer;
+    bool is_mention;
+} cairn_sighting;
+
+/* Some rows of a batch, whose columns have been copied. */
+typedef struct cairn_run {
+    size_t end;     /* Of its nodes, among those of the wave. */
+    size_t columns; /* The first of them, in the tracker's. */
+    size_t row;     /* Of its first node. */
+} cairn_run;
+
+struct cairn_lane {
+    cairn_tracker *tracker;
+    cairn_block_writer writer;
+    cairn_error error;
+    cairn_buffer outbox; /* Blocks for the store, which only the caller's thread may call. */
+
+    cairn_codec_env env;
+    uint32_t node; /* The one being written. */
+    bool is_retry;
+    bool is_unsure;
+    CAIRN_ARRAY(cairn_sighting) sightings;
+    cairn_entity_list strangers; /* Handles that only the host can judge. */
+    cairn_number_list deferred;  /* Rows to write again once it has. */
+    bool failed;                 /* For want of memory. */
+
+    cairn_buffer pairs;
+    cairn_buffer children;
+};
+
+/* Makes the lanes if need be, and readies them for a call. */
+bool cairn_lanes_start(cairn_tracker *tracker);
+void cairn_lanes_free(cairn_tracker *tracker);
+
+typedef void cairn_share_fn(void *job, cairn_lane *lane, size_t first, size_t end);
+
+/* Has lanes work through the numbers below `count`, then flushes them. It does nothing after a
+ * failure. Outside this call, the first lane writes straight to the store. */
+void cairn_lanes_run(cairn_tracker *tracker, cairn_share_fn *work, void *job, size_t count);
+
+/* The values of one entity. */
+typedef struct cairn_row {
+    const cairn_plan *plan;
+    const cairn_column *columns;
+    size_t index;
+} cairn_row;
+
+/* Completes `block` with the node's id and name and the row's parts, and writes it. Returns false,
+ * having written nothing, if it needs the host: to judge strangers, or to name a fault. */
+bool cairn_lane_try_block(cairn_lane *lane, uint32_t node, cairn_row row, cairn_entity_block *block,
+                          cairn_digest *digest);
+
+/* Asks the host about a lane's strangers. No lane has a block under way. */
+void cairn_lane_meet_strangers(cairn_lane *lane);
+
+/* The second try, on the caller's thread, whose failure is the tracker's. */
+void cairn_lane_retry_block(cairn_lane *lane, uint32_t node, cairn_row row,
+                            cairn_entity_block *block, cairn_digest *digest);
+
+void cairn_lane_start_codec(cairn_lane *lane);
+
+#endif
