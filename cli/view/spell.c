@@ -366,5 +366,6 @@ void spell_value(speller *self, text *out, const cairn_layout *layout, const voi
 }
 
 void spell_column(speller *self, text *out, const cairn_column *column) {
-    spell_value(self, out, outline_describe(self->host, column->type).layout, column->values);
+    spell_value(self, out, outline_describe(self->host, column->type).layout,
+                cairn_column_value(column, 0));
 }

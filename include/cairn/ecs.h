@@ -4,6 +4,7 @@
 
 #include "cairn/debugger.h"
 #include "cairn/entity.h"
+#include "cairn/observer.h"
 #include "cairn/part.h"
 #include "cairn/query.h"
 #include "cairn/ref.h"

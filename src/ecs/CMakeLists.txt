@@ -1,13 +1,17 @@
 target_sources(cairn_objects PRIVATE
   acyclic.c
   bases.c
+  box.c
   built_in.c
   bulk.c
   cascade.c
+  cell.c
+  column.c
   deletion.c
   dependent.c
   entity.c
   entity_set.c
+  events.c
   failure.c
   family.c
   hierarchy.c
@@ -15,17 +19,24 @@ target_sources(cairn_objects PRIVATE
   host_write.c
   ids.c
   journal.c
+  known_layouts.c
+  observers.c
   part_map.c
   parts.c
   pin_board.c
   prefab.c
   row.c
   rules.c
+  saved_row.c
+  side.c
+  storage.c
   store.c
   table.c
   tracking.c
   traits.c
   type.c
+  values.c
+  watch.c
   world.c
 )
 

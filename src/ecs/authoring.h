@@ -47,7 +47,8 @@ cairn_entity cairn_part_type(const cairn_world *world, cairn_part part);
 
 bool cairn_part_is_owned(const cairn_world *world, cairn_entity entity, cairn_part part);
 
-/* Adds the part as cairn_add_pair does, and lends its value for writing: NULL if it has none. */
+/* Adds the part as cairn_add_pair does, and lends its value for writing: NULL if it has none. That
+ * counts as a set. A transaction is open, and the pointer is not kept. */
 cairn_status cairn_part_ensure(cairn_world *world, cairn_entity entity, cairn_part part,
                                void **value);
 

@@ -2,6 +2,8 @@
 #include "ecs/bases.h"
 
 #include "ecs/failure.h"
+#include "ecs/query/pattern.h"
+#include "ecs/tracking.h"
 
 static uint32_t *link_after(const cairn_world *world, uint32_t base) {
     return &cairn_detail_of(world, base)->next_base;
@@ -45,8 +47,78 @@ uint32_t cairn_bases_chain(const cairn_world *world, uint32_t entity) {
     return first;
 }
 
+static bool supplies(const cairn_world *world, uint32_t base, cairn_part_key key) {
+    if (!cairn_pattern_is_wild(key)) {
+        return cairn_owns(world, base, key);
+    }
+    const cairn_table_column *column = cairn_pattern_next(world, key, base, 0).column;
+    while (column && !cairn_is_inherited(world, column->key)) {
+        column = cairn_pattern_next(world, key, base, column->key).column;
+    }
+    return column != NULL;
+}
+
+enum {
+    FILTER_BITS = 4096
+};
+
+/* The start of the chain, on the stack. */
+typedef struct base_list {
+    size_t count;
+    bool has_overflowed;
+    uint64_t filter[FILTER_BITS / 64]; /* Spares most bases the search for a repeat. */
+    uint32_t bases[CAIRN_MAX_BASES];
+} base_list;
+
+static bool is_repeat(base_list *list, uint32_t base) {
+    size_t at = cairn_set_add(list->filter, base % FILTER_BITS) ? 0 : list->count;
+    while (at && list->bases[at - 1] != base) {
+        at--;
+    }
+    return at != 0;
+}
+
+static void list_direct_bases(const cairn_world *world, uint32_t entity, base_list *list) {
+    const cairn_table *table = cairn_table_of(world, entity);
+    size_t first = list->count;
+    for (uint32_t base = 0; (base = cairn_table_next_target(table, CAIRN_IS_A, base)) != 0;) {
+        if (is_repeat(list, base)) {
+            continue;
+        }
+        if (list->count == CAIRN_MAX_BASES) {
+            list->has_overflowed = true;
+            return;
+        }
+        size_t at = list->count++;
+        for (; at > first && comes_before(world, base, list->bases[at - 1]); at--) {
+            list->bases[at] = list->bases[at - 1];
+        }
+        list->bases[at] = base;
+    }
+}
+
+static CAIRN_NOINLINE uint32_t search_widely(const cairn_world *world, uint32_t entity,
+                                             cairn_part_key key) {
+    base_list list;
+    list.count = 0;
+    list.has_overflowed = false;
+    memset(list.filter, 0, sizeof list.filter);
+    list_direct_bases(world, entity, &list);
+    for (size_t i = 0; i < list.count && (!list.has_overflowed || world->readers); i++) {
+        if (supplies(world, list.bases[i], key)) {
+            return list.bases[i];
+        }
+        list_direct_bases(world, list.bases[i], &list);
+    }
+    uint32_t base = list.has_overflowed && !world->readers ? cairn_bases_chain(world, entity) : 0;
+    while (base && !supplies(world, base, key)) {
+        base = cairn_bases_next(world, base);
+    }
+    return base;
+}
+
 uint32_t cairn_bases_find_owner(const cairn_world *world, uint32_t entity, cairn_part_key key) {
-    /* While each entity has one base, the search is a plain climb that writes nothing. */
+    /* While each entity has one base, the search is a plain climb. */
     for (;;) {
         const cairn_table *table = cairn_table_of(world, entity);
         if (!(table->traits & CAIRN_TRAIT_BASES)) {
@@ -54,18 +126,13 @@ uint32_t cairn_bases_find_owner(const cairn_world *world, uint32_t entity, cairn
         }
         uint32_t base = cairn_table_next_target(table, CAIRN_IS_A, 0);
         if (cairn_table_next_target(table, CAIRN_IS_A, base)) {
-            break;
+            return search_widely(world, entity, key);
         }
-        if (cairn_owns(world, base, key)) {
+        if (supplies(world, base, key)) {
             return base;
         }
         entity = base;
     }
-    uint32_t base = cairn_bases_chain(world, entity);
-    while (base && !cairn_owns(world, base, key)) {
-        base = cairn_bases_next(world, base);
-    }
-    return base;
 }
 
 bool cairn_bases_include(const cairn_world *world, uint32_t entity, uint32_t base) {

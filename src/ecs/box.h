@@ -16,4 +16,10 @@ static inline cairn_box *cairn_box_of(void *value) {
     return (cairn_box *)value - 1;
 }
 
+/* Zeroed room for a value, or NULL. */
+void *cairn_box_new(cairn_world *world, const cairn_type *type);
+
+/* It holds no value. */
+void cairn_box_free(cairn_world *world, void *value);
+
 #endif

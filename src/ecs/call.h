@@ -7,7 +7,7 @@
 #ifndef CAIRN_ECS_CALL_H
 #define CAIRN_ECS_CALL_H
 
-#include "ecs/world.h"
+#include "ecs/failure.h"
 
 /* The refusal writes nothing, as other threads are at work: cairn_world_error explains it. */
 static inline cairn_status cairn_call_begin(cairn_world *world, const char *name) {
@@ -18,9 +18,21 @@ static inline cairn_status cairn_call_begin(cairn_world *world, const char *name
     return CAIRN_OK;
 }
 
-/* Returns `status`. Inside a transaction or an observer it does nothing else. */
+/* The same for a call about one part of one entity, whose handles it checks. */
+CAIRN_INLINE cairn_status cairn_call_begin_on(cairn_world *world, const char *name,
+                                              cairn_entity entity, cairn_part part) {
+    CAIRN_TRY(cairn_call_begin(world, name));
+    CAIRN_TRY(cairn_require_alive(world, entity, "entity"));
+    return cairn_require_part(world, part);
+}
+
+void cairn_call_follow_up(cairn_world *world, cairn_status status);
+
+/* Returns `status`. Inside a transaction it does nothing else. */
 static inline cairn_status cairn_call_end(cairn_world *world, cairn_status status) {
-    (void)world;
+    if (CAIRN_UNLIKELY(world->queue.is_pending | world->tables.has_stale_storage)) {
+        cairn_call_follow_up(world, status);
+    }
     return status;
 }
 

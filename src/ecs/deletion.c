@@ -77,7 +77,7 @@ static cairn_status remove_mentions(cairn_world *world, const cairn_entity_set *
 
 /* For an entity that no part mentions. Outside a transaction only the first step can fail. */
 CAIRN_INLINE cairn_status delete_leaf(cairn_world *world, uint32_t entity) {
-    CAIRN_TRY(cairn_row_clear(world, entity));
+    CAIRN_TRY(cairn_row_clear_dying(world, entity));
     CAIRN_TRY(cairn_journal_reserve(world));
     cairn_hierarchy_unlink(world, entity);
     cairn_ids_withdraw(world, entity);

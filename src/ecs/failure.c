@@ -22,7 +22,7 @@ void cairn_failure_locate_in(const cairn_world *world, uint32_t entity, cairn_pa
 cairn_status cairn_failure_export(const cairn_world *world, cairn_status status,
                                   cairn_error *error) {
     if (status != CAIRN_OK && error && error != &world->error) {
-        *error = world->error;
+        *error = *cairn_world_error(world);
     }
     return status;
 }

@@ -2,7 +2,7 @@
 #ifndef CAIRN_ECS_FAILURE_H
 #define CAIRN_ECS_FAILURE_H
 
-#include "ecs/world.h"
+#include "ecs/table.h"
 
 #define CAIRN_WORLD_FAIL_MEMORY(world) CAIRN_FAIL_MEMORY(&(world)->error)
 
@@ -37,6 +37,17 @@ static inline cairn_status cairn_require_parent(cairn_world *world, cairn_entity
 static inline cairn_status cairn_require_part(cairn_world *world, cairn_part part) {
     CAIRN_TRY(cairn_require_alive(world, part.first, part.second ? "relationship" : "component"));
     return part.second ? cairn_require_alive(world, part.second, "target") : CAIRN_OK;
+}
+
+/* `entity` is the one that would come or go, or zero. */
+static inline cairn_status cairn_require_unlocked(cairn_world *world, const cairn_table *table,
+                                                  uint32_t entity) {
+    if (CAIRN_LIKELY(!table->locks)) {
+        return CAIRN_OK;
+    }
+    return CAIRN_WORLD_FAIL(world, entity, 0, CAIRN_ERROR_STATE,
+                            "a table cannot gain or lose a row while a query goes through it: "
+                            "use a stage");
 }
 
 /* Refuses a built-in entity. `change` is what was tried: "deleted", "renamed". */

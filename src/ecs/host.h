@@ -4,9 +4,13 @@
 
 #include "ecs/world.h"
 
-/* Each fills in its half of the functions. */
+/* Each fills in its share of the functions. */
 void cairn_host_offer_reading(cairn_host *host);
 void cairn_host_offer_writing(cairn_host *host);
+void cairn_host_offer_watching(cairn_host *host);
+void cairn_host_offer_observing(cairn_host *host);
+
+void cairn_host_end_watches(cairn_world *world);
 
 /* Visits living entities in runs of neighbouring rows. With `chosen`, a batch has just those
  * columns, which each entity has; with NULL it has all. */
@@ -15,9 +19,7 @@ cairn_status cairn_host_visit_runs(cairn_world *world, const cairn_batch *chosen
                                    cairn_batch_fn *visit, void *context, cairn_error *error);
 
 static inline cairn_part_key cairn_key_of_column(const cairn_column *column) {
-    cairn_part_key key =
-        cairn_key_of(cairn_index_of(column->part.first), cairn_index_of(column->part.second));
-    return cairn_key_with_mark(key, column->mark);
+    return cairn_key_with_mark(cairn_key_of_part(column->part), column->mark);
 }
 
 #endif

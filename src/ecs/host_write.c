@@ -1,8 +1,12 @@
 /* The host functions that change the built-in world. */
+#include "ecs/call.h"
+#include "ecs/cell.h"
+#include "ecs/deletion.h"
 #include "ecs/entity.h"
 #include "ecs/failure.h"
 #include "ecs/hierarchy.h"
 #include "ecs/host.h"
+#include "ecs/side.h"
 #include "ecs/traits.h"
 
 static cairn_status begin(void *world, cairn_error *error) {
@@ -13,10 +17,20 @@ static void end(void *world, bool keep) {
     cairn_world_end(world, keep);
 }
 
+static cairn_status start_call(cairn_world *world, const char *name) {
+    CAIRN_TRY(cairn_call_begin(world, name));
+    if (!world->journal.is_open) {
+        return CAIRN_FAIL(&world->error, CAIRN_ERROR_STATE,
+                          "the host can write only between begin and end");
+    }
+    return CAIRN_OK;
+}
+
 /* ---- Entities ---- */
 
 static cairn_status create_all(cairn_world *world, const cairn_entity_info *infos, size_t count,
                                cairn_entity *entities) {
+    CAIRN_TRY(start_call(world, "the host's create"));
     for (size_t i = 0; i < count; i++) {
         const cairn_entity_info *info = &infos[i];
         CAIRN_TRY(cairn_require_parent(world, info->parent));
@@ -26,7 +40,8 @@ static cairn_status create_all(cairn_world *world, const cairn_entity_info *info
         cairn_spawn_desc desc = {cairn_index_of(info->parent), cairn_text(info->name), &info->id,
                                  info->origin};
         uint32_t entity = 0;
-        CAIRN_TRY(cairn_spawn(world, &desc, &entity));
+        CAIRN_TRY(entities[i] ? cairn_spawn_again(world, &desc, entities[i], &entity)
+                              : cairn_spawn(world, &desc, &entity));
         entities[i] = cairn_handle_of(world, entity);
     }
     return CAIRN_OK;
@@ -39,6 +54,7 @@ static cairn_status create(void *world, const cairn_entity_info *infos, size_t c
 
 static cairn_status place_one(cairn_world *world, cairn_entity entity,
                               const cairn_entity_info *info) {
+    CAIRN_TRY(start_call(world, "the host's place"));
     CAIRN_TRY(cairn_require_parent(world, info->parent));
     CAIRN_TRY(cairn_entity_set_id(world, entity, &info->id));
     uint32_t index = cairn_index_of(entity);
@@ -68,6 +84,7 @@ static bool are_last_children(const cairn_world *world, uint32_t parent,
 
 static cairn_status reorder_all(cairn_world *world, cairn_entity parent,
                                 const cairn_entity *children, size_t count) {
+    CAIRN_TRY(start_call(world, "the host's reorder"));
     CAIRN_TRY(cairn_require_parent(world, parent));
     if (are_last_children(world, cairn_index_of(parent), children, count)) {
         return CAIRN_OK;
@@ -92,6 +109,18 @@ static cairn_status reorder(void *world, cairn_entity parent, const cairn_entity
 static cairn_status declare(void *world, cairn_entity entity, const cairn_layout *layout,
                             cairn_error *error) {
     return cairn_failure_export(world, cairn_type_declare(world, entity, layout), error);
+}
+
+static cairn_status redescribe(void *world, cairn_entity type, const cairn_layout *layout,
+                               cairn_error *error) {
+    CAIRN_TRY(cairn_failure_export(world, start_call(world, "the host's redescribe"), error));
+    return cairn_failure_export(world, cairn_type_redescribe(world, type, layout), error);
+}
+
+static cairn_status destroy(void *world, const cairn_entity *entities, size_t count,
+                            cairn_error *error) {
+    CAIRN_TRY(cairn_failure_export(world, start_call(world, "the host's destroy"), error));
+    return cairn_failure_export(world, cairn_delete_literally(world, entities, count), error);
 }
 
 /* ---- Parts ---- */
@@ -122,26 +151,68 @@ static cairn_status check_column(cairn_world *world, const cairn_column *column)
     return CAIRN_OK;
 }
 
-/* The table that has the request's columns besides those of `from`. */
+static cairn_typed_key typed_key_of(const cairn_world *world, const cairn_column *column) {
+    return (cairn_typed_key){cairn_key_of_column(column),
+                             cairn_type_of(world, cairn_index_of(column->type))};
+}
+
+static bool goes_in_side_table(const cairn_world *world, const cairn_column *column) {
+    return cairn_key_storage(world, cairn_key_of_column(column)) == CAIRN_STORAGE_SIDE;
+}
+
+/* A request that names one pair twice, with two types, passes check_column. */
+static cairn_status require_type(cairn_world *world, const cairn_table_column *stored,
+                                 cairn_typed_key part) {
+    if (stored->type != part.type) {
+        return CAIRN_WORLD_FAIL(world, 0, part.key, CAIRN_ERROR_LAYOUT,
+                                "the pair is given with two different types");
+    }
+    return CAIRN_OK;
+}
+
+/* The table that has the request's columns besides those of `from`, except the DontFragment ones.
+ */
 static cairn_status find_destination(cairn_world *world, const cairn_table *from,
                                      const cairn_batch *request, cairn_table **to) {
     CAIRN_TRY(cairn_table_start_draft(world, from, request->column_count));
     for (size_t i = 0; i < request->column_count; i++) {
-        const cairn_column *column = &request->columns[i];
-        world->tables.draft.items[world->tables.draft.count++] = (cairn_typed_key){
-            cairn_key_of_column(column), cairn_type_of(world, cairn_index_of(column->type))};
+        if (!goes_in_side_table(world, &request->columns[i])) {
+            world->tables.draft.items[world->tables.draft.count++] =
+                typed_key_of(world, &request->columns[i]);
+        }
     }
     cairn_table_sort_draft(world);
     CAIRN_TRY(cairn_table_from_draft(world, to));
     for (size_t i = 0; i < request->column_count; i++) {
-        /* A request that names one pair twice, with two types, gets this far. */
-        const cairn_column *column = &request->columns[i];
-        cairn_part_key key = cairn_key_of_column(column);
-        if (cairn_table_find(*to, key)->type !=
-            cairn_type_of(world, cairn_index_of(column->type))) {
-            return CAIRN_WORLD_FAIL(world, 0, key, CAIRN_ERROR_LAYOUT,
-                                    "the pair is given with two different types");
-        }
+        cairn_typed_key part = typed_key_of(world, &request->columns[i]);
+        const cairn_table_column *stored = cairn_table_find(*to, part.key);
+        CAIRN_TRY(stored ? require_type(world, stored, part) : CAIRN_OK);
+    }
+    return CAIRN_OK;
+}
+
+/* Adds a DontFragment part if need be, and readies the value for `fill`. One that cannot be copied
+ * is kept whole by the journal, and `fill` gets a new one. */
+static cairn_status offer_part(cairn_world *world, uint32_t entity, cairn_typed_key part) {
+    if (!cairn_owns(world, entity, part.key)) {
+        CAIRN_TRY(cairn_side_add(world, entity, part));
+    }
+    cairn_cell cell = cairn_cell_find(world, entity, part.key);
+    CAIRN_TRY(require_type(world, cell.column, part));
+    if (!part.type) {
+        return CAIRN_OK;
+    }
+    CAIRN_TRY(cairn_events_queue(world, CAIRN_ON_SET, entity, cell.column));
+    if (!(part.type->lifetime & CAIRN_LIFETIME_UNCOPYABLE)) {
+        return cairn_cell_save(world, entity, cell);
+    }
+    (void)cairn_cell_vacate(world, entity, cell);
+    return cairn_cell_renew(world, cell);
+}
+
+static cairn_status offer_parts(cairn_world *world, uint32_t entity, const cairn_batch *request) {
+    for (size_t i = 0; i < request->column_count; i++) {
+        CAIRN_TRY(offer_part(world, entity, typed_key_of(world, &request->columns[i])));
     }
     return CAIRN_OK;
 }
@@ -154,10 +225,13 @@ static cairn_status check_entity(cairn_world *world, uint32_t entity, const cair
 }
 
 static cairn_status add_columns(cairn_world *world, const cairn_batch *request) {
+    CAIRN_TRY(start_call(world, "the host's write"));
     bool has_built_in_pair = false;
+    bool needs_each_part = world->queue.observed & CAIRN_ON_SET;
     for (size_t i = 0; i < request->column_count; i++) {
         const cairn_column *column = &request->columns[i];
         CAIRN_TRY(check_column(world, column));
+        needs_each_part |= goes_in_side_table(world, column);
         has_built_in_pair |= column->part.second && column->part.first <= CAIRN_EPHEMERAL;
     }
     uint64_t from_serial = 0;
@@ -173,8 +247,12 @@ static cairn_status add_columns(cairn_world *world, const cairn_batch *request) 
             from_serial = from->serial;
             CAIRN_TRY(find_destination(world, from, request, &to));
         }
-        CAIRN_TRY(to == from ? cairn_journal_touch_row(world, entity)
-                             : cairn_row_move(world, entity, to));
+        CAIRN_TRY(cairn_journal_touch_row(world, entity));
+        CAIRN_TRY(cairn_row_move(world, entity, to));
+        cairn_track_entity(world, entity);
+        if (needs_each_part || to->needs_care) {
+            CAIRN_TRY(offer_parts(world, entity, request));
+        }
     }
     return CAIRN_OK;
 }
@@ -188,6 +266,64 @@ static cairn_status write_parts(void *world, const cairn_entity *entities, size_
                 : CAIRN_OK;
 }
 
+/* The table that has the columns of `from` except the request's. */
+static cairn_status find_remainder(cairn_world *world, const cairn_table *from,
+                                   const cairn_batch *request, cairn_table **to) {
+    CAIRN_TRY(cairn_table_start_draft(world, from, 0));
+    cairn_typed_key *parts = world->tables.draft.items;
+    for (size_t i = 0; i < request->column_count; i++) {
+        const cairn_table_column *column =
+            cairn_table_find(from, cairn_key_of_column(&request->columns[i]));
+        if (column) {
+            parts[column - from->columns].key = 0;
+        }
+    }
+    world->tables.draft.count = 0;
+    for (uint32_t i = 0; i < from->column_count; i++) {
+        if (parts[i].key) {
+            parts[world->tables.draft.count++] = parts[i];
+        }
+    }
+    return cairn_table_from_draft(world, to);
+}
+
+static cairn_status remove_side_parts(cairn_world *world, uint32_t entity,
+                                      const cairn_batch *request) {
+    for (size_t i = 0; cairn_side_parts_of(world, entity) && i < request->column_count; i++) {
+        cairn_cell cell = cairn_side_find(world, entity, cairn_key_of_column(&request->columns[i]));
+        CAIRN_TRY(cell.column ? cairn_side_remove(world, entity, cell) : CAIRN_OK);
+    }
+    return CAIRN_OK;
+}
+
+static cairn_status remove_columns(cairn_world *world, const cairn_batch *request) {
+    CAIRN_TRY(start_call(world, "the host's remove"));
+    for (size_t i = 0; i < request->column_count; i++) {
+        CAIRN_TRY(cairn_require_part(world, request->columns[i].part));
+    }
+    uint64_t from_serial = 0;
+    cairn_table *to = NULL;
+    for (size_t i = 0; i < request->count; i++) {
+        CAIRN_TRY(cairn_require_alive(world, request->entities[i], "entity"));
+        uint32_t entity = cairn_index_of(request->entities[i]);
+        const cairn_table *from = cairn_table_of(world, entity);
+        if (!to || from->serial != from_serial) {
+            from_serial = from->serial;
+            CAIRN_TRY(find_remainder(world, from, request, &to));
+        }
+        CAIRN_TRY(cairn_row_move(world, entity, to));
+        CAIRN_TRY(remove_side_parts(world, entity, request));
+    }
+    return CAIRN_OK;
+}
+
+static cairn_status remove_parts(void *world, const cairn_entity *entities, size_t count,
+                                 const cairn_column *columns, size_t column_count,
+                                 cairn_error *error) {
+    cairn_batch request = {entities, count, columns, column_count, 0};
+    return cairn_failure_export(world, remove_columns(world, &request), error);
+}
+
 void cairn_host_offer_writing(cairn_host *host) {
     host->begin = begin;
     host->end = end;
@@ -196,4 +332,7 @@ void cairn_host_offer_writing(cairn_host *host) {
     host->reorder = reorder;
     host->declare = declare;
     host->write = write_parts;
+    host->remove = remove_parts;
+    host->destroy = destroy;
+    host->redescribe = redescribe;
 }

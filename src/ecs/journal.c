@@ -1,13 +1,14 @@
 /* Taking back a transaction. */
 #include "ecs/journal.h"
 
+#include "ecs/call.h"
+#include "ecs/events.h"
 #include "ecs/failure.h"
 #include "ecs/hierarchy.h"
 #include "ecs/ids.h"
-#include "ecs/row.h"
 #include "ecs/rules.h"
+#include "ecs/saved_row.h"
 #include "ecs/store.h"
-#include "schema/lifetime.h"
 
 typedef struct cairn_saved_copy {
     uint32_t entity;
@@ -24,15 +25,10 @@ typedef struct cairn_saved_entity {
     cairn_id id;
 } saved_entity;
 
-typedef struct cairn_saved_row {
-    uint32_t entity;
-    cairn_table *table; /* Pinned. */
-    uint8_t *values;    /* A deep copy of each, `saved_size` apart. */
-} saved_row;
-
 typedef struct cairn_saved_type {
     uint32_t entity;
     bool was_type;
+    bool keeps_values;
     cairn_type before;
 } saved_type;
 
@@ -40,10 +36,6 @@ typedef struct cairn_saved_type {
 enum {
     KEPT_CAPACITY = 4096
 };
-
-static size_t saved_size(const cairn_table_column *column) {
-    return ((size_t)column->size + 15) / 16 * 16;
-}
 
 /* ---- Saving ---- */
 
@@ -68,59 +60,6 @@ void cairn_journal_save_entity(cairn_world *world, uint32_t entity) {
     world->entities.flags[entity] |= CAIRN_FLAG_SAVED;
 }
 
-static void destroy_values(cairn_world *world, const saved_row *saved) {
-    uint8_t *value = saved->values;
-    for (uint32_t i = 0; i < saved->table->valued_count; i++) {
-        const cairn_table_column *column = saved->table->valued[i];
-        if (column->owns_memory) {
-            cairn_value_destroy(&world->allocator, &column->type->layout, value);
-        }
-        value += saved_size(column);
-    }
-}
-
-static bool copy_values(cairn_world *world, saved_row *saved) {
-    const cairn_table *table = saved->table;
-    if (table->valued_count == 0) {
-        return true;
-    }
-    size_t size = 1;
-    for (uint32_t i = 0; i < table->valued_count; i++) {
-        size += saved_size(table->valued[i]);
-    }
-    saved->values = cairn_arena_allocate(&world->journal.values, 1, size);
-    if (!saved->values) {
-        return false;
-    }
-    uint8_t *copy = saved->values;
-    for (uint32_t i = 0; i < table->valued_count; i++) {
-        const cairn_table_column *column = table->valued[i];
-        const void *value = cairn_row_value(column, world->entities.records[saved->entity].row);
-        if (!column->owns_memory) {
-            memcpy(copy, value, column->size);
-        } else if (!cairn_value_copy(&world->allocator, &column->type->layout, copy, value)) {
-            destroy_values(world, saved);
-            return false;
-        }
-        copy += saved_size(column);
-    }
-    return true;
-}
-
-cairn_status cairn_journal_save_row(cairn_world *world, uint32_t entity) {
-    cairn_journal *journal = &world->journal;
-    CAIRN_TRY(cairn_journal_reserve(world));
-    saved_row saved = {.entity = entity, .table = cairn_table_of(world, entity)};
-    if (!CAIRN_RESERVE(&world->allocator, &journal->rows, 1) || !copy_values(world, &saved)) {
-        return CAIRN_WORLD_FAIL_MEMORY(world);
-    }
-    cairn_journal_touch(world, entity);
-    journal->rows.items[journal->rows.count++] = saved;
-    saved.table->pins++;
-    world->entities.flags[entity] |= CAIRN_FLAG_ROW_SAVED;
-    return CAIRN_OK;
-}
-
 cairn_status cairn_journal_add_copy(cairn_world *world, uint32_t prefab_child) {
     cairn_journal *journal = &world->journal;
     saved_copy copy = {journal->created.items[journal->created.count - 1],
@@ -137,9 +76,10 @@ bool cairn_journal_keep_name(cairn_world *world, uint32_t entity) {
     return true;
 }
 
-cairn_status cairn_journal_touch_type(cairn_world *world, uint32_t entity) {
+cairn_status cairn_journal_touch_type(cairn_world *world, uint32_t entity, bool keeps_values) {
+    cairn_track_entity(world, entity);
     const cairn_type *type = cairn_type_of(world, entity);
-    saved_type saved = {.entity = entity, .was_type = type != NULL};
+    saved_type saved = {.entity = entity, .was_type = type != NULL, .keeps_values = keeps_values};
     if (type) {
         saved.before = *type;
     }
@@ -182,10 +122,7 @@ static void settle(cairn_world *world, uint32_t entity) {
 
 static void commit(cairn_world *world) {
     const cairn_journal *journal = &world->journal;
-    for (size_t i = 0; i < journal->rows.count; i++) {
-        destroy_values(world, &journal->rows.items[i]);
-        cairn_table_unpin(world, journal->rows.items[i].table);
-    }
+    cairn_saved_rows_commit(world);
     for (size_t i = 0; i < journal->types.count; i++) {
         cairn_arena_free(&journal->types.items[i].before.memory);
     }
@@ -200,25 +137,20 @@ static void commit(cairn_world *world) {
     visit_changed(world, settle);
 }
 
-/* Takes a changed entity out of every index, and out of its table if its parts have changed. */
-static void take_out(cairn_world *world, uint32_t entity) {
-    if (!cairn_table_of(world, entity)) {
-        return;
-    }
-    cairn_rules_withdraw(world, entity);
-    cairn_hierarchy_unlist_name(world, entity);
-    cairn_ids_withdraw(world, entity);
-    if (world->entities.flags[entity] & (CAIRN_FLAG_NEW | CAIRN_FLAG_ROW_SAVED)) {
-        cairn_row_transfer(world, entity, world->tables.empty);
+static void unindex(cairn_world *world, uint32_t entity) {
+    if (cairn_table_of(world, entity)) {
+        cairn_rules_withdraw(world, entity);
+        cairn_hierarchy_unlist_name(world, entity);
+        cairn_ids_withdraw(world, entity);
     }
 }
 
 static void restore_type(cairn_world *world, const saved_type *saved) {
     cairn_type *type = cairn_type_of(world, saved->entity);
     cairn_type_count_nested(type, -1);
+    cairn_track_entity(world, saved->entity);
     if (saved->was_type) {
-        cairn_arena_free(&type->memory);
-        *type = saved->before;
+        cairn_type_restore(world, type, &saved->before, saved->keeps_values);
         cairn_type_count_nested(type, 1);
     } else {
         cairn_type_free(world, type);
@@ -230,19 +162,6 @@ static void unmake(cairn_world *world, uint32_t entity) {
     world->entities.records[entity].table = NULL;
     world->entities.flags[entity] = 0;
     cairn_store_give_back(world, entity);
-}
-
-static void restore_row(cairn_world *world, const saved_row *saved) {
-    cairn_entity_record *record = &world->entities.records[saved->entity];
-    record->table = world->tables.empty;
-    cairn_row_transfer(world, saved->entity, saved->table);
-    const uint8_t *value = saved->values;
-    for (uint32_t i = 0; i < saved->table->valued_count; i++) {
-        const cairn_table_column *column = saved->table->valued[i];
-        memcpy(cairn_row_value(column, record->row), value, column->size);
-        value += saved_size(column);
-    }
-    saved->table->pins--;
 }
 
 static void restore_entity(cairn_world *world, const saved_entity *saved) {
@@ -282,7 +201,11 @@ static void republish_rules(cairn_world *world) {
 
 static void roll_back(cairn_world *world) {
     const cairn_journal *journal = &world->journal;
-    visit_changed(world, take_out);
+    /* A watch may have asked during the transaction, and seen what now goes away. */
+    visit_changed(world, cairn_track_entity);
+    visit_changed(world, unindex);
+    cairn_events_discard(world, journal->event_count);
+    cairn_saved_rows_take_out(world);
     while (world->tables.newest->serial > journal->table_serial) {
         cairn_table_free(world, world->tables.newest);
     }
@@ -292,9 +215,7 @@ static void roll_back(cairn_world *world) {
     for (size_t i = journal->created.count; i-- > 0;) {
         unmake(world, journal->created.items[i]);
     }
-    for (size_t i = 0; i < journal->rows.count; i++) {
-        restore_row(world, &journal->rows.items[i]);
-    }
+    cairn_saved_rows_restore(world);
     for (size_t i = 0; i < journal->entities.count; i++) {
         restore_entity(world, &journal->entities.items[i]);
     }
@@ -318,11 +239,8 @@ void cairn_journal_free(cairn_world *world) {
     *journal = (cairn_journal){0};
 }
 
-void cairn_world_end(cairn_world *world, bool keep) {
+static void close_journal(cairn_world *world, bool keep) {
     cairn_journal *journal = &world->journal;
-    if (!journal->is_open) {
-        return;
-    }
     journal->is_open = false;
     if (keep) {
         commit(world);
@@ -341,6 +259,13 @@ void cairn_world_end(cairn_world *world, bool keep) {
     cairn_arena_reset(&journal->values);
 }
 
+void cairn_world_end(cairn_world *world, bool keep) {
+    if (world->journal.is_open) {
+        close_journal(world, keep);
+        (void)cairn_call_end(world, keep ? CAIRN_OK : CAIRN_ERROR_STATE);
+    }
+}
+
 /* ---- Starting ---- */
 
 bool cairn_journal_enter(cairn_world *world) {
@@ -352,18 +277,20 @@ bool cairn_journal_enter(cairn_world *world) {
     journal->entity_count = world->entities.count;
     journal->id_counter = world->ids.counter;
     journal->table_serial = world->tables.last_serial;
+    journal->event_count = world->queue.events.count;
     journal->values.allocator = world->allocator;
     return true;
 }
 
 cairn_status cairn_journal_leave(cairn_world *world, bool outermost, cairn_status status) {
     if (outermost) {
-        cairn_world_end(world, status == CAIRN_OK);
+        close_journal(world, status == CAIRN_OK);
     }
     return status;
 }
 
 cairn_status cairn_world_begin(cairn_world *world) {
+    CAIRN_TRY(cairn_call_begin(world, __func__));
     if (!cairn_journal_enter(world)) {
         return CAIRN_FAIL(&world->error, CAIRN_ERROR_STATE, "a transaction is open already");
     }

@@ -82,6 +82,6 @@ bool cairn_journal_keep_name(cairn_world *world, uint32_t entity);
 
 /* Comes before an entity becomes a type or changes its shape, and takes over the old shape's
  * memory. A transaction is open. */
-cairn_status cairn_journal_touch_type(cairn_world *world, uint32_t entity);
+cairn_status cairn_journal_touch_type(cairn_world *world, uint32_t entity, bool keeps_values);
 
 #endif

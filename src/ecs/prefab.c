@@ -26,11 +26,10 @@ uint32_t cairn_prefab_supplier(const cairn_world *world, uint32_t entity, cairn_
 
 /* Gives the copy a part with the source's value, unless it has it or another that excludes it. */
 static cairn_status hand_down(cairn_world *world, counterparts pair, cairn_part_key key) {
-    const cairn_table *table = cairn_table_of(world, pair.copy);
     uint32_t first = cairn_key_first(key);
-    if (cairn_table_find(table, key) ||
+    if (cairn_owns(world, pair.copy, key) ||
         (cairn_key_second(key) && cairn_is_exclusive(world, first) &&
-         cairn_table_next_target(table, first, 0))) {
+         cairn_next_target(world, pair.copy, first, 0))) {
         return CAIRN_OK;
     }
     uint32_t supplier = pair.source;
@@ -63,17 +62,14 @@ static bool is_handed_down(const cairn_world *world, cairn_part_key key, uint32_
 /* `owner` is the source or one of its bases. */
 static cairn_status hand_down_parts(cairn_world *world, counterparts pair, uint32_t owner,
                                     bool is_child) {
-    cairn_table *table = cairn_table_of(world, owner);
-    cairn_status status = CAIRN_OK;
-    table->pins++;
-    for (uint32_t i = 0; status == CAIRN_OK && i < table->column_count; i++) {
-        cairn_part_key key = table->columns[i].key;
+    cairn_part_key key = 0;
+    for (cairn_cell cell; (cell = cairn_cell_after(world, owner, key)).column;) {
+        key = cell.column->key;
         if (is_handed_down(world, key, pair.copy, is_child)) {
-            status = hand_down(world, pair, cairn_key_with_mark(key, CAIRN_MARK_NONE));
+            CAIRN_TRY(hand_down(world, pair, cairn_key_with_mark(key, CAIRN_MARK_NONE)));
         }
     }
-    cairn_table_unpin(world, table);
-    return status;
+    return CAIRN_OK;
 }
 
 static CAIRN_NOINLINE cairn_status hand_down_from_bases(cairn_world *world, counterparts pair) {

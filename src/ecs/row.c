@@ -1,157 +1,298 @@
-/* Moving entities between the rows of tables. */
+/* Giving entities parts and taking them away. */
 #include "ecs/row.h"
 
+#include "ecs/cell.h"
+#include "ecs/column.h"
 #include "ecs/failure.h"
 #include "ecs/journal.h"
+#include "ecs/pin_board.h"
 #include "ecs/rules.h"
-#include "ecs/tracking.h"
-#include "ecs/type.h"
-#include "schema/lifetime.h"
+#include "ecs/side.h"
+#include "ecs/storage.h"
 
-/* What any allocator's results are aligned to, on every platform. */
-enum {
-    SURE_ALIGNMENT = 8
-};
+/* ---- Changing table ---- */
 
-static bool grow_column(cairn_world *world, cairn_table_column *column, size_t capacity) {
-    size_t alignment = column->type->layout.alignment;
-    size_t slack = alignment > SURE_ALIGNMENT ? alignment : 0;
-    if (column->size && capacity > (SIZE_MAX - slack) / column->size) {
-        return false;
+CAIRN_INLINE void leave_table(cairn_world *world, const cairn_entity_record *record,
+                              bool is_plain) {
+    cairn_table *table = record->table;
+    if (table->column_count) {
+        uint32_t row = record->row;
+        world->entities.records[cairn_table_close_gap(table, row, is_plain)].row = row;
     }
-    size_t old_offset =
-        column->values ? (size_t)(column->values - (uint8_t *)column->allocation) : 0;
-    uint8_t *memory = cairn_reallocate(&world->allocator, column->allocation, 1,
-                                       (capacity * column->size) + slack);
-    if (!memory) {
-        return false;
-    }
-    size_t offset = slack ? (alignment - ((uintptr_t)memory % alignment)) % alignment : 0;
-    if (offset != old_offset) {
-        memmove(memory + offset, memory + old_offset, (size_t)column->table->count * column->size);
-    }
-    column->allocation = memory;
-    column->values = memory + offset;
-    return true;
-}
-
-cairn_status cairn_rows_reserve(cairn_world *world, cairn_table *table, size_t extra) {
-    if (extra <= table->capacity - table->count || table->column_count == 0) {
-        return CAIRN_OK;
-    }
-    size_t capacity = table->count + (extra > table->capacity ? extra : table->capacity);
-    capacity = capacity < CAIRN_MAX_ENTITY_INDEX ? capacity : CAIRN_MAX_ENTITY_INDEX;
-    cairn_entity *entities =
-        cairn_reallocate(&world->allocator, table->entities, capacity, sizeof *entities);
-    if (!entities) {
-        return CAIRN_WORLD_FAIL_MEMORY(world);
-    }
-    table->entities = entities;
     cairn_table_bump_version(world, table);
-    for (uint32_t i = 0; i < table->valued_count; i++) {
-        if (!grow_column(world, table->valued[i], capacity)) {
-            return CAIRN_WORLD_FAIL_MEMORY(world);
-        }
-    }
-    table->capacity = (uint32_t)capacity;
-    return CAIRN_OK;
 }
 
-static inline void zero_value(const cairn_table_column *column, uint32_t row) {
-    static const uint8_t zeros[16];
-    if (column->size <= sizeof zeros) {
-        cairn_row_copy_bytes(cairn_row_value(column, row), zeros, column->size);
-    } else {
-        memset(cairn_row_value(column, row), 0, column->size);
+static void tell_pins(cairn_world *world, const cairn_entity_record *record,
+                      const cairn_table *to) {
+    if (world->pins && record->table->column_count) {
+        cairn_pins_row_leaves(world, record->table, record->row, to);
     }
 }
 
-void cairn_row_transfer(cairn_world *world, uint32_t entity, cairn_table *to) {
+void cairn_row_unplace(cairn_world *world, uint32_t entity, const cairn_table *next) {
     cairn_entity_record *record = &world->entities.records[entity];
-    cairn_table *from = record->table;
+    tell_pins(world, record, next);
+    leave_table(world, record, false);
+    record->table = world->tables.empty;
+    record->row = 0;
+}
+
+void cairn_row_place(cairn_world *world, uint32_t entity, cairn_table *table) {
+    world->entities.records[entity].row = cairn_table_append(world, table, entity);
+    world->entities.records[entity].table = table;
+}
+
+/* What a move needs if it takes more than copying bytes. Its new values are made beforehand. */
+typedef struct care {
+    size_t next_event;
+    cairn_part_key carried; /* A part whose value the caller has taken. */
+} care;
+
+CAIRN_INLINE void start_value(cairn_cell cell, const care *careful) {
+    static const uint8_t zeros[16];
+    if (careful) {
+        return;
+    }
+    if (cell.column->size <= sizeof zeros) {
+        cairn_row_copy_bytes(cairn_row_slot(cell.column, cell.row), zeros, cell.column->size);
+    } else {
+        memset(cairn_row_slot(cell.column, cell.row), 0, cell.column->size);
+    }
+}
+
+/* Moves an entity to another table, which has room. */
+CAIRN_INLINE void transfer(cairn_world *world, uint32_t entity, cairn_table *to, care *careful) {
+    cairn_entity_record *record = &world->entities.records[entity];
+    const cairn_table *from = record->table;
     uint32_t old_row = record->row;
-    uint32_t new_row = to->count;
-    uint32_t last_row = from->count - 1;
+    uint32_t new_row = cairn_table_append(world, to, entity);
 
     cairn_table_column *const *target = to->valued;
     cairn_table_column *const *end = target + to->valued_count;
-    for (uint32_t i = 0; i < from->valued_count; i++) {
-        const cairn_table_column *source = from->valued[i];
-        void *value = cairn_row_value(source, old_row);
+    for (uint32_t i = 0; i < from->valued_count && (careful || target != end); i++) {
+        cairn_table_column *source = from->valued[i];
         for (; target != end && (*target)->key < source->key; target++) {
-            zero_value(*target, new_row);
+            start_value((cairn_cell){*target, new_row}, careful);
         }
         if (target != end && (*target)->key == source->key) {
-            cairn_row_copy_bytes(cairn_row_value(*target++, new_row), value, source->size);
-        } else if (source->owns_memory) {
-            cairn_value_destroy(&world->allocator, &source->type->layout, value);
-        }
-        if (old_row != last_row) {
-            cairn_row_copy_bytes(value, cairn_row_value(source, last_row), source->size);
+            cairn_slot_move(source, cairn_row_slot(*target++, new_row),
+                            cairn_row_slot(source, old_row), !careful);
+        } else if (careful && source->key != careful->carried) {
+            cairn_cell_end(world, entity, (cairn_cell){source, old_row},
+                           cairn_events_find_removal(world, &careful->next_event, source));
         }
     }
     for (; target != end; target++) {
-        zero_value(*target, new_row);
+        start_value((cairn_cell){*target, new_row}, careful);
     }
 
-    if (from->column_count) {
-        cairn_entity moved = from->entities[last_row];
-        from->entities[old_row] = moved;
-        from->count = last_row;
-        world->entities.records[cairn_index_of(moved)].row = old_row;
-    }
-    if (to->column_count) {
-        to->entities[to->count++] = cairn_handle_of(world, entity);
-    }
-    cairn_table_bump_version(world, from);
-    cairn_track_entity(world, entity);
+    leave_table(world, record, !careful);
     record->table = to;
     record->row = new_row;
+    cairn_track_entity(world, entity);
 }
 
-cairn_status cairn_row_move(cairn_world *world, uint32_t entity, cairn_table *to) {
-    cairn_table *from = cairn_table_of(world, entity);
-    if (CAIRN_UNLIKELY(from->locks | to->locks)) {
-        return CAIRN_WORLD_FAIL(world, entity, 0, CAIRN_ERROR_STATE,
-                                "its table cannot change while a query iterates it: use a stage");
+static void transfer_with_care(cairn_world *world, uint32_t entity, cairn_table *to, care careful) {
+    transfer(world, entity, to, &careful);
+}
+
+void cairn_row_carry(cairn_world *world, uint32_t entity, cairn_table *to, cairn_part_key key) {
+    tell_pins(world, &world->entities.records[entity], to);
+    transfer_with_care(world, entity, to, (care){world->queue.events.count, key});
+}
+
+/* Queues an event for each part that `table` has and `other` lacks. */
+static cairn_status queue_difference(cairn_world *world, cairn_event_kind kind, uint32_t entity,
+                                     const cairn_table *table, const cairn_table *other) {
+    for (uint32_t i = 0; (world->queue.observed & kind) && i < table->column_count; i++) {
+        if (!cairn_table_find(other, table->columns[i].key)) {
+            CAIRN_TRY(cairn_events_queue(world, kind, entity, &table->columns[i]));
+        }
     }
-    if (CAIRN_UNLIKELY(to->count == to->capacity)) {
-        CAIRN_TRY(cairn_rows_reserve(world, to, 1));
+    return CAIRN_OK;
+}
+
+/* Makes the values that the next row of `to` cannot get from `from`. */
+static cairn_status start_values(cairn_world *world, const cairn_table *from,
+                                 const cairn_table *to) {
+    cairn_status status = CAIRN_OK;
+    uint32_t started = 0;
+    while (status == CAIRN_OK && started < to->valued_count) {
+        if (!cairn_table_find(from, to->valued[started]->key)) {
+            status = cairn_cell_start(world, (cairn_cell){to->valued[started], to->count});
+        }
+        started += status == CAIRN_OK;
     }
+    while (status != CAIRN_OK && started-- > 0) {
+        if (!cairn_table_find(from, to->valued[started]->key)) {
+            cairn_cell_discard(world, (cairn_cell){to->valued[started], to->count});
+        }
+    }
+    return status;
+}
+
+/* All that can fail. It may leave events queued. */
+static cairn_status prepare(cairn_world *world, uint32_t entity, cairn_table *to) {
+    const cairn_table *from = cairn_table_of(world, entity);
+    CAIRN_TRY(cairn_require_unlocked(world, from, entity));
+    CAIRN_TRY(cairn_require_unlocked(world, to, entity));
     CAIRN_TRY(cairn_journal_touch_row(world, entity));
-    if (CAIRN_UNLIKELY((from->traits | to->traits) & CAIRN_TRAIT_RULES)) {
+    CAIRN_TRY(queue_difference(world, CAIRN_ON_REMOVE, entity, from, to));
+    CAIRN_TRY(queue_difference(world, CAIRN_ON_ADD, entity, to, from));
+    CAIRN_TRY(cairn_rows_reserve(world, to, 1));
+    return start_values(world, from, to);
+}
+
+static CAIRN_NOINLINE cairn_status move_with_care(cairn_world *world, uint32_t entity,
+                                                  cairn_table *to, bool dies) {
+    cairn_table *from = cairn_table_of(world, entity);
+    size_t queued = world->queue.events.count;
+    cairn_status status = prepare(world, entity, to);
+    if (status != CAIRN_OK) {
+        cairn_events_discard(world, queued);
+        return status;
+    }
+    bool has_rules = (from->traits | to->traits) & CAIRN_TRAIT_RULES;
+    if (has_rules) {
         cairn_rules_withdraw(world, entity);
-        cairn_row_transfer(world, entity, to);
+    }
+    tell_pins(world, &world->entities.records[entity], dies ? NULL : to);
+    transfer_with_care(world, entity, to, (care){queued, 0});
+    if (has_rules) {
         cairn_rules_publish(world, entity);
-    } else {
-        cairn_row_transfer(world, entity, to);
+    }
+    if ((from->traits ^ to->traits) & CAIRN_STORAGE_TRAITS) {
+        cairn_storage_note_change(world, entity);
     }
     cairn_table_drop_if_wide(world, from);
     return CAIRN_OK;
 }
 
+static inline bool needs_care(const cairn_world *world, const cairn_table *from,
+                              const cairn_table *to) {
+    return from->locks | to->locks | from->needs_care | to->needs_care | (world->pins != NULL) |
+           (world->queue.observed & (CAIRN_ON_ADD | CAIRN_ON_REMOVE));
+}
+
+cairn_status cairn_row_move(cairn_world *world, uint32_t entity, cairn_table *to) {
+    cairn_table *from = cairn_table_of(world, entity);
+    if (CAIRN_UNLIKELY(from == to)) {
+        return CAIRN_OK;
+    }
+    if (CAIRN_UNLIKELY(needs_care(world, from, to))) {
+        return move_with_care(world, entity, to, false);
+    }
+    CAIRN_TRY(cairn_journal_touch_row(world, entity));
+    if (CAIRN_UNLIKELY(to->count == to->capacity)) {
+        CAIRN_TRY(cairn_rows_reserve(world, to, 1));
+    }
+    transfer(world, entity, to, NULL);
+    cairn_table_drop_if_wide(world, from);
+    return CAIRN_OK;
+}
+
+cairn_status cairn_row_toggle_any(cairn_world *world, uint32_t entity, cairn_part_key key) {
+    if (key == cairn_key_of(CAIRN_SPARSE, 0) || key == cairn_key_of(CAIRN_DONT_FRAGMENT, 0)) {
+        CAIRN_TRY(cairn_storage_require_unused(world, entity, key));
+    }
+    if (cairn_key_storage(world, key) == CAIRN_STORAGE_SIDE) {
+        cairn_cell cell = cairn_side_find(world, entity, key);
+        return cell.column ? cairn_side_remove(world, entity, cell)
+                           : cairn_side_add(world, entity,
+                                            (cairn_typed_key){key, cairn_key_type(world, key)});
+    }
+    cairn_table *to = NULL;
+    CAIRN_TRY(cairn_table_toggle(world, cairn_table_of(world, entity), key, &to));
+    return cairn_row_move(world, entity, to);
+}
+
+/* ---- All parts at once ---- */
+
+static cairn_status clear_with_care(cairn_world *world, uint32_t entity, bool dies) {
+    const cairn_side_parts *side = cairn_side_parts_of(world, entity);
+    while (side && side->count) {
+        CAIRN_TRY(cairn_side_remove(world, entity, side->cells[side->count - 1]));
+    }
+    return move_with_care(world, entity, world->tables.empty, dies);
+}
+
+CAIRN_INLINE cairn_status clear(cairn_world *world, uint32_t entity, bool dies) {
+    cairn_table *from = cairn_table_of(world, entity);
+    bool has_side_parts = cairn_side_parts_of(world, entity) != NULL;
+    if (CAIRN_UNLIKELY(has_side_parts || needs_care(world, from, from))) {
+        bool outermost =
+            !cairn_row_clear_is_sure(world, entity) && has_side_parts && cairn_journal_enter(world);
+        return cairn_journal_leave(world, outermost, clear_with_care(world, entity, dies));
+    }
+    CAIRN_TRY(cairn_journal_touch_row(world, entity));
+    cairn_entity_record *record = &world->entities.records[entity];
+    leave_table(world, record, true);
+    record->table = world->tables.empty;
+    record->row = 0;
+    cairn_track_entity(world, entity);
+    cairn_table_drop_if_wide(world, from);
+    return CAIRN_OK;
+}
+
 cairn_status cairn_row_clear(cairn_world *world, uint32_t entity) {
-    return cairn_row_move(world, entity, world->tables.empty);
+    return clear(world, entity, false);
+}
+
+cairn_status cairn_row_clear_dying(cairn_world *world, uint32_t entity) {
+    return clear(world, entity, true);
 }
 
 bool cairn_row_clear_is_sure(const cairn_world *world, uint32_t entity) {
-    return !cairn_table_of(world, entity)->locks;
-}
-
-cairn_status cairn_row_copy_value(cairn_world *world, uint32_t entity, cairn_part_key key,
-                                  uint32_t source) {
-    const void *from = cairn_row_find_value(world, source, key);
-    if (from && !cairn_value_copy(&world->allocator, &cairn_key_type(world, key)->layout,
-                                  cairn_row_find_value(world, entity, key), from)) {
-        return CAIRN_WORLD_FAIL_MEMORY(world);
+    const cairn_side_parts *side = cairn_side_parts_of(world, entity);
+    for (uint32_t i = 0; side && i < side->count; i++) {
+        if (side->cells[i].column->table->locks) {
+            return false;
+        }
     }
-    return CAIRN_OK;
+    return !cairn_table_of(world, entity)->locks && !(world->queue.observed & CAIRN_ON_REMOVE);
 }
 
 cairn_status cairn_rows_fill(cairn_world *world, cairn_table *to, const cairn_entity *entities,
                              size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        CAIRN_TRY(cairn_row_move(world, cairn_index_of(entities[i]), to));
+    CAIRN_TRY(cairn_rows_reserve(world, to, count));
+    if (needs_care(world, to, to) || to == world->tables.empty) {
+        for (size_t i = 0; i < count; i++) {
+            CAIRN_TRY(cairn_row_move(world, cairn_index_of(entities[i]), to));
+        }
+        return CAIRN_OK;
     }
+    for (size_t i = 0; i < count; i++) {
+        CAIRN_TRY(cairn_journal_touch_row(world, cairn_index_of(entities[i])));
+    }
+    uint32_t first_row = to->count;
+    for (size_t i = 0; i < count; i++) {
+        cairn_row_place(world, cairn_index_of(entities[i]), to);
+        cairn_track_entity(world, cairn_index_of(entities[i]));
+    }
+    for (uint32_t i = 0; count && i < to->valued_count; i++) {
+        memset(cairn_row_slot(to->valued[i], first_row), 0, count * to->valued[i]->size);
+    }
+    cairn_table_bump_version(world, world->tables.empty);
     return CAIRN_OK;
+}
+
+/* ---- Values ---- */
+
+cairn_status cairn_row_copy_value(cairn_world *world, uint32_t entity, cairn_part_key key,
+                                  uint32_t source) {
+    const void *from = cairn_row_find_value(world, source, key);
+    if (!from) {
+        return CAIRN_OK;
+    }
+    cairn_cell cell = cairn_cell_find(world, entity, key);
+    size_t queued = world->queue.events.count;
+    CAIRN_TRY(cairn_events_queue(world, CAIRN_ON_SET, entity, cell.column));
+    cairn_status status =
+        cairn_copy_for_part(world, entity, (cairn_typed_key){key, cell.column->type},
+                            cairn_cell_vacate(world, entity, cell), from);
+    if (status != CAIRN_OK) {
+        (void)cairn_cell_renew(world, cell);
+        cairn_events_discard(world, queued);
+    }
+    return status;
 }

@@ -49,24 +49,26 @@ static inline void *cairn_row_find_value(const cairn_world *world, uint32_t enti
 /* Makes room for `extra` more rows. */
 cairn_status cairn_rows_reserve(cairn_world *world, cairn_table *table, size_t extra);
 
-/* Moves an entity to another table, which has room. Values that it lacks are destroyed and new ones
- * are zero. The journal is not told. */
-void cairn_row_transfer(cairn_world *world, uint32_t entity, cairn_table *to);
-
-/* The same, making room, and telling the journal and the types whose rules change. The table that
- * the entity leaves may be freed unless it is pinned. */
+/* Moves an entity to another table. The one that it leaves may be freed unless it is pinned. */
 cairn_status cairn_row_move(cairn_world *world, uint32_t entity, cairn_table *to);
 
-/* Adds the part if the entity lacks it, and otherwise removes it, however it is stored. */
+cairn_status cairn_row_toggle_any(cairn_world *world, uint32_t entity, cairn_part_key key);
+
+/* Adds the part if the entity lacks it, and otherwise removes it, however it is stored. A storage
+ * trait is refused while a part that it governs is in use. */
 static inline cairn_status cairn_row_toggle(cairn_world *world, uint32_t entity,
                                             cairn_part_key key) {
-    cairn_table *to = NULL;
-    CAIRN_TRY(cairn_table_toggle(world, cairn_table_of(world, entity), key, &to));
-    return cairn_row_move(world, entity, to);
+    cairn_table *to = cairn_part_map_get(&cairn_table_of(world, entity)->edges, key);
+    return CAIRN_LIKELY(to && cairn_key_first(key) > CAIRN_DONT_FRAGMENT)
+               ? cairn_row_move(world, entity, to)
+               : cairn_row_toggle_any(world, entity, key);
 }
 
 /* Removes all of the entity's parts, however they are stored. */
 cairn_status cairn_row_clear(cairn_world *world, uint32_t entity);
+
+/* The same, for an entity that is being deleted. */
+cairn_status cairn_row_clear_dying(cairn_world *world, uint32_t entity);
 
 /* True if cairn_row_clear cannot fail for the entity outside a transaction. */
 bool cairn_row_clear_is_sure(const cairn_world *world, uint32_t entity);
@@ -79,5 +81,16 @@ cairn_status cairn_row_copy_value(cairn_world *world, uint32_t entity, cairn_par
  * first of them moved. */
 cairn_status cairn_rows_fill(cairn_world *world, cairn_table *to, const cairn_entity *entities,
                              size_t count);
+
+/* ---- For the journal and for changes of storage: these cannot fail, and queue no event ---- */
+
+/* Takes away a row whose slots hold nothing. The entity is bound for `next`, or NULL to die. */
+void cairn_row_unplace(cairn_world *world, uint32_t entity, const cairn_table *next);
+
+/* Gives an entity that has no row one whose slots hold nothing. There is room. */
+void cairn_row_place(cairn_world *world, uint32_t entity, cairn_table *table);
+
+/* Moves an entity to a table that has room, and differs by one part whose slot the caller tends. */
+void cairn_row_carry(cairn_world *world, uint32_t entity, cairn_table *to, cairn_part_key key);
 
 #endif

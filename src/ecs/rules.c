@@ -32,9 +32,23 @@ static cairn_type *own_type(const cairn_world *world, uint32_t entity) {
     return cairn_is_built_in(world, entity) ? NULL : cairn_type_of(world, entity);
 }
 
+/* The layouts that nest this one change with it, and only they know that they do. */
+static void track_layout(cairn_world *world, const cairn_type *type) {
+    cairn_track_entity(world, type->entity);
+    bool is_heard = type->nested_in && world->tracking.watches;
+    for (size_t i = 0; is_heard && i < world->entities.details.count; i++) {
+        const cairn_type *other = world->entities.details.items[i].type;
+        if (other && !cairn_is_built_in(world, other->entity)) {
+            cairn_track_entity(world, other->entity);
+        }
+    }
+}
+
 static void show(cairn_world *world, uint32_t entity, const cairn_table *table) {
     cairn_type *type = own_type(world, entity);
-    if (type) {
+    if (type && (!cairn_id_equal(&type->layout.id, &world->entities.ids[entity]) ||
+                 type->layout.merge != merge_of(table) || type->layout.sync != sync_of(table))) {
+        track_layout(world, type);
         type->layout.id = world->entities.ids[entity];
         type->layout.merge = merge_of(table);
         type->layout.sync = sync_of(table);
@@ -46,6 +60,7 @@ static void show(cairn_world *world, uint32_t entity, const cairn_table *table) 
     const cairn_member *member =
         owner ? cairn_layout_find_member(&owner->layout, cairn_name_of(world, entity)) : NULL;
     if (member) {
+        track_layout(world, owner);
         show_on_member(member, table);
     }
 }

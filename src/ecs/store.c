@@ -3,6 +3,7 @@
 
 #include "ecs/failure.h"
 #include "ecs/table.h"
+#include "ecs/tracking.h"
 #include "ecs/type.h"
 
 enum {
@@ -29,7 +30,7 @@ cairn_status cairn_store_grow(cairn_world *world) {
     store->ids = ids ? ids : store->ids;
     void *flags = cairn_reallocate(allocator, store->flags, capacity, sizeof *store->flags);
     store->flags = flags ? flags : store->flags;
-    if (!records || !nodes || !ids || !flags) {
+    if (!records || !nodes || !ids || !flags || !cairn_tracking_reserve(world, capacity)) {
         return CAIRN_WORLD_FAIL_MEMORY(world);
     }
     store->capacity = capacity;
@@ -123,6 +124,7 @@ void cairn_store_free(cairn_world *world) {
     cairn_entity_store *store = &world->entities;
     for (size_t i = 0; i < store->details.count; i++) {
         cairn_deallocate(&world->allocator, store->details.items[i].name);
+        cairn_deallocate(&world->allocator, store->details.items[i].side_parts);
         cairn_type_free(world, store->details.items[i].type);
     }
     cairn_deallocate(&world->allocator, store->details.items);
@@ -159,6 +161,7 @@ void cairn_detail_release(cairn_world *world, uint32_t entity) {
     cairn_tables_drop_unused(world, entity);
     cairn_entity_detail *detail = cairn_detail_of(world, entity);
     cairn_deallocate(&world->allocator, detail->name);
+    cairn_deallocate(&world->allocator, detail->side_parts);
     cairn_type_free(world, detail->type);
     *detail = (cairn_entity_detail){.first_child = store->first_free_detail};
     store->first_free_detail = store->nodes[entity].detail;

@@ -2,11 +2,12 @@
 #include "ecs/table.h"
 
 #include "base/hash.h"
+#include "ecs/cell.h"
+#include "ecs/column.h"
 #include "ecs/failure.h"
 #include "ecs/store.h"
 #include "ecs/tracking.h"
 #include "ecs/type.h"
-#include "schema/lifetime.h"
 
 /* ---- Parts in use ---- */
 
@@ -19,6 +20,11 @@ static int side_count(cairn_part_key key) {
 }
 
 static cairn_status start_use(cairn_world *world, cairn_typed_key part, cairn_part_use **made) {
+    if (cairn_key_first(part.key) == CAIRN_WILDCARD ||
+        cairn_key_second(part.key) == CAIRN_WILDCARD) {
+        return CAIRN_WORLD_FAIL(world, 0, part.key, CAIRN_ERROR_ARGUMENT,
+                                "a part that an entity has cannot name the wildcard");
+    }
     for (int side = 0; side < side_count(part.key); side++) {
         CAIRN_TRY(cairn_detail_ensure(world, key_side(part.key, side)));
     }
@@ -29,7 +35,8 @@ static cairn_status start_use(cairn_world *world, cairn_typed_key part, cairn_pa
     if (!use) {
         return CAIRN_WORLD_FAIL_MEMORY(world);
     }
-    *use = (cairn_part_use){.key = part.key, .type = part.type};
+    *use = (cairn_part_use){
+        .key = part.key, .type = part.type, .storage = cairn_storage_by_traits(world, part)};
     for (int side = 0; side < side_count(part.key); side++) {
         cairn_part_use **head = &cairn_detail_of(world, key_side(part.key, side))->uses[side];
         use->next[side] = *head;
@@ -76,7 +83,7 @@ cairn_type *cairn_key_type(const cairn_world *world, cairn_part_key key) {
     return type ? type : cairn_type_of(world, second);
 }
 
-static cairn_storage storage_by_traits(const cairn_world *world, cairn_typed_key part) {
+cairn_storage cairn_storage_by_traits(const cairn_world *world, cairn_typed_key part) {
     uint32_t first = cairn_key_first(part.key);
     if (cairn_key_mark(part.key) != CAIRN_MARK_NONE || cairn_is_built_in(world, first)) {
         return CAIRN_STORAGE_DENSE;
@@ -93,7 +100,7 @@ static cairn_storage storage_by_traits(const cairn_world *world, cairn_typed_key
 cairn_storage cairn_key_storage(const cairn_world *world, cairn_part_key key) {
     const cairn_part_use *use = cairn_part_map_get(&world->tables.uses, key);
     return use ? use->storage
-               : storage_by_traits(world, (cairn_typed_key){key, cairn_key_type(world, key)});
+               : cairn_storage_by_traits(world, (cairn_typed_key){key, cairn_key_type(world, key)});
 }
 
 /* ---- Columns ---- */
@@ -110,6 +117,10 @@ static uint32_t trait_of_tag(uint32_t tag) {
         return CAIRN_TRAIT_ACYCLIC;
     case CAIRN_SYMMETRIC:
         return CAIRN_TRAIT_SYMMETRIC;
+    case CAIRN_SPARSE:
+        return CAIRN_TRAIT_SPARSE;
+    case CAIRN_DONT_FRAGMENT:
+        return CAIRN_TRAIT_DONT_FRAGMENT;
     case CAIRN_PAIR_IS_TAG:
         return CAIRN_TRAIT_PAIR_IS_TAG;
     default:
@@ -160,8 +171,7 @@ static cairn_status add_column(cairn_world *world, cairn_table *table, cairn_typ
     }
     use->columns = column;
     if (part.type) {
-        column->size = (uint32_t)part.type->layout.size;
-        column->owns_memory = part.type->owns_memory;
+        cairn_column_set_shape(column, use->storage != CAIRN_STORAGE_DENSE);
         table->valued[table->valued_count++] = column;
     }
     cairn_part_map_add(&table->by_key, part.key, column);
@@ -169,12 +179,21 @@ static cairn_status add_column(cairn_world *world, cairn_table *table, cairn_typ
     return CAIRN_OK;
 }
 
-static void free_column(cairn_world *world, cairn_table_column *column) {
-    for (size_t row = 0; column->owns_memory && row < column->table->count; row++) {
-        cairn_value_destroy(&world->allocator, &column->type->layout,
-                            column->values + (row * column->size));
+void cairn_table_summarize(cairn_table *table) {
+    table->needs_care = table->traits & (CAIRN_TRAIT_RULES | CAIRN_STORAGE_TRAITS);
+    table->plain_size = 0;
+    for (uint32_t i = 0; i < table->valued_count; i++) {
+        const cairn_table_column *column = table->valued[i];
+        table->plain_size += cairn_column_is_plain(column) ? column->size : 0;
+        table->needs_care |= !cairn_column_is_plain(column) || column->type->lifetime;
     }
-    cairn_deallocate(&world->allocator, column->allocation);
+}
+
+static void free_column(cairn_world *world, cairn_table_column *column) {
+    for (uint32_t row = 0; !cairn_column_is_plain(column) && row < column->table->count; row++) {
+        cairn_cell_discard(world, (cairn_cell){column, row});
+    }
+    cairn_column_release(world, column);
     if (column->next) {
         column->next->previous = column->previous;
     }
@@ -333,13 +352,21 @@ static bool matches_draft(const cairn_table_store *tables, const cairn_table *ta
     return true;
 }
 
-static void list_table(cairn_table_store *tables, cairn_table *table) {
+static void index_table(cairn_table_store *tables, cairn_table *table) {
     cairn_table *twin = cairn_part_map_get(&tables->by_parts, table->hash);
     if (twin) {
         table->same_hash = twin->same_hash;
         twin->same_hash = table;
     } else {
         cairn_part_map_add(&tables->by_parts, table->hash, table);
+    }
+}
+
+static void list_table(cairn_table_store *tables, cairn_table *table) {
+    if (table->is_side) {
+        tables->side_count++;
+    } else {
+        index_table(tables, table);
     }
     table->serial = ++tables->last_serial;
     table->older = tables->newest;
@@ -349,7 +376,7 @@ static void list_table(cairn_table_store *tables, cairn_table *table) {
     tables->newest = table;
 }
 
-static void unlist_table(cairn_table_store *tables, cairn_table *table) {
+static void unindex_table(cairn_table_store *tables, cairn_table *table) {
     cairn_table *twin = cairn_part_map_get(&tables->by_parts, table->hash);
     if (twin == table) {
         cairn_part_map_remove(&tables->by_parts, table->hash);
@@ -361,6 +388,14 @@ static void unlist_table(cairn_table_store *tables, cairn_table *table) {
             twin = twin->same_hash;
         }
         twin->same_hash = table->same_hash;
+    }
+}
+
+static void unlist_table(cairn_table_store *tables, cairn_table *table) {
+    if (table->is_side) {
+        tables->side_count--;
+    } else {
+        unindex_table(tables, table);
     }
     if (table->older) {
         table->older->newer = table->newer;
@@ -379,9 +414,11 @@ static cairn_status add_draft_columns(cairn_world *world, cairn_table *table) {
     for (size_t i = 0; i < world->tables.draft.count; i++) {
         CAIRN_TRY(add_column(world, table, world->tables.draft.items[i]));
     }
+    cairn_table_summarize(table);
     return CAIRN_OK;
 }
 
+/* A side table has no hash. */
 static cairn_status make_table(cairn_world *world, cairn_part_key hash, cairn_table **made) {
     size_t count = world->tables.draft.count;
     size_t per_column = sizeof(cairn_table_column) + sizeof(cairn_table_column *);
@@ -395,6 +432,7 @@ static cairn_status make_table(cairn_world *world, cairn_part_key hash, cairn_ta
     }
     memset(table, 0, sizeof *table);
     table->hash = hash;
+    table->is_side = hash == 0;
     table->valued = (cairn_table_column **)(void *)(table->columns + count);
     list_table(&world->tables, table);
     cairn_status status = add_draft_columns(world, table);
@@ -413,6 +451,12 @@ cairn_status cairn_table_from_draft(cairn_world *world, cairn_table **table) {
         *table = (*table)->same_hash;
     }
     return *table ? CAIRN_OK : make_table(world, hash, table);
+}
+
+cairn_status cairn_table_make_side(cairn_world *world, cairn_typed_key part, cairn_table **table) {
+    CAIRN_TRY(cairn_table_start_draft(world, world->tables.empty, 1));
+    world->tables.draft.items[world->tables.draft.count++] = part;
+    return make_table(world, 0, table);
 }
 
 cairn_status cairn_table_make_edge(cairn_world *world, cairn_table *from, cairn_part_key key,

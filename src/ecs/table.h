@@ -27,11 +27,13 @@ struct cairn_part_use {
 struct cairn_table_column {
     cairn_part_key key;
     uint8_t *values;
-    uint32_t size;    /* From one row to the next. */
-    bool owns_memory; /* Its values have strings or vectors. */
-    bool is_indirect; /* Each row holds a pointer to the value, which never moves. */
+    uint32_t size;      /* From one row to the next. */
+    bool owns_memory;   /* As its type does. */
+    bool has_move_hook; /* Rows cannot move as bytes. */
+    bool is_indirect;   /* Each row holds a pointer to the value, which never moves. */
     cairn_type *type;
     void *allocation; /* `values` lies further in if the type is over-aligned. */
+    size_t allocated;
     cairn_table *table;
     cairn_table_column *next; /* Among the columns of the same part. */
     cairn_table_column *previous;
@@ -55,6 +57,8 @@ enum {
     CAIRN_TRAIT_RULES = 1 << 10 /* A Merge or Sync pair. */
 };
 
+#define CAIRN_STORAGE_TRAITS (CAIRN_TRAIT_SPARSE | CAIRN_TRAIT_DONT_FRAGMENT)
+
 struct cairn_table {
     cairn_part_map by_key; /* To the columns. */
     cairn_part_map edges;  /* To the table that differs by just that part, which leads back. */
@@ -63,6 +67,7 @@ struct cairn_table {
     uint32_t capacity; /* It never shrinks, so a rollback finds room. */
     /* While there are any, a call that would add a row, take one away or free the table fails. */
     uint32_t locks;
+    bool needs_care; /* Moving a row in or out takes more than copying bytes. */
     bool is_side;
     bool is_lent;        /* Every box in it is listed as lent. */
     uint64_t suspect_at; /* One more than the tracking clock when it was last lent, or zero. */
@@ -71,6 +76,7 @@ struct cairn_table {
     uint32_t traits;
     uint32_t column_count;
     uint32_t valued_count;
+    size_t plain_size;           /* Of the values of a row that are mere bytes. */
     uint32_t pins;               /* While there are any, it is not freed for being empty. */
     cairn_table_column **valued; /* The columns that have values, in the same order. */
     uint64_t serial;             /* From 1, in order of creation. */
@@ -85,6 +91,11 @@ typedef struct cairn_typed_key {
     cairn_part_key key;
     cairn_type *type;
 } cairn_typed_key;
+
+/* Whether its rows are mere bytes. */
+static inline bool cairn_column_is_plain(const cairn_table_column *column) {
+    return !(column->owns_memory | column->is_indirect);
+}
 
 static inline cairn_table_column *cairn_table_find(const cairn_table *table, cairn_part_key key) {
     return cairn_part_map_get(&table->by_key, key);
@@ -148,12 +159,20 @@ uint32_t cairn_table_next_target(const cairn_table *table, uint32_t relationship
 /* The type that the part has where it is in use, or else would get. NULL for none. */
 cairn_type *cairn_key_type(const cairn_world *world, cairn_part_key key);
 
+/* Works out what a table keeps about its columns, after one of them or its type has changed. */
+void cairn_table_summarize(cairn_table *table);
+
+cairn_storage cairn_storage_by_traits(const cairn_world *world, cairn_typed_key part);
+
 /* The storage that the part has where it is in use, or else would get. */
 cairn_storage cairn_key_storage(const cairn_world *world, cairn_part_key key);
 
 /* Finds or makes the table whose parts are in `world->tables.draft`, in order of keys. A part that
  * is in use has the type there that it is used with. None is DontFragment. */
 cairn_status cairn_table_from_draft(cairn_world *world, cairn_table **table);
+
+/* Makes a side table for a part that has none. */
+cairn_status cairn_table_make_side(cairn_world *world, cairn_typed_key part, cairn_table **table);
 
 /* Starts the draft from a table's parts, with room for `extra` more. */
 cairn_status cairn_table_start_draft(cairn_world *world, const cairn_table *table, size_t extra);

@@ -56,3 +56,35 @@ void cairn_untrack_table(cairn_table *table) {
         table->next_suspect->suspect_link = table->suspect_link;
     }
 }
+
+bool cairn_tracking_reserve(cairn_world *world, uint32_t capacity) {
+    cairn_tracking *tracking = &world->tracking;
+    if (!tracking->watches || capacity <= tracking->capacity) {
+        return true;
+    }
+    uint32_t *list = cairn_reallocate(&world->allocator, tracking->recent, capacity, sizeof *list);
+    if (!list) {
+        return false;
+    }
+    tracking->recent = list;
+    size_t had = cairn_set_words(tracking->capacity);
+    size_t words = cairn_set_words(capacity);
+    uint64_t *set = cairn_reallocate(&world->allocator, tracking->recent_set, words, sizeof *set);
+    if (!set) {
+        return false;
+    }
+    memset(set + had, 0, (words - had) * sizeof *set);
+    tracking->recent_set = set;
+    tracking->capacity = capacity;
+    return true;
+}
+
+void cairn_tracking_stop(cairn_world *world) {
+    cairn_tracking *tracking = &world->tracking;
+    cairn_deallocate(&world->allocator, tracking->recent);
+    cairn_deallocate(&world->allocator, tracking->recent_set);
+    tracking->recent = NULL;
+    tracking->recent_set = NULL;
+    tracking->recent_count = 0;
+    tracking->capacity = 0;
+}

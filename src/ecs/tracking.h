@@ -5,12 +5,24 @@
 
 #include "ecs/table.h"
 
+static inline size_t cairn_set_words(size_t capacity) {
+    return (capacity + 63) / 64;
+}
+
+/* Returns whether the member is new to the set. */
+static inline bool cairn_set_add(uint64_t *set, uint32_t member) {
+    uint64_t bit = UINT64_C(1) << (member % 64);
+    if (set[member / 64] & bit) {
+        return false;
+    }
+    set[member / 64] |= bit;
+    return true;
+}
+
 /* Anything about the entity. */
 static inline void cairn_track_entity(cairn_world *world, uint32_t entity) {
     cairn_tracking *tracking = &world->tracking;
-    uint64_t bit = UINT64_C(1) << (entity % 64);
-    if (tracking->recent_set && !(tracking->recent_set[entity / 64] & bit)) {
-        tracking->recent_set[entity / 64] |= bit;
+    if (tracking->recent_set && cairn_set_add(tracking->recent_set, entity)) {
         tracking->recent[tracking->recent_count++] = entity;
     }
 }
@@ -42,5 +54,11 @@ void cairn_track_table(cairn_world *world, cairn_table *table);
 
 /* Comes before a table is freed. */
 void cairn_untrack_table(cairn_table *table);
+
+/* Makes room for the indexes below `capacity`, if there is a watch. False if there is no memory. */
+bool cairn_tracking_reserve(cairn_world *world, uint32_t capacity);
+
+/* Follows the end of the last watch. */
+void cairn_tracking_stop(cairn_world *world);
 
 #endif

@@ -1,8 +1,10 @@
 /* Entities that are types. */
 #include "ecs/type.h"
 
+#include "ecs/call.h"
 #include "ecs/dependent.h"
 #include "ecs/entity.h"
+#include "ecs/events.h"
 #include "ecs/failure.h"
 #include "ecs/ids.h"
 #include "ecs/journal.h"
@@ -10,7 +12,6 @@
 #include "ecs/store.h"
 #include "ecs/table.h"
 #include "schema/layout.h"
-#include "schema/lifetime.h"
 
 static cairn_status count_one(void *context, const cairn_layout *nested) {
     ((cairn_type *)nested)->nested_in += *(const int *)context;
@@ -21,12 +22,51 @@ void cairn_type_count_nested(const cairn_type *type, int change) {
     (void)cairn_layout_visit_types(&type->layout, count_one, &change);
 }
 
+/* Comes before a type is freed, or changes in a way that its values would not survive. */
+static void end_shape(cairn_world *world, cairn_type *type) {
+    cairn_dependents_end_type(world, type);
+    cairn_type_forget(world, type);
+}
+
 void cairn_type_free(cairn_world *world, cairn_type *type) {
-    if (type) {
-        cairn_dependents_end_type(world, type);
-        cairn_arena_free(&type->memory);
-        cairn_deallocate(&world->allocator, type);
+    if (!type) {
+        return;
     }
+    end_shape(world, type);
+    if (world->queue.is_pending) {
+        type->next_dead = world->queue.dead_types;
+        world->queue.dead_types = type;
+        return;
+    }
+    cairn_arena_free(&type->memory);
+    cairn_deallocate(&world->allocator, type);
+}
+
+/* Returns whether a table has a column of the type, and brings each that has up to date. */
+static bool refresh_tables(const cairn_world *world, const cairn_type *type) {
+    bool is_used = false;
+    for (int side = 0; side < 2; side++) {
+        const cairn_part_use *use = cairn_detail_of(world, type->entity)->uses[side];
+        for (; use; use = use->next[side]) {
+            for (cairn_table_column *at = use->columns; use->type == type && at; at = at->next) {
+                cairn_table_summarize(at->table);
+                is_used = true;
+            }
+        }
+    }
+    return is_used;
+}
+
+void cairn_type_restore(cairn_world *world, cairn_type *type, const cairn_type *before,
+                        bool kept_values) {
+    if (!kept_values) {
+        end_shape(world, type);
+    }
+    bool is_known = type->is_known;
+    cairn_arena_free(&type->memory);
+    *type = *before;
+    type->is_known = is_known;
+    (void)refresh_tables(world, type);
 }
 
 const cairn_layout *cairn_type_layout(const cairn_world *world, cairn_entity type) {
@@ -35,10 +75,17 @@ const cairn_layout *cairn_type_layout(const cairn_world *world, cairn_entity typ
     return found ? &found->layout : NULL;
 }
 
+static bool needs_more_than_bytes(const cairn_layout *layout) {
+    return !cairn_layout_is_plain(layout) ||
+           (cairn_layout_lifetime(layout) & (CAIRN_LIFETIME_MOVES | CAIRN_LIFETIME_UNCOPYABLE));
+}
+
 static void set_shape(cairn_world *world, cairn_type *type, uint32_t entity,
                       const cairn_layout *layout) {
-    *type = (cairn_type){
-        .layout = *layout, .entity = entity, .owns_memory = !cairn_layout_is_plain(layout)};
+    type->layout = *layout;
+    type->entity = entity;
+    type->lifetime = cairn_layout_lifetime(layout);
+    type->owns_memory = needs_more_than_bytes(layout);
     type->layout.path = NULL;
     type->layout.id = world->entities.ids[entity];
     cairn_detail_of(world, entity)->type = type;
@@ -46,7 +93,7 @@ static void set_shape(cairn_world *world, cairn_type *type, uint32_t entity,
 }
 
 cairn_status cairn_type_adopt(cairn_world *world, uint32_t entity, const cairn_layout *layout) {
-    cairn_type *type = cairn_allocate(&world->allocator, 1, sizeof *type);
+    cairn_type *type = cairn_allocate_zeroed(&world->allocator, 1, sizeof *type);
     if (!type) {
         return CAIRN_WORLD_FAIL_MEMORY(world);
     }
@@ -56,11 +103,17 @@ cairn_status cairn_type_adopt(cairn_world *world, uint32_t entity, const cairn_l
 
 /* ---- Declaring ---- */
 
+typedef enum purpose {
+    DECLARE,
+    REGISTER, /* Nested types are made from their paths, and no type changes shape. */
+    REDESCRIBE
+} purpose;
+
 typedef struct declaration {
     cairn_world *world;
     uint32_t entity;
-    bool registers; /* Nested types are made from their paths, and no type changes shape. */
-    int depth;      /* How many declarations wait for this one. */
+    purpose purpose;
+    int depth; /* How many declarations wait for this one. */
 } declaration;
 
 static cairn_status register_type(cairn_world *world, const cairn_layout *layout, int depth,
@@ -71,7 +124,7 @@ static cairn_status resolve_nested(void *context, const cairn_layout *nested,
     const declaration *outer = context;
     cairn_world *world = outer->world;
     uint32_t entity = 0;
-    if (nested->path && (outer->registers || cairn_id_is_none(&nested->id))) {
+    if (nested->path && (outer->purpose == REGISTER || cairn_id_is_none(&nested->id))) {
         CAIRN_TRY(register_type(world, nested, outer->depth + 1, &entity));
     } else {
         CAIRN_TRY(cairn_ids_find(world, &nested->id, &entity));
@@ -90,25 +143,26 @@ static cairn_status resolve_nested(void *context, const cairn_layout *nested,
     return CAIRN_OK;
 }
 
-static bool has_values(const cairn_world *world, const cairn_type *type) {
-    for (int side = 0; side < 2; side++) {
-        const cairn_part_use *use = cairn_detail_of(world, type->entity)->uses[side];
-        for (; use; use = use->next[side]) {
-            if (use->type == type) {
-                return true;
-            }
-        }
-    }
-    return false;
+/* Whether the type's values, if it has any, would be valid under the layout and managed alike. */
+static bool keeps_values(const declaration *job, const cairn_type *type,
+                         const cairn_layout *layout) {
+    unsigned changed = type->lifetime ^ cairn_layout_lifetime(layout);
+    return job->purpose == REDESCRIBE && type->owns_memory == needs_more_than_bytes(layout) &&
+           !(changed & CAIRN_LIFETIME_MOVES);
 }
 
-static cairn_status require_reshapable(const declaration *job) {
+static cairn_status require_reshapable(const declaration *job, const cairn_layout *layout) {
     cairn_world *world = job->world;
     uint32_t entity = job->entity;
     const cairn_type *type = cairn_type_of(world, entity);
-    if (type && job->registers) {
+    if (type && job->purpose == REGISTER && !cairn_layout_same_shape(&type->layout, layout)) {
         return CAIRN_WORLD_FAIL(world, entity, 0, CAIRN_ERROR_LAYOUT,
                                 "the type exists already, with a different layout");
+    }
+    if (type && job->purpose == REDESCRIBE &&
+        (type->layout.size != layout->size || type->layout.alignment != layout->alignment)) {
+        return CAIRN_WORLD_FAIL(world, entity, 0, CAIRN_ERROR_LAYOUT,
+                                "the new layout must have the type's size and alignment");
     }
     CAIRN_TRY(cairn_require_changeable(world, entity, "given a layout"));
     cairn_tables_drop_unused(world, entity);
@@ -116,7 +170,9 @@ static cairn_status require_reshapable(const declaration *job) {
         return CAIRN_WORLD_FAIL(world, entity, 0, CAIRN_ERROR_STATE,
                                 "it is in use as a tag, so it cannot become a type");
     }
-    if (type && (type->nested_in || has_values(world, type))) {
+    bool is_in_use = type && !keeps_values(job, type, layout) &&
+                     (refresh_tables(world, type) || cairn_events_need_type(world, type));
+    if (is_in_use || (type && type->nested_in)) {
         return CAIRN_WORLD_FAIL(world, entity, 0, CAIRN_ERROR_STATE,
                                 "the layout cannot change while %s uses it",
                                 type->nested_in ? "another type" : "a value");
@@ -128,21 +184,25 @@ static cairn_status require_reshapable(const declaration *job) {
 static cairn_status install(const declaration *job, const cairn_layout *layout,
                             cairn_arena *memory) {
     cairn_world *world = job->world;
-    CAIRN_TRY(require_reshapable(job));
+    CAIRN_TRY(require_reshapable(job, layout));
     CAIRN_TRY(cairn_detail_ensure(world, job->entity));
     cairn_type *old = cairn_type_of(world, job->entity);
-    cairn_type *type = old ? old : cairn_allocate(&world->allocator, 1, sizeof *type);
-    if (!type || cairn_journal_touch_type(world, job->entity) != CAIRN_OK) {
+    bool keeps = old && keeps_values(job, old, layout);
+    cairn_type *type = old ? old : cairn_allocate_zeroed(&world->allocator, 1, sizeof *type);
+    if (!type || cairn_journal_touch_type(world, job->entity, keeps) != CAIRN_OK) {
         cairn_deallocate(&world->allocator, old ? NULL : type);
         return CAIRN_WORLD_FAIL_MEMORY(world);
     }
+    if (old && !keeps) {
+        end_shape(world, old);
+    }
     if (old) {
-        cairn_dependents_end_type(world, old);
         cairn_type_count_nested(old, -1);
     }
     set_shape(world, type, job->entity, layout);
     type->memory = *memory;
     *memory = (cairn_arena){0};
+    (void)refresh_tables(world, type);
     return CAIRN_OK;
 }
 
@@ -174,7 +234,10 @@ static cairn_status declare_in(declaration *job, const cairn_layout *given, cair
         return status;
     }
     const cairn_type *type = cairn_type_of(world, job->entity);
-    bool is_new_shape = !type || !cairn_layout_same_shape(&type->layout, &layout);
+    /* A script or a save cannot give hooks, so the program may add them to what those declare. */
+    bool is_new_shape = !type || job->purpose == REDESCRIBE ||
+                        !cairn_layout_same_shape(&type->layout, &layout) ||
+                        (layout.hooks && !type->layout.hooks);
     if (is_new_shape) {
         CAIRN_TRY(install(job, &layout, memory));
     }
@@ -200,30 +263,47 @@ static cairn_status register_type(cairn_world *world, const cairn_layout *layout
                           CAIRN_MAX_LAYOUT_DEPTH);
     }
     CAIRN_TRY(cairn_spawn_path(world, layout->path, CAIRN_ORIGIN_OUTSIDE, entity));
-    return declare((declaration){world, *entity, true, depth}, layout);
+    return declare((declaration){world, *entity, REGISTER, depth}, layout);
 }
 
-cairn_status cairn_type_declare(cairn_world *world, cairn_entity type, const cairn_layout *layout) {
+static cairn_status declare_for(cairn_world *world, cairn_entity type, const cairn_layout *layout,
+                                purpose why) {
     CAIRN_TRY(cairn_require_alive(world, type, "type"));
     if (!layout) {
         return CAIRN_FAIL(&world->error, CAIRN_ERROR_ARGUMENT, "the layout is NULL");
     }
-    declaration job = {.world = world, .entity = cairn_index_of(type)};
+    if (why == REDESCRIBE && !cairn_type_layout(world, type)) {
+        return CAIRN_WORLD_FAIL(world, cairn_index_of(type), 0, CAIRN_ERROR_ARGUMENT,
+                                "it is not a type");
+    }
+    declaration job = {.world = world, .entity = cairn_index_of(type), .purpose = why};
     bool outermost = cairn_journal_enter(world);
     return cairn_journal_leave(world, outermost, declare(job, layout));
 }
 
+cairn_status cairn_type_declare(cairn_world *world, cairn_entity type, const cairn_layout *layout) {
+    CAIRN_TRY(cairn_call_begin(world, __func__));
+    return cairn_call_end(world, declare_for(world, type, layout, DECLARE));
+}
+
+cairn_status cairn_type_redescribe(cairn_world *world, cairn_entity type,
+                                   const cairn_layout *layout) {
+    return declare_for(world, type, layout, REDESCRIBE);
+}
+
 cairn_status cairn_type_register(cairn_world *world, const cairn_layout *layout,
                                  cairn_entity *type) {
+    CAIRN_TRY(cairn_call_begin(world, __func__));
     if (!layout || !layout->path) {
         return CAIRN_FAIL(&world->error, CAIRN_ERROR_ARGUMENT,
                           "a layout needs a path to be registered");
     }
     uint32_t entity = 0;
     bool outermost = cairn_journal_enter(world);
-    CAIRN_TRY(cairn_journal_leave(world, outermost, register_type(world, layout, 0, &entity)));
-    if (type) {
+    cairn_status status =
+        cairn_journal_leave(world, outermost, register_type(world, layout, 0, &entity));
+    if (type && status == CAIRN_OK) {
         *type = cairn_handle_of(world, entity);
     }
-    return CAIRN_OK;
+    return cairn_call_end(world, status);
 }

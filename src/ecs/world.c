@@ -4,11 +4,15 @@
 #include "base/descriptor.h"
 #include "base/platform.h"
 #include "ecs/built_in.h"
+#include "ecs/call.h"
 #include "ecs/dependent.h"
 #include "ecs/entity.h"
 #include "ecs/failure.h"
 #include "ecs/host.h"
 #include "ecs/journal.h"
+#include "ecs/observers.h"
+#include "ecs/pin_board.h"
+#include "ecs/storage.h"
 #include "ecs/store.h"
 #include "ecs/table.h"
 
@@ -17,6 +21,9 @@ static cairn_status start(cairn_world *world) {
         .struct_size = sizeof world->host, .world = world, .allocator = world->allocator};
     cairn_host_offer_reading(&world->host);
     cairn_host_offer_writing(&world->host);
+    cairn_host_offer_watching(&world->host);
+    cairn_host_offer_observing(&world->host);
+    world->queue.values.allocator = world->allocator;
     world->ids.kernel = cairn_sha256_select();
     CAIRN_TRY(cairn_store_start(world));
     CAIRN_TRY(cairn_table_from_draft(world, &world->tables.empty));
@@ -53,18 +60,41 @@ void cairn_world_free(cairn_world *world) {
     }
     cairn_allocator allocator = world->allocator;
     cairn_dependents_end_world(world);
-    cairn_world_end(world, true);
+    if (world->pins) {
+        cairn_pins_free(world);
+    }
+    cairn_observers_free(world);
+    cairn_host_end_watches(world);
+    (void)cairn_journal_leave(world, world->journal.is_open, CAIRN_OK);
+    cairn_events_free(world);
     cairn_journal_free(world);
     cairn_tables_free(world);
     cairn_store_free(world);
     cairn_index_free(&allocator, &world->ids.index);
     cairn_index_free(&allocator, &world->hierarchy.names);
     cairn_deallocate(&allocator, world->additions.items);
+    cairn_deallocate(&allocator, world->known_layouts.slots);
     cairn_deallocate(&allocator, world);
 }
 
 const cairn_error *cairn_world_error(const cairn_world *world) {
-    return &world->error;
+    static const cairn_error while_reading = {
+        .status = CAIRN_ERROR_STATE,
+        .message = "the world cannot change while threads are reading it: use a stage"};
+    return world->readers ? &while_reading : &world->error;
+}
+
+void cairn_call_follow_up(cairn_world *world, cairn_status status) {
+    if (world->journal.is_open) {
+        return;
+    }
+    /* The caller is about to read the error of a call that failed, so nothing may overwrite it. */
+    if (world->tables.has_stale_storage && status == CAIRN_OK) {
+        cairn_storage_settle(world);
+    }
+    if (world->queue.is_pending && !world->queue.is_delivering) {
+        cairn_events_deliver(world);
+    }
 }
 
 const cairn_host *cairn_world_host(cairn_world *world) {
@@ -72,6 +102,7 @@ const cairn_host *cairn_world_host(cairn_world *world) {
 }
 
 cairn_status cairn_world_end_prelude(cairn_world *world) {
+    CAIRN_TRY(cairn_call_begin(world, __func__));
     for (uint32_t entity = 1; entity < world->entities.count; entity++) {
         if (cairn_table_of(world, entity)) {
             CAIRN_TRY(cairn_set_origin(world, entity, CAIRN_ORIGIN_OUTSIDE));

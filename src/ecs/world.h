@@ -133,6 +133,7 @@ typedef struct cairn_tracking {
 
 typedef struct cairn_event_queue {
     unsigned observed; /* The kinds of event that anyone observes. */
+    bool is_pending;   /* Something has been queued since the last delivery. */
     bool is_delivering;
     size_t delivered;
     size_t limit; /* On `events.count`, while delivering. */
@@ -141,16 +142,25 @@ typedef struct cairn_event_queue {
     cairn_type *dead_types; /* Deleted ones, which such values may still need. */
 } cairn_event_queue;
 
+typedef struct cairn_observer_store {
+    cairn_part_map by_key; /* To the oldest observer. */
+    struct cairn_observer *ended;
+    uint64_t last_serial;
+    int64_t counts[3]; /* Of the observers of each kind of event. */
+} cairn_observer_store;
+
 typedef struct cairn_journal {
     bool is_open;
-    uint32_t entity_count; /* These three are as they were at the start. */
+    uint32_t entity_count; /* These four are as they were at the start. */
     uint64_t id_counter;
     uint64_t table_serial;
+    size_t event_count;
     CAIRN_ARRAY(uint32_t) created;
     CAIRN_ARRAY(struct cairn_saved_copy) copies;
     CAIRN_ARRAY(struct cairn_saved_entity) entities;
     CAIRN_ARRAY(struct cairn_saved_row) rows;
     CAIRN_ARRAY(struct cairn_saved_type) types;
+    cairn_part_map kept; /* From an entity to its kept parts: see ecs/saved_row.h. */
     cairn_arena values;
 } cairn_journal;
 
@@ -173,6 +183,8 @@ struct cairn_world {
     cairn_id_store ids;
     cairn_hierarchy hierarchy;
     cairn_table_store tables;
+    cairn_observer_store observers;
+    cairn_part_map known_layouts;                 /* From the address of a layout to its type. */
     CAIRN_ARRAY(struct cairn_addition) additions; /* What traits have yet to add. */
     cairn_dependents dependents;
     cairn_allocator allocator;
@@ -192,6 +204,20 @@ static inline bool cairn_is_alive(const cairn_world *world, cairn_entity entity)
     uint32_t index = cairn_index_of(entity);
     return index < world->entities.count && world->entities.records[index].table &&
            world->entities.records[index].generation == entity >> 32;
+}
+
+static inline bool cairn_part_is_alive(const cairn_world *world, cairn_part part) {
+    return cairn_is_alive(world, part.first) &&
+           (!part.second || cairn_is_alive(world, part.second));
+}
+
+static inline cairn_part_key cairn_key_of_part(cairn_part part) {
+    return cairn_key_of(cairn_index_of(part.first), cairn_index_of(part.second));
+}
+
+static inline cairn_part cairn_part_of_key(const cairn_world *world, cairn_part_key key) {
+    return (cairn_part){cairn_handle_of(world, cairn_key_first(key)),
+                        cairn_handle_of(world, cairn_key_second(key))};
 }
 
 static inline bool cairn_is_built_in(const cairn_world *world, uint32_t entity) {

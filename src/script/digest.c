@@ -74,7 +74,8 @@ static cairn_status write_part(cairn_digester *self, const cairn_column *column)
     if (column->type) {
         const cairn_codec *codec = NULL;
         CAIRN_TRY(codec_of(self, column->type, &codec));
-        CAIRN_TRY(cairn_codec_encode(codec, column->values, &self->env, out, self->run->error));
+        CAIRN_TRY(cairn_codec_encode(codec, cairn_column_value(column, 0), &self->env, out,
+                                     self->run->error));
     }
     return end_item(self, start);
 }

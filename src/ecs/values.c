@@ -1,0 +1,298 @@
+/* The public calls that read and write the values of parts. */
+#include "ecs/bases.h"
+#include "ecs/call.h"
+#include "ecs/cell.h"
+#include "ecs/entity.h"
+#include "ecs/failure.h"
+#include "ecs/journal.h"
+#include "ecs/traits.h"
+
+/* A value up to this size is held on the stack while its entity moves. */
+typedef union small_value {
+    uint8_t bytes[256];
+    uint64_t integer;
+    double real;
+    void *pointer;
+} small_value;
+
+static inline bool is_singleton(uint32_t entity, cairn_part_key key) {
+    return key == cairn_key_of(entity, 0);
+}
+
+static cairn_status fail_untyped(cairn_world *world, uint32_t entity, cairn_part_key key) {
+    return CAIRN_WORLD_FAIL(world, entity, key, CAIRN_ERROR_ARGUMENT,
+                            "it has no type, so it cannot have a value");
+}
+
+/* Comes before any write to an owned value. Outside a transaction it cannot fail. */
+static cairn_status prepare_write(cairn_world *world, uint32_t entity, cairn_part_key key) {
+    CAIRN_TRY(cairn_journal_touch_row(world, entity));
+    cairn_track_entity(world, entity);
+    return is_singleton(entity, key) ? cairn_set_origin(world, entity, CAIRN_ORIGIN_CONTENT)
+                                     : CAIRN_OK;
+}
+
+/* ---- Setting ---- */
+
+/* On success the entity has taken over the value in `aside`. */
+static cairn_status move_in(cairn_world *world, uint32_t entity, cairn_typed_key part,
+                            void *aside) {
+    CAIRN_TRY(cairn_traits_add(world, entity, part.key));
+    cairn_cell cell = cairn_cell_find(world, entity, part.key);
+    if (!cell.column || cell.column->type != part.type) { /* Its traits have taken it away again. */
+        cairn_type_destroy(world, part.type, aside);
+        return CAIRN_OK;
+    }
+    CAIRN_TRY(cairn_events_queue(world, CAIRN_ON_SET, entity, cell.column));
+    CAIRN_TRY(prepare_write(world, entity, part.key));
+    cairn_type_move(part.type, cairn_cell_vacate(world, entity, cell), aside);
+    return CAIRN_OK;
+}
+
+/* Goes by way of `aside`, since making room for the value may move or free the original. */
+static cairn_status set_through(cairn_world *world, uint32_t entity, cairn_typed_key part,
+                                const void *value, void *aside) {
+    CAIRN_TRY(cairn_copy_for_part(world, entity, part, aside, value));
+    /* The event can be refused after the part has been added. */
+    bool outermost = (world->queue.observed & CAIRN_ON_SET) &&
+                     !cairn_owns(world, entity, part.key) && cairn_journal_enter(world);
+    cairn_status status = move_in(world, entity, part, aside);
+    if (status != CAIRN_OK) {
+        cairn_type_destroy(world, part.type, aside);
+    }
+    return cairn_journal_leave(world, outermost, status);
+}
+
+static CAIRN_NOINLINE cairn_status set_any(cairn_world *world, uint32_t entity, cairn_part_key key,
+                                           const void *value, size_t size) {
+    cairn_type *type = cairn_key_type(world, key);
+    if (!type) {
+        return fail_untyped(world, entity, key);
+    }
+    if (size != type->layout.size) {
+        return CAIRN_WORLD_FAIL(world, entity, key, CAIRN_ERROR_ARGUMENT,
+                                "the value's size is %zu bytes, and the type's is %zu", size,
+                                type->layout.size);
+    }
+    if (!value) {
+        return CAIRN_WORLD_FAIL(world, entity, key, CAIRN_ERROR_ARGUMENT, "the value is NULL");
+    }
+    small_value small;
+    size_t room = size + cairn_type_slack(type);
+    uint8_t *memory =
+        room <= sizeof small ? small.bytes : cairn_allocate(&world->allocator, 1, room);
+    if (!memory) {
+        return CAIRN_WORLD_FAIL_MEMORY(world);
+    }
+    cairn_status status = set_through(world, entity, (cairn_typed_key){key, type}, value,
+                                      cairn_type_align(type, memory));
+    if (memory != small.bytes) {
+        cairn_deallocate(&world->allocator, memory);
+    }
+    return cairn_call_end(world, status);
+}
+
+static inline bool takes_bytes(const cairn_table_column *column, size_t size) {
+    return column->size == size && column->type && cairn_column_is_plain(column);
+}
+
+/* Sets a part that the entity's table lacks: at once if it is small, plain and along a known edge.
+ */
+static CAIRN_NOINLINE cairn_status set_new(cairn_world *world, uint32_t entity, cairn_part_key key,
+                                           const void *value, size_t size) {
+    cairn_table *to = cairn_part_map_get(&cairn_table_of(world, entity)->edges, key);
+    const cairn_table_column *column = to ? cairn_table_find(to, key) : NULL;
+    small_value aside;
+    if (!column || !takes_bytes(column, size) || size > sizeof aside ||
+        !cairn_traits_are_idle(world, entity, key)) {
+        return set_any(world, entity, key, value, size);
+    }
+    cairn_row_copy_bytes(&aside, value, size);
+    cairn_status status = cairn_row_move(world, entity, to);
+    if (status == CAIRN_OK) {
+        cairn_row_copy_bytes(cairn_row_slot(column, to->count - 1), &aside, size);
+    }
+    return cairn_call_end(world, status);
+}
+
+CAIRN_INLINE cairn_status set(cairn_world *world, const char *call, cairn_entity entity,
+                              cairn_part part, const void *value, size_t size) {
+    CAIRN_TRY(cairn_call_begin_on(world, call, entity, part));
+    uint32_t index = cairn_index_of(entity);
+    cairn_part_key key = cairn_key_of_part(part);
+    if (CAIRN_UNLIKELY(!value || is_singleton(index, key) ||
+                       (world->queue.observed & CAIRN_ON_SET))) {
+        return set_any(world, index, key, value, size);
+    }
+    const cairn_entity_record *record = &world->entities.records[index];
+    const cairn_table_column *column = cairn_table_find(record->table, key);
+    if (!column) {
+        return set_new(world, index, key, value, size);
+    }
+    if (CAIRN_UNLIKELY(!takes_bytes(column, size) ||
+                       cairn_journal_lacks(world, index, CAIRN_FLAG_ROW_SAVED))) {
+        return set_any(world, index, key, value, size);
+    }
+    cairn_track_entity(world, index);
+    cairn_row_copy_bytes(cairn_row_slot(column, record->row), value, size);
+    return CAIRN_OK;
+}
+
+cairn_status cairn_set(cairn_world *world, cairn_entity entity, cairn_entity component,
+                       const void *value, size_t size) {
+    return set(world, __func__, entity, (cairn_part){component, 0}, value, size);
+}
+
+cairn_status cairn_set_pair(cairn_world *world, cairn_entity entity, cairn_entity relationship,
+                            cairn_entity target, const void *value, size_t size) {
+    return set(world, __func__, entity, (cairn_part){relationship, target}, value, size);
+}
+
+/* ---- Writing in place ---- */
+
+static cairn_status find_value(cairn_world *world, uint32_t entity, cairn_part_key key,
+                               cairn_cell *cell) {
+    *cell = cairn_cell_find(world, entity, key);
+    if (!cell->column) {
+        return CAIRN_WORLD_FAIL(world, entity, key, CAIRN_ERROR_NOT_FOUND,
+                                "the entity has no such part of its own");
+    }
+    return cell->column->type ? CAIRN_OK : fail_untyped(world, entity, key);
+}
+
+static CAIRN_NOINLINE cairn_status prepare_write_in_place(cairn_world *world, uint32_t entity,
+                                                          cairn_cell cell) {
+    CAIRN_TRY(prepare_write(world, entity, cell.column->key));
+    return cairn_cell_save(world, entity, cell);
+}
+
+/* Asking for a part that is absent is no failure, so it does not pay for a message. */
+CAIRN_INLINE void *lend(cairn_world *world, uint32_t entity, cairn_part_key key) {
+    cairn_cell cell = cairn_cell_find(world, entity, key);
+    if (!cell.column || !cell.column->type ||
+        (CAIRN_UNLIKELY(world->journal.is_open || is_singleton(entity, key)) &&
+         prepare_write_in_place(world, entity, cell) != CAIRN_OK)) {
+        return NULL;
+    }
+    void *value = cairn_row_value(cell.column, cell.row);
+    cairn_track_lent(world, entity, cell.column, value);
+    return value;
+}
+
+CAIRN_INLINE void *get_mutable(cairn_world *world, const char *call, cairn_entity entity,
+                               cairn_part part) {
+    return cairn_call_begin_on(world, call, entity, part) == CAIRN_OK
+               ? lend(world, cairn_index_of(entity), cairn_key_of_part(part))
+               : NULL;
+}
+
+void *cairn_get_mutable(cairn_world *world, cairn_entity entity, cairn_entity component) {
+    return get_mutable(world, __func__, entity, (cairn_part){component, 0});
+}
+
+void *cairn_get_mutable_pair(cairn_world *world, cairn_entity entity, cairn_entity relationship,
+                             cairn_entity target) {
+    return get_mutable(world, __func__, entity, (cairn_part){relationship, target});
+}
+
+/* Observers of the addition run first, and may take the part or the entity away again. */
+static cairn_status add_value(cairn_world *world, cairn_entity entity, cairn_part part) {
+    uint32_t index = cairn_index_of(entity);
+    cairn_part_key key = cairn_key_of_part(part);
+    if (!cairn_key_type(world, key)) {
+        return fail_untyped(world, index, key);
+    }
+    CAIRN_TRY(cairn_call_end(world, cairn_traits_add(world, index, key)));
+    CAIRN_TRY(cairn_require_alive(world, entity, "entity"));
+    CAIRN_TRY(cairn_require_part(world, part));
+    cairn_cell cell;
+    return find_value(world, index, key, &cell);
+}
+
+static void *ensure(cairn_world *world, const char *call, cairn_entity entity, cairn_part part) {
+    uint32_t index = cairn_index_of(entity);
+    cairn_part_key key = cairn_key_of_part(part);
+    if (cairn_call_begin_on(world, call, entity, part) != CAIRN_OK ||
+        (!cairn_row_find_value(world, index, key) && add_value(world, entity, part) != CAIRN_OK)) {
+        return NULL;
+    }
+    return lend(world, index, key);
+}
+
+void *cairn_ensure(cairn_world *world, cairn_entity entity, cairn_entity component) {
+    return ensure(world, __func__, entity, (cairn_part){component, 0});
+}
+
+void *cairn_ensure_pair(cairn_world *world, cairn_entity entity, cairn_entity relationship,
+                        cairn_entity target) {
+    return ensure(world, __func__, entity, (cairn_part){relationship, target});
+}
+
+cairn_status cairn_part_ensure(cairn_world *world, cairn_entity entity, cairn_part part,
+                               void **value) {
+    *value = NULL;
+    CAIRN_TRY(cairn_call_begin_on(world, __func__, entity, part));
+    uint32_t index = cairn_index_of(entity);
+    cairn_part_key key = cairn_key_of_part(part);
+    CAIRN_TRY(cairn_traits_add(world, index, key));
+    cairn_cell cell = cairn_cell_find(world, index, key);
+    if (cell.column && cell.column->type) {
+        CAIRN_TRY(prepare_write_in_place(world, index, cell));
+        CAIRN_TRY(cairn_events_queue(world, CAIRN_ON_SET, index, cell.column));
+        *value = cairn_row_value(cell.column, cell.row);
+    }
+    return CAIRN_OK;
+}
+
+static cairn_status modified(cairn_world *world, const char *call, cairn_entity entity,
+                             cairn_part part) {
+    CAIRN_TRY(cairn_call_begin_on(world, call, entity, part));
+    uint32_t index = cairn_index_of(entity);
+    cairn_cell cell;
+    CAIRN_TRY(find_value(world, index, cairn_key_of_part(part), &cell));
+    CAIRN_TRY(prepare_write(world, index, cell.column->key));
+    return cairn_call_end(world, cairn_events_queue(world, CAIRN_ON_SET, index, cell.column));
+}
+
+cairn_status cairn_modified(cairn_world *world, cairn_entity entity, cairn_entity component) {
+    return modified(world, __func__, entity, (cairn_part){component, 0});
+}
+
+cairn_status cairn_modified_pair(cairn_world *world, cairn_entity entity, cairn_entity relationship,
+                                 cairn_entity target) {
+    return modified(world, __func__, entity, (cairn_part){relationship, target});
+}
+
+/* ---- Reading ---- */
+
+/* The value of a part that the entity's own table lacks. */
+static CAIRN_NOINLINE const void *get_elsewhere(const cairn_world *world, uint32_t entity,
+                                                cairn_part_key key) {
+    const void *value = cairn_row_find_value(world, entity, key);
+    if (value || !cairn_is_inherited(world, key)) {
+        return value;
+    }
+    uint32_t base = cairn_bases_find_owner(world, entity, key);
+    return base ? cairn_row_find_value(world, base, key) : NULL;
+}
+
+CAIRN_INLINE const void *get(const cairn_world *world, cairn_entity entity, cairn_part part) {
+    if (CAIRN_UNLIKELY(!cairn_is_alive(world, entity) || !cairn_part_is_alive(world, part))) {
+        return NULL;
+    }
+    const cairn_entity_record *record = &world->entities.records[cairn_index_of(entity)];
+    const cairn_table_column *column = cairn_table_find(record->table, cairn_key_of_part(part));
+    if (CAIRN_LIKELY(column && column->type)) {
+        return cairn_row_value(column, record->row);
+    }
+    return get_elsewhere(world, cairn_index_of(entity), cairn_key_of_part(part));
+}
+
+const void *cairn_get(const cairn_world *world, cairn_entity entity, cairn_entity component) {
+    return get(world, entity, (cairn_part){component, 0});
+}
+
+const void *cairn_get_pair(const cairn_world *world, cairn_entity entity, cairn_entity relationship,
+                           cairn_entity target) {
+    return get(world, entity, (cairn_part){relationship, target});
+}
