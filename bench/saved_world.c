@@ -35,9 +35,9 @@ static void read_car(const cairn_buffer *car, cairn_store store) {
 bench_saved_world bench_saved_world_new(size_t count) {
     bench_saved_world saved = {.source = bench_world_new(count)};
     cairn_error error;
-    bench_require_ok(cairn_save(cairn_world_host(saved.source.world), NULL, CAIRN_FORM_CAR,
-                                &saved.car, &saved.root, &error),
-                     &error);
+    bench_require_ok(
+        cairn_save(cairn_world_host(saved.source.world), NULL, &saved.car, &saved.root, &error),
+        &error);
     size_t block_count = 0;
     read_car(&saved.car, CAIRN_DESC(cairn_store, .context = &block_count, .put = count_blocks));
     bench_require(block_count > count, "the CAR has fewer blocks than the world has entities");

@@ -85,7 +85,7 @@ static double time_restore(void *context) {
     double start = bench_milliseconds();
     bench_require_ok(cairn_snapshot_open(car, NULL, &snapshot, &error), &error);
     bench_require_ok(cairn_world_new(NULL, &world, &error), &error);
-    bench_require_ok(cairn_restore(cairn_world_host(world), snapshot, &error), &error);
+    bench_require_ok(cairn_restore(cairn_world_host(world), snapshot, NULL, &error), &error);
     cairn_snapshot_free(snapshot);
     double elapsed = bench_milliseconds() - start;
 

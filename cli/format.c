@@ -54,12 +54,15 @@ static cairn_status unpack_json(cairn_bytes file, cairn_buffer *room, cairn_byte
 
 static cairn_status save_car(const cairn_host *host, const cairn_selection *selection,
                              cairn_buffer *file, cairn_cid *root, cairn_error *error) {
-    return cairn_save(host, selection, CAIRN_FORM_CAR, file, root, error);
+    return cairn_save(host, &CAIRN_DESC(cairn_save_desc, .selection = selection), file, root,
+                      error);
 }
 
 static cairn_status save_cbor(const cairn_host *host, const cairn_selection *selection,
                               cairn_buffer *file, cairn_cid *root, cairn_error *error) {
-    return cairn_save(host, selection, CAIRN_FORM_DOCUMENT, file, root, error);
+    return cairn_save(
+        host, &CAIRN_DESC(cairn_save_desc, .selection = selection, .form = CAIRN_FORM_DOCUMENT),
+        file, root, error);
 }
 
 static cairn_status save_json(const cairn_host *host, const cairn_selection *selection,

@@ -30,7 +30,7 @@ cairn_status source_restore(cairn_world *world, const input *file, const cairn_r
         *root = cairn_snapshot_root(snapshot);
     }
     if (status == CAIRN_OK && world) {
-        status = cairn_restore(cairn_world_host(world), snapshot, error);
+        status = cairn_restore(cairn_world_host(world), snapshot, NULL, error);
     }
     cairn_snapshot_free(snapshot);
     cairn_buffer_free(&room);

@@ -4,6 +4,7 @@
 
 #include "cairn/blocks.h"
 #include "cairn/host.h"
+#include "cairn/value.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -29,10 +30,27 @@ typedef enum cairn_form {
 CAIRN_API cairn_status cairn_root(const cairn_host *host, const cairn_selection *selection,
                                   const cairn_store *store, cairn_cid *root, cairn_error *error);
 
+/* How the logical rules of layouts are enforced. By default the first broken one fails the call
+ * with CAIRN_ERROR_RULE, naming the entity, the member and the rule. */
+typedef struct cairn_rule_desc {
+    size_t struct_size;
+    /* If set, it is told of each broken rule, and the call goes on. */
+    void (*on_broken)(void *context, const cairn_error *finding);
+    /* True only if the program has the catalogue and the key, an integer or text, is not in it. */
+    bool (*lacks_key)(void *context, const char *catalogue, const cairn_item *key);
+    void *context;
+} cairn_rule_desc;
+
+typedef struct cairn_save_desc {
+    size_t struct_size;
+    const cairn_selection *selection;
+    cairn_form form;
+    const cairn_rule_desc *rules;
+} cairn_save_desc;
+
 /* Appends a snapshot to `file`. The same root always gives the same bytes. `root` may be NULL. */
-CAIRN_API cairn_status cairn_save(const cairn_host *host, const cairn_selection *selection,
-                                  cairn_form form, cairn_buffer *file, cairn_cid *root,
-                                  cairn_error *error);
+CAIRN_API cairn_status cairn_save(const cairn_host *host, const cairn_save_desc *desc,
+                                  cairn_buffer *file, cairn_cid *root, cairn_error *error);
 
 /* ---- Reading ---- */
 
@@ -62,13 +80,21 @@ CAIRN_API cairn_cid cairn_snapshot_root(const cairn_snapshot *snapshot);
 
 /* ---- Into a world ---- */
 
+typedef struct cairn_migrations cairn_migrations;
+
+typedef struct cairn_restore_desc {
+    size_t struct_size;
+    const cairn_rule_desc *rules;
+    const cairn_migrations *migrations; /* See cairn/migration.h. */
+} cairn_restore_desc;
+
 /* Makes the snapshot's entities in a world that has none of them: all, or on failure none.
  *
  * Definitions and outside entities bind to those that the world has, by id or else by path, and are
  * otherwise made with CAIRN_ORIGIN_OUTSIDE. A type that the world has must have the saved layout.
  * A world that was empty then has the snapshot's root. */
 CAIRN_API cairn_status cairn_restore(const cairn_host *host, const cairn_snapshot *snapshot,
-                                     cairn_error *error);
+                                     const cairn_restore_desc *desc, cairn_error *error);
 
 #ifdef __cplusplus
 }

@@ -324,7 +324,7 @@ static void whatever_is_accepted_restores_to_its_own_root(void **state) {
         if (cairn_snapshot_load(store, &forged, NULL, &snapshot, NULL) == CAIRN_OK) {
             cairn_error error;
             cairn_world *copy = new_world();
-            assert_ok(cairn_restore(cairn_world_host(copy), snapshot, &error), &error);
+            assert_ok(cairn_restore(cairn_world_host(copy), snapshot, NULL, &error), &error);
             assert_same_root(root_of(copy, NULL), forged);
             cairn_world_free(copy);
             accepted++;

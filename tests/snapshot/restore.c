@@ -119,7 +119,7 @@ static void a_snapshot_from_a_store_outlives_it(void **state) {
     assert_ok(cairn_root(cairn_world_host(saved), NULL, store, &root, &error), &error);
     assert_ok(cairn_snapshot_load(store, &root, NULL, &snapshot, &error), &error);
     cairn_memory_store_free(store);
-    assert_ok(cairn_restore(cairn_world_host(world), snapshot, &error), &error);
+    assert_ok(cairn_restore(cairn_world_host(world), snapshot, NULL, &error), &error);
     assert_same_root(root_of(world, NULL), root);
     cairn_snapshot_free(snapshot);
     cairn_world_free(world);
@@ -158,8 +158,10 @@ static void saving_survives_each_failed_allocation(void **state) {
             cairn_error error;
             cairn_buffer file = {.allocator = test_heap_allocator(&heap)};
             heap.fail_at = heap.requests + request;
-            cairn_status status = cairn_save(cairn_world_host(world), &selection, (cairn_form)form,
-                                             &file, NULL, &error);
+            cairn_status status = cairn_save(
+                cairn_world_host(world),
+                &CAIRN_DESC(cairn_save_desc, .selection = &selection, .form = (cairn_form)form),
+                &file, NULL, &error);
             if (status == CAIRN_OK) {
                 assert_int_equal(file.size, expected.size);
                 assert_memory_equal(file.data, expected.data, file.size);

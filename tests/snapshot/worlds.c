@@ -44,7 +44,10 @@ cairn_cid root_of(cairn_world *world, const cairn_selection *selection) {
 cairn_buffer file_of(cairn_world *world, const cairn_selection *selection, cairn_form form) {
     cairn_error error;
     cairn_buffer file = {0};
-    assert_ok(cairn_save(cairn_world_host(world), selection, form, &file, NULL, &error), &error);
+    assert_ok(cairn_save(cairn_world_host(world),
+                         &CAIRN_DESC(cairn_save_desc, .selection = selection, .form = form), &file,
+                         NULL, &error),
+              &error);
     return file;
 }
 
@@ -58,7 +61,7 @@ cairn_status restore_file(cairn_world *world, cairn_bytes file, cairn_error *err
     cairn_status status = cairn_snapshot_open(
         file, &CAIRN_DESC(cairn_read_desc, .allocator = host->allocator), &snapshot, error);
     if (status == CAIRN_OK) {
-        status = cairn_restore(host, snapshot, error);
+        status = cairn_restore(host, snapshot, NULL, error);
     }
     cairn_snapshot_free(snapshot);
     return status;
@@ -82,7 +85,7 @@ void assert_round_trips(cairn_world *world, const cairn_selection *selection) {
         cairn_world *copy = new_world();
         assert_ok(cairn_snapshot_open(bytes_of(&file), NULL, &snapshot, &error), &error);
         assert_same_root(cairn_snapshot_root(snapshot), root);
-        assert_ok(cairn_restore(cairn_world_host(copy), snapshot, &error), &error);
+        assert_ok(cairn_restore(cairn_world_host(copy), snapshot, NULL, &error), &error);
         assert_same_root(root_of(copy, NULL), root);
 
         cairn_buffer again = file_of(copy, NULL, (cairn_form)form);

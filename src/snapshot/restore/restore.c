@@ -1,6 +1,8 @@
 /* Restoring a snapshot into a host, as one transaction. */
 #include "snapshot/restore/restore.h"
 
+#include "base/descriptor.h"
+
 static cairn_status restore_orders(cairn_restorer *restorer) {
     const cairn_snapshot *image = restorer->image;
     const cairn_host *host = &restorer->host;
@@ -31,9 +33,10 @@ static cairn_status run_passes(cairn_restorer *restorer) {
 }
 
 cairn_status cairn_restore(const cairn_host *host, const cairn_snapshot *snapshot,
-                           cairn_error *error) {
+                           const cairn_restore_desc *desc, cairn_error *error) {
     cairn_restorer restorer = {.image = snapshot, .error = error};
     CAIRN_TRY(cairn_host_open(host, &restorer.host, error));
+    CAIRN_TRY(CAIRN_READ_DESC(desc, &restorer.desc, error));
     CAIRN_TRY(cairn_host_check_writable(&restorer.host, error));
     if (!snapshot) {
         return CAIRN_FAIL(error, CAIRN_ERROR_ARGUMENT, "the snapshot is NULL");

@@ -19,6 +19,7 @@ typedef enum cairn_binding {
 typedef struct cairn_restorer {
     const cairn_snapshot *image;
     cairn_host host;
+    cairn_restore_desc desc;
     cairn_error *error;
     cairn_arena arena;
     cairn_entity *entities;
