@@ -25,6 +25,7 @@ target_sources(cairn_objects PRIVATE
   parts.c
   pin_board.c
   prefab.c
+  ref.c
   row.c
   rules.c
   saved_row.c
