@@ -37,3 +37,4 @@ target_sources(cairn_objects PRIVATE
   track/verify.c
 )
 add_subdirectory(diff)
+add_subdirectory(migrate)

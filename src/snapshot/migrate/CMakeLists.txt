@@ -1,0 +1,3 @@
+target_sources(cairn_objects PRIVATE
+  migrate.c
+)
