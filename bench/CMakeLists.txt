@@ -1,4 +1,7 @@
 add_executable(cairn-bench
+  ecs_cairn.c
+  ecs_flecs.c
+  ecs_rows.c
   hash_rows.c
   main.c
   measure.c
@@ -19,3 +22,12 @@ if(OpenSSL_FOUND)
   target_compile_definitions(cairn-bench PRIVATE BENCH_HAS_OPENSSL)
   target_link_libraries(cairn-bench PRIVATE OpenSSL::Crypto)
 endif()
+
+find_package(flecs QUIET CONFIG)
+foreach(flecs IN ITEMS flecs::flecs_static flecs::flecs)
+  if(TARGET ${flecs})
+    target_compile_definitions(cairn-bench PRIVATE BENCH_HAS_FLECS)
+    target_link_libraries(cairn-bench PRIVATE ${flecs} $<$<BOOL:${UNIX}>:m>)
+    break()
+  endif()
+endforeach()

@@ -1,4 +1,5 @@
 /* cairn-bench: runs the chosen rows and reports each as Cairn's cost over a baseline's. */
+#include "ecs.h"
 #include "openssl.h"
 #include "rows.h"
 
@@ -28,6 +29,20 @@ static const bench_row rows[] = {
      "verifying and restoring the CAR of 1M entities, over root's baseline"},
     {"diff", bench_diff, bench_openssl_missing, 0.02, 0.003,
      "a diff of 100 changed entities in 1M, over root's baseline"},
+    {"ecs-create", bench_ecs_create, bench_flecs_missing, 1, 0.5,
+     "making 1M entities with three sets each, over Flecs"},
+    {"ecs-move", bench_ecs_move, bench_flecs_missing, 1, 0.6,
+     "adding a tag to 1M entities and removing it, over Flecs"},
+    {"ecs-get", bench_ecs_get, bench_flecs_missing, 1, 0.6,
+     "getting 1M values in random order, over Flecs"},
+    {"ecs-ref", bench_ecs_ref, bench_flecs_missing, 1.05, 0.8,
+     "getting 1M values through refs in random order, over Flecs"},
+    {"ecs-set", bench_ecs_set, bench_flecs_missing, 1, 0.6,
+     "setting 1M values in random order, over Flecs"},
+    {"ecs-query", bench_ecs_query, bench_flecs_missing, 1.05, 0.95,
+     "adding velocity to position in a query of 1M, over Flecs"},
+    {"ecs-delete", bench_ecs_delete, bench_flecs_missing, 1, 0.5,
+     "deleting 1M entities in random order, over Flecs"},
 };
 
 enum {

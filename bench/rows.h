@@ -5,6 +5,15 @@
 
 #include "measure.h"
 
+/* ecs_rows.c */
+bench_result bench_ecs_create(void);
+bench_result bench_ecs_move(void);
+bench_result bench_ecs_get(void);
+bench_result bench_ecs_ref(void);
+bench_result bench_ecs_set(void);
+bench_result bench_ecs_query(void);
+bench_result bench_ecs_delete(void);
+
 /* hash_rows.c */
 bench_result bench_hash(void);
 

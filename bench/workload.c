@@ -43,20 +43,26 @@ static void check(const bench_world *world, cairn_status status) {
     bench_require_ok(status, cairn_world_error(world->world));
 }
 
-static void set_random_vector(bench_world *world, cairn_entity entity, cairn_entity component,
-                              uint64_t *random) {
+static bench_vector random_vector(uint64_t *random) {
     bench_vector value;
     value.x = random_coordinate(random);
     value.y = random_coordinate(random);
     value.z = random_coordinate(random);
-    check(world, cairn_set(world->world, entity, component, &value, sizeof value));
+    return value;
 }
 
-static void set_random_health(bench_world *world, cairn_entity entity, uint64_t *random) {
-    bench_health value;
-    value.current = (int32_t)(bench_random(random) % 101);
-    value.max = (int32_t)(bench_random(random) % 101);
-    check(world, cairn_set(world->world, entity, world->health, &value, sizeof value));
+bench_values bench_random_values(uint64_t *random) {
+    bench_values values;
+    values.position = random_vector(random);
+    values.velocity = random_vector(random);
+    values.health.current = (int32_t)(bench_random(random) % 101);
+    values.health.max = (int32_t)(bench_random(random) % 101);
+    return values;
+}
+
+static void set_vector(bench_world *world, cairn_entity entity, cairn_entity component,
+                       bench_vector value) {
+    check(world, cairn_set(world->world, entity, component, &value, sizeof value));
 }
 
 bench_world bench_world_new(size_t count) {
@@ -71,9 +77,11 @@ bench_world bench_world_new(size_t count) {
     uint64_t random = 1;
     for (size_t i = 0; i < count; i++) {
         check(&made, cairn_entity_new(made.world, NULL, &made.entities[i]));
-        set_random_vector(&made, made.entities[i], made.position, &random);
-        set_random_vector(&made, made.entities[i], made.velocity, &random);
-        set_random_health(&made, made.entities[i], &random);
+        bench_values values = bench_random_values(&random);
+        set_vector(&made, made.entities[i], made.position, values.position);
+        set_vector(&made, made.entities[i], made.velocity, values.velocity);
+        check(&made, cairn_set(made.world, made.entities[i], made.health, &values.health,
+                               sizeof values.health));
     }
     return made;
 }
@@ -89,7 +97,7 @@ void bench_world_edit(bench_world *world, size_t count, uint64_t *random) {
         cairn_entity entity = world->entities[picked];
         world->entities[picked] = world->entities[i];
         world->entities[i] = entity;
-        set_random_vector(world, entity, world->position, random);
+        set_vector(world, entity, world->position, random_vector(random));
     }
 }
 

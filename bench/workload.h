@@ -16,6 +16,12 @@ typedef struct bench_health {
     int32_t max;
 } bench_health;
 
+typedef struct bench_values {
+    bench_vector position;
+    bench_vector velocity;
+    bench_health health;
+} bench_values;
+
 typedef struct bench_world {
     cairn_world *world;
     cairn_entity position;
@@ -37,5 +43,8 @@ bool bench_world_is_in(const bench_world *world, cairn_world *copy);
 
 /* Seed `state` with any number. */
 uint32_t bench_random(uint64_t *state);
+
+/* The values of one entity. */
+bench_values bench_random_values(uint64_t *random);
 
 #endif
