@@ -117,7 +117,7 @@ static void *make_refs(bench_crowd crowd) {
     const watched_world *self = crowd.world;
     cairn_ref *refs = bench_allocate(crowd.count, sizeof *refs);
     for (size_t i = 0; i < crowd.count; i++) {
-        refs[i] = cairn_ref_new(self->base.world, crowd.entities[i], self->base.position);
+        refs[i] = cairn_ref_to(crowd.entities[i], self->base.position);
     }
     return refs;
 }

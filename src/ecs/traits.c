@@ -93,10 +93,6 @@ static bool is_acyclic(const cairn_world *world, cairn_part_key key) {
 
 cairn_status cairn_traits_check(cairn_world *world, uint32_t entity, cairn_part_key key) {
     uint32_t target = cairn_key_second(key);
-    if (cairn_key_first(key) == CAIRN_WILDCARD || target == CAIRN_WILDCARD) {
-        return CAIRN_WORLD_FAIL(world, entity, key, CAIRN_ERROR_ARGUMENT,
-                                "an entity cannot have a wildcard as a part");
-    }
     if (names_no_action(key)) {
         return CAIRN_WORLD_FAIL(world, entity, key, CAIRN_ERROR_ARGUMENT,
                                 "the action must be Remove, Delete or Panic");

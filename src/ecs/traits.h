@@ -19,8 +19,7 @@ static inline bool cairn_traits_are_idle(const cairn_world *world, uint32_t enti
                                          cairn_part_key key) {
     uint32_t first = cairn_key_first(key);
     uint32_t traits = cairn_traits_of(world, first);
-    if (first <= CAIRN_WILDCARD || cairn_key_second(key) == CAIRN_WILDCARD ||
-        (traits & CAIRN_TRAIT_WITH)) {
+    if (first <= CAIRN_WILDCARD || (traits & CAIRN_TRAIT_WITH)) {
         return false;
     }
     if (cairn_key_second(key) && ((traits & (CAIRN_TRAIT_SYMMETRIC | CAIRN_TRAIT_ACYCLIC)) ||
@@ -50,8 +49,8 @@ cairn_status cairn_traits_clear(cairn_world *world, uint32_t entity);
 cairn_status cairn_traits_apply(cairn_world *world, uint32_t entity, cairn_part_key key,
                                 uint32_t source);
 
-/* Refuses a part that no entity may have: a base that makes a cycle, a wildcard, a rule or
- * an action that is none. */
+/* Refuses a part that no entity may have: a base that makes a cycle, a rule or an action that is
+ * none. */
 cairn_status cairn_traits_check(cairn_world *world, uint32_t entity, cairn_part_key key);
 
 #endif

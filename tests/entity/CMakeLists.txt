@@ -1,0 +1,6 @@
+cairn_add_test(calls LIBRARIES cairn_test_ecs_fixture)
+cairn_add_test(creation LIBRARIES cairn_test_ecs_fixture)
+cairn_add_test(cleanup LIBRARIES cairn_test_ecs_fixture)
+if(NOT CAIRN_SANITIZE AND CMAKE_BUILD_TYPE MATCHES "Rel")
+  target_compile_definitions(test_entity_creation PRIVATE TEST_AT_FULL_SIZE)
+endif()
