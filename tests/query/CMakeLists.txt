@@ -1,0 +1,2 @@
+cairn_add_test(loops LIBRARIES cairn_test_ecs_fixture)
+cairn_add_test(model LIBRARIES cairn_test_ecs_fixture)
