@@ -217,9 +217,11 @@ static void commands_for_the_dead_are_skipped(void **state) {
     assert_refused(stage_point(victim, 1), cairn_stage_error(stage), CAIRN_ERROR_ARGUMENT,
                    "not alive");
     must(stage_point(survivor, 2));
+    spawn(spawn(victim, NULL), "grandchild");
     must(cairn_stage_merge(stage));
     assert_int_equal(cairn_stage_resolve(stage, orphan), 0);
-    assert_int_equal(cairn_targets(world, survivor, point_type, NULL, 0), 0);
+    assert_int_equal(cairn_lookup(world, "grandchild"), 0);
+    assert_false(cairn_has_pair(world, survivor, point_type, CAIRN_WILDCARD));
     assert_int_equal(point_of(survivor), 2);
 }
 

@@ -197,6 +197,11 @@ static cairn_status claim_all(cairn_world *world, cairn_stage *const *stages, si
     return CAIRN_OK;
 }
 
+/* A failure to record stays the stage's error, for the merge that does take place. */
+static cairn_error *room_for_refusal(cairn_stage *stage) {
+    return stage->recording.status == CAIRN_OK ? &stage->error : NULL;
+}
+
 cairn_status cairn_stage_merge_all(cairn_stage *const *stages, size_t count) {
     if (count == 0) {
         return CAIRN_OK;
@@ -204,10 +209,10 @@ cairn_status cairn_stage_merge_all(cairn_stage *const *stages, size_t count) {
     CAIRN_TRY(cairn_stage_require_world(stages[0]));
     cairn_world *world = stages[0]->dependent.world;
     if (cairn_call_begin(world, __func__) != CAIRN_OK) {
-        return CAIRN_FAIL(&stages[0]->error, CAIRN_ERROR_STATE,
+        return CAIRN_FAIL(room_for_refusal(stages[0]), CAIRN_ERROR_STATE,
                           "a stage cannot be merged until the split query is joined");
     }
-    CAIRN_TRY(cairn_failure_export(world, claim_all(world, stages, count), &stages[0]->error));
+    CAIRN_TRY(cairn_failure_export(world, claim_all(world, stages, count), room_for_refusal(stages[0])));
     for (size_t i = 0; i < count; i++) {
         start_merge(stages[i]);
     }

@@ -72,8 +72,9 @@ static cairn_status describe_spawn(cairn_stage *stage, const cairn_entity_desc *
     cairn_entity_desc desc;
     stage->recording.status = CAIRN_READ_DESC(given, &desc, &stage->error);
     CAIRN_TRY(stage->recording.status);
-    if (desc.parent) {
-        CAIRN_TRY(check_handle(stage, desc.parent, "parent"));
+    /* A dead parent is left to the merge: later commands would take a zero handle for "none". */
+    if (cairn_is_staged(desc.parent)) {
+        CAIRN_TRY(check_unborn(stage, desc.parent, "parent"));
     }
     command->first = desc.parent;
     if (!desc.name && !desc.handle && cairn_id_is_none(&desc.id)) {
