@@ -77,12 +77,12 @@ static void change(uint64_t *random, cairn_entity *cast, size_t *count, int32_t 
         break;
     default:
         if (*count < CAST) {
-            /* A spawn that fails or is skipped stands for an entity that is dead. */
-            cast[*count] = is_direct ? entity : cairn_stage_spawn(stage, &desc);
-            if (is_direct) {
-                (void)cairn_entity_new(world, &desc, &cast[*count]);
+            /* A direct spawn fails only under a dead parent, which then stands in for it. */
+            cairn_entity made = is_direct ? 0 : cairn_stage_spawn(stage, &desc);
+            if (is_direct && cairn_entity_new(world, &desc, &made) != CAIRN_OK) {
+                made = entity;
             }
-            ++*count;
+            cast[(*count)++] = made;
         }
     }
 #undef BOTH
