@@ -57,16 +57,17 @@ static void a_misused_field_is_null_and_fails_the_loop(void **state) {
         bool writes;
         size_t row;
         const char *words;
-    } cases[] = {{0, 4, false, 0, "Point: term 0: the field's size is 4 bytes, and the type's is 8"},
-                 {0, sizeof(point), true, 0, "lacks CAIRN_TERM_WRITE"},
-                 {0, sizeof(point), false, 1, "no such row"},
-                 {1, sizeof(label), false, 0, "reads no value"},
-                 {2, 0, false, 0, "has no value"},
-                 {3, 8, false, 0, "no such term"}};
+    } cases[] = {
+        {0, 4, false, 0, "Point: term 0: the field's size is 4 bytes, and the type's is 8"},
+        {0, sizeof(point), true, 0, "lacks CAIRN_TERM_WRITE"},
+        {0, sizeof(point), false, 1, "no such row"},
+        {1, sizeof(label), false, 0, "reads no value"},
+        {2, 0, false, 0, "has no value"},
+        {3, 8, false, 0, "no such term"}};
     for (size_t i = 0; i < CAIRN_COUNT(cases); i++) {
-        cairn_iterator it =
-            cairn_query_once(world, TERMS({.component = point_type},
-                                          {label_type, .flags = CAIRN_TERM_FILTER}, {.component = tag}));
+        cairn_iterator it = cairn_query_once(world, TERMS({.component = point_type},
+                                                          {label_type, .flags = CAIRN_TERM_FILTER},
+                                                          {.component = tag}));
         assert_true(cairn_iterator_next(&it));
         assert_null(cases[i].writes
                         ? cairn_field_mutable(&it, cases[i].term, cases[i].size)
@@ -351,8 +352,9 @@ static void what_is_lent_for_writing_is_suspect_until_the_loop_ends(void **state
     }
     assert_false(is_reported(watch, parent));
 
-    cairn_query_desc desc = {.terms = {{.component = label_type},
-                                       {point_type, .flags = CAIRN_TERM_WRITE | CAIRN_TERM_PARENT}}};
+    cairn_query_desc desc = {
+        .terms = {{.component = label_type},
+                  {point_type, .flags = CAIRN_TERM_WRITE | CAIRN_TERM_PARENT}}};
     CAIRN_EACH(it, cairn_query_once(world, &desc)) {
         assert_non_null(cairn_field_mutable(&it, 1, sizeof(point)));
         assert_true(is_reported(watch, parent));

@@ -139,6 +139,28 @@ static void running_out_of_memory_changes_nothing(void **state) {
     }
 }
 
+static void plain_sets_and_deletes_merge_without_memory(void **state) {
+    (void)state;
+    cairn_entity entities[100];
+    must(cairn_entity_new_many(world, 0, &(cairn_part){point_type, 0}, 1, 100, entities));
+    for (int32_t i = 0; i < 100; i++) {
+        must(i % 2 ? cairn_stage_delete(stage, entities[i]) : CAIRN_OK);
+        must(stage_point(entities[i], i));
+    }
+    size_t requests = heap.requests;
+    must(cairn_stage_merge(stage));
+    assert_int_equal(heap.requests, requests);
+    for (int32_t i = 0; i < 100; i += 2) {
+        assert_int_equal(point_of(entities[i]), i);
+        assert_false(cairn_entity_is_alive(world, entities[i + 1]));
+    }
+
+    must(stage_point(entities[0], 5));
+    must(cairn_stage_delete(stage, CAIRN_PREFAB));
+    must_refuse(cairn_stage_merge(stage), CAIRN_ERROR_ARGUMENT, "built-in");
+    assert_int_equal(point_of(entities[0]), 0);
+}
+
 /* ---- Staged handles ---- */
 
 typedef struct crew {
@@ -301,6 +323,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_merge_does_what_the_direct_calls_do),
         cmocka_unit_test(running_out_of_memory_changes_nothing),
+        stage_test(plain_sets_and_deletes_merge_without_memory),
         stage_test(a_staged_handle_stands_for_its_entity_everywhere),
         stage_test(a_staged_handle_is_refused_elsewhere),
         stage_test(commands_for_the_dead_are_skipped),

@@ -53,10 +53,12 @@ typedef struct cairn_walk {
     size_t next_span;
     cairn_span rest; /* Of the current span, after the run. */
     cairn_span run;
-    cairn_term_set apart; /* As the candidates had it at the start. */
-    cairn_term_set stale; /* The terms whose matches are not those of the run. */
-    bool has_boxes;       /* A wildcard can reach a Sparse value in the run's table. */
-    cairn_match found[];  /* Each holds a lock on its column's table. */
+    cairn_term_set apart;    /* As the candidates had it at the start. */
+    cairn_term_set searched; /* The terms that the run's table does not decide alone. */
+    cairn_term_set stale;    /* Those of them whose matches are not yet the run's. */
+    bool has_boxes;          /* A term lends Sparse values from the run's table. */
+    cairn_part_key keys[CAIRN_MAX_TERMS]; /* Zero for a term that is searched or dead. */
+    cairn_match found[]; /* That of a searched term holds a lock on its column's table. */
 } cairn_walk;
 
 static inline const cairn_entity *cairn_span_entities(const cairn_walk *walk, cairn_span span) {

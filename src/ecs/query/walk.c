@@ -2,9 +2,11 @@
 #include "ecs/failure.h"
 #include "ecs/query/cursor.h"
 
-/* A split cuts a query with wildcards only between runs, so that no two shares hold one entity. */
 enum {
-    LONGEST_WILD_RUN = 1024
+    /* A split cuts a query with wildcards only between runs, so that no two shares hold one entity.
+     */
+    LONGEST_WILD_RUN = 1024,
+    PREFETCHED_COLUMNS = 4
 };
 
 /* ---- Matching one run ---- */
@@ -19,28 +21,14 @@ static inline void hold(cairn_walk *walk, size_t term, cairn_match match) {
     walk->found[term] = match;
 }
 
-static inline void refresh(cairn_walk *walk, size_t term, uint32_t entity) {
-    const cairn_query *query = walk->cursor.query;
-    cairn_term_set bit = cairn_term_bit(term);
-    if (query->required & ~query->wild & ~walk->apart & bit) {
-        /* The table is a candidate, and its lock keeps the term's entities alive. */
-        const cairn_term *asked = &query->terms[term];
-        cairn_part_key key =
-            cairn_key_of(cairn_index_of(asked->component), cairn_index_of(asked->target));
-        hold(walk, term, (cairn_match){.column = cairn_table_find(walk->rest.table, key)});
-    } else {
-        hold(walk, term, cairn_match_find(walk, term, entity, 0));
-    }
-    walk->stale &= ~bit;
-}
-
 static bool entity_matches(cairn_walk *walk, uint32_t entity) {
     const cairn_query *query = walk->cursor.query;
     bool is_satisfied = false;
     for (size_t i = 0; i < query->term_count; i++) {
         uint32_t flags = query->terms[i].flags;
         if (walk->stale & cairn_term_bit(i)) {
-            refresh(walk, i, entity);
+            hold(walk, i, cairn_match_find(walk, i, entity, 0));
+            walk->stale &= ~cairn_term_bit(i);
         }
         is_satisfied |= (flags & CAIRN_TERM_OPTIONAL) ||
                         (walk->found[i].column != NULL) != ((flags & CAIRN_TERM_NOT) != 0);
@@ -80,9 +68,10 @@ static bool next_combination(cairn_walk *walk) {
 
 /* ---- Measuring one run ---- */
 
-static bool wildcard_reaches_box(const cairn_query *query, const cairn_table *table) {
+static bool search_reaches_box(const cairn_walk *walk, const cairn_table *table) {
+    const cairn_query *query = walk->cursor.query;
     for (size_t i = 0; i < query->term_count; i++) {
-        if (!(query->wild & query->lending & ~query->elsewhere & cairn_term_bit(i))) {
+        if (!(walk->searched & query->lending & ~query->elsewhere & cairn_term_bit(i))) {
             continue;
         }
         cairn_pattern pattern = cairn_pattern_of(query->dependent.world, &query->terms[i]);
@@ -99,7 +88,7 @@ static bool wildcard_reaches_box(const cairn_query *query, const cairn_table *ta
 /* Whether the run's own values may not lie side by side. */
 static bool is_scattered(const cairn_walk *walk) {
     const cairn_query *query = walk->cursor.query;
-    for (size_t i = 0; i < query->term_count; i++) {
+    for (size_t i = 0; walk->apart && i < query->term_count; i++) {
         const cairn_match *match = &walk->found[i];
         if (match->column && match->column->is_indirect && !match->source &&
             (query->lending & cairn_term_bit(i))) {
@@ -147,40 +136,84 @@ static uint32_t measure_run(const cairn_walk *walk, const cairn_entity *entities
 
 /* ---- Steps ---- */
 
-static bool next_span(cairn_walk *walk) {
+/* The table's lock covers these matches, and keeps alive the entities in their keys. */
+static inline void match_table(cairn_walk *walk, const cairn_table *table) {
+    const cairn_query *query = walk->cursor.query;
+    bool has_boxes = walk->searched && search_reaches_box(walk, table);
+    for (size_t i = 0; i < query->term_count; i++) {
+        if (walk->keys[i]) {
+            cairn_table_column *column = cairn_table_find(table, walk->keys[i]);
+            walk->found[i].column = column;
+            has_boxes |= column && column->is_indirect && (query->lending & cairn_term_bit(i));
+        }
+    }
+    walk->has_boxes = has_boxes;
+    walk->stale = walk->searched;
+}
+
+/* With many small tables, a step is mostly the wait for what it reads of the next. */
+static inline void prefetch_tables(const cairn_walk *walk) {
+    if (walk->next_span + 2 < walk->spans.count) {
+        const cairn_span *ahead = &walk->spans.items[walk->next_span];
+        const cairn_table *table = ahead[2].table;
+        CAIRN_PREFETCH(table);
+        CAIRN_PREFETCH(&table->valued);
+        table = ahead[1].table;
+        CAIRN_PREFETCH(table->by_key.slots);
+        for (uint32_t i = 0; i < table->column_count && i < PREFETCHED_COLUMNS; i++) {
+            CAIRN_PREFETCH(&table->columns[i]);
+        }
+    }
+}
+
+static inline bool next_span(cairn_walk *walk) {
     if (walk->next_span == walk->spans.count) {
         return false;
     }
-    const cairn_query *query = walk->cursor.query;
     cairn_span span = walk->spans.items[walk->next_span++];
     if (span.table != walk->rest.table) {
-        walk->stale = ~(cairn_term_set)0;
-        walk->has_boxes = query->wild && wildcard_reaches_box(query, span.table);
+        prefetch_tables(walk);
+        match_table(walk, span.table);
     }
     walk->rest = span;
     return true;
 }
 
-bool cairn_walk_advance(cairn_walk *walk) {
+static inline void take_run(cairn_walk *walk, uint32_t count) {
+    walk->run = (cairn_span){walk->rest.table, walk->rest.row, count};
+    walk->cursor.row = walk->rest.row;
+    walk->rest.row += count;
+    walk->rest.count -= count;
+}
+
+static CAIRN_NOINLINE bool search_on(cairn_walk *walk) {
     const cairn_query *query = walk->cursor.query;
-    if (query->wild && walk->cursor.matches && next_combination(walk)) {
+    if (query->wild && walk->run.count && next_combination(walk)) {
         return true;
     }
     while (walk->rest.count || next_span(walk)) {
         const cairn_entity *entities = cairn_span_entities(walk, walk->rest);
         walk->stale |= query->upward | query->wild | walk->apart;
         bool is_match = entity_matches(walk, cairn_index_of(entities[0]));
-        walk->run = walk->rest;
-        walk->run.count = measure_run(walk, entities, is_match);
-        walk->rest.row += walk->run.count;
-        walk->rest.count -= walk->run.count;
+        take_run(walk, measure_run(walk, entities, is_match));
         if (is_match) {
-            walk->cursor.matches = walk->found;
-            walk->cursor.row = walk->run.row;
             return true;
         }
     }
     return false;
+}
+
+bool cairn_walk_advance(cairn_walk *walk) {
+    walk->cursor.matches = walk->found;
+    if (walk->searched) {
+        return search_on(walk);
+    }
+    /* Tables alone decide, so every row of a candidate matches. */
+    if (!walk->rest.count && !next_span(walk)) {
+        return false;
+    }
+    take_run(walk, walk->has_boxes ? 1 : walk->rest.count);
+    return true;
 }
 
 /* ---- Opening and closing ---- */
@@ -203,6 +236,19 @@ static cairn_walk *find_spare(cairn_query *query) {
     return walk;
 }
 
+static void plan_terms(cairn_walk *walk) {
+    const cairn_query *query = walk->cursor.query;
+    walk->apart = query->candidates.apart;
+    walk->searched = query->elsewhere | query->wild | walk->apart;
+    for (size_t i = 0; i < query->term_count; i++) {
+        const cairn_term *term = &query->terms[i];
+        walk->searched |= term->flags & CAIRN_TERM_INHERITED ? cairn_term_bit(i) : 0;
+        walk->keys[i] =
+            walk->searched & cairn_term_bit(i) ? 0 : cairn_pattern_of(query->dependent.world, term);
+        walk->found[i] = (cairn_match){0};
+    }
+}
+
 cairn_status cairn_walk_open(cairn_query *query, cairn_walk **walk) {
     cairn_world *world = query->dependent.world;
     CAIRN_TRY(cairn_query_catch_up(query));
@@ -218,7 +264,8 @@ cairn_status cairn_walk_open(cairn_query *query, cairn_walk **walk) {
     spare->is_taken = true;
     spare->next_span = 0;
     spare->rest = (cairn_span){0};
-    spare->apart = query->candidates.apart;
+    spare->run = (cairn_span){0};
+    plan_terms(spare);
     *walk = spare;
     return CAIRN_OK;
 }
@@ -229,7 +276,9 @@ void cairn_walk_close(cairn_walk *walk) {
     }
     const cairn_query *query = walk->cursor.query;
     for (size_t i = 0; i < query->term_count; i++) {
-        hold(walk, i, (cairn_match){0});
+        if (walk->searched & cairn_term_bit(i)) {
+            hold(walk, i, (cairn_match){0});
+        }
     }
     for (size_t i = 0; i < walk->spans.count; i++) {
         walk->spans.items[i].table->locks--;

@@ -2,9 +2,9 @@
 #include "ecs/call.h"
 #include "ecs/failure.h"
 #include "ecs/journal.h"
+#include "ecs/row.h"
 #include "ecs/stage/handles.h"
 #include "ecs/stage/stage.h"
-#include "ecs/table.h"
 
 enum {
     REMEMBERED_TYPES = 16
@@ -116,6 +116,57 @@ static cairn_status apply(merge *self, cairn_command command) {
     }
 }
 
+/* ---- Doing without the journal ----
+ *
+ * The journal copies each row that changes. That is needless when no command can fail, as with
+ * those that overwrite plain values or delete entities that nothing depends on: neither kind
+ * changes what is true here of another. */
+
+static bool overwrites_plain_value(merge *self, const cairn_command *command) {
+    if (command->entity == command->first || !command->type || command->type->owns_memory) {
+        return false;
+    }
+    const cairn_table_column *column = cairn_table_find(
+        cairn_table_of(self->world, cairn_index_of(command->entity)),
+        cairn_key_of(cairn_index_of(command->first), cairn_index_of(command->second)));
+    return column && column->type == command->type && !holds_handles(self, command->type);
+}
+
+static bool is_sure(merge *self, const cairn_command *command) {
+    const cairn_world *world = self->world;
+    if (command->kind != CAIRN_COMMAND_SET && command->kind != CAIRN_COMMAND_DELETE) {
+        return false;
+    }
+    if (!cairn_is_alive(world, command->entity)) {
+        return true;
+    }
+    if (command->kind == CAIRN_COMMAND_SET) {
+        return overwrites_plain_value(self, command);
+    }
+    uint32_t entity = cairn_index_of(command->entity);
+    return !world->entities.nodes[entity].detail && !cairn_is_built_in(world, entity) &&
+           cairn_row_clear_is_sure(world, entity);
+}
+
+static bool needs_journal(cairn_world *world, cairn_stage *const *stages, size_t count) {
+    if (world->queue.observed) {
+        return true;
+    }
+    merge self = {.world = world};
+    for (size_t i = 0; i < count; i++) {
+        const cairn_command_list *list = &stages[i]->merging;
+        if (list->spawn_count) {
+            return true;
+        }
+        for (size_t j = 0; j < list->commands.count; j++) {
+            if (!is_sure(&self, &list->commands.items[j])) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 /* ---- Whole stages ---- */
 
 static cairn_status apply_stage(cairn_world *world, cairn_stage *stage) {
@@ -212,11 +263,12 @@ cairn_status cairn_stage_merge_all(cairn_stage *const *stages, size_t count) {
         return CAIRN_FAIL(room_for_refusal(stages[0]), CAIRN_ERROR_STATE,
                           "a stage cannot be merged until the split query is joined");
     }
-    CAIRN_TRY(cairn_failure_export(world, claim_all(world, stages, count), room_for_refusal(stages[0])));
+    CAIRN_TRY(
+        cairn_failure_export(world, claim_all(world, stages, count), room_for_refusal(stages[0])));
     for (size_t i = 0; i < count; i++) {
         start_merge(stages[i]);
     }
-    bool outermost = cairn_journal_enter(world);
+    bool outermost = needs_journal(world, stages, count) && cairn_journal_enter(world);
     cairn_status status = apply_stages(world, stages, count);
     for (size_t i = 0; i < count; i++) {
         finish_merge(world, stages[i], status);
