@@ -152,7 +152,7 @@ static inline void match_table(cairn_walk *walk, const cairn_table *table) {
 }
 
 /* With many small tables, a step is mostly the wait for what it reads of the next. */
-static inline void prefetch_tables(const cairn_walk *walk) {
+CAIRN_INLINE void prefetch_tables(const cairn_walk *walk) {
     if (walk->next_span + 2 < walk->spans.count) {
         const cairn_span *ahead = &walk->spans.items[walk->next_span];
         const cairn_table *table = ahead[2].table;
@@ -162,6 +162,10 @@ static inline void prefetch_tables(const cairn_walk *walk) {
         CAIRN_PREFETCH(table->by_key.slots);
         for (uint32_t i = 0; i < table->column_count && i < PREFETCHED_COLUMNS; i++) {
             CAIRN_PREFETCH(&table->columns[i]);
+        }
+        table = ahead[0].table;
+        for (uint32_t i = 0; i < table->column_count && i < PREFETCHED_COLUMNS; i++) {
+            CAIRN_PREFETCH(table->columns[i].values);
         }
     }
 }

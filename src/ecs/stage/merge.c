@@ -129,7 +129,8 @@ static bool overwrites_plain_value(merge *self, const cairn_command *command) {
     const cairn_table_column *column = cairn_table_find(
         cairn_table_of(self->world, cairn_index_of(command->entity)),
         cairn_key_of(cairn_index_of(command->first), cairn_index_of(command->second)));
-    return column && column->type == command->type && !holds_handles(self, command->type);
+    return column && column->type == command->type && !column->is_indirect &&
+           !holds_handles(self, command->type);
 }
 
 static bool is_sure(merge *self, const cairn_command *command) {
