@@ -133,7 +133,7 @@ CAIRN_API cairn_entity cairn_field_source(const cairn_iterator *it, size_t term)
 /* Cuts one loop into `count` consecutive shares of nearly equal size, each for any one thread.
  * Until the join, those threads may use their share, a stage of their own and the calls that take
  * a const world, and nothing may change the world. A query whose shares could reach a value that
- * another writes is refused. */
+ * another writes is refused. To run several queries at once, split all before any thread starts. */
 CAIRN_API cairn_status cairn_query_split(cairn_query *query, size_t count, cairn_iterator *shares);
 
 /* Ends the shares, finished or not, once no thread uses them. Returns the first one's failure. */

@@ -205,6 +205,41 @@ static void break_and_nested_loops_leave_no_lock(void **state) {
     must(cairn_entity_delete(world, entity));
 }
 
+static void values_kept_apart_come_one_by_one_and_stay_put(void **state) {
+    (void)state;
+    must(cairn_add(world, point_type, CAIRN_SPARSE));
+    must(cairn_add(world, label_type, CAIRN_DONT_FRAGMENT));
+    make_point(0, 0);
+    set_label(make_point(0, 1), "a");
+    set_label(make_point(0, 2), "b");
+    size_t steps = 0;
+    CAIRN_EACH(
+        it, cairn_query_once(world, TERMS({.component = point_type}, {.component = label_type}))) {
+        assert_int_equal(it.count, 1);
+        assert_ptr_equal(cairn_field(&it, 0, sizeof(point)),
+                         cairn_get(world, it.entities[0], point_type));
+        assert_ptr_equal(cairn_field(&it, 1, sizeof(label)),
+                         cairn_get(world, it.entities[0], label_type));
+        must_refuse(cairn_remove(world, it.entities[0], label_type), CAIRN_ERROR_STATE,
+                    "use a stage");
+        steps++;
+    }
+    assert_int_equal(steps, 2);
+}
+
+/* A script is one transaction, and taking it back must not move the rows under a loop. */
+static void a_failed_transaction_leaves_a_loops_rows_alone(void **state) {
+    (void)state;
+    cairn_entity entities[] = {make_point(0, 0), make_point(0, 1), make_point(0, 2)};
+    CAIRN_EACH(it, cairn_query_once(world, TERMS({.component = point_type}))) {
+        must(cairn_world_begin(world));
+        (void)cairn_set(world, entities[0], point_type, &(point){5, -5}, sizeof(point));
+        cairn_world_end(world, false);
+        assert_memory_equal(it.entities, entities, sizeof entities);
+    }
+    assert_int_equal(point_of(entities[0]), 0);
+}
+
 /* ---- Lifetimes ---- */
 
 static void a_deleted_term_is_a_part_that_nothing_has(void **state) {
@@ -307,7 +342,8 @@ static void shares_are_even_and_freeze_the_world(void **state) {
     }
     assert_true(cairn_iterator_next(&shares[3]));
     assert_null(cairn_field(&shares[3], 0, 3));
-    must_refuse(cairn_query_join(query), CAIRN_ERROR_ARGUMENT, "size is 3 bytes");
+    cairn_status joined = cairn_query_join(query);
+    must_refuse(joined, CAIRN_ERROR_ARGUMENT, "size is 3 bytes");
     must(cairn_entity_delete(world, entity));
     cairn_query_free(query);
 }
@@ -380,6 +416,8 @@ int main(void) {
         world_test(a_query_tells_what_it_reads_and_writes),
         world_test(a_loop_refuses_changes_to_the_tables_that_it_uses),
         world_test(break_and_nested_loops_leave_no_lock),
+        world_test(values_kept_apart_come_one_by_one_and_stay_put),
+        world_test(a_failed_transaction_leaves_a_loops_rows_alone),
         world_test(a_deleted_term_is_a_part_that_nothing_has),
         world_test(the_world_may_be_freed_first),
         world_test(running_out_of_memory_leaves_no_lock),

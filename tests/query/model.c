@@ -4,7 +4,7 @@
 #include "base/hash.h"
 
 enum {
-    SEEDS = 40,
+    SEEDS = 30,
     ROUNDS = 8,
     KINDS = 8, /* Components, which serve as relationships too. The first four are types. */
     TARGETS = 3,

@@ -293,6 +293,34 @@ static void a_merge_waits_for_the_loop_to_end(void **state) {
     assert_false(cairn_entity_is_alive(world, ship));
 }
 
+/* ---- Observers ---- */
+
+static void count_down(void *context, cairn_world *observed, const cairn_event *event) {
+    (void)observed;
+    int32_t left = ((const point *)event->value)->x;
+    ++*(int *)context;
+    if (left > 0) {
+        must(stage_point(spawn(event->entity, NULL), left - 1));
+        must(cairn_stage_merge(stage));
+    }
+}
+
+static void an_observer_may_use_the_stage_whose_merge_it_hears_of(void **state) {
+    (void)state;
+    int calls = 0;
+    cairn_observer_desc desc = {
+        .part = {point_type, 0}, .events = CAIRN_ON_SET, .callback = count_down, .context = &calls};
+    must(cairn_observe(world, &desc, NULL));
+    must(stage_point(spawn(0, NULL), 9));
+    must(cairn_stage_delete(stage, CAIRN_PREFAB));
+    must_refuse(cairn_stage_merge(stage), CAIRN_ERROR_ARGUMENT, "built-in");
+    assert_int_equal(calls, 0);
+    cairn_entity first = spawn(0, "first");
+    must(stage_point(first, 9));
+    must(cairn_stage_merge(stage));
+    assert_int_equal(calls, 10);
+}
+
 /* ---- Lifetimes ---- */
 
 static void a_value_may_outlive_its_type(void **state) {
@@ -330,6 +358,7 @@ int main(void) {
         stage_test(a_failure_in_any_stage_takes_all_back),
         stage_test(a_mistake_in_recording_fails_the_merge),
         stage_test(a_merge_waits_for_the_loop_to_end),
+        stage_test(an_observer_may_use_the_stage_whose_merge_it_hears_of),
         stage_test(a_value_may_outlive_its_type),
         stage_test(the_world_may_be_freed_first),
     };
