@@ -214,8 +214,29 @@ static void spell_scalar_item(const speller *self, text *out, const cairn_item *
     }
 }
 
+/* Takes the only entry of a map, if that makes it a reference. */
+static bool take_reference(cairn_bytes *rest, cairn_entity *entity) {
+    cairn_bytes after = *rest;
+    cairn_item key;
+    cairn_item handle;
+    if (cairn_item_read(&after, &key, NULL) != CAIRN_OK ||
+        key.as.bytes.size != strlen(CAIRN_ENTITY_KEY) ||
+        memcmp(key.as.bytes.data, CAIRN_ENTITY_KEY, key.as.bytes.size) != 0 ||
+        cairn_item_read(&after, &handle, NULL) != CAIRN_OK) {
+        return false;
+    }
+    *entity = handle.as.integer;
+    *rest = after;
+    return true;
+}
+
+static void spell_blob(text *out, const cairn_blob *blob) {
+    char link[CAIRN_CID_TEXT_SIZE];
+    text_add(out, blob->chunks.codec ? cairn_cid_format(&blob->chunks, link) : "null");
+}
+
 /* An empty value is null. Any other came from a snapshot, so it has been checked. */
-static void spell_any(const speller *self, text *out, cairn_bytes *rest) {
+static void spell_any(speller *self, text *out, cairn_bytes *rest) {
     cairn_item item;
     if (cairn_item_read(rest, &item, NULL) != CAIRN_OK) {
         item.kind = CAIRN_ITEM_NULL;
@@ -223,6 +244,11 @@ static void spell_any(const speller *self, text *out, cairn_bytes *rest) {
     bool is_map = item.kind == CAIRN_ITEM_MAP;
     if (!is_map && item.kind != CAIRN_ITEM_LIST) {
         spell_scalar_item(self, out, &item);
+        return;
+    }
+    cairn_entity entity;
+    if (is_map && item.as.count == 1 && take_reference(rest, &entity)) {
+        spell_entity(self, out, entity);
         return;
     }
     text_add(out, is_map ? "{" : "[");
@@ -328,6 +354,9 @@ void spell_value(speller *self, text *out, const cairn_layout *layout, const voi
     case CAIRN_KIND_BYTES:
         spell_bytes(out, (cairn_bytes){vector->items, vector->count});
         break;
+    case CAIRN_KIND_BLOB:
+        spell_blob(out, value);
+        break;
     case CAIRN_KIND_ANY:
         spell_any(self, out, &(cairn_bytes){vector->items, vector->count});
         break;
@@ -357,6 +386,8 @@ void spell_value(speller *self, text *out, const cairn_layout *layout, const voi
         break;
     case CAIRN_KIND_NONE:
     case CAIRN_KIND_RUNTIME:
+    case CAIRN_KIND_PROXY:
+    case CAIRN_KIND_CUSTOM:
         text_add(out, "null");
         break;
     default:

@@ -45,6 +45,13 @@ bool cairn_value_copy(const cairn_allocator *allocator, const cairn_layout *layo
 /* Frees what the value owns, and leaves it zero. */
 void cairn_value_destroy(const cairn_allocator *allocator, const cairn_layout *layout, void *value);
 
+/* Replaces a value with a new one. False as for cairn_value_construct. */
+static inline bool cairn_value_reset(const cairn_allocator *allocator, const cairn_layout *layout,
+                                     void *value) {
+    cairn_value_destroy(allocator, layout, value);
+    return cairn_value_construct(allocator, layout, value);
+}
+
 /* Destroys the items of a VECTOR or MAP past the first `count`, and keeps their room. */
 void cairn_vector_truncate(const cairn_allocator *allocator, const cairn_layout *layout,
                            cairn_vector *vector, size_t count);

@@ -5,6 +5,7 @@
 #include "base/suggest.h"
 #include "schema/layout.h"
 #include "schema/lifetime.h"
+#include "schema/proxy.h"
 #include "script/expression.h"
 #include "script/operator.h"
 
@@ -118,17 +119,34 @@ static cairn_status assign_elements(cairn_run *run, const cairn_expression *list
     return CAIRN_OK;
 }
 
-static cairn_status assign_vector(cairn_run *run, const cairn_expression *list,
-                                  const cairn_layout *element, cairn_vector *vector) {
-    size_t count = count_elements(list);
-    for (size_t i = count; i < vector->count; i++) {
-        cairn_value_destroy(run->allocator, element,
-                            (uint8_t *)vector->items + (i * element->size));
-    }
-    if (!cairn_vector_resize(run->allocator, vector, element->size, count)) {
+static cairn_status reset(cairn_run *run, cairn_typed value) {
+    return cairn_value_reset(run->allocator, value.layout, value.data)
+               ? CAIRN_OK
+               : CAIRN_FAIL_MEMORY(run->error);
+}
+
+/* Gives a vector or map `count` items. New ones have their defaults. */
+static cairn_status resize(cairn_run *run, cairn_typed to, size_t count) {
+    cairn_vector *vector = to.data;
+    cairn_vector_truncate(run->allocator, to.layout, vector, count);
+    size_t first_new = vector->count;
+    unsigned lifetime = cairn_layout_item_lifetime(to.layout);
+    if (!cairn_vector_extend(run->allocator, to.layout, lifetime, vector, count)) {
         return CAIRN_FAIL_MEMORY(run->error);
     }
-    return assign_elements(run, list, element, vector->items, count);
+    size_t size = cairn_layout_item_size(to.layout);
+    size_t offset = to.layout->key ? cairn_layout_value_offset(to.layout) : 0;
+    for (size_t i = first_new; (lifetime & CAIRN_LIFETIME_CONSTRUCTS) && i < count; i++) {
+        CAIRN_TRY(reset(run, value_at(to.layout->element, vector->items, (i * size) + offset)));
+    }
+    return CAIRN_OK;
+}
+
+static cairn_status assign_vector(cairn_run *run, const cairn_expression *list,
+                                  const cairn_layout *element, cairn_typed to) {
+    const cairn_vector *vector = to.data;
+    CAIRN_TRY(resize(run, to, count_elements(list)));
+    return assign_elements(run, list, element, vector->items, vector->count);
 }
 
 cairn_bytes cairn_map_key_bytes(const cairn_layout *map, const void *key) {
@@ -137,7 +155,7 @@ cairn_bytes cairn_map_key_bytes(const cairn_layout *map, const void *key) {
                                                : cairn_bytes_at(key, map->key->size);
 }
 
-/* A key that comes again replaces its value. The map has room for another entry. */
+/* A key that comes again replaces its value. */
 static cairn_status assign_entry(cairn_run *run, const cairn_expression *keyed, cairn_typed to,
                                  cairn_index *index) {
     if (keyed->kind != CAIRN_EXPRESSION_KEYED) {
@@ -146,7 +164,8 @@ static cairn_status assign_entry(cairn_run *run, const cairn_expression *keyed, 
     const cairn_layout *map = to.layout;
     cairn_vector *entries = to.data;
     size_t size = cairn_layout_entry_size(map);
-    uint32_t place = entries->count++;
+    uint32_t place = entries->count;
+    CAIRN_TRY(resize(run, to, (size_t)place + 1));
     cairn_typed key = value_at(map->key, entries->items, place * size);
     CAIRN_TRY(cairn_assign(run, keyed->as.first, key));
 
@@ -160,8 +179,7 @@ static cairn_status assign_entry(cairn_run *run, const cairn_expression *keyed, 
         is_repeat = cairn_bytes_equal(wanted, cairn_map_key_bytes(map, entry));
     }
     if (is_repeat) {
-        cairn_value_destroy(run->allocator, key.layout, key.data);
-        entries->count--;
+        cairn_vector_truncate(run->allocator, map, entries, place);
         place = earlier;
     } else if (!cairn_index_add(run->allocator, index, hash, place)) {
         return CAIRN_FAIL_MEMORY(run->error);
@@ -172,13 +190,7 @@ static cairn_status assign_entry(cairn_run *run, const cairn_expression *keyed, 
 
 static cairn_status assign_entries(cairn_run *run, const cairn_expression *list, cairn_typed to,
                                    cairn_index *index) {
-    cairn_vector *entries = to.data;
-    cairn_value_destroy(run->allocator, to.layout, entries);
-    if (!cairn_vector_resize(run->allocator, entries, cairn_layout_entry_size(to.layout),
-                             count_elements(list))) {
-        return CAIRN_FAIL_MEMORY(run->error);
-    }
-    entries->count = 0;
+    CAIRN_TRY(resize(run, to, 0));
     for (const cairn_expression *entry = list->as.first; entry; entry = entry->next) {
         CAIRN_TRY_AT(run, entry->offset, assign_entry(run, entry, to, index));
     }
@@ -198,15 +210,55 @@ static cairn_status assign_collection(cairn_run *run, const cairn_expression *li
     case CAIRN_KIND_ARRAY:
         return assign_elements(run, list, to.layout->element, to.data, to.layout->count);
     case CAIRN_KIND_VECTOR:
-        return assign_vector(run, list, to.layout->element, to.data);
+        return assign_vector(run, list, to.layout->element, to);
     case CAIRN_KIND_BYTES:
-        return assign_vector(run, list, cairn_layout_of_kind(CAIRN_KIND_U8), to.data);
+        return assign_vector(run, list, cairn_layout_of_kind(CAIRN_KIND_U8), to);
     case CAIRN_KIND_MAP:
         return assign_map(run, list, to);
     default:
         return CAIRN_RUN_FAIL(run, "%s is not an array, vector or map, so it takes no [brackets]",
                               cairn_layout_label(to.layout));
     }
+}
+
+/* ---- Proxies, which a script writes in place of their types ---- */
+
+static cairn_status assign_proxy(cairn_run *run, const cairn_expression *initializer,
+                                 const cairn_operand *operand, cairn_typed to);
+
+static cairn_status assign_operand(cairn_run *run, const cairn_operand *operand, cairn_typed to) {
+    if (to.layout->kind == CAIRN_KIND_PROXY &&
+        !cairn_layout_same_type(operand->layout, to.layout)) {
+        return assign_proxy(run, NULL, operand, to);
+    }
+    return cairn_operand_store(run, operand, to.layout, to.data);
+}
+
+/* A temporary with the value's proxy, or with a new one if the value cannot be converted. */
+static cairn_status copy_proxy(cairn_run *run, cairn_typed value, cairn_typed *proxy) {
+    cairn_scratch scratch;
+    const uint8_t *borrowed = NULL;
+    cairn_status status =
+        cairn_proxy_from_value(&scratch, run->allocator, value.layout, value.data, &borrowed, NULL);
+    status = status == CAIRN_ERROR_MEMORY
+                 ? CAIRN_FAIL_MEMORY(run->error)
+                 : cairn_run_temporary_copy(run, value.layout->element,
+                                            status == CAIRN_OK ? borrowed : NULL, proxy);
+    cairn_scratch_close(&scratch);
+    return status;
+}
+
+/* Assigns the initialiser, or else the operand. */
+static cairn_status assign_proxy(cairn_run *run, const cairn_expression *initializer,
+                                 const cairn_operand *operand, cairn_typed to) {
+    size_t temporaries = run->temporaries.count;
+    cairn_typed proxy = {0};
+    CAIRN_TRY(copy_proxy(run, to, &proxy));
+    CAIRN_TRY(initializer ? cairn_assign(run, initializer, proxy)
+                          : assign_operand(run, operand, proxy));
+    CAIRN_TRY(cairn_proxy_to_value(to.layout, proxy.data, to.data, run->error));
+    cairn_run_release(run, temporaries);
+    return CAIRN_OK;
 }
 
 /* ---- Any value ---- */
@@ -217,14 +269,16 @@ static cairn_status assign_kind(cairn_run *run, const cairn_expression *expressi
     if (!is_object && expression->kind != CAIRN_EXPRESSION_COLLECTION) {
         cairn_operand operand;
         size_t temporaries = run->temporaries.count;
-        CAIRN_TRY(cairn_evaluate(run, expression, to.layout, &operand));
-        CAIRN_TRY(cairn_operand_store(run, &operand, to.layout, to.data));
+        CAIRN_TRY(cairn_evaluate(run, expression, cairn_layout_saved_as(to.layout), &operand));
+        CAIRN_TRY(assign_operand(run, &operand, to));
         cairn_run_release(run, temporaries);
         return CAIRN_OK;
     }
     if (!expression->as.first) {
-        cairn_value_destroy(run->allocator, to.layout, to.data);
-        return CAIRN_OK;
+        return reset(run, to);
+    }
+    if (to.layout->kind == CAIRN_KIND_PROXY) {
+        return assign_proxy(run, expression, NULL, to);
     }
     return is_object ? assign_object(run, expression, to) : assign_collection(run, expression, to);
 }

@@ -3,7 +3,6 @@
 
 #include "base/number.h"
 #include "schema/layout.h"
-#include "schema/lifetime.h"
 #include "schema/real.h"
 
 const char *cairn_layout_label(const cairn_layout *layout) {
@@ -181,13 +180,6 @@ static cairn_status store_bool(cairn_run *run, const cairn_operand *operand,
     return CAIRN_OK;
 }
 
-static cairn_status store_copy(cairn_run *run, const cairn_layout *layout, void *to,
-                               const void *from) {
-    cairn_value_destroy(run->allocator, layout, to);
-    return cairn_value_copy(run->allocator, layout, to, from) ? CAIRN_OK
-                                                              : CAIRN_FAIL_MEMORY(run->error);
-}
-
 static cairn_status store_string(cairn_run *run, const cairn_operand *operand,
                                  const cairn_layout *layout, void *to) {
     char spelling[CAIRN_NUMBER_TEXT_SIZE] = {0};
@@ -204,7 +196,7 @@ static cairn_status store_string(cairn_run *run, const cairn_operand *operand,
     } else {
         return fail_conversion(run, operand, layout);
     }
-    return store_copy(run, layout, to, (const void *)&text);
+    return cairn_run_copy(run, (cairn_typed){layout, to}, (const void *)&text);
 }
 
 static cairn_status store_reference(cairn_run *run, const cairn_operand *operand,
@@ -245,7 +237,7 @@ cairn_status cairn_operand_store(cairn_run *run, const cairn_operand *operand,
         return store_reference(run, operand, layout, to);
     default:
         return cairn_layout_same_type(layout, operand->layout)
-                   ? store_copy(run, layout, to, operand->as.data)
+                   ? cairn_run_copy(run, (cairn_typed){layout, to}, operand->as.data)
                    : fail_conversion(run, operand, layout);
     }
 }

@@ -96,9 +96,12 @@ cairn_status cairn_part_move(cairn_run *run, cairn_entity entity, cairn_part par
         return fail_not_component(run, part);
     }
     cairn_value_destroy(run->allocator, value.layout, place);
-    memcpy(place, value.data, value.layout->size);
+    cairn_value_move(value.layout, place, value.data);
+    /* The temporary is still to be destroyed. */
     memset(value.data, 0, value.layout->size);
-    return CAIRN_OK;
+    return cairn_value_prepare(run->allocator, value.layout, value.data)
+               ? CAIRN_OK
+               : CAIRN_FAIL_MEMORY(run->error);
 }
 
 cairn_status cairn_part_copy(cairn_run *run, cairn_entity entity, cairn_part part,

@@ -64,32 +64,48 @@ const char *cairn_run_name_of(const cairn_run *run, cairn_entity entity) {
     return name ? name : "_";
 }
 
+/* The byte before a temporary says how far it lies into its allocation, to be aligned. */
 cairn_status cairn_run_temporary(cairn_run *run, const cairn_layout *layout, cairn_typed *value) {
     if (!CAIRN_RESERVE(run->allocator, &run->temporaries, 1)) {
         return CAIRN_FAIL_MEMORY(run->error);
     }
-    *value = (cairn_typed){layout, cairn_allocate_zeroed(run->allocator, 1, layout->size)};
-    if (!value->data) {
+    uint8_t *memory = cairn_allocate_zeroed(run->allocator, 1, layout->alignment + layout->size);
+    if (!memory) {
         return CAIRN_FAIL_MEMORY(run->error);
     }
+    size_t lead = layout->alignment - ((uintptr_t)memory & (layout->alignment - 1));
+    memory[lead - 1] = (uint8_t)lead;
+    *value = (cairn_typed){layout, memory + lead};
     run->temporaries.items[run->temporaries.count++] = *value;
-    return CAIRN_OK;
+    return cairn_value_construct(run->allocator, layout, value->data)
+               ? CAIRN_OK
+               : CAIRN_FAIL_MEMORY(run->error);
+}
+
+cairn_status cairn_run_copy(cairn_run *run, cairn_typed to, const void *from) {
+    cairn_value_destroy(run->allocator, to.layout, to.data);
+    if (cairn_value_copy(run->allocator, to.layout, to.data, from)) {
+        return CAIRN_OK;
+    }
+    (void)cairn_value_prepare(run->allocator, to.layout, to.data);
+    if (cairn_layout_lifetime(to.layout) & CAIRN_LIFETIME_UNCOPYABLE) {
+        return CAIRN_RUN_FAIL(run, "the value cannot be copied: its type has no copy hook");
+    }
+    return CAIRN_FAIL_MEMORY(run->error);
 }
 
 cairn_status cairn_run_temporary_copy(cairn_run *run, const cairn_layout *layout, const void *from,
                                       cairn_typed *value) {
     CAIRN_TRY(cairn_run_temporary(run, layout, value));
-    if (from && !cairn_value_copy(run->allocator, layout, value->data, from)) {
-        return CAIRN_FAIL_MEMORY(run->error);
-    }
-    return CAIRN_OK;
+    return from ? cairn_run_copy(run, *value, from) : CAIRN_OK;
 }
 
 void cairn_run_release(cairn_run *run, size_t temporary_count) {
     while (run->temporaries.count > temporary_count) {
         cairn_typed value = run->temporaries.items[--run->temporaries.count];
-        cairn_value_destroy(run->allocator, value.layout, value.data);
-        cairn_deallocate(run->allocator, value.data);
+        uint8_t *data = value.data;
+        cairn_value_destroy(run->allocator, value.layout, data);
+        cairn_deallocate(run->allocator, data - data[-1]);
     }
 }
 

@@ -138,11 +138,14 @@ void cairn_run_finish(cairn_run *run);
 /* What to call an entity in a message. */
 const char *cairn_run_name_of(const cairn_run *run, cairn_entity entity);
 
-/* A zero value, which lasts until the stack of temporaries is cut back past it. */
+/* A new value, which lasts until the stack of temporaries is cut back past it. */
 cairn_status cairn_run_temporary(cairn_run *run, const cairn_layout *layout, cairn_typed *value);
 cairn_status cairn_run_temporary_copy(cairn_run *run, const cairn_layout *layout, const void *from,
                                       cairn_typed *value);
 void cairn_run_release(cairn_run *run, size_t temporary_count);
+
+/* Replaces a value with a copy of another. It stays valid even on failure. */
+cairn_status cairn_run_copy(cairn_run *run, cairn_typed to, const void *from);
 
 /* The value must last as long as the current scope. */
 cairn_status cairn_run_bind(cairn_run *run, const cairn_name *name, cairn_typed value);

@@ -1,3 +1,6 @@
 cairn_add_test(layout SOURCES fixture.c)
 cairn_add_test(codec SOURCES fixture.c)
-cairn_add_test(properties SOURCES fixture.c generate.c)
+cairn_add_test(properties SOURCES fixture.c generate.c box.c)
+cairn_add_test(serializer SOURCES fixture.c)
+cairn_add_test(meaning SOURCES fixture.c box.c)
+cairn_add_test(worlds)

@@ -36,6 +36,10 @@ void fixture_start(fixture *self) {
 
 void fixture_open(fixture *self, const cairn_layout *layout) {
     fixture_start(self);
+    fixture_compile(self, layout);
+}
+
+void fixture_compile(fixture *self, const cairn_layout *layout) {
     cairn_error *error = &self->error;
     assert_ok(cairn_layout_normalize(&self->arena, layout, NULL, NULL, &self->layout, error),
               error);
@@ -76,6 +80,7 @@ cairn_status fixture_check(fixture *self, cairn_bytes bytes) {
 
 void fixture_round_trip(fixture *self, cairn_bytes bytes) {
     void *value = calloc(1, self->layout.size);
+    assert_true(cairn_value_construct(self->env.allocator, &self->layout, value));
     assert_ok(cairn_value_check(bytes, &self->error), &self->error);
     assert_ok(fixture_check(self, bytes), &self->error);
     assert_ok(fixture_decode(self, bytes, value), &self->error);

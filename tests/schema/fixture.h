@@ -36,6 +36,9 @@ typedef struct fixture {
 
 /* Opens a fixture that has no layout yet. */
 void fixture_start(fixture *self);
+void fixture_compile(fixture *self, const cairn_layout *layout);
+
+/* Both of those. */
 void fixture_open(fixture *self, const cairn_layout *layout);
 
 /* Fails the test if memory has leaked. */

@@ -75,7 +75,8 @@ static void write_number(cairn_buffer *out, cairn_kind kind, cairn_item number) 
 }
 
 static cairn_status write_bytes(writer *json, cairn_kind kind, cairn_bytes bytes) {
-    if (kind != CAIRN_KIND_ENTITY && kind != CAIRN_KIND_ID && kind != CAIRN_KIND_NONE) {
+    if (bytes.size != sizeof(cairn_id) ||
+        (kind != CAIRN_KIND_ENTITY && kind != CAIRN_KIND_ID && kind != CAIRN_KIND_NONE)) {
         write_hex(json->out, bytes);
         return CAIRN_OK;
     }
@@ -117,7 +118,10 @@ static cairn_status write_object(writer *json, const cairn_layout *layout, size_
         write_string(json->out, name);
         cairn_buffer_append_byte(json->out, ':');
         const cairn_layout *member = layout;
-        if (layout && layout->member_count) {
+        if (layout && layout->kind == CAIRN_KIND_ANY && count == 1 &&
+            cairn_bytes_equal(name, cairn_text(CAIRN_ENTITY_KEY))) {
+            member = cairn_layout_of_kind(CAIRN_KIND_ENTITY);
+        } else if (layout && layout->member_count) {
             CAIRN_TRY(cairn_diff_members_find(json->members, layout, name, &member));
         }
         CAIRN_TRY(write_value(json, member));
@@ -147,7 +151,12 @@ static cairn_status write_value(writer *json, const cairn_layout *layout) {
     case CAIRN_ITEM_BOOL:
         cairn_buffer_append_text(json->out, item.as.boolean ? "true" : "false");
         break;
-    default: /* No checked value holds a link. */
+    case CAIRN_ITEM_LINK: {
+        char text[CAIRN_CID_TEXT_SIZE];
+        write_string(json->out, cairn_text(cairn_cid_format(&item.as.link, text)));
+        break;
+    }
+    default:
         cairn_buffer_append_text(json->out, "null");
         break;
     }

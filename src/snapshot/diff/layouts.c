@@ -7,6 +7,9 @@
 static cairn_status compare_key(void *context, cairn_bytes key, cairn_bytes before,
                                 cairn_bytes after);
 
+static cairn_status compare_named(void *context, cairn_bytes name, cairn_bytes before,
+                                  cairn_bytes after);
+
 static cairn_status add_field(cairn_diff_fields *fields, cairn_bytes before, cairn_bytes after) {
     return cairn_diff_add_field(fields, (cairn_diff_value){NULL, before},
                                 (cairn_diff_value){NULL, after});
@@ -94,7 +97,7 @@ static cairn_status compare_named_lists(cairn_diff_fields *fields, cairn_bytes b
     if (reordered) {
         CAIRN_TRY(add_names(fields, before, after));
     }
-    return cairn_diff_visit_keys(fields->run, before, after, read_named, compare_key, fields);
+    return cairn_diff_visit_keys(fields->run, before, after, read_named, compare_named, fields);
 }
 
 static cairn_status compare_records(cairn_diff_fields *fields, cairn_bytes before,
@@ -117,17 +120,36 @@ static cairn_status compare_records(cairn_diff_fields *fields, cairn_bytes befor
     return same_type ? CAIRN_OK : add_field(fields, before, after);
 }
 
-static cairn_status compare_key(void *context, cairn_bytes key, cairn_bytes before,
-                                cairn_bytes after) {
-    cairn_diff_fields *fields = context;
+/* A default is a value, not a record, and its bytes are no ids. */
+static cairn_status compare_defaults(cairn_diff_fields *fields, cairn_bytes before,
+                                     cairn_bytes after) {
+    const cairn_layout *bytes = cairn_layout_of_kind(CAIRN_KIND_BYTES);
+    return cairn_diff_add_field(fields, (cairn_diff_value){bytes, before},
+                                (cairn_diff_value){bytes, after});
+}
+
+static cairn_status compare_under(cairn_diff_fields *fields, cairn_bytes name, bool is_default,
+                                  cairn_bytes before, cairn_bytes after) {
     if (cairn_bytes_equal(before, after)) {
         return CAIRN_OK;
     }
     size_t place = fields->member.size;
-    cairn_diff_enter_member(fields, key);
-    CAIRN_TRY(compare_records(fields, before, after));
+    cairn_diff_enter_member(fields, name);
+    CAIRN_TRY(is_default ? compare_defaults(fields, before, after)
+                         : compare_records(fields, before, after));
     fields->member.size = place;
     return CAIRN_OK;
+}
+
+static cairn_status compare_key(void *context, cairn_bytes key, cairn_bytes before,
+                                cairn_bytes after) {
+    return compare_under(context, key, cairn_bytes_equal(key, cairn_text("default")), before,
+                         after);
+}
+
+static cairn_status compare_named(void *context, cairn_bytes name, cairn_bytes before,
+                                  cairn_bytes after) {
+    return compare_under(context, name, false, before, after);
 }
 
 static cairn_status read_record(cairn_diff_run *run, const cairn_digest *hash,
