@@ -112,7 +112,8 @@ typedef struct cairn_hooks {
     void (*move)(void *context, void *to, void *from);
 } cairn_hooks;
 
-/* Between a type and the proxy that it is saved as. Each returns NULL, or why it cannot convert. */
+/* Between a type and the proxy that it is saved as. Each returns NULL, or why it cannot convert.
+ * `to_proxy` must give the same for equal values, and may be called on several threads at once. */
 typedef struct cairn_conversions {
     size_t struct_size;
     void *context;

@@ -128,10 +128,12 @@ static void carry(cairn_world *from, cairn_world *to, cairn_form form) {
     cairn_buffer file = {0};
     cairn_cid saved;
     cairn_snapshot *snapshot;
-    assert_ok(cairn_save(cairn_world_host(from), NULL, form, &file, &saved, &error), &error);
+    assert_ok(cairn_save(cairn_world_host(from), &CAIRN_DESC(cairn_save_desc, .form = form), &file,
+                         &saved, &error),
+              &error);
     assert_ok(cairn_snapshot_open((cairn_bytes){file.data, file.size}, NULL, &snapshot, &error),
               &error);
-    assert_ok(cairn_restore(cairn_world_host(to), snapshot, &error), &error);
+    assert_ok(cairn_restore(cairn_world_host(to), snapshot, NULL, &error), &error);
     cairn_cid restored = root_of(to, NULL);
     assert_memory_equal(&restored, &saved, sizeof saved);
     cairn_snapshot_free(snapshot);
@@ -145,7 +147,7 @@ static void a_script_starts_from_defaults_and_writes_proxies(void **state) {
     assert_ship(world, "b", 1, 4);
     assert_ok(run(world, "d { Ship: {texture: a[Ship].texture} }"), &error);
     assert_ship(world, "d", 2, 2.5F);
-    assert_refused(run(world, "e { Ship: {texture: \"x\"} }"), &error, CAIRN_ERROR_LAYOUT,
+    assert_refused(run(world, "e { Ship: {texture: \"x\"} }"), &error, CAIRN_ERROR_SCRIPT,
                    "1:21: the value cannot be converted from its proxy: there is no such texture");
     cairn_world_free(world);
 }
