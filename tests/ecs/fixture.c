@@ -94,16 +94,32 @@ static void mix_number(uint64_t *hash, uint64_t number) {
     mix(hash, cairn_bytes_at(&number, sizeof number));
 }
 
-static cairn_status mix_parts(void *hash, const cairn_batch *batch) {
+static cairn_status mix_columns(void *hash, const cairn_batch *batch) {
     for (size_t i = 0; i < batch->column_count; i++) {
         const cairn_column *column = &batch->columns[i];
         mix(hash, cairn_bytes_at(&column->part, sizeof column->part));
         mix_number(hash, column->mark);
         mix_number(hash, column->type);
-        if (column->type == label_type) {
-            mix(hash, cairn_text(((const label *)column->values)->text));
-        } else if (column->type) {
-            mix(hash, cairn_bytes_at(column->values, column->stride));
+    }
+    return CAIRN_OK;
+}
+
+static void mix_value(uint64_t *hash, const cairn_layout *layout, const uint8_t *value) {
+    if (layout->kind == CAIRN_KIND_STRING) {
+        mix(hash, cairn_text(*(char *const *)(const void *)value));
+    } else if (layout->kind != CAIRN_KIND_STRUCT) {
+        mix(hash, cairn_bytes_at(value, layout->size));
+    }
+    for (size_t i = 0; layout->kind == CAIRN_KIND_STRUCT && i < layout->member_count; i++) {
+        mix_value(hash, layout->members[i].layout, value + layout->members[i].offset);
+    }
+}
+
+static cairn_status mix_values(void *hash, const cairn_batch *batch) {
+    for (size_t i = 0; i < batch->column_count; i++) {
+        const cairn_column *column = &batch->columns[i];
+        if (column->type) {
+            mix_value(hash, cairn_type_layout(world, column->type), cairn_column_value(column, 0));
         }
     }
     return CAIRN_OK;
@@ -122,6 +138,25 @@ static void mix_layout(uint64_t *hash, const cairn_layout *layout) {
     }
 }
 
+static void mix_structure(uint64_t *hash, const cairn_host *host, cairn_entity entity) {
+    cairn_entity_info info;
+    host->describe(host->world, &entity, 1, &info);
+    mix_number(hash, entity);
+    mix_number(hash, info.parent);
+    mix_number(hash, info.origin);
+    mix(hash, cairn_bytes_at(&info.id, sizeof info.id));
+    mix(hash, cairn_text(info.name));
+    if (info.layout) {
+        mix_layout(hash, info.layout);
+    }
+    must(host->read(host->world, &entity, 1, mix_columns, hash, NULL));
+    if (owns(entity, CAIRN_ORDERED_CHILDREN, 0)) {
+        cairn_entity children[64] = {0};
+        host->children(host->world, entity, children, CAIRN_COUNT(children));
+        mix(hash, cairn_bytes_at(children, sizeof children));
+    }
+}
+
 /* Also checks that the indexes of names and ids agree with the entity. */
 static void mix_entity(uint64_t *hash, const cairn_host *host, cairn_entity entity,
                        cairn_entity parent) {
@@ -134,14 +169,8 @@ static void mix_entity(uint64_t *hash, const cairn_host *host, cairn_entity enti
     if (info.name) {
         assert_int_equal(host->find_child(host->world, parent, cairn_text(info.name)), entity);
     }
-    mix_number(hash, entity);
-    mix_number(hash, info.origin);
-    mix(hash, cairn_bytes_at(&info.id, sizeof info.id));
-    mix(hash, cairn_text(info.name));
-    if (info.layout) {
-        mix_layout(hash, info.layout);
-    }
-    must(host->read(host->world, &entity, 1, mix_parts, hash, NULL));
+    mix_structure(hash, host, entity);
+    must(host->read(host->world, &entity, 1, mix_values, hash, NULL));
 }
 
 /* Returns how many entities there are below `parent`. */
@@ -167,4 +196,58 @@ uint64_t fingerprint(void) {
     uint64_t hash = 1;
     assert_int_equal(mix_children(&hash, host, 0), host->entities(host->world, NULL, 0));
     return hash;
+}
+
+/* ---- Auditing a watch ---- */
+
+enum {
+    REPORTED_VALUES = 1,
+    REPORTED_ANYTHING = 2
+};
+
+static void look(change_auditor *auditor) {
+    const cairn_host *host = cairn_world_host(world);
+    memset(auditor->structures, 0, sizeof auditor->structures);
+    memset(auditor->values, 0, sizeof auditor->values);
+    cairn_entity entities[AUDITED_INDEXES];
+    size_t count = host->entities(world, entities, AUDITED_INDEXES);
+    for (size_t i = 0; i < count; i++) {
+        cairn_entity_info info;
+        host->describe(world, &entities[i], 1, &info);
+        uint32_t index = cairn_entity_index(entities[i]);
+        if (info.origin != CAIRN_ORIGIN_BUILT_IN) {
+            assert_true(index < AUDITED_INDEXES);
+            mix_structure(&auditor->structures[index], host, entities[i]);
+            must(host->read(world, &entities[i], 1, mix_values, &auditor->values[index], NULL));
+        }
+    }
+}
+
+void start_audit(change_auditor *auditor) {
+    must(cairn_world_host(world)->watch(world, &auditor->watch, NULL));
+    look(auditor);
+}
+
+static cairn_status note_changes(void *reports, const cairn_entity *entities, size_t count,
+                                 bool values_only) {
+    for (size_t i = 0; i < count; i++) {
+        assert_true(cairn_entity_index(entities[i]) < AUDITED_INDEXES);
+        ((uint8_t *)reports)[cairn_entity_index(entities[i])] |=
+            values_only ? REPORTED_VALUES : REPORTED_ANYTHING;
+    }
+    return CAIRN_OK;
+}
+
+void audit_changes(change_auditor *auditor) {
+    uint8_t reports[AUDITED_INDEXES] = {0};
+    must(cairn_world_host(world)->changes(world, auditor->watch, note_changes, reports, NULL));
+    change_auditor before = *auditor;
+    look(auditor);
+    for (size_t i = 0; i < AUDITED_INDEXES; i++) {
+        if ((before.structures[i] != auditor->structures[i] && reports[i] < REPORTED_ANYTHING) ||
+            (before.values[i] != auditor->values[i] && !reports[i])) {
+            fail_msg("the watch missed a change to the entity with index %zu", i);
+        }
+    }
+    assert_int_equal(reports[CAIRN_PREFAB], 0);
 }

@@ -58,4 +58,20 @@ bool owns(cairn_entity entity, cairn_entity first, cairn_entity second);
 /* A hash of all that the host interface shows: handles, ids, names, order, layouts and values. */
 uint64_t fingerprint(void);
 
+enum {
+    AUDITED_INDEXES = 2048
+};
+
+/* A watch, with what each entity looked like when it was last asked. The world ends it. */
+typedef struct change_auditor {
+    cairn_watch *watch;
+    uint64_t structures[AUDITED_INDEXES];
+    uint64_t values[AUDITED_INDEXES];
+} change_auditor;
+
+void start_audit(change_auditor *auditor);
+
+/* Fails the test unless the watch reports each entity that differs. */
+void audit_changes(change_auditor *auditor);
+
 #endif

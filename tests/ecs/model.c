@@ -245,6 +245,9 @@ static cairn_status call_any(cast *c) {
     static const cairn_part traits[] = {{CAIRN_PREFAB, 0},
                                         {CAIRN_PREFAB, 0},
                                         {CAIRN_EXCLUSIVE, 0},
+                                        {CAIRN_SPARSE, 0},
+                                        {CAIRN_DONT_FRAGMENT, 0},
+                                        {CAIRN_ORDERED_CHILDREN, 0},
                                         {CAIRN_SYMMETRIC, 0},
                                         {CAIRN_PAIR_IS_TAG, 0},
                                         {CAIRN_MERGE, CAIRN_TEXT},
@@ -262,7 +265,7 @@ static cairn_status call_any(cast *c) {
     if (!cairn_entity_is_alive(world, entity)) {
         return cairn_entity_new(world, &(cairn_entity_desc){.name = name, .parent = other}, slot);
     }
-    switch (random_below(&c->random, 16)) {
+    switch (random_below(&c->random, 17)) {
     case 0:
         return cairn_entity_delete(world, entity);
     case 1:
@@ -284,6 +287,9 @@ static cairn_status call_any(cast *c) {
     case 9:
     case 10:
         return cairn_add_pair(world, entity, trait.first, trait.second);
+    case 14:
+        return choice % 2 ? cairn_entity_reorder(world, entity, other)
+                          : cairn_entity_clear(world, entity);
     case 11:
         return cairn_remove_pair(world, entity, other, third);
     case 12:
@@ -316,6 +322,27 @@ static void a_rollback_restores_everything_without_allocating(void **state) {
     }
 }
 
+static void a_watch_misses_no_change(void **state) {
+    (void)state;
+    cast c = {.random = 4};
+    change_auditor auditor;
+    start_audit(&auditor);
+    for (int round = 0; round < 400; round++) {
+        bool in_transaction = round % 4 == 0;
+        cast saved = c;
+        must(in_transaction ? cairn_world_begin(world) : CAIRN_OK);
+        for (int i = 0; i < 3; i++) {
+            call_any(&c);
+            audit_changes(&auditor);
+        }
+        if (in_transaction) {
+            cairn_world_end(world, false);
+            audit_changes(&auditor);
+            memcpy(c.entities, saved.entities, sizeof c.entities);
+        }
+    }
+}
+
 static void a_call_that_fails_at_any_allocation_changes_nothing(void **state) {
     (void)state;
     cast c = {.random = 3};
@@ -343,6 +370,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         world_test(the_world_agrees_with_a_simple_model),
         world_test(a_rollback_restores_everything_without_allocating),
+        world_test(a_watch_misses_no_change),
         world_test(a_call_that_fails_at_any_allocation_changes_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -159,8 +159,52 @@ static void large_over_aligned_values_stay_aligned_as_tables_grow(void **state) 
     }
 }
 
+static void a_layout_leads_to_its_type_for_as_long_as_that_lives(void **state) {
+    (void)state;
+    static const cairn_member members[] = {{.name = "x", .kind = CAIRN_KIND_F32},
+                                           {.name = "y", .kind = CAIRN_KIND_F32}};
+    static const cairn_layout impostor = {CAIRN_LAYOUT_SIZES, .path = "Point",
+                                          .kind = CAIRN_KIND_STRUCT, .members = members,
+                                          .member_count = 2};
+    assert_int_equal(cairn_type_find(world, &point_layout), point_type);
+    assert_int_equal(cairn_type_find(world, &impostor), 0);
+    assert_int_equal(cairn_type_for(world, &impostor), 0);
+    assert_int_equal(cairn_type_for(world, &point_layout), point_type);
+    must(cairn_entity_rename(world, point_type, "Renamed"));
+    assert_int_equal(cairn_type_find(world, &point_layout), point_type);
+    must(cairn_entity_delete(world, point_type));
+    assert_int_equal(cairn_type_find(world, &point_layout), 0);
+    must(cairn_world_begin(world));
+    assert_int_not_equal(cairn_type_for(world, &point_layout), 0);
+    cairn_world_end(world, false);
+    assert_int_equal(cairn_type_find(world, &point_layout), 0);
+}
+
+static void a_redescribed_type_keeps_its_values(void **state) {
+    (void)state;
+    const cairn_host *host = cairn_world_host(world);
+    cairn_entity entity = make(0, NULL);
+    set_point(entity, 3);
+    cairn_member both = {.name = "both", .kind = CAIRN_KIND_I32, .count = 3};
+    cairn_layout layout = {CAIRN_LAYOUT_SIZES, .kind = CAIRN_KIND_STRUCT, .members = &both,
+                           .member_count = 1};
+    for (int keep = 0; keep < 2; keep++) {
+        must(host->begin(world, NULL));
+        both.count = 3;
+        must_refuse(host->redescribe(world, point_type, &layout, NULL), CAIRN_ERROR_LAYOUT, "size");
+        both.count = 2;
+        must(host->redescribe(world, point_type, &layout, NULL));
+        host->end(world, keep);
+        assert_string_equal(cairn_type_layout(world, point_type)->members[0].name,
+                            keep ? "both" : "x");
+        assert_int_equal(point_of(entity), 3);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        world_test(a_layout_leads_to_its_type_for_as_long_as_that_lives),
+        world_test(a_redescribed_type_keeps_its_values),
         world_test(registering_again_finds_the_type_unless_it_differs),
         world_test(a_nested_layout_is_the_other_types_own),
         world_test(a_built_in_primitive_nests_anonymously),
