@@ -112,7 +112,7 @@
 
 /* Any other type, by the fields of its layout. The size and the alignment are filled in.
  *
- *     CAIRN_DESCRIBE_AS(Texture, .kind = CAIRN_KIND_RUNTIME);
+ *     CAIRN_DESCRIBE_AS((Texture, NULL), .kind = CAIRN_KIND_RUNTIME);
  *     CAIRN_DESCRIBE_AS(Angle, .kind = CAIRN_KIND_PROXY, .element = CAIRN_LAYOUT(f32),
  *                       .conversions = &degrees);
  *     CAIRN_DESCRIBE_AS(Mesh, .kind = CAIRN_KIND_CUSTOM, .serializer = &mesh_serializer); */

@@ -94,7 +94,8 @@ CAIRN_API cairn_status cairn_type_register(cairn_world *world, const cairn_layou
                                            cairn_entity *type);
 
 /* For a layout that never moves or changes, such as those of cairn/describe.h: the world remembers
- * its address, so both are quick. The first registers it if need be. Both give zero for none. */
+ * its address, so both are quick. The first registers it if need be. Both give zero for none.
+ * A layout with a path and no kind stands for the entity at that path, as a tag. */
 CAIRN_API cairn_entity cairn_type_for(cairn_world *world, const cairn_layout *layout);
 CAIRN_API cairn_entity cairn_type_find(const cairn_world *world, const cairn_layout *layout);
 

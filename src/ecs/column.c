@@ -86,7 +86,7 @@ cairn_status cairn_rows_reserve(cairn_world *world, cairn_table *table, size_t e
     table->entities = entities;
     cairn_table_bump_version(world, table);
     if (world->pins) {
-        cairn_pins_table_moves(world, table, capacity);
+        cairn_pins_table_grows(world, table);
     }
     for (uint32_t i = 0; i < table->valued_count; i++) {
         if (!resize(world, table->valued[i], capacity)) {

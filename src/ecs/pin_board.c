@@ -25,6 +25,7 @@ typedef struct cairn_pin_board {
     cairn_pin *pins;
     cairn_part_map good; /* From the address of a value to its first pin. */
     uint64_t event_count;
+    uint32_t dying;
 } cairn_pin_board;
 
 /* ---- Addresses ---- */
@@ -128,12 +129,13 @@ static void write_down(const cairn_error *sentence, cairn_pin_report *report) {
 }
 
 static void tell_cause(const cairn_world *world, cairn_pin_report *report) {
-    static const char *const causes[] = {[CAIRN_PIN_CHANGED_TABLE] = "the entity changed table",
-                                         [CAIRN_PIN_NEIGHBOUR_LEFT] =
-                                             " left the table, and the entity took its row",
-                                         [CAIRN_PIN_TABLE_GREW] = "the table grew",
-                                         [CAIRN_PIN_REMOVED] = "the part was removed",
-                                         [CAIRN_PIN_DELETED] = "the entity was deleted"};
+    static const char *const causes[] = {
+        [CAIRN_PIN_CHANGED_TABLE] = "the entity changed table",
+        [CAIRN_PIN_NEIGHBOUR_LEFT] = " left the table, and the entity took its row",
+        [CAIRN_PIN_TABLE_GREW] = "the table grew",
+        [CAIRN_PIN_REMOVED] = "the part was removed",
+        [CAIRN_PIN_DELETED] = "the entity was deleted",
+        [CAIRN_PIN_STORAGE_CHANGED] = "the part became Sparse, or ceased to be"};
     cairn_error sentence;
     resume(&sentence, report);
     say(&sentence, " went bad in ");
@@ -279,9 +281,14 @@ static void spoil(cairn_world *world, const void *value, mishap what) {
     }
 }
 
-static cairn_pin_state fate_of(const cairn_table_column *column, const cairn_table *to) {
+void cairn_pins_expect_death(cairn_world *world, uint32_t entity) {
+    world->pins->dying = entity;
+}
+
+static cairn_pin_state fate_of(const cairn_world *world, const cairn_table_column *column,
+                               const cairn_table *to) {
     if (!to) {
-        return CAIRN_PIN_DELETED;
+        return world->pins->dying ? CAIRN_PIN_DELETED : CAIRN_PIN_CHANGED_TABLE;
     }
     return cairn_table_find(to, column->key) ? CAIRN_PIN_CHANGED_TABLE : CAIRN_PIN_REMOVED;
 }
@@ -296,26 +303,43 @@ void cairn_pins_row_leaves(cairn_world *world, const cairn_table *table, uint32_
             continue;
         }
         spoil(world, cairn_row_value(column, row),
-              (mishap){fate_of(column, to), .successor = row == last ? 0 : table->entities[last]});
+              (mishap){fate_of(world, column, to),
+                       .successor = row == last ? 0 : table->entities[last]});
         spoil(world, cairn_row_value(column, last),
               (mishap){CAIRN_PIN_NEIGHBOUR_LEFT, .neighbour = table->entities[row]});
     }
 }
 
-void cairn_pins_table_moves(cairn_world *world, const cairn_table *table, size_t capacity) {
+static void spoil_column(cairn_world *world, const cairn_table_column *column,
+                         cairn_pin_state state) {
+    for (uint32_t row = 0; row < column->table->count; row++) {
+        spoil(world, cairn_row_value(column, row), (mishap){.state = state});
+    }
+}
+
+void cairn_pins_table_grows(cairn_world *world, const cairn_table *table) {
     world->pins->event_count++;
-    mishap what = {.state = capacity ? CAIRN_PIN_TABLE_GREW : CAIRN_PIN_DELETED};
     for (uint32_t i = 0; i < table->valued_count; i++) {
-        const cairn_table_column *column = table->valued[i];
-        for (uint32_t row = 0; !column->is_indirect && row < table->count; row++) {
-            spoil(world, cairn_row_value(column, row), what);
+        if (!table->valued[i]->is_indirect) {
+            spoil_column(world, table->valued[i], CAIRN_PIN_TABLE_GREW);
         }
     }
 }
 
+void cairn_pins_storage_changes(cairn_world *world, const cairn_table_column *column) {
+    world->pins->event_count++;
+    spoil_column(world, column, CAIRN_PIN_STORAGE_CHANGED);
+}
+
+/* A transaction or an observer keeps the value until after its entity has died. */
 void cairn_pins_value_ends(cairn_world *world, const void *value) {
     world->pins->event_count++;
-    spoil(world, value, (mishap){.state = CAIRN_PIN_REMOVED});
+    const cairn_pin *pin = cairn_part_map_get(&world->pins->good, key_of_value(value));
+    if (pin) {
+        cairn_entity entity = pin->report.pinned.entity;
+        bool dies = cairn_index_of(entity) == world->pins->dying || !cairn_is_alive(world, entity);
+        spoil(world, value, (mishap){.state = dies ? CAIRN_PIN_DELETED : CAIRN_PIN_REMOVED});
+    }
 }
 
 /* ---- Starting and stopping ---- */

@@ -6,13 +6,19 @@
 
 #include "ecs/table.h"
 
-/* The entity in `row` leaves the table, and the last row takes its place. `to` is NULL if it dies.
- */
+/* The values that go until the next call do so because this entity dies. Zero for none. */
+void cairn_pins_expect_death(cairn_world *world, uint32_t entity);
+
+/* The entity in `row` leaves the table, and the last row takes its place. `to` is NULL if it dies
+ * or a rollback lifts it out. */
 void cairn_pins_row_leaves(cairn_world *world, const cairn_table *table, uint32_t row,
                            const cairn_table *to);
 
-/* The table's columns move to room for `capacity` rows, or are freed if that is zero. */
-void cairn_pins_table_moves(cairn_world *world, const cairn_table *table, size_t capacity);
+/* The table's columns move to more room. */
+void cairn_pins_table_grows(cairn_world *world, const cairn_table *table);
+
+/* The column's values move into boxes, or out of them. */
+void cairn_pins_storage_changes(cairn_world *world, const cairn_table_column *column);
 
 /* A Sparse or DontFragment value goes away. */
 void cairn_pins_value_ends(cairn_world *world, const void *value);

@@ -208,6 +208,12 @@ cairn_status cairn_row_toggle_any(cairn_world *world, uint32_t entity, cairn_par
 
 /* ---- All parts at once ---- */
 
+static void tell_pins_of_death(cairn_world *world, uint32_t entity) {
+    if (world->pins) {
+        cairn_pins_expect_death(world, entity);
+    }
+}
+
 static cairn_status clear_with_care(cairn_world *world, uint32_t entity, bool dies) {
     const cairn_side_parts *side = cairn_side_parts_of(world, entity);
     while (side && side->count) {
@@ -222,7 +228,11 @@ CAIRN_INLINE cairn_status clear(cairn_world *world, uint32_t entity, bool dies) 
     if (CAIRN_UNLIKELY(has_side_parts || needs_care(world, from, from))) {
         bool outermost =
             !cairn_row_clear_is_sure(world, entity) && has_side_parts && cairn_journal_enter(world);
-        return cairn_journal_leave(world, outermost, clear_with_care(world, entity, dies));
+        tell_pins_of_death(world, dies ? entity : 0);
+        cairn_status status = clear_with_care(world, entity, dies);
+        status = cairn_journal_leave(world, outermost, status);
+        tell_pins_of_death(world, 0);
+        return status;
     }
     CAIRN_TRY(cairn_journal_touch_row(world, entity));
     cairn_entity_record *record = &world->entities.records[entity];

@@ -70,7 +70,7 @@ static void replace_column(cairn_world *world, cairn_table_column *column,
                            const cairn_table_column *twin) {
     cairn_table *table = column->table;
     if (world->pins) {
-        cairn_pins_table_moves(world, table, table->capacity);
+        cairn_pins_storage_changes(world, column);
     }
     for (uint32_t row = 0; row < table->count; row++) {
         cairn_type_move(column->type, cairn_row_value(twin, row), cairn_row_value(column, row));

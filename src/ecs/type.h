@@ -45,6 +45,8 @@ cairn_status cairn_type_redescribe(cairn_world *world, cairn_entity type,
 /* Has cairn_type_for and cairn_type_find forget the layouts that led to the type. */
 void cairn_type_forget(cairn_world *world, cairn_type *type);
 
+void cairn_known_layouts_free(cairn_world *world);
+
 /* Makes a named built-in entity a type with the layout of a primitive kind. */
 cairn_status cairn_type_adopt(cairn_world *world, uint32_t entity, const cairn_layout *layout);
 

@@ -73,7 +73,7 @@ void cairn_world_free(cairn_world *world) {
     cairn_index_free(&allocator, &world->ids.index);
     cairn_index_free(&allocator, &world->hierarchy.names);
     cairn_deallocate(&allocator, world->additions.items);
-    cairn_deallocate(&allocator, world->known_layouts.slots);
+    cairn_known_layouts_free(world);
     cairn_deallocate(&allocator, world);
 }
 

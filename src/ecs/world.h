@@ -184,7 +184,8 @@ struct cairn_world {
     cairn_hierarchy hierarchy;
     cairn_table_store tables;
     cairn_observer_store observers;
-    cairn_part_map known_layouts;                 /* From the address of a layout to its type. */
+    cairn_part_map known_layouts; /* From the address of a layout to its type. */
+    cairn_part_map known_tags;
     CAIRN_ARRAY(struct cairn_addition) additions; /* What traits have yet to add. */
     cairn_dependents dependents;
     cairn_allocator allocator;

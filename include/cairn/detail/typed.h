@@ -8,26 +8,38 @@
 #include "cairn/ref.h"
 #include "cairn/stage.h"
 
-/* ---- A world's calls, with a layout for the type ---- */
+/* ---- A world's calls, with a layout for the type ----
+ *
+ * Those that move rows call a `_pair` function only for a pair, since the debugger names it. */
 
 static inline cairn_status cairn_typed_add_(cairn_world *world, cairn_entity entity,
                                             const cairn_layout *layout, cairn_entity target) {
     cairn_entity type = cairn_type_for(world, layout);
-    return type ? cairn_add_pair(world, entity, type, target) : cairn_world_error(world)->status;
+    if (!type) {
+        return cairn_world_error(world)->status;
+    }
+    return target ? cairn_add_pair(world, entity, type, target) : cairn_add(world, entity, type);
 }
 
 static inline cairn_status cairn_typed_remove_(cairn_world *world, cairn_entity entity,
                                                const cairn_layout *layout, cairn_entity target) {
     cairn_entity type = cairn_type_for(world, layout);
-    return type ? cairn_remove_pair(world, entity, type, target) : cairn_world_error(world)->status;
+    if (!type) {
+        return cairn_world_error(world)->status;
+    }
+    return target ? cairn_remove_pair(world, entity, type, target)
+                  : cairn_remove(world, entity, type);
 }
 
 static inline cairn_status cairn_typed_set_(cairn_world *world, cairn_entity entity,
                                             const cairn_layout *layout, cairn_entity target,
                                             const void *value) {
     cairn_entity type = cairn_type_for(world, layout);
-    return type ? cairn_set_pair(world, entity, type, target, value, layout->size)
-                : cairn_world_error(world)->status;
+    if (!type) {
+        return cairn_world_error(world)->status;
+    }
+    return target ? cairn_set_pair(world, entity, type, target, value, layout->size)
+                  : cairn_set(world, entity, type, value, layout->size);
 }
 
 static inline cairn_status cairn_typed_modified_(cairn_world *world, cairn_entity entity,
@@ -40,7 +52,11 @@ static inline cairn_status cairn_typed_modified_(cairn_world *world, cairn_entit
 static inline void *cairn_typed_ensure_(cairn_world *world, cairn_entity entity,
                                         const cairn_layout *layout, cairn_entity target) {
     cairn_entity type = cairn_type_for(world, layout);
-    return type ? cairn_ensure_pair(world, entity, type, target) : NULL;
+    if (!type) {
+        return NULL;
+    }
+    return target ? cairn_ensure_pair(world, entity, type, target)
+                  : cairn_ensure(world, entity, type);
 }
 
 static inline void *cairn_typed_get_mutable_(cairn_world *world, cairn_entity entity,
