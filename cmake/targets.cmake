@@ -5,16 +5,20 @@ function(cairn_configure_target target)
     C_STANDARD 11
     C_STANDARD_REQUIRED ON
     C_EXTENSIONS OFF
+    CXX_STANDARD 17
+    CXX_STANDARD_REQUIRED ON
+    CXX_EXTENSIONS OFF
     C_VISIBILITY_PRESET hidden
     POSITION_INDEPENDENT_CODE ON)
 
   # A fused multiply-add rounds differently, and the same script must give one root everywhere.
   if(MSVC)
-    set(options /W3 /utf-8 /fp:precise $<$<BOOL:${CAIRN_WERROR}>:/WX>)
+    set(options /W3 /utf-8 /Zc:preprocessor /fp:precise $<$<BOOL:${CAIRN_WERROR}>:/WX>)
     target_compile_definitions(${target} PRIVATE _CRT_SECURE_NO_WARNINGS)
   else()
-    set(options -ffp-contract=off -Wall -Wextra -Wpedantic -Wshadow -Wconversion
-                -Wstrict-prototypes -Wmissing-prototypes -Wvla $<$<BOOL:${CAIRN_WERROR}>:-Werror>)
+    set(options -ffp-contract=off -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wvla
+                $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes>
+                $<$<COMPILE_LANGUAGE:C>:-Wmissing-prototypes> $<$<BOOL:${CAIRN_WERROR}>:-Werror>)
   endif()
   # Lets the library inline its own public functions, as Clang does unasked.
   list(APPEND options $<$<C_COMPILER_ID:GNU>:-fno-semantic-interposition>)

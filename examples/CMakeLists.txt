@@ -6,3 +6,11 @@ set_tests_properties(examples/first_root PROPERTIES PASS_REGULAR_EXPRESSION "^ba
 
 add_test(NAME examples/demo
          COMMAND ${PROJECT_SOURCE_DIR}/scripts/demo.sh $<TARGET_FILE:cairn_cli> demo)
+
+foreach(source quickstart.c quickstart.cpp references.c)
+  string(REGEX REPLACE "\\.c$" "" name ${source})
+  string(REPLACE . _ name ${name})
+  add_executable(example_${name} ${source})
+  target_link_libraries(example_${name} PRIVATE cairn::cairn_shared)
+  add_test(NAME examples/${name} COMMAND example_${name})
+endforeach()
