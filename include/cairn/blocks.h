@@ -56,6 +56,13 @@ CAIRN_API cairn_status cairn_memory_store_new(const cairn_allocator *allocator, 
                                               cairn_error *error);
 CAIRN_API void cairn_memory_store_free(cairn_store *store);
 
+/* Puts in `target` what a holder of the root `before` needs to have the root `after`: the blocks
+ * that only `after` leads to, and seldom a few more. The cost follows the difference. `allocator`
+ * is for working memory, and may be NULL. */
+CAIRN_API cairn_status cairn_blocks_since(const cairn_store *store, const cairn_cid *before,
+                                          const cairn_cid *after, const cairn_allocator *allocator,
+                                          const cairn_store *target, cairn_error *error);
+
 /* ---- CAR files ---- */
 
 /* Checks every block of a CARv1 file with one root against its CID, then puts them in `store`. */

@@ -1,4 +1,5 @@
 target_sources(cairn_objects PRIVATE
+  blob.c
   block_reader.c
   block_writer.c
   car_index.c
@@ -7,6 +8,7 @@ target_sources(cairn_objects PRIVATE
   car_write.c
   cbor_read.c
   cbor_write.c
+  chunker.c
   cid.c
   cid_set.c
   forest.c
@@ -25,5 +27,6 @@ target_sources(cairn_objects PRIVATE
   sha256_order.c
   sha256_portable.c
   sha256_shani.c
+  since.c
   store.c
 )

@@ -2,6 +2,7 @@
 #include "ipld/store.h"
 
 #include "base/descriptor.h"
+#include "ipld/cid.h"
 
 cairn_status cairn_store_for_reading(const cairn_store *given, cairn_store *store,
                                      cairn_error *error) {
@@ -43,6 +44,17 @@ cairn_status cairn_store_get(const cairn_store *store, const cairn_cid *cid, cai
                         bytes->size, CAIRN_MAX_BLOCK_SIZE);
         cairn_error_in_cid(error, cid);
         return CAIRN_ERROR_LIMIT;
+    }
+    return CAIRN_OK;
+}
+
+cairn_status cairn_store_fetch(const cairn_store *store, const cairn_cid *cid, cairn_bytes *bytes,
+                               cairn_error *error) {
+    CAIRN_TRY(cairn_store_get(store, cid, bytes, error));
+    cairn_cid found = cairn_cid_of(cid->codec, *bytes);
+    if (!cairn_cid_equal(&found, cid)) {
+        cairn_error_set_damaged(error, cid);
+        return CAIRN_ERROR_DAMAGED;
     }
     return CAIRN_OK;
 }

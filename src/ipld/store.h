@@ -18,6 +18,10 @@ bool cairn_store_is_in_memory(const cairn_store *store);
 cairn_status cairn_store_get(const cairn_store *store, const cairn_cid *cid, cairn_bytes *bytes,
                              cairn_error *error);
 
+/* The same, checking the block against its CID. */
+cairn_status cairn_store_fetch(const cairn_store *store, const cairn_cid *cid, cairn_bytes *bytes,
+                               cairn_error *error);
+
 cairn_status cairn_store_put(const cairn_store *store, const cairn_block *blocks, size_t count,
                              cairn_error *error);
 
