@@ -148,7 +148,7 @@ static void write_share(void *job, cairn_lane *lane, size_t first, size_t end) {
         cairn_row row = row_at(wave, run, position);
         cairn_entity_block block;
         start_block(lane, node, &block);
-        if (!cairn_lane_try_block(lane, node, row, &block, &written->item.value)) {
+        if (!cairn_lane_try_block(lane, node, row, &block)) {
             lane->failed |=
                 !CAIRN_PUSH(&lane->tracker->host.allocator, &lane->deferred, (uint32_t)position);
         }
@@ -161,18 +161,15 @@ static void write_share(void *job, cairn_lane *lane, size_t first, size_t end) {
 static void write_deferred(const level_wave *wave) {
     cairn_tracker *tracker = wave->tracker;
     for (size_t i = 0; i < tracker->lane_count; i++) {
-        cairn_lane_meet_strangers(&tracker->lanes[i]);
-    }
-    for (size_t i = 0; i < tracker->lane_count; i++) {
         cairn_number_list *deferred = &tracker->lanes[i].deferred;
-        for (size_t at = 0; at < deferred->count; at++) {
+        (void)cairn_tracker_got_memory(tracker, !tracker->lanes[i].failed);
+        for (size_t at = 0; at < deferred->count && !tracker->outline.status; at++) {
             size_t position = deferred->items[at];
             uint32_t node = wave->nodes[position];
             cairn_entity_block block;
             start_block(tracker->lanes, node, &block);
-            cairn_lane_retry_block(tracker->lanes, node,
-                                   row_at(wave, run_at(tracker, position), position), &block,
-                                   &cairn_node_at(tracker, node)->item.value);
+            cairn_lane_write_block(tracker->lanes, node,
+                                   row_at(wave, run_at(tracker, position), position), &block, NULL);
         }
         deferred->count = 0;
     }

@@ -27,11 +27,11 @@ struct cairn_lane {
 
     cairn_codec_env env;
     uint32_t node; /* The one being written. */
-    bool is_retry;
+    bool may_ask_host;
     bool is_unsure;
     CAIRN_ARRAY(cairn_sighting) sightings;
-    cairn_entity_list strangers; /* Handles that only the host can judge. */
-    cairn_number_list deferred;  /* Rows to write again once it has. */
+    cairn_entity_list strangers; /* Handles that need nodes. */
+    cairn_number_list deferred;  /* Rows that need the host. */
     bool failed;                 /* For want of memory. */
 
     cairn_buffer pairs;
@@ -55,17 +55,15 @@ typedef struct cairn_row {
     size_t index;
 } cairn_row;
 
-/* Completes `block` with the node's id and name and the row's parts, and writes it. Returns false,
- * having written nothing, if it needs the host: to judge strangers, or to name a fault. */
-bool cairn_lane_try_block(cairn_lane *lane, uint32_t node, cairn_row row, cairn_entity_block *block,
-                          cairn_digest *digest);
-
-/* Asks the host about a lane's strangers. No lane has a block under way. */
-void cairn_lane_meet_strangers(cairn_lane *lane);
-
-/* The second try, on the caller's thread, whose failure is the tracker's. */
-void cairn_lane_retry_block(cairn_lane *lane, uint32_t node, cairn_row row,
+/* Completes `block` with the node's id and name and the row's parts, and writes it. Its digest goes
+ * to `digest`, or to the node if that is NULL. For the caller's thread, outside cairn_lanes_run. */
+void cairn_lane_write_block(cairn_lane *lane, uint32_t node, cairn_row row,
                             cairn_entity_block *block, cairn_digest *digest);
+
+/* The same on any thread. Returns false, having written nothing, if it needs the host: to judge a
+ * handle, or to name a fault. */
+bool cairn_lane_try_block(cairn_lane *lane, uint32_t node, cairn_row row,
+                          cairn_entity_block *block);
 
 void cairn_lane_start_codec(cairn_lane *lane);
 

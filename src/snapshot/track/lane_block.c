@@ -2,16 +2,21 @@
 #include "host/path.h"
 #include "snapshot/track/lane.h"
 
-/* The node of a handle, or zero if it is dead. Whether a handle without a node is alive, only the
- * host knows; but by a second try it has been asked. */
+static bool is_alive(const cairn_host *host, cairn_entity entity) {
+    cairn_id id = cairn_host_describe(host, entity).id;
+    return !cairn_id_is_none(&id);
+}
+
+/* The node of a handle, or zero if it is dead. Where no node has its index, or that stands for no
+ * entity, only the host knows. */
 static uint32_t sight(cairn_lane *lane, cairn_entity entity, bool mentions) {
     const cairn_tracker *tracker = lane->tracker;
     const cairn_allocator *allocator = &tracker->host.allocator;
     uint32_t node = cairn_node_for_index(tracker, entity);
     cairn_entity living = cairn_node_at(tracker, node)->entity;
-    if (!living && !lane->is_retry) {
+    if (!living && (!lane->may_ask_host || !node || is_alive(&tracker->host, entity))) {
         lane->is_unsure = true;
-        lane->failed |= !CAIRN_PUSH(allocator, &lane->strangers, entity);
+        lane->failed |= lane->may_ask_host && !CAIRN_PUSH(allocator, &lane->strangers, entity);
         return 0;
     }
     lane->failed |= !CAIRN_PUSH(allocator, &lane->sightings,
@@ -87,40 +92,49 @@ CAIRN_INLINE cairn_status write_block(cairn_lane *lane, uint32_t node, cairn_row
     return CAIRN_OK;
 }
 
-bool cairn_lane_try_block(cairn_lane *lane, uint32_t node, cairn_row row, cairn_entity_block *block,
-                          cairn_digest *digest) {
+/* A block that is not sure of its references leaves no trace. */
+CAIRN_INLINE cairn_status attempt(cairn_lane *lane, uint32_t node, cairn_row row,
+                                  cairn_entity_block *block, cairn_digest *digest,
+                                  cairn_error *error) {
     size_t start = lane->writer.pending.size;
     size_t sighting_count = lane->sightings.count;
     lane->is_unsure = false;
-    if (CAIRN_UNLIKELY(write_block(lane, node, row, block, NULL) != CAIRN_OK || lane->is_unsure)) {
-        lane->writer.pending.size = start;
+    cairn_status status = write_block(lane, node, row, block, error);
+    if (CAIRN_UNLIKELY(status != CAIRN_OK || lane->is_unsure)) {
+        cairn_buffer_roll_back(&lane->writer.pending, start);
         lane->sightings.count = sighting_count;
-        return false;
+    } else {
+        cairn_block_writer_end_rewrite(
+            &lane->writer, digest ? digest : &cairn_node_at(lane->tracker, node)->item.value);
     }
-    cairn_block_writer_end_rewrite(&lane->writer, digest);
-    return true;
+    return status;
 }
 
-void cairn_lane_meet_strangers(cairn_lane *lane) {
-    for (size_t i = 0; i < lane->strangers.count; i++) {
-        (void)cairn_node_find(lane->tracker, lane->strangers.items[i]);
-    }
-    lane->strangers.count = 0;
-    (void)cairn_tracker_got_memory(lane->tracker, !lane->failed);
+bool cairn_lane_try_block(cairn_lane *lane, uint32_t node, cairn_row row,
+                          cairn_entity_block *block) {
+    return attempt(lane, node, row, block, NULL, NULL) == CAIRN_OK && !lane->is_unsure;
 }
 
-void cairn_lane_retry_block(cairn_lane *lane, uint32_t node, cairn_row row,
+/* The writer must first let go of the nodes, which may move. */
+static bool meet_strangers(cairn_lane *lane) {
+    cairn_tracker *tracker = lane->tracker;
+    (void)cairn_tracker_check(tracker, cairn_block_writer_flush(&lane->writer));
+    for (; lane->strangers.count; lane->strangers.count--) {
+        (void)cairn_node_find(tracker, lane->strangers.items[lane->strangers.count - 1]);
+    }
+    return cairn_tracker_got_memory(tracker, !lane->failed) && tracker->outline.status == CAIRN_OK;
+}
+
+void cairn_lane_write_block(cairn_lane *lane, uint32_t node, cairn_row row,
                             cairn_entity_block *block, cairn_digest *digest) {
     cairn_tracker *tracker = lane->tracker;
-    if (tracker->outline.status != CAIRN_OK) {
-        return;
-    }
-    lane->is_retry = true;
-    cairn_status status = write_block(lane, node, row, block, tracker->error);
-    lane->is_retry = false;
-    if (status == CAIRN_OK) {
-        cairn_block_writer_end_rewrite(&lane->writer, digest);
-    } else {
+    cairn_status status = CAIRN_OK;
+    lane->may_ask_host = true;
+    do {
+        status = attempt(lane, node, row, block, digest, tracker->error);
+    } while (lane->is_unsure && meet_strangers(lane));
+    lane->may_ask_host = false;
+    if (status != CAIRN_OK) {
         cairn_error_in_host_entity(tracker->error, &tracker->host,
                                    cairn_node_at(tracker, node)->entity);
     }

@@ -66,17 +66,13 @@ static void write_reference(reference_pass *pass, uint32_t node, cairn_row row, 
         .layout = type && cairn_node_is(tracker, node, CAIRN_NODE_DEFINED) ? &type->hash : NULL,
         .path = cairn_buffer_bytes(&pass->path),
         .order = order};
-    if (!cairn_lane_try_block(lane, node, row, &block, digest)) {
-        cairn_lane_meet_strangers(lane);
-        cairn_lane_retry_block(lane, node, row, &block, digest);
-    }
+    cairn_lane_write_block(lane, node, row, &block, digest);
     for (size_t i = 0; i < lane->sightings.count; i++) {
         const cairn_sighting *seen = &lane->sightings.items[i];
         (seen->is_mention ? mention : consult)(tracker,
                                                cairn_node_for_index(tracker, seen->entity));
     }
     lane->sightings.count = 0;
-    (void)cairn_tracker_got_memory(tracker, !lane->failed);
 }
 
 static void write_bare_reference(reference_pass *pass, uint32_t node) {

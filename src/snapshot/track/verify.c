@@ -1,7 +1,7 @@
 /* Finding the writes that change tracking missed, by comparing with a tracker that starts afresh.
  */
+#include "base/sort.h"
 #include "host/path.h"
-#include "snapshot/track/family.h"
 #include "snapshot/track/plan.h"
 
 typedef struct audit {
@@ -12,6 +12,8 @@ typedef struct audit {
     cairn_error finding;
     cairn_error first;
     const cairn_node *suspect;
+    uint8_t key[8];
+    cairn_number_list differing; /* Nodes of the fresh tracker. */
 } audit;
 
 static cairn_status name_changed_part(void *context, const cairn_batch *batch) {
@@ -28,58 +30,79 @@ static cairn_status name_changed_part(void *context, const cairn_batch *batch) {
     return CAIRN_OK;
 }
 
-static void report(audit *check, cairn_entity entity) {
-    const cairn_host *host = &check->tracker->host;
-    check->suspect = cairn_node_at(check->tracker, cairn_node_for(check->tracker, entity));
-    cairn_error_set(&check->finding, CAIRN_ERROR_STATE, "it changed, and nothing said so");
-    cairn_error_in_host_entity(&check->finding, host, entity);
-    if (check->finding.entity[0] && check->suspect->plan) {
-        (void)host->read(host->world, &entity, 1, name_changed_part, check, NULL);
-    }
+static void report(audit *check) {
     check->first = check->first.status == CAIRN_OK ? check->finding : check->first;
     if (check->on_missed) {
         check->on_missed(check->context, &check->finding);
     }
-    cairn_membership_doubt(check->tracker, entity);
 }
 
-static bool differs(const cairn_tracker *one, uint32_t node, const cairn_tracker *other) {
-    const cairn_node *ours = cairn_node_at(one, node);
-    const cairn_node *theirs = cairn_node_at(other, cairn_node_for(other, ours->entity));
-    return cairn_node_is(one, node, CAIRN_NODE_SELECTED) &&
-           (memcmp(&ours->item.value, &theirs->item.value, sizeof ours->item.value) != 0 ||
-            !cairn_bytes_equal(cairn_forest_key(&ours->item), cairn_forest_key(&theirs->item)));
+static void accuse(audit *check, cairn_entity entity, const char *cause) {
+    cairn_error_set(&check->finding, CAIRN_ERROR_STATE, "%s, and nothing said so", cause);
+    cairn_error_in_host_entity(&check->finding, &check->tracker->host, entity);
 }
 
-/* A difference in a child explains one in its parent, which is looked at again after the child has
- * been put right. The fresh tracker's queue flag marks such parents. Returns how many it reported.
+/* Reports the entities that one tracker has selected and the other has not, or not in that place.
  */
-static size_t report_lowest(audit *check) {
-    cairn_tracker *fresh = &check->fresh;
-    const cairn_tracker *tracker = check->tracker;
-    size_t count = 0;
-    for (uint32_t node = 1; node < tracker->outline.nodes.count; node++) {
-        cairn_entity entity = cairn_node_at(tracker, node)->entity;
-        if (cairn_node_is(tracker, node, CAIRN_NODE_SELECTED) &&
-            !cairn_node_is(fresh, cairn_node_for(fresh, entity), CAIRN_NODE_SELECTED)) {
-            report(check, entity);
-            count++;
+static void compare_places(audit *check, const cairn_tracker *one, const cairn_tracker *other) {
+    for (uint32_t node = 1; node < one->outline.nodes.count; node++) {
+        const cairn_node *ours = cairn_node_at(one, node);
+        uint32_t twin = cairn_node_for(other, ours->entity);
+        const cairn_node *theirs = cairn_node_at(other, twin);
+        bool has_moved =
+            one == &check->fresh &&
+            (cairn_node_at(one, ours->parent)->entity !=
+                 cairn_node_at(other, theirs->parent)->entity ||
+             !cairn_bytes_equal(cairn_forest_key(&ours->item), cairn_forest_key(&theirs->item)));
+        if (cairn_node_is(one, node, CAIRN_NODE_SELECTED) &&
+            (has_moved || !cairn_node_is(other, twin, CAIRN_NODE_SELECTED))) {
+            accuse(check, ours->entity, "it was made, deleted, moved or renamed");
+            report(check);
         }
     }
-    for (uint32_t node = 1; node < fresh->outline.nodes.count; node++) {
-        if (differs(fresh, node, tracker)) {
-            cairn_node_flag(fresh, cairn_family_holder(fresh, node), CAIRN_NODE_QUEUED, true);
+}
+
+static const cairn_digest *digest_in(const cairn_tracker *tracker, cairn_entity entity) {
+    return &cairn_node_at(tracker, cairn_node_for(tracker, entity))->item.value;
+}
+
+static cairn_bytes depth_key(void *context, uint32_t node) {
+    audit *check = context;
+    cairn_store_big_endian(check->key, cairn_node_depth(&check->fresh, node));
+    return cairn_bytes_at(check->key, sizeof check->key);
+}
+
+/* Writes each differing block again, parents first. One that changes while its children have not
+ * yet been put right has changed in itself. */
+static cairn_status compare_blocks(audit *check, const cairn_store *store, cairn_cid *root,
+                                   cairn_error *error) {
+    cairn_tracker *tracker = check->tracker;
+    const cairn_host *host = &tracker->host;
+    cairn_number_list *differing = &check->differing;
+    bool has_memory = true;
+    for (uint32_t node = 1; has_memory && node < check->fresh.outline.nodes.count; node++) {
+        const cairn_node *right = cairn_node_at(&check->fresh, node);
+        has_memory = memcmp(&right->item.value, digest_in(tracker, right->entity),
+                            sizeof(cairn_digest)) == 0 ||
+                     CAIRN_PUSH(&host->allocator, differing, node);
+    }
+    if (!has_memory || !cairn_sort_by_key(&host->allocator, differing->items, differing->count,
+                                          depth_key, check)) {
+        return CAIRN_FAIL_MEMORY(error);
+    }
+    for (size_t i = 0; i < differing->count; i++) {
+        cairn_entity entity = cairn_node_at(&check->fresh, differing->items[i])->entity;
+        cairn_digest before = *digest_in(tracker, entity);
+        accuse(check, entity, "it changed");
+        check->suspect = cairn_node_at(tracker, cairn_node_for(tracker, entity));
+        CAIRN_TRY(host->read(host->world, &entity, 1, name_changed_part, check, error));
+        cairn_membership_doubt(tracker, entity);
+        CAIRN_TRY(cairn_tracker_root(tracker, store, root, error));
+        if (memcmp(&before, digest_in(tracker, entity), sizeof before) != 0) {
+            report(check);
         }
     }
-    for (uint32_t node = 1, found = (uint32_t)count; node < fresh->outline.nodes.count; node++) {
-        if (!found && !cairn_node_is(fresh, node, CAIRN_NODE_QUEUED) &&
-            differs(fresh, node, tracker)) {
-            report(check, cairn_node_at(fresh, node)->entity);
-            count++;
-        }
-        cairn_node_flag(fresh, node, CAIRN_NODE_QUEUED, false);
-    }
-    return count;
+    return CAIRN_OK;
 }
 
 static cairn_status compare(audit *check, const cairn_store *store, cairn_cid *root,
@@ -90,23 +113,23 @@ static cairn_status compare(audit *check, const cairn_store *store, cairn_cid *r
                                          .parallel = &tracker->parallel);
     CAIRN_TRY(cairn_tracker_open(&check->fresh, &tracker->host, &desc, error));
     CAIRN_TRY(cairn_tracker_root(&check->fresh, NULL, &right, error));
-    for (size_t round = 0; memcmp(root, &right, sizeof right) != 0; round++) {
-        if (round > CAIRN_MAX_HIERARCHY_DEPTH || report_lowest(check) == 0) {
-            tracker->outline.must_restart = true;
-            cairn_error_set(&check->finding, CAIRN_ERROR_STATE,
-                            "a definition outside the selection changed, and nothing said so");
-            check->first = check->first.status == CAIRN_OK ? check->finding : check->first;
-            if (check->on_missed) {
-                check->on_missed(check->context, &check->finding);
-            }
-            break;
-        }
-        CAIRN_TRY(cairn_tracker_root(tracker, store, root, error));
+    if (memcmp(root, &right, sizeof right) == 0) {
+        return CAIRN_OK;
     }
-    if (check->first.status != CAIRN_OK && error) {
+    compare_places(check, tracker, &check->fresh);
+    compare_places(check, &check->fresh, tracker);
+    if (check->first.status == CAIRN_OK) {
+        CAIRN_TRY(compare_blocks(check, store, root, error));
+    }
+    tracker->outline.must_restart = memcmp(root, &right, sizeof right) != 0;
+    if (check->first.status == CAIRN_OK) {
+        accuse(check, 0, "a definition or an outside entity changed");
+        report(check);
+    }
+    if (error) {
         *error = check->first;
     }
-    return check->first.status;
+    return CAIRN_ERROR_STATE;
 }
 
 cairn_status cairn_tracker_verify(cairn_tracker *tracker, const cairn_store *store,
@@ -115,6 +138,7 @@ cairn_status cairn_tracker_verify(cairn_tracker *tracker, const cairn_store *sto
     CAIRN_TRY(cairn_tracker_root(tracker, store, root, error));
     audit check = {.tracker = tracker, .on_missed = on_missed, .context = context};
     cairn_status status = compare(&check, store, root, error);
+    cairn_deallocate(&tracker->host.allocator, check.differing.items);
     cairn_tracker_close(&check.fresh);
     return status;
 }
