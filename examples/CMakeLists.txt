@@ -14,3 +14,5 @@ foreach(source quickstart.c quickstart.cpp references.c)
   target_link_libraries(example_${name} PRIVATE cairn::cairn_shared)
   add_test(NAME examples/${name} COMMAND example_${name})
 endforeach()
+
+include(editor.cmake)

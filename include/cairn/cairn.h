@@ -4,6 +4,7 @@
 
 #include "cairn/blob.h"
 #include "cairn/blocks.h"
+#include "cairn/bus.h"
 #include "cairn/core.h"
 #include "cairn/describe.h"
 #include "cairn/diff.h"
@@ -11,11 +12,13 @@
 #include "cairn/host.h"
 #include "cairn/layout.h"
 #include "cairn/math.h"
+#include "cairn/registry.h"
 #include "cairn/script.h"
 #include "cairn/serializer.h"
 #include "cairn/snapshot.h"
 #include "cairn/tracker.h"
 #include "cairn/typed.h"
+#include "cairn/undo.h"
 #include "cairn/value.h"
 
 #endif

@@ -114,8 +114,9 @@ typedef struct cairn_host {
     void (*end)(void *world, bool keep);
 
     /* Makes entities with no parts, each the last child of its parent, which exists already. The
-     * caller has checked that the ids are free. `layout` is ignored. An entry of `entities` that is
-     * not zero asks for that handle, of a deleted entity, back: the host obliges if it can. */
+     * caller has checked that the ids are free. An entry of `entities` that is not zero asks for
+     * that handle, of a deleted entity, back: the host obliges if it can. `layout` tells at most
+     * that the entity is about to be declared a type. */
     cairn_status (*create)(void *world, const cairn_entity_info *infos, size_t count,
                            cairn_entity *entities, cairn_error *error);
 
@@ -128,7 +129,7 @@ typedef struct cairn_host {
                             size_t count, cairn_error *error);
 
     /* Makes an entity a type. The types nested in the layout exist already, and are found by id.
-     * The host copies the layout, and chooses the sizes and offsets, which are zero. */
+     * The host copies the layout, and chooses the sizes and offsets where they are zero. */
     cairn_status (*declare)(void *world, cairn_entity entity, const cairn_layout *layout,
                             cairn_error *error);
 
@@ -169,6 +170,20 @@ typedef struct cairn_host {
      * given the same context. It may change the world. */
     cairn_status (*observe)(void *world, cairn_set_fn *on_set, void *context, cairn_error *error);
     void (*unobserve)(void *world, void *context);
+
+    /* Has `on_edit` called after each call or transaction that may have changed the world, once its
+     * observers have run, until it is given NULL with the same context. It may only read. Without
+     * this function, undo can end a step outside a group only at a set or a frame. */
+    cairn_status (*observe_edits)(void *world, void (*on_edit)(void *context), void *context,
+                                  cairn_error *error);
+
+    /* ---- Editing, between `begin` and `end`. These act as the world's own calls do: it hands out
+     * the id, and its traits apply. ---- */
+
+    /* `parent` may be zero, and `name` NULL. */
+    cairn_status (*spawn)(void *world, cairn_entity parent, const char *name, cairn_entity *entity,
+                          cairn_error *error);
+    cairn_status (*add)(void *world, cairn_entity entity, cairn_part part, cairn_error *error);
 } cairn_host;
 
 /* ---- Paths ----

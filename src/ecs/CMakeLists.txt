@@ -15,6 +15,7 @@ target_sources(cairn_objects PRIVATE
   failure.c
   family.c
   hierarchy.c
+  host_edit.c
   host_read.c
   host_write.c
   ids.c

@@ -26,11 +26,19 @@ CAIRN_INLINE cairn_status cairn_call_begin_on(cairn_world *world, const char *na
     return cairn_require_part(world, part);
 }
 
+/* Runs the observers, and whatever else waits for the end of a call. */
+void cairn_call_settle(cairn_world *world, cairn_status status);
+
+/* Tells an editor that an edit is complete, unless a transaction, an observer or a loop goes on. */
+void cairn_call_report_edit(const cairn_world *world);
+
+/* Does both. */
 void cairn_call_follow_up(cairn_world *world, cairn_status status);
 
 /* Returns `status`. Inside a transaction it does nothing else. */
 static inline cairn_status cairn_call_end(cairn_world *world, cairn_status status) {
-    if (CAIRN_UNLIKELY(world->queue.is_pending | world->tables.has_stale_storage)) {
+    if (CAIRN_UNLIKELY(world->queue.is_pending | world->tables.has_stale_storage |
+                       world->edits.is_set)) {
         cairn_call_follow_up(world, status);
     }
     return status;

@@ -94,9 +94,54 @@ static uint32_t due_generation(const cairn_world *world, uint32_t entity) {
     return entity < world->entities.count ? world->entities.records[entity].generation : 0;
 }
 
+/* The lowest generation that the index of an entity deleted in this transaction has not had. */
+static uint32_t generation_after(const cairn_world *world, uint32_t entity) {
+    uint32_t offset = cairn_detail_of(world, entity)->generation_offset;
+    return world->entities.records[entity].generation + (offset ? offset : 1);
+}
+
+/* Tables that the journal keeps may still name the deleted entity. They must mean the same for the
+ * next one, as they do if they name it only as a target and neither is a type. */
+static bool can_take_over(const cairn_world *world, cairn_entity handle, bool for_type) {
+    uint32_t entity = cairn_index_of(handle);
+    if (entity == 0 || cairn_store_is_free(world, entity) || cairn_table_of(world, entity) ||
+        !(world->entities.flags[entity] & CAIRN_FLAG_ROW_SAVED)) {
+        return false;
+    }
+    const cairn_entity_detail *detail = cairn_detail_of(world, entity);
+    return !detail->type && !detail->uses[0] && !(detail->uses[1] && for_type) &&
+           cairn_entity_generation(handle) < generation_after(world, entity);
+}
+
+/* The journal has saved the deleted entity, and sees the new one as a change to that. */
+static cairn_status take_over(cairn_world *world, const cairn_spawn_desc *desc,
+                              cairn_entity handle) {
+    uint32_t entity = cairn_index_of(handle);
+    CAIRN_TRY(cairn_detail_ensure(world, entity));
+    CAIRN_TRY(cairn_journal_reserve(world));
+    cairn_entity_detail *detail = cairn_detail_of(world, entity);
+    if (!cairn_journal_keep_name(world, entity)) {
+        cairn_deallocate(&world->allocator, detail->name);
+    }
+    detail->name = NULL;
+    detail->generation_offset = generation_after(world, entity) - cairn_entity_generation(handle);
+    world->entities.records[entity] =
+        (cairn_entity_record){world->tables.empty, 0, cairn_entity_generation(handle)};
+    world->entities.flags[entity] |= CAIRN_FLAG_REPLACED;
+    cairn_ids_assign(world, entity, desc->id);
+    cairn_hierarchy_link(world, entity, 0, 0);
+    cairn_track_entity(world, entity);
+    CAIRN_TRY(cairn_set_origin(world, entity, desc->origin));
+    return cairn_hierarchy_place(world, entity, desc->parent, (const char *)desc->name.data);
+}
+
 cairn_status cairn_spawn_again(cairn_world *world, const cairn_spawn_desc *desc,
-                               cairn_entity handle, uint32_t *entity) {
+                               cairn_entity handle, bool for_type, uint32_t *entity) {
     uint32_t index = cairn_index_of(handle);
+    if (can_take_over(world, handle, for_type)) {
+        *entity = index;
+        return take_over(world, desc, handle);
+    }
     bool can_return = cairn_store_is_free(world, index) &&
                       cairn_entity_generation(handle) < due_generation(world, index);
     return spawn(world, desc, can_return ? handle : 0, entity);
@@ -211,7 +256,8 @@ cairn_status cairn_entity_new(cairn_world *world, const cairn_entity_desc *desc,
     cairn_entity made = 0;
     cairn_status status = cairn_call_begin(world, __func__);
     if (CAIRN_LIKELY(status == CAIRN_OK)) {
-        status = desc ? make_described(world, desc, &made) : spawn_unnamed(world, 0, &made);
+        status = desc ? make_described(world, desc, &made)
+                      : cairn_call_end(world, spawn_unnamed(world, 0, &made));
     }
     if (entity) {
         *entity = made;

@@ -14,11 +14,12 @@ typedef struct cairn_spawn_desc {
 /* Makes an entity without parts, as the last child of its parent. */
 cairn_status cairn_spawn(cairn_world *world, const cairn_spawn_desc *desc, uint32_t *entity);
 
-/* The same, under the handle of a deleted entity if its index is free, and else under a new one.
- * When it dies again, its index goes on from the highest generation that it has had. An index is
- * not free until the end of the transaction that deletes its entity. */
+/* The same, under the handle of a deleted entity if no living entity has its index, and else under
+ * a new one. When it dies again, its index goes on from the highest generation that it has had. A
+ * transaction is open, and the name has a terminator. An index that the transaction itself has
+ * vacated is taken only if no type is involved, and its last entity was no tag or relationship. */
 cairn_status cairn_spawn_again(cairn_world *world, const cairn_spawn_desc *desc,
-                               cairn_entity handle, uint32_t *entity);
+                               cairn_entity handle, bool for_type, uint32_t *entity);
 
 /* Makes unnamed content with the next ids. A failure may leave the first of them made. */
 cairn_status cairn_spawn_many(cairn_world *world, uint32_t parent, size_t count,

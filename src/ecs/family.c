@@ -46,7 +46,8 @@ cairn_status cairn_entity_rename(cairn_world *world, cairn_entity entity, const 
     CAIRN_TRY(cairn_call_begin(world, __func__));
     CAIRN_TRY(cairn_require_alive(world, entity, "entity"));
     uint32_t index = cairn_index_of(entity);
-    return cairn_hierarchy_place(world, index, cairn_parent_of(world, index), name);
+    return cairn_call_end(world,
+                          cairn_hierarchy_place(world, index, cairn_parent_of(world, index), name));
 }
 
 cairn_status cairn_entity_reparent(cairn_world *world, cairn_entity entity, cairn_entity parent) {
@@ -76,6 +77,8 @@ cairn_status cairn_entity_reorder(cairn_world *world, cairn_entity entity, cairn
                                     "the entity to put it in front of is not its sibling");
         }
     }
-    return before == entity ? CAIRN_OK
-                            : cairn_hierarchy_reorder(world, index, cairn_index_of(before));
+    return before == entity
+               ? CAIRN_OK
+               : cairn_call_end(world,
+                                cairn_hierarchy_reorder(world, index, cairn_index_of(before)));
 }

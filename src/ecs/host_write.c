@@ -40,8 +40,9 @@ static cairn_status create_all(cairn_world *world, const cairn_entity_info *info
         cairn_spawn_desc desc = {cairn_index_of(info->parent), cairn_text(info->name), &info->id,
                                  info->origin};
         uint32_t entity = 0;
-        CAIRN_TRY(entities[i] ? cairn_spawn_again(world, &desc, entities[i], &entity)
-                              : cairn_spawn(world, &desc, &entity));
+        CAIRN_TRY(entities[i]
+                      ? cairn_spawn_again(world, &desc, entities[i], info->layout != NULL, &entity)
+                      : cairn_spawn(world, &desc, &entity));
         entities[i] = cairn_handle_of(world, entity);
     }
     return CAIRN_OK;

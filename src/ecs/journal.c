@@ -20,6 +20,8 @@ typedef struct cairn_saved_entity {
     cairn_entity_node node;
     uint32_t first_child;
     uint32_t child_count;
+    uint32_t generation;
+    uint32_t generation_offset;
     uint8_t flags;
     char *name;
     cairn_id id;
@@ -54,6 +56,8 @@ void cairn_journal_save_entity(cairn_world *world, uint32_t entity) {
                        .node = world->entities.nodes[entity],
                        .first_child = detail->first_child,
                        .child_count = detail->child_count,
+                       .generation = world->entities.records[entity].generation,
+                       .generation_offset = detail->generation_offset,
                        .flags = world->entities.flags[entity],
                        .name = detail->name,
                        .id = world->entities.ids[entity]};
@@ -164,6 +168,14 @@ static void unmake(cairn_world *world, uint32_t entity) {
     cairn_store_give_back(world, entity);
 }
 
+/* It differs if cairn_spawn_again has given the index to another entity. */
+static void restore_generation(cairn_world *world, const saved_entity *saved) {
+    world->entities.records[saved->entity].generation = saved->generation;
+    if (world->entities.nodes[saved->entity].detail) {
+        cairn_detail_of(world, saved->entity)->generation_offset = saved->generation_offset;
+    }
+}
+
 static void restore_entity(cairn_world *world, const saved_entity *saved) {
     cairn_entity_node *node = &world->entities.nodes[saved->entity];
     node->parent = saved->node.parent;
@@ -214,6 +226,9 @@ static void roll_back(cairn_world *world) {
     }
     for (size_t i = journal->created.count; i-- > 0;) {
         unmake(world, journal->created.items[i]);
+    }
+    for (size_t i = 0; i < journal->entities.count; i++) {
+        restore_generation(world, &journal->entities.items[i]);
     }
     cairn_saved_rows_restore(world);
     for (size_t i = 0; i < journal->entities.count; i++) {

@@ -144,6 +144,11 @@ void cairn_saved_rows_commit(cairn_world *world) {
 
 /* ---- Rolling back ---- */
 
+/* Tables list handles, so none of the rows of an entity that took over an index can stay. */
+static bool is_replaced(const cairn_world *world, uint32_t entity) {
+    return (world->entities.flags[entity] & CAIRN_FLAG_REPLACED) != 0;
+}
+
 /* Ends all of the entity's values, and takes it out of each table that it is not to stay in. */
 static void take_out(cairn_world *world, uint32_t entity, const cairn_table *first_table) {
     const cairn_entity_record *record = &world->entities.records[entity];
@@ -159,7 +164,7 @@ static void take_out(cairn_world *world, uint32_t entity, const cairn_table *fir
         if (cell.column->type) {
             cairn_cell_end(world, entity, cell, NULL);
         }
-        if (!cairn_kept_find(world, entity, cell.column)) {
+        if (is_replaced(world, entity) || !cairn_kept_find(world, entity, cell.column)) {
             cairn_side_unplace(world, entity, cell);
         }
     }
@@ -177,9 +182,10 @@ void cairn_saved_rows_take_out(cairn_world *world) {
     }
     for (size_t i = journal->rows.count; i-- > 0;) {
         saved_row *saved = &journal->rows.items[i];
-        saved->stays = cairn_table_of(world, saved->entity) == saved->table;
+        saved->stays = cairn_table_of(world, saved->entity) == saved->table &&
+                       !is_replaced(world, saved->entity);
         if (!saved->stays) {
-            take_out(world, saved->entity, saved->table);
+            take_out(world, saved->entity, is_replaced(world, saved->entity) ? NULL : saved->table);
         }
     }
     for (size_t i = journal->rows.count; i-- > 0;) {

@@ -202,7 +202,10 @@ static cairn_status add_value(cairn_world *world, cairn_entity entity, cairn_par
     if (!cairn_key_type(world, key)) {
         return fail_untyped(world, index, key);
     }
-    CAIRN_TRY(cairn_call_end(world, cairn_traits_add(world, index, key)));
+    /* The edit is not complete until the caller has written the value. */
+    cairn_status status = cairn_traits_add(world, index, key);
+    cairn_call_settle(world, status);
+    CAIRN_TRY(status);
     CAIRN_TRY(cairn_require_alive(world, entity, "entity"));
     CAIRN_TRY(cairn_require_part(world, part));
     cairn_cell cell;

@@ -23,6 +23,7 @@ static cairn_status start(cairn_world *world) {
     cairn_host_offer_writing(&world->host);
     cairn_host_offer_watching(&world->host);
     cairn_host_offer_observing(&world->host);
+    cairn_host_offer_editing(&world->host);
     world->queue.values.allocator = world->allocator;
     world->ids.kernel = cairn_sha256_select();
     CAIRN_TRY(cairn_store_start(world));
@@ -84,7 +85,7 @@ const cairn_error *cairn_world_error(const cairn_world *world) {
     return world->readers ? &while_reading : &world->error;
 }
 
-void cairn_call_follow_up(cairn_world *world, cairn_status status) {
+void cairn_call_settle(cairn_world *world, cairn_status status) {
     if (world->journal.is_open) {
         return;
     }
@@ -94,6 +95,13 @@ void cairn_call_follow_up(cairn_world *world, cairn_status status) {
     }
     if (world->queue.is_pending && !world->queue.is_delivering) {
         cairn_events_deliver(world);
+    }
+}
+
+void cairn_call_follow_up(cairn_world *world, cairn_status status) {
+    cairn_call_settle(world, status);
+    if (status == CAIRN_OK) {
+        cairn_call_report_edit(world);
     }
 }
 
@@ -108,5 +116,5 @@ cairn_status cairn_world_end_prelude(cairn_world *world) {
             CAIRN_TRY(cairn_set_origin(world, entity, CAIRN_ORIGIN_OUTSIDE));
         }
     }
-    return CAIRN_OK;
+    return cairn_call_end(world, CAIRN_OK);
 }

@@ -69,7 +69,8 @@ enum {
     CAIRN_FLAG_NEW = 1 << 2,       /* The transaction made it. */
     CAIRN_FLAG_SAVED = 1 << 3,     /* The journal has all but its parts. */
     CAIRN_FLAG_ROW_SAVED = 1 << 4, /* The journal has its parts. */
-    CAIRN_FLAG_RENAMED = 1 << 5    /* The journal owns the name that it had. */
+    CAIRN_FLAG_RENAMED = 1 << 5,   /* The journal owns the name that it had. */
+    CAIRN_FLAG_REPLACED = 1 << 6   /* It was deleted, and another entity took its index. */
 };
 
 /* Arrays by entity index. They are apart so that each operation loads only what it needs. */
@@ -170,6 +171,12 @@ typedef struct cairn_dependents {
     uint32_t last_ticket; /* See ecs/stage/stage.h. */
 } cairn_dependents;
 
+typedef struct cairn_edit_observer {
+    bool is_set;
+    void (*on_edit)(void *context);
+    void *context;
+} cairn_edit_observer;
+
 struct cairn_world {
     /* While it is not zero, several threads are reading: every changing call fails, and no other
      * call writes anything. */
@@ -179,6 +186,7 @@ struct cairn_world {
     cairn_entity_store entities;
     cairn_tracking tracking;
     cairn_event_queue queue;
+    cairn_edit_observer edits;
     cairn_journal journal;
     cairn_id_store ids;
     cairn_hierarchy hierarchy;

@@ -1,2 +1,19 @@
 target_sources(cairn_objects PRIVATE
+  bus.c
+  construct.c
+  registry.c
+  sync_mode.c
+  undo/capture.c
+  undo/codecs.c
+  undo/compare.c
+  undo/kept_layouts.c
+  undo/latest.c
+  undo/order.c
+  undo/patch.c
+  undo/replay.c
+  undo/replay_entities.c
+  undo/replay_parts.c
+  undo/shadow.c
+  undo/stack.c
+  undo/steps.c
 )

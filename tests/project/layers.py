@@ -13,10 +13,11 @@ BUILT_ON = {
     "schema": {"base", "ipld"},
     "host": {"base", "ipld", "schema"},
     "snapshot": {"base", "ipld", "schema", "host"},
+    "editor": {"base", "ipld", "schema", "host", "snapshot"},
     "ecs": {"base", "ipld", "schema", "host"},
     "script": {"base", "ipld", "schema", "host", "ecs"},
     "formats": {"base", "ipld", "schema", "host", "snapshot"},
-    "umbrella": {"base", "ipld", "schema", "host", "snapshot", "ecs", "script"},
+    "umbrella": {"base", "ipld", "schema", "host", "snapshot", "editor", "ecs", "script"},
 }
 
 FOLDER_OF_PUBLIC_HEADER = {
@@ -28,6 +29,9 @@ FOLDER_OF_PUBLIC_HEADER = {
     "host.h": "host",
     "snapshot.h": "snapshot",
     "diff.h": "snapshot",
+    "registry.h": "editor",
+    "bus.h": "editor",
+    "undo.h": "editor",
     "ecs.h": "ecs",
     "world.h": "ecs",
     "entity.h": "ecs",

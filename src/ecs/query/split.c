@@ -178,9 +178,9 @@ void cairn_split_close(cairn_query *query) {
         split->shares.items[i].cursor.matches = NULL;
     }
     split->shares.count = 0;
+    query->dependent.world->readers--;
     release_walk(split->walk);
     split->walk = NULL;
-    query->dependent.world->readers--;
 }
 
 cairn_status cairn_query_join(cairn_query *query) {

@@ -1,4 +1,5 @@
 /* Stepping through the runs of entities that match a query. */
+#include "ecs/call.h"
 #include "ecs/failure.h"
 #include "ecs/query/cursor.h"
 
@@ -290,6 +291,7 @@ void cairn_walk_close(cairn_walk *walk) {
     query->dependent.world->dependents.open_loops--;
     walk->cursor.is_open = false;
     walk->cursor.matches = NULL;
+    cairn_call_report_edit(query->dependent.world);
 }
 
 void cairn_walk_free(cairn_walk *walk) {
