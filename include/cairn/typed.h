@@ -10,7 +10,9 @@
  * evaluated once.
  *
  * The first macro that may change a world registers the type there. Nothing is kept outside
- * the world, so a type serves any number of them. */
+ * the world, so a type serves any number of them. Each source file has its own copy of a layout,
+ * which macros that only read look up by path until such a macro has shown it to the world. So a
+ * file that only reads a type, or only stages it, should use CAIRN_TYPE once. */
 #ifndef CAIRN_TYPED_H
 #define CAIRN_TYPED_H
 

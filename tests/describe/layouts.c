@@ -61,6 +61,12 @@ static void a_script_and_the_macros_give_one_layout_hash(void **state) {
         assert_same_record(world, type_in(world, layouts[i]), scripted, declared);
         assert_int_equal(type_in(scripted, layouts[i]), declared);
     }
+
+    run(world, declarations);
+    for (size_t i = 0; i < CAIRN_COUNT(layouts); i++) {
+        assert_same_record(world, type_in(world, layouts[i]), scripted,
+                           type_in(scripted, layouts[i]));
+    }
     cairn_world_free(scripted);
 }
 

@@ -38,7 +38,7 @@
 #define CAIRN_INITIALISER_(Type, ...)                                                              \
     CAIRN_ASSIGN_(Type, __VA_ARGS__, , , , , , , , , , , , , , , , , , , , , )
 #define CAIRN_ASSIGN_(Type, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, more, ...) \
-    [] {                                                                                           \
+    []() noexcept {                                                                                \
         static_assert(sizeof #more == 1, "there are too many options");                            \
         Type made_{};                                                                              \
         (void)(made_ a), (void)(made_ b), (void)(made_ c), (void)(made_ d), (void)(made_ e);       \
@@ -49,7 +49,7 @@
     }()
 
 #define CAIRN_STATIC_VALUE_(Type, ...)                                                             \
-    ([] {                                                                                          \
+    ([]() noexcept {                                                                               \
         static const Type value_ = __VA_ARGS__;                                                    \
         return &value_;                                                                            \
     }())
@@ -102,7 +102,7 @@ template <typename Type> struct cairn_lifetime_ {
         !is_plain || (std::is_default_constructible<Type>::value &&
                       !std::is_trivially_default_constructible<Type>::value);
 
-    static constexpr cairn_hooks make() {
+    static constexpr cairn_hooks make() noexcept {
         cairn_hooks made = CAIRN_DEFAULTS(cairn_hooks);
         made.construct = construct;
         if (!is_plain) {
@@ -118,15 +118,15 @@ template <typename Type> struct cairn_lifetime_ {
 
 template <typename Type> const cairn_hooks cairn_lifetime_<Type>::hooks = make();
 
-template <typename Type> constexpr const cairn_hooks *cairn_hooks_of_(std::true_type) {
+template <typename Type> constexpr const cairn_hooks *cairn_hooks_of_(std::true_type) noexcept {
     return &cairn_lifetime_<Type>::hooks;
 }
 
-template <typename Type> constexpr const cairn_hooks *cairn_hooks_of_(std::false_type) {
+template <typename Type> constexpr const cairn_hooks *cairn_hooks_of_(std::false_type) noexcept {
     return nullptr;
 }
 
-template <typename Type> constexpr const cairn_hooks *cairn_hooks_of_() {
+template <typename Type> constexpr const cairn_hooks *cairn_hooks_of_() noexcept {
     return cairn_hooks_of_<Type>(
         std::integral_constant<bool, cairn_lifetime_<Type>::needs_construct>());
 }
