@@ -15,13 +15,19 @@ static cairn_status refuse_more_entities(cairn_world *world) {
                       CAIRN_MAX_ENTITY_INDEX);
 }
 
-cairn_status cairn_store_grow(cairn_world *world) {
+cairn_status cairn_store_reserve_below(cairn_world *world, uint32_t count) {
     cairn_entity_store *store = &world->entities;
-    if (store->capacity > CAIRN_MAX_ENTITY_INDEX) {
+    if (count <= store->capacity) {
+        return CAIRN_OK;
+    }
+    if (count - 1 > CAIRN_MAX_ENTITY_INDEX) {
         return refuse_more_entities(world);
     }
     const cairn_allocator *allocator = &world->allocator;
-    uint32_t capacity = store->capacity ? store->capacity * 2 : FIRST_CAPACITY;
+    uint32_t capacity = FIRST_CAPACITY;
+    while (capacity < count) {
+        capacity *= 2;
+    }
     void *records = cairn_reallocate(allocator, store->records, capacity, sizeof *store->records);
     store->records = records ? records : store->records;
     void *nodes = cairn_reallocate(allocator, store->nodes, capacity, sizeof *store->nodes);
@@ -37,11 +43,8 @@ cairn_status cairn_store_grow(cairn_world *world) {
     return CAIRN_OK;
 }
 
-cairn_status cairn_store_reserve_below(cairn_world *world, uint32_t count) {
-    while (world->entities.capacity < count) {
-        CAIRN_TRY(cairn_store_grow(world));
-    }
-    return CAIRN_OK;
+cairn_status cairn_store_grow(cairn_world *world) {
+    return cairn_store_reserve_below(world, world->entities.capacity + 1);
 }
 
 cairn_status cairn_store_reserve_many(cairn_world *world, size_t count) {
