@@ -78,6 +78,25 @@ static void a_cascade_stops_at_what_the_world_needs(void **state) {
     assert_false(cairn_entity_is_alive(world, point_type));
 }
 
+static void the_host_deletes_only_what_it_is_given(void **state) {
+    (void)state;
+    const cairn_host *host = cairn_world_host(world);
+    cairn_entity parent = make_with("parent", CAIRN_ON_DELETE, CAIRN_PANIC);
+    cairn_entity child = make(parent, "child");
+    must(cairn_add_pair(world, child, CAIRN_ON_DELETE, CAIRN_DELETE));
+    cairn_entity holder = make_with("holder", parent, 0);
+    must(cairn_add(world, holder, child));
+    must(host->begin(world, NULL));
+    must_refuse(host->destroy(world, &parent, 1, NULL), CAIRN_ERROR_STATE, "children");
+    host->end(world, false);
+    must(host->begin(world, NULL));
+    must(host->destroy(world, (cairn_entity[]){child, parent}, 2, NULL));
+    host->end(world, true);
+    assert_false(cairn_entity_is_alive(world, parent));
+    assert_int_equal(cairn_entity_location(world, holder).table,
+                     cairn_entity_location(world, make(0, NULL)).table);
+}
+
 static void an_action_must_be_one_of_the_three(void **state) {
     (void)state;
     must_refuse(cairn_add_pair(world, point_type, CAIRN_ON_DELETE, CAIRN_INHERIT),
@@ -352,6 +371,7 @@ int main(void) {
         world_test(clearing_takes_every_part_and_nothing_else),
         world_test(panic_refuses_the_whole_delete_by_name),
         world_test(a_cascade_stops_at_what_the_world_needs),
+        world_test(the_host_deletes_only_what_it_is_given),
         world_test(an_action_must_be_one_of_the_three),
         world_test(a_wildcard_is_never_a_part),
         world_test(a_long_ring_falls_together),
