@@ -6,8 +6,10 @@ add_executable(cairn-bench
   main.c
   measure.c
   openssl.c
+  process.c
   saved_world.c
   snapshot_rows.c
+  tracker_rows.c
   workload.c
 )
 set_target_properties(cairn-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

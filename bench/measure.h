@@ -25,6 +25,13 @@ bench_result bench_compare(bench_side cairn, bench_side baseline, size_t rounds,
 double bench_nanoseconds(void);
 double bench_milliseconds(void);
 
+/* Why the next two cannot be used here, or NULL. */
+const char *bench_process_missing(void);
+double bench_peak_resident_bytes(void);
+
+/* What `measure` gives in a new process that runs only the row of that name. */
+double bench_in_new_process(const char *row, double (*measure)(void));
+
 /* A figure for work that went wrong is worth nothing, so each of these ends the program on failure.
  */
 void bench_require(bool holds, const char *failure);

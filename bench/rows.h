@@ -23,4 +23,10 @@ bench_result bench_root_scale(void);
 bench_result bench_restore(void);
 bench_result bench_diff(void);
 
+/* tracker_rows.c */
+bench_result bench_root_threads(void);
+bench_result bench_dirty_one(void);
+bench_result bench_dirty_percent(void);
+bench_result bench_memory(void);
+
 #endif
