@@ -46,10 +46,10 @@ static inline uint32_t cairn_table_append(cairn_world *world, cairn_table *table
 CAIRN_INLINE uint32_t cairn_table_close_gap(cairn_table *table, uint32_t row, bool is_plain) {
     uint32_t last = --table->count;
     cairn_table_column *const *end = table->valued + table->valued_count;
+    for (cairn_table_column *const *at = table->valued; row != last && at != end; at++) {
+        cairn_slot_move(*at, cairn_row_slot(*at, row), cairn_row_slot(*at, last), is_plain);
+    }
     for (cairn_table_column *const *at = table->valued; at != end; at++) {
-        if (row != last) {
-            cairn_slot_move(*at, cairn_row_slot(*at, row), cairn_row_slot(*at, last), is_plain);
-        }
         CAIRN_POISON(cairn_row_slot(*at, last), (*at)->size);
     }
     table->entities[row] = table->entities[last];

@@ -2,6 +2,7 @@
 #ifndef CAIRN_ECS_PART_MAP_H
 #define CAIRN_ECS_PART_MAP_H
 
+#include "base/compiler.h"
 #include "cairn/host.h"
 
 /* A part and a mark in one number, which is never zero: the mark, then the indexes of the two
@@ -51,11 +52,14 @@ static inline void *cairn_part_map_get(const cairn_part_map *map, cairn_part_key
     if (!map->slots) {
         return NULL;
     }
-    uint32_t at = cairn_part_map_home(map, key);
-    while (map->slots[at].key != key && map->slots[at].key) {
-        at = (at + 1) & map->mask;
+    for (uint32_t at = cairn_part_map_home(map, key);; at = (at + 1) & map->mask) {
+        if (CAIRN_LIKELY(map->slots[at].key == key)) {
+            return map->slots[at].value;
+        }
+        if (!map->slots[at].key) {
+            return NULL;
+        }
     }
-    return map->slots[at].value;
 }
 
 /* Makes room for `extra` more keys. False when there is no memory. */

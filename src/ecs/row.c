@@ -42,63 +42,73 @@ void cairn_row_place(cairn_world *world, uint32_t entity, cairn_table *table) {
     world->entities.records[entity].table = table;
 }
 
-/* What a move needs if it takes more than copying bytes. Its new values are made beforehand. */
-typedef struct care {
-    size_t next_event;
-    cairn_part_key carried; /* A part whose value the caller has taken. */
-} care;
-
-CAIRN_INLINE void start_value(cairn_cell cell, const care *careful) {
+static inline void zero_slot(const cairn_table_column *column, uint32_t row) {
     static const uint8_t zeros[16];
-    if (careful) {
-        return;
-    }
-    if (cell.column->size <= sizeof zeros) {
-        cairn_row_copy_bytes(cairn_row_slot(cell.column, cell.row), zeros, cell.column->size);
+    if (column->size <= sizeof zeros) {
+        cairn_row_copy_bytes(cairn_row_slot(column, row), zeros, column->size);
     } else {
-        memset(cairn_row_slot(cell.column, cell.row), 0, cell.column->size);
+        memset(cairn_row_slot(column, row), 0, column->size);
     }
 }
 
-/* Moves an entity to another table, which has room. */
-CAIRN_INLINE void transfer(cairn_world *world, uint32_t entity, cairn_table *to, care *careful) {
+CAIRN_INLINE void arrive(cairn_world *world, uint32_t entity, cairn_table *to, uint32_t row,
+                         bool is_plain) {
     cairn_entity_record *record = &world->entities.records[entity];
-    const cairn_table *from = record->table;
-    uint32_t old_row = record->row;
-    uint32_t new_row = cairn_table_append(world, to, entity);
-
-    cairn_table_column *const *target = to->valued;
-    cairn_table_column *const *end = target + to->valued_count;
-    for (uint32_t i = 0; i < from->valued_count && (careful || target != end); i++) {
-        cairn_table_column *source = from->valued[i];
-        for (; target != end && (*target)->key < source->key; target++) {
-            start_value((cairn_cell){*target, new_row}, careful);
-        }
-        if (target != end && (*target)->key == source->key) {
-            cairn_slot_move(source, cairn_row_slot(*target++, new_row),
-                            cairn_row_slot(source, old_row), !careful);
-        } else if (careful && source->key != careful->carried) {
-            cairn_cell_end(world, entity, (cairn_cell){source, old_row},
-                           cairn_events_find_removal(world, &careful->next_event, source));
-        }
-    }
-    for (; target != end; target++) {
-        start_value((cairn_cell){*target, new_row}, careful);
-    }
-
-    leave_table(world, record, !careful);
+    leave_table(world, record, is_plain);
     record->table = to;
-    record->row = new_row;
+    record->row = row;
     cairn_track_entity(world, entity);
 }
 
-static void transfer_with_care(cairn_world *world, uint32_t entity, cairn_table *to, care careful) {
-    transfer(world, entity, to, &careful);
+/* Moves an entity between tables that need no care, of which the second has room. Its new values
+ * are zero, unless the caller has written them. */
+CAIRN_INLINE void transfer_bytes(cairn_world *world, uint32_t entity, cairn_table *to,
+                                 bool are_written) {
+    const cairn_entity_record *record = &world->entities.records[entity];
+    cairn_table_column *const *source = record->table->valued;
+    cairn_table_column *const *sources_end = source + record->table->valued_count;
+    cairn_table_column *const *end = to->valued + to->valued_count;
+    size_t old_row = record->row;
+    uint32_t new_row = cairn_table_append(world, to, entity);
+    for (cairn_table_column *const *target = to->valued; target != end; target++) {
+        cairn_part_key key = (*target)->key;
+        while (source != sources_end && (*source)->key < key) {
+            source++;
+        }
+        if (source != sources_end && (*source)->key == key) {
+            size_t size = (*target)->size;
+            cairn_row_copy_bytes((*target)->values + (new_row * size),
+                                 (*source++)->values + (old_row * size), size);
+        } else if (!are_written) {
+            zero_slot(*target, new_row);
+        }
+    }
+    arrive(world, entity, to, new_row, true);
+}
+
+/* The same for any tables, with the new values made. The events of the move start at `next_event`,
+ * and `carried` is zero, or a part whose value the caller has taken. */
+static void transfer(cairn_world *world, uint32_t entity, cairn_table *to, size_t next_event,
+                     cairn_part_key carried) {
+    const cairn_entity_record *record = &world->entities.records[entity];
+    uint32_t new_row = cairn_table_append(world, to, entity);
+    for (uint32_t i = 0; i < record->table->valued_count; i++) {
+        cairn_table_column *source = record->table->valued[i];
+        const cairn_table_column *target = cairn_table_find(to, source->key);
+        if (target) {
+            cairn_slot_move(source, cairn_row_slot(target, new_row),
+                            cairn_row_slot(source, record->row), false);
+        } else if (source->key != carried) {
+            cairn_cell_end(world, entity, (cairn_cell){source, record->row},
+                           cairn_events_find_removal(world, &next_event, source));
+        }
+    }
+    arrive(world, entity, to, new_row, false);
 }
 
 void cairn_row_carry(cairn_world *world, uint32_t entity, cairn_table *to, cairn_part_key key) {
     tell_pins(world, &world->entities.records[entity], to);
-    transfer_with_care(world, entity, to, (care){world->queue.events.count, key});
+    transfer(world, entity, to, world->queue.events.count, key);
 }
 
 /* Queues an event for each part that `table` has and `other` lacks. */
@@ -157,7 +167,7 @@ static CAIRN_NOINLINE cairn_status move_with_care(cairn_world *world, uint32_t e
         cairn_rules_withdraw(world, entity);
     }
     tell_pins(world, &world->entities.records[entity], dies ? NULL : to);
-    transfer_with_care(world, entity, to, (care){queued, 0});
+    transfer(world, entity, to, queued, 0);
     if (has_rules) {
         cairn_rules_publish(world, entity);
     }
@@ -170,7 +180,7 @@ static CAIRN_NOINLINE cairn_status move_with_care(cairn_world *world, uint32_t e
 
 static inline bool needs_care(const cairn_world *world, const cairn_table *from,
                               const cairn_table *to) {
-    return from->locks | to->locks | from->needs_care | to->needs_care | (world->pins != NULL) |
+    return (from->needs_care | to->needs_care) || (from->locks | to->locks) || world->pins ||
            (world->queue.observed & (CAIRN_ON_ADD | CAIRN_ON_REMOVE));
 }
 
@@ -186,9 +196,26 @@ cairn_status cairn_row_move(cairn_world *world, uint32_t entity, cairn_table *to
     if (CAIRN_UNLIKELY(to->count == to->capacity)) {
         CAIRN_TRY(cairn_rows_reserve(world, to, 1));
     }
-    transfer(world, entity, to, NULL);
+    transfer_bytes(world, entity, to, false);
     cairn_table_drop_if_wide(world, from);
     return CAIRN_OK;
+}
+
+bool cairn_row_try_gain(cairn_world *world, uint32_t entity, const cairn_table_column *column,
+                        const void *value) {
+    cairn_table *from = cairn_table_of(world, entity);
+    cairn_table *to = column->table;
+    if (CAIRN_UNLIKELY(needs_care(world, from, to) || to->count == to->capacity ||
+                       cairn_journal_lacks(world, entity, CAIRN_FLAG_ROW_SAVED))) {
+        return false;
+    }
+    /* The value goes first, since it may lie in a row that is about to move. */
+    void *slot = cairn_row_slot(column, to->count);
+    CAIRN_UNPOISON(slot, column->size);
+    cairn_row_copy_bytes(slot, value, column->size);
+    transfer_bytes(world, entity, to, true);
+    cairn_table_drop_if_wide(world, from);
+    return true;
 }
 
 cairn_status cairn_row_toggle_any(cairn_world *world, uint32_t entity, cairn_part_key key) {

@@ -52,6 +52,11 @@ cairn_status cairn_rows_reserve(cairn_world *world, cairn_table *table, size_t e
 /* Moves an entity to another table. The one that it leaves may be freed unless it is pinned. */
 cairn_status cairn_row_move(cairn_world *world, uint32_t entity, cairn_table *to);
 
+/* Moves an entity to the table of `column`, which differs by just that part, and gives it the
+ * value. Where that would take more than copying bytes, it does nothing and returns false. */
+bool cairn_row_try_gain(cairn_world *world, uint32_t entity, const cairn_table_column *column,
+                        const void *value);
+
 cairn_status cairn_row_toggle_any(cairn_world *world, uint32_t entity, cairn_part_key key);
 
 /* Adds the part if the entity lacks it, and otherwise removes it, however it is stored. A storage

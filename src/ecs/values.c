@@ -96,23 +96,16 @@ static inline bool takes_bytes(const cairn_table_column *column, size_t size) {
     return column->size == size && column->type && cairn_column_is_plain(column);
 }
 
-/* Sets a part that the entity's table lacks: at once if it is small, plain and along a known edge.
- */
+/* Sets a part that the entity's table lacks: at once if it is plain and along a known edge. */
 static CAIRN_NOINLINE cairn_status set_new(cairn_world *world, uint32_t entity, cairn_part_key key,
                                            const void *value, size_t size) {
-    cairn_table *to = cairn_part_map_get(&cairn_table_of(world, entity)->edges, key);
+    const cairn_table *to = cairn_part_map_get(&cairn_table_of(world, entity)->edges, key);
     const cairn_table_column *column = to ? cairn_table_find(to, key) : NULL;
-    small_value aside;
-    if (!column || !takes_bytes(column, size) || size > sizeof aside ||
-        !cairn_traits_are_idle(world, entity, key)) {
-        return set_any(world, entity, key, value, size);
+    if (column && takes_bytes(column, size) && cairn_traits_are_idle(world, entity, key) &&
+        cairn_row_try_gain(world, entity, column, value)) {
+        return CAIRN_OK;
     }
-    cairn_row_copy_bytes(&aside, value, size);
-    cairn_status status = cairn_row_move(world, entity, to);
-    if (status == CAIRN_OK) {
-        cairn_row_copy_bytes(cairn_row_slot(column, to->count - 1), &aside, size);
-    }
-    return cairn_call_end(world, status);
+    return set_any(world, entity, key, value, size);
 }
 
 CAIRN_INLINE cairn_status set(cairn_world *world, const char *call, cairn_entity entity,
