@@ -509,6 +509,43 @@ static void writes_through_kept_pointers_and_queries_are_never_missed(void **sta
     cairn_query_free(query);
 }
 
+static void a_handle_that_the_host_gives_back_revives_no_other(void **state) {
+    (void)state;
+    cairn_entity first = make(0, NULL);
+    cairn_entity_info info = {.id = cairn_entity_id(world, first)};
+    must(cairn_entity_delete(world, first));
+    cairn_entity second = make(0, NULL);
+    assert_int_equal(cairn_entity_index(second), cairn_entity_index(first));
+    must(cairn_entity_delete(world, second));
+    cairn_entity wanted = first;
+    must(host->begin(world, NULL));
+    must(host->create(world, &info, 1, &wanted, NULL));
+    host->end(world, true);
+    assert_int_equal(wanted, first);
+    must(cairn_entity_delete(world, first));
+    assert_int_equal(cairn_entity_index(make(0, NULL)), cairn_entity_index(first));
+    assert_false(cairn_entity_is_alive(world, first) || cairn_entity_is_alive(world, second));
+}
+
+static void a_world_that_threads_are_reading_refuses_changes(void **state) {
+    (void)state;
+    must(cairn_add_pair(world, point_type, CAIRN_ON_INSTANTIATE, CAIRN_INHERIT));
+    cairn_entity far = make_prefab("Far");
+    set_point(far, 4);
+    cairn_entity entity = make_instance(NULL, make_prefab("Near"));
+    must(cairn_add_pair(world, entity, CAIRN_IS_A, make_instance(NULL, far)));
+    cairn_query *query = NULL;
+    must(cairn_query_new(world, &(cairn_query_desc){.terms = {{.component = label_type}}}, &query));
+    cairn_iterator shares[2];
+    must(cairn_query_split(query, 2, shares));
+    assert_int_equal(point_of(entity), 4);
+    must_refuse(cairn_add(world, entity, label_type), CAIRN_ERROR_STATE, "threads");
+    must_refuse(host->begin(world, NULL), CAIRN_ERROR_STATE, "threads");
+    assert_null(cairn_get_mutable(world, far, point_type));
+    must(cairn_query_join(query));
+    cairn_query_free(query);
+}
+
 static void run_script(const char *text) {
     cairn_error error;
     assert_ok(cairn_script_run(world, &(cairn_script_desc){.code = text}, &error), &error);
@@ -583,6 +620,8 @@ int main(void) {
         kinds_test(a_dont_fragment_part_changes_no_table),
         kinds_test(a_storage_trait_is_refused_while_its_part_is_in_use),
         kinds_test(writes_through_kept_pointers_and_queries_are_never_missed),
+        kinds_test(a_handle_that_the_host_gives_back_revives_no_other),
+        kinds_test(a_world_that_threads_are_reading_refuses_changes),
         kinds_test(scripts_keep_hooks_balanced),
         kinds_test(snapshots_hold_every_storage_and_restore_it),
         kinds_test(a_vacated_row_is_poisoned),
