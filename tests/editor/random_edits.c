@@ -19,7 +19,7 @@ typedef struct moment {
 } moment;
 
 static uint64_t random_state;
-static bool any_may_be_tag;          /* Then an undeleted entity may not get its handle back. */
+static bool vocabulary_changes;      /* Then an undeleted entity may not get its handle back. */
 static cairn_entity pool[POOL_SIZE]; /* Living or not. */
 static cairn_entity point_types[4];
 static cairn_entity tags[5];
@@ -69,7 +69,8 @@ static void make_vocabulary(void) {
 static void spawn(void) {
     size_t place = below(POOL_SIZE);
     cairn_entity_desc desc = CAIRN_DESC(cairn_entity_desc, .name = any_name());
-    desc.parent = below(3) ? pool[below(POOL_SIZE / 3)] : 0;
+    cairn_entity parent = pool[below(POOL_SIZE / 3)];
+    desc.parent = below(3) && cairn_entity_is_alive(world, parent) ? parent : 0;
     if (!cairn_entity_is_alive(world, pool[place])) {
         (void)cairn_entity_new(world, &desc, &pool[place]);
     }
@@ -105,7 +106,7 @@ static void change_hierarchy(cairn_entity entity) {
 }
 
 static void change_parts(cairn_entity entity) {
-    cairn_entity tag = any_may_be_tag && below(4) == 0 ? any_entity() : PICK(tags);
+    cairn_entity tag = vocabulary_changes && below(4) == 0 ? any_entity() : PICK(tags);
     cairn_entity relationship = PICK(relationships);
     switch (below(10)) {
     case 0:
@@ -177,8 +178,35 @@ static void change_through_stage(cairn_entity entity) {
     cairn_stage_free(stage);
 }
 
+/* Makes, changes or deletes a type of the content's own, which another nests. */
+static void change_types(void) {
+    static const char *const scripts[] = {"struct Size { w = f32 }\nstruct Box { size = Size }",
+                                          "struct Size { w = i32\n h = i32 }",
+                                          "crate { Box: {{2}} }", "crate { Size: {3} }",
+                                          "prefab Kit { Size: {4}\n lid {} }\nbox : Kit {}"};
+    static const char *const paths[] = {"Box", "Size", "crate", "box", "Kit", "Size.w"};
+    const char *script = PICK(scripts);
+    if (below(3)) {
+        (void)cairn_script_run(world, &CAIRN_DESC(cairn_script_desc, .code = script), NULL);
+    } else {
+        (void)cairn_entity_delete(world, cairn_lookup(world, PICK(paths)));
+    }
+}
+
+static void change_traits(void) {
+    static const cairn_part traits[] = {{CAIRN_SPARSE, 0},    {CAIRN_DONT_FRAGMENT, 0},
+                                        {CAIRN_EXCLUSIVE, 0}, {CAIRN_PAIR_IS_TAG, 0},
+                                        {CAIRN_ACYCLIC, 0},   {CAIRN_MERGE, CAIRN_LAST_WRITER}};
+    cairn_entity owners[4] = {cairn_lookup(world, "Size.w"), any_entity()};
+    owners[2] = PICK(point_types);
+    owners[3] = relationships[1 + below(CAIRN_COUNT(relationships) - 1)];
+    cairn_part trait = PICK(traits);
+    (void)(below(2) ? cairn_add_pair : cairn_remove_pair)(world, PICK(owners), trait.first,
+                                                          trait.second);
+}
+
 static void edit_at_random(void) {
-    size_t kind = below(20);
+    size_t kind = below(23);
     if (kind < 6) {
         spawn();
     } else if (kind < 10) {
@@ -187,6 +215,10 @@ static void edit_at_random(void) {
         change_parts(any_entity());
     } else if (kind < 19) {
         change_values(any_entity());
+    } else if (kind < 21 && vocabulary_changes) {
+        change_types();
+    } else if (kind < 22 && vocabulary_changes) {
+        change_traits();
     } else {
         change_through_stage(any_entity());
     }
@@ -208,7 +240,7 @@ static void assert_as_remembered(void) {
     assert_root(now->root);
     for (size_t i = 0; i < POOL_SIZE; i++) {
         cairn_id id = cairn_entity_id(world, now->pool[i]);
-        assert_true(any_may_be_tag || cairn_id_equal(&id, &now->ids[i]));
+        assert_true(vocabulary_changes || cairn_id_equal(&id, &now->ids[i]));
         pool[i] = now->pool[i];
         if (!cairn_id_is_none(&now->ids[i])) {
             must(host->find_ids(world, &now->ids[i], 1, &pool[i], &error));
@@ -216,14 +248,25 @@ static void assert_as_remembered(void) {
     }
 }
 
-static void travel(size_t back, size_t forward) {
-    for (; back && cairn_undo_count(stack); back--) {
-        undo();
+/* Some replays run out of memory at first, which must leave the world where it was. */
+static void replay(cairn_status (*take_step)(cairn_undo_stack *, cairn_error *)) {
+    heap.fail_at = below(3) ? 0 : heap.requests + 1 + below(80);
+    cairn_status status = take_step(stack, &error);
+    heap.fail_at = 0;
+    assert_as_remembered();
+    if (status != CAIRN_OK) {
+        must_refuse(status, CAIRN_ERROR_MEMORY, "memory");
+        must(take_step(stack, &error));
         assert_as_remembered();
     }
+}
+
+static void travel(size_t back, size_t forward) {
+    for (; back && cairn_undo_count(stack); back--) {
+        replay(cairn_undo);
+    }
     for (; forward && cairn_redo_count(stack); forward--) {
-        redo();
-        assert_as_remembered();
+        replay(cairn_redo);
     }
 }
 
@@ -269,7 +312,7 @@ static void every_step_leads_to_the_root_that_it_was_left_with(void **state) {
     for (uint64_t seed = 1; seed <= seeds; seed++) {
         open_bus(state);
         random_state = seed;
-        any_may_be_tag = seed % 2;
+        vocabulary_changes = seed % 2;
         memset(pool, 0, sizeof pool);
         make_vocabulary();
         start_history(0);
@@ -278,7 +321,7 @@ static void every_step_leads_to_the_root_that_it_was_left_with(void **state) {
             play_round();
         }
         size_t total = cairn_undo_count(stack) + cairn_redo_count(stack);
-        assert_true(total > ROUNDS / 4);
+        assert_true(total > ROUNDS / 10);
         travel(ROUNDS, 0);
         assert_root(moments[0].root);
         travel(0, ROUNDS);

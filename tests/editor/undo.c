@@ -110,15 +110,18 @@ static void an_undeleted_subtree_has_its_handles_and_referrers(void **state) {
     edit(cairn_add_pair(world, crew, serves, ship));
     set_point(mast, point_type, 9);
     edit(cairn_set(world, gun, aim_type, &(aim){mast}, sizeof(aim)));
+    cairn_ref ref = cairn_ref_to(mast, point_type);
 
     cairn_cid before = start_step();
     edit(cairn_entity_delete(world, ship));
+    assert_null(cairn_ref_get(world, &ref));
     cairn_entity heir = make(0, "ship");
     assert_step_from(before);
     assert_true(cairn_entity_is_alive(world, heir));
     undo();
     assert_false(cairn_entity_is_alive(world, heir));
     assert_int_equal(point_of(mast, point_type), 9);
+    assert_ptr_equal(cairn_ref_get(world, &ref), cairn_get(world, mast, point_type));
     assert_true(cairn_has_pair(world, crew, serves, ship));
     assert_memory_equal(cairn_get(world, gun, aim_type), &(aim){mast}, sizeof(aim));
 
@@ -339,6 +342,23 @@ static void sync_modes_and_ids_can_change(void **state) {
     assert_step_from(before);
 }
 
+static void a_step_that_the_world_refuses_changes_nothing(void **state) {
+    (void)state;
+    cairn_entity ship = make(0, "ship");
+    cairn_entity near = make(0, "Near");
+    edit(cairn_set_pair(world, ship, near, point_type, &(point){1, 0}, sizeof(point)));
+    begin_group(NULL);
+    edit(cairn_entity_rename(world, ship, "boat"));
+    edit(cairn_remove_pair(world, ship, near, point_type));
+    edit(cairn_add(world, near, CAIRN_PAIR_IS_TAG));
+    edit(cairn_add_pair(world, ship, near, point_type));
+    end_group();
+    cairn_cid after = root();
+    must_refuse(cairn_undo(stack, &error), CAIRN_ERROR_LAYOUT, "a different type");
+    assert_root(after);
+    assert_int_equal(cairn_undo_count(stack), 4);
+}
+
 static void play(cairn_entity ship, cairn_entity latest) {
     must(cairn_bus_set_mode(bus, CAIRN_MODE_PLAY, &error));
     set_point(ship, latest, 8);
@@ -402,6 +422,7 @@ int run_undo_tests(void) {
         editor_test(registering_a_type_is_not_undone),
         editor_test(types_are_made_reshaped_and_deleted),
         editor_test(sync_modes_and_ids_can_change),
+        editor_test(a_step_that_the_world_refuses_changes_nothing),
         editor_test(leaving_play_puts_the_world_back_or_keeps_one_step),
         editor_test(a_drag_can_be_cancelled)};
     return cmocka_run_group_tests_name("undo", tests, NULL, NULL);
