@@ -15,8 +15,8 @@ typedef struct cairn_spawn_desc {
 cairn_status cairn_spawn(cairn_world *world, const cairn_spawn_desc *desc, uint32_t *entity);
 
 /* The same, under the handle of a deleted entity if no living entity has its index, and else under
- * a new one. When it dies again, its index goes on from the highest generation that it has had. A
- * transaction is open, and the name has a terminator. An index that the transaction itself has
+ * a new one. When it dies again, its index goes on from the highest generation that it has had. The
+ * name has a terminator. An index that the open transaction has
  * vacated is taken only if no type is involved, and its last entity was no tag or relationship. */
 cairn_status cairn_spawn_again(cairn_world *world, const cairn_spawn_desc *desc,
                                cairn_entity handle, bool for_type, uint32_t *entity);

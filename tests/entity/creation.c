@@ -22,7 +22,7 @@ static cairn_status choose(cairn_entity handle) {
 
 static cairn_entity bring_back(cairn_entity handle, cairn_id id) {
     uint32_t index = 0;
-    must(cairn_spawn_again(world, &(cairn_spawn_desc){.id = &id}, handle, &index));
+    must(cairn_spawn_again(world, &(cairn_spawn_desc){.id = &id}, handle, false, &index));
     return cairn_handle_of(world, index);
 }
 
