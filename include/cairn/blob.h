@@ -6,14 +6,17 @@
 #define CAIRN_BLOB_H
 
 #include "cairn/blocks.h"
-#include "cairn/layout.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-/* Puts the chunks of `data` in the store, and gives the value for a member of CAIRN_KIND_BLOB.
- * `allocator` is for working memory, and may be NULL. */
+/* The value of a member of CAIRN_KIND_BLOB. */
+typedef struct cairn_blob {
+    cairn_cid chunks; /* The block that lists them. All zero for an empty blob. */
+} cairn_blob;
+
+/* Puts the chunks of `data` in the store. `allocator` is for working memory, and may be NULL. */
 CAIRN_API cairn_status cairn_blob_write(const cairn_store *store, cairn_bytes data,
                                         const cairn_allocator *allocator, cairn_blob *blob,
                                         cairn_error *error);

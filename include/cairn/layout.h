@@ -14,7 +14,7 @@
 #ifndef CAIRN_LAYOUT_H
 #define CAIRN_LAYOUT_H
 
-#include "cairn/blocks.h"
+#include "cairn/blob.h"
 #include "cairn/serializer.h"
 
 #ifdef __cplusplus
@@ -66,11 +66,6 @@ typedef struct cairn_vector {
     uint32_t count;
     uint32_t capacity;
 } cairn_vector;
-
-/* Bytes that lie outside the world, in chunks that versions share. */
-typedef struct cairn_blob {
-    cairn_cid chunks; /* The block that lists them. All zero for an empty blob. */
-} cairn_blob;
 
 /* A value of CAIRN_KIND_ANY is one DAG-CBOR value without links, or empty for null. A map that has
  * only this key refers to an entity: by its handle, an integer, in memory, and by its id when

@@ -50,7 +50,10 @@ static void write_text_entry(map_writer map, const char *key, const char *text) 
 static void write_layout_entry(map_writer map, const char *key, const cairn_layout *layout) {
     if (layout) {
         write_key(map, key);
-        cairn_layout_write_record(layout, map.out);
+        /* Nothing of a runtime member is saved, so its type is no definition. */
+        cairn_layout nested = *layout;
+        nested.id = nested.kind == CAIRN_KIND_RUNTIME ? (cairn_id){{0}} : nested.id;
+        cairn_layout_write_record(&nested, map.out);
     }
 }
 
@@ -371,7 +374,7 @@ static const cairn_layout *read_layout(reader *self, size_t depth, size_t parts)
     read_front(self, &fields, depth, layout);
     layout->size = layout->kind == CAIRN_KIND_RUNTIME ? 1 : 0;
     layout->sync = read_sync(&fields);
-    if (cairn_fields_has(&fields, "type")) {
+    if ((depth == 0 || layout->kind != CAIRN_KIND_RUNTIME) && cairn_fields_has(&fields, "type")) {
         layout->id = *cairn_cbor_read_id(in);
     }
     if (has_field(&fields, layout->kind, CAIRN_HAS_COUNT, "count")) {

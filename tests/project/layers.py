@@ -22,12 +22,15 @@ BUILT_ON = {
 
 FOLDER_OF_PUBLIC_HEADER = {
     "core.h": "base",
+    "parallel.h": "base",
     "blocks.h": "ipld",
     "value.h": "ipld",
     "layout.h": "schema",
     "serializer.h": "schema",
+    "blob.h": "ipld",
     "host.h": "host",
     "snapshot.h": "snapshot",
+    "tracker.h": "snapshot",
     "diff.h": "snapshot",
     "registry.h": "editor",
     "bus.h": "editor",
@@ -100,6 +103,8 @@ def may_include_system_header(file, name):
     if is_program(file) or file == PLATFORM_FILE or file.startswith("src/formats/"):
         return True
     if file.startswith("src/ipld/sha256") and PROCESSOR_HEADER.fullmatch(name):
+        return True
+    if file == "src/ecs/poison.h" and name == "sanitizer/asan_interface.h":
         return True
     if file.startswith("include/cairn/detail/") and CXX_HEADER.fullmatch(name):
         return True

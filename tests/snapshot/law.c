@@ -142,6 +142,29 @@ static void a_type_from_c_or_a_prelude_gives_the_same_root(void **state) {
     cairn_world_free(declared);
 }
 
+static void a_runtime_member_needs_no_description(void **state) {
+    (void)state;
+    static const cairn_layout handle = {CAIRN_LAYOUT_SIZES, .path = "Texture",
+                                        .kind = CAIRN_KIND_RUNTIME, .size = 8, .alignment = 8};
+    static const cairn_member members[] = {{.name = "frame", .kind = CAIRN_KIND_I32},
+                                           {.name = "texture", .layout = &handle}};
+    static const cairn_layout sprite = {CAIRN_LAYOUT_SIZES, .path = "Sprite",
+                                        .kind = CAIRN_KIND_STRUCT, .members = members,
+                                        .member_count = 2};
+    cairn_error error;
+    cairn_cid root;
+    cairn_entity type = 0;
+    cairn_world *world = new_world();
+    assert_done(world, cairn_type_register(world, &sprite, &type));
+    run_script(world, "hero { Sprite }");
+    assert_round_trips(world, NULL);
+
+    assert_done(world, cairn_add(world, at_path(world, "hero"), at_path(world, "Texture")));
+    assert_refused(cairn_root(cairn_world_host(world), NULL, NULL, &root, &error), &error,
+                   CAIRN_ERROR_LAYOUT, "entity hero, component Texture");
+    cairn_world_free(world);
+}
+
 static void a_reference_to_a_deleted_entity_is_null(void **state) {
     (void)state;
     cairn_world *world = world_of_script("struct Link(to: entity)\n b {}\n a { Link: {b} }");
@@ -205,6 +228,7 @@ int main(void) {
         cmocka_unit_test(a_selection_ignores_what_it_does_not_use),
         cmocka_unit_test(ephemeral_parts_are_not_content),
         cmocka_unit_test(a_type_from_c_or_a_prelude_gives_the_same_root),
+        cmocka_unit_test(a_runtime_member_needs_no_description),
         cmocka_unit_test(a_reference_to_a_deleted_entity_is_null),
         cmocka_unit_test(types_keep_their_docs_constants_and_singletons),
         cmocka_unit_test(the_empty_world_and_the_deepest_one_round_trip),

@@ -126,6 +126,9 @@ static cairn_status define_nested_type(void *context, const cairn_layout *nested
     reference_pass *pass = context;
     cairn_tracker *tracker = pass->tracker;
     cairn_entity type = 0;
+    if (nested->kind == CAIRN_KIND_RUNTIME) {
+        return CAIRN_OK;
+    }
     CAIRN_TRY(tracker->host.find_ids(tracker->host.world, &nested->id, 1, &type, tracker->error));
     if (!type) {
         return CAIRN_FAIL(tracker->error, CAIRN_ERROR_LAYOUT,
