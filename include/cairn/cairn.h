@@ -7,6 +7,7 @@
 #include "cairn/bus.h"
 #include "cairn/core.h"
 #include "cairn/describe.h"
+#include "cairn/desync.h"
 #include "cairn/diff.h"
 #include "cairn/ecs.h"
 #include "cairn/host.h"

@@ -36,5 +36,6 @@ target_sources(cairn_objects PRIVATE
   track/uses.c
   track/verify.c
 )
+add_subdirectory(desync)
 add_subdirectory(diff)
 add_subdirectory(migrate)

@@ -1,0 +1,1 @@
+cairn_add_test(desync LIBRARIES cairn_test_scenes)

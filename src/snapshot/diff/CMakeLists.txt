@@ -1,4 +1,5 @@
 target_sources(cairn_objects PRIVATE
+  children.c
   compare.c
   diff.c
   entries.c

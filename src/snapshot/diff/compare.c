@@ -215,9 +215,24 @@ static cairn_status add_shift(cairn_diff_fields *fields, const cairn_diff_shift 
     return cairn_diff_add_field(fields, positions[CAIRN_DIFF_BEFORE], positions[CAIRN_DIFF_AFTER]);
 }
 
+static bool is_chunked(cairn_bytes order) {
+    return order.size && order.data[0] == CAIRN_CBOR_LINK;
+}
+
 cairn_status cairn_diff_compare_orders(cairn_diff_comparer *comparer, const cairn_diff_node *parent,
                                        cairn_bytes before, cairn_bytes after) {
     cairn_diff_fields *fields = &comparer->fields;
+    if (fields->run->limit && is_chunked(before) && is_chunked(after)) {
+        /* Positions would take every chunk. */
+        cairn_diff_enter_part(fields, "order");
+        return cairn_bytes_equal(before, after)
+                   ? CAIRN_OK
+                   : cairn_diff_add_field(fields, (cairn_diff_value){NULL, before},
+                                          (cairn_diff_value){NULL, after});
+    }
+    if (fields->run->limit && (is_chunked(before) || is_chunked(after))) {
+        return CAIRN_OK; /* They have other children, which are reported. */
+    }
     CAIRN_TRY(cairn_diff_find_shifts(fields->run, before, after, &comparer->shifts));
     if (comparer->shifts.count) {
         CAIRN_TRY(cairn_diff_paths_learn_children(&fields->paths, parent));

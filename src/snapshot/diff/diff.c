@@ -5,13 +5,9 @@
 #include "snapshot/diff/compare.h"
 #include "snapshot/diff/pairing.h"
 #include "snapshot/diff/references.h"
+#include "snapshot/diff/result.h"
 #include "snapshot/diff/sort.h"
 #include "snapshot/diff/walk.h"
-
-struct cairn_diff {
-    cairn_arena arena;
-    CAIRN_ARRAY(cairn_change) changes;
-};
 
 typedef struct reporter {
     cairn_diff *diff;
@@ -20,22 +16,21 @@ typedef struct reporter {
     bool exhaustive; /* Also report what usually follows from another change. */
 } reporter;
 
-static cairn_status keep_path(reporter *report, cairn_diff_side side, const cairn_id *id,
+static cairn_status keep_path(cairn_diff_fields *fields, cairn_diff_side side, const cairn_id *id,
                               const char **kept) {
     cairn_bytes path;
-    CAIRN_TRY(cairn_diff_path(&report->comparer.fields.paths, side, id, &path));
-    return cairn_diff_keep_text(&report->comparer.fields, path, kept);
+    CAIRN_TRY(cairn_diff_path(&fields->paths, side, id, &path));
+    return cairn_diff_keep_text(fields, path, kept);
 }
 
-/* Adds a change with the fields that have been collected. */
-static cairn_status add_change(reporter *report, cairn_change_kind kind, cairn_diff_side side,
-                               const cairn_diff_node *node) {
-    cairn_diff_run *run = report->run;
-    const cairn_diff_fields *fields = &report->comparer.fields;
+cairn_status cairn_diff_add_change(cairn_diff *diff, cairn_diff_fields *fields,
+                                   cairn_change_kind kind, cairn_diff_side side,
+                                   const cairn_diff_node *node) {
+    cairn_diff_run *run = fields->run;
     cairn_change change = {.kind = kind, .id = *node->id, .field_count = fields->list.count};
-    CAIRN_TRY(keep_path(report, side, node->id, &change.path));
+    CAIRN_TRY(keep_path(fields, side, node->id, &change.path));
     if (kind == CAIRN_CHANGE_MOVED || kind == CAIRN_CHANGE_RENAMED) {
-        CAIRN_TRY(keep_path(report, CAIRN_DIFF_BEFORE, node->partner->id, &change.old_path));
+        CAIRN_TRY(keep_path(fields, CAIRN_DIFF_BEFORE, node->partner->id, &change.old_path));
     }
     if (change.field_count) {
         cairn_field_change *kept =
@@ -45,7 +40,7 @@ static cairn_status add_change(reporter *report, cairn_change_kind kind, cairn_d
         }
         change.fields = memcpy(kept, fields->list.items, change.field_count * sizeof *kept);
     }
-    if (!CAIRN_PUSH(&run->allocator, &report->diff->changes, change)) {
+    if (!CAIRN_PUSH(&run->allocator, &diff->changes, change)) {
         return CAIRN_FAIL_MEMORY(run->error);
     }
     return CAIRN_OK;
@@ -60,8 +55,9 @@ static cairn_status report_lone(reporter *report, cairn_diff_side side,
     blocks[side] = cairn_diff_node_block(node);
     CAIRN_TRY(cairn_diff_compare_parts(&report->comparer, &blocks[CAIRN_DIFF_BEFORE],
                                        &blocks[CAIRN_DIFF_AFTER]));
-    return add_change(report, side == CAIRN_DIFF_BEFORE ? CAIRN_CHANGE_REMOVED : CAIRN_CHANGE_ADDED,
-                      side, node);
+    return cairn_diff_add_change(
+        report->diff, &report->comparer.fields,
+        side == CAIRN_DIFF_BEFORE ? CAIRN_CHANGE_REMOVED : CAIRN_CHANGE_ADDED, side, node);
 }
 
 /* A derived id follows the parent's id and the name, or, without a name, whatever the entity holds
@@ -92,7 +88,8 @@ static cairn_status report_pair(reporter *report, const cairn_diff_node *after) 
     } else if (!comparer->fields.list.count) {
         return CAIRN_OK;
     }
-    return add_change(report, kind, CAIRN_DIFF_AFTER, after);
+    return cairn_diff_add_change(report->diff, &report->comparer.fields, kind, CAIRN_DIFF_AFTER,
+                                 after);
 }
 
 static cairn_status report_side(reporter *report, cairn_diff_side side) {
@@ -124,6 +121,10 @@ static cairn_bytes path_of(const void *item, cairn_diff_key *room) {
     return cairn_text(change->path);
 }
 
+cairn_status cairn_diff_sort_changes(cairn_diff_run *run, cairn_diff *diff) {
+    return CAIRN_DIFF_SORT(run, &diff->changes, path_of);
+}
+
 static cairn_status report_changes(reporter *report) {
     cairn_diff *diff = report->diff;
     CAIRN_TRY(report_both_sides(report));
@@ -136,18 +137,32 @@ static cairn_status report_changes(reporter *report) {
                           "the roots differ but their content does not, so one of them is not in "
                           "its only valid encoding");
     }
-    return CAIRN_DIFF_SORT(report->run, &diff->changes, path_of);
+    return cairn_diff_sort_changes(report->run, diff);
+}
+
+cairn_status cairn_diff_report(cairn_diff_run *run, bool find_all_paths, cairn_diff *diff) {
+    reporter report = {diff, run, cairn_diff_comparer_open(run, &diff->arena, find_all_paths),
+                       false};
+    cairn_status status = report_changes(&report);
+    cairn_diff_comparer_close(&report.comparer);
+    return status;
 }
 
 static cairn_status run_stages(cairn_diff_run *run, bool find_all_paths, cairn_diff *diff) {
     CAIRN_TRY(cairn_diff_walk(run));
     CAIRN_TRY(cairn_diff_walk_references(run));
     CAIRN_TRY(cairn_diff_pair(run));
-    reporter report = {diff, run, cairn_diff_comparer_open(run, &diff->arena, find_all_paths),
-                       false};
-    cairn_status status = report_changes(&report);
-    cairn_diff_comparer_close(&report.comparer);
-    return status;
+    return cairn_diff_report(run, find_all_paths, diff);
+}
+
+cairn_status cairn_diff_new_empty(const cairn_allocator *allocator, cairn_diff **diff,
+                                  cairn_error *error) {
+    *diff = cairn_allocate_zeroed(allocator, 1, sizeof **diff);
+    if (!*diff) {
+        return CAIRN_FAIL_MEMORY(error);
+    }
+    (*diff)->arena.allocator = *allocator;
+    return CAIRN_OK;
 }
 
 static cairn_status compare_roots(const cairn_store *store, const cairn_cid *before,
@@ -175,11 +190,8 @@ cairn_status cairn_diff_new(const cairn_store *store, const cairn_cid *before,
     *diff = NULL;
     cairn_diff_desc options;
     CAIRN_TRY(CAIRN_READ_DESC(desc, &options, error));
-    cairn_diff *made = cairn_allocate_zeroed(&options.allocator, 1, sizeof *made);
-    if (!made) {
-        return CAIRN_FAIL_MEMORY(error);
-    }
-    made->arena.allocator = options.allocator;
+    cairn_diff *made;
+    CAIRN_TRY(cairn_diff_new_empty(&options.allocator, &made, error));
     cairn_status status = compare_roots(store, before, after, &options, made, error);
     if (status != CAIRN_OK) {
         cairn_diff_free(made);

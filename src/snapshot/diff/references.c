@@ -36,6 +36,9 @@ cairn_status cairn_diff_find_reference(cairn_diff_run *run, cairn_diff_side side
                                        cairn_diff_role role, const cairn_id *id,
                                        cairn_diff_node **node) {
     *node = NULL;
+    if (!tree_of(run, side, role)) {
+        return CAIRN_OK;
+    }
     cairn_mst_entry entry = {cairn_bytes_at(id, sizeof *id), NULL};
     CAIRN_TRY(cairn_mst_find(&run->reader, tree_of(run, side, role), entry.key, &entry.value,
                              run->error));
@@ -59,6 +62,11 @@ static cairn_status keep(finder *find, cairn_diff_side side, cairn_mst_entry ent
 
 static cairn_status keep_difference(void *context, cairn_bytes key, const cairn_digest *before,
                                     const cairn_digest *after) {
+    finder *find = context;
+    if (find->run->limit && find->differing.count / CAIRN_DIFF_SIDES > find->run->limit) {
+        find->run->is_cut_short = true;
+        return CAIRN_ERROR_LIMIT; /* Only to stop the visit. */
+    }
     CAIRN_TRY(keep(context, CAIRN_DIFF_BEFORE, (cairn_mst_entry){key, before}));
     return keep(context, CAIRN_DIFF_AFTER, (cairn_mst_entry){key, after});
 }
@@ -66,8 +74,13 @@ static cairn_status keep_difference(void *context, cairn_bytes key, const cairn_
 static cairn_status compare_trees(finder *find, cairn_diff_role role) {
     cairn_diff_run *run = find->run;
     find->role = role;
-    return cairn_mst_diff(&run->reader, &run->allocator, tree_of(run, CAIRN_DIFF_BEFORE, role),
-                          tree_of(run, CAIRN_DIFF_AFTER, role), keep_difference, find, run->error);
+    if (run->is_cut_short) {
+        return CAIRN_OK;
+    }
+    cairn_status status =
+        cairn_mst_diff(&run->reader, &run->allocator, tree_of(run, CAIRN_DIFF_BEFORE, role),
+                       tree_of(run, CAIRN_DIFF_AFTER, role), keep_difference, find, run->error);
+    return run->is_cut_short ? CAIRN_OK : status;
 }
 
 static bool has_tag(const cairn_entity_block *block, const cairn_id *tag) {

@@ -22,15 +22,20 @@ static cairn_status read_root(cairn_diff_run *run, const cairn_cid *cid, cairn_r
     return status;
 }
 
-cairn_status cairn_diff_run_open(cairn_diff_run *run, const cairn_allocator *allocator,
-                                 const cairn_store *store, const cairn_cid *before,
-                                 const cairn_cid *after, cairn_error *error) {
+void cairn_diff_run_init(cairn_diff_run *run, const cairn_allocator *allocator,
+                         cairn_error *error) {
     *run = (cairn_diff_run){.allocator = *allocator,
                             .error = error,
                             .arena = {.allocator = *allocator},
-                            .layouts = {.arena = &run->arena}};
+                            .layouts = {.arena = &run->arena},
+                            .known = cairn_known_ids_derive(cairn_sha256_select())};
+}
+
+cairn_status cairn_diff_run_open(cairn_diff_run *run, const cairn_allocator *allocator,
+                                 const cairn_store *store, const cairn_cid *before,
+                                 const cairn_cid *after, cairn_error *error) {
+    cairn_diff_run_init(run, allocator, error);
     CAIRN_TRY(cairn_block_reader_init(&run->reader, store, &run->arena, error));
-    run->known = cairn_known_ids_derive(run->reader.kernel);
     CAIRN_TRY(read_root(run, before, &run->roots[CAIRN_DIFF_BEFORE]));
     return read_root(run, after, &run->roots[CAIRN_DIFF_AFTER]);
 }

@@ -57,7 +57,13 @@ typedef struct cairn_diff_run {
     /* Content that is not here is the same on both sides. Children follow their parents. */
     cairn_diff_nodes met[CAIRN_DIFF_SIDES];
     bool ids_changed; /* Some node's partner has another id. */
+    /* If not zero, the stages read no more than it takes to find about this many differences. */
+    size_t limit;
+    bool is_cut_short; /* There were more. */
 } cairn_diff_run;
+
+/* A run without roots or a store, which knows only the nodes that it is given. */
+void cairn_diff_run_init(cairn_diff_run *run, const cairn_allocator *allocator, cairn_error *error);
 
 /* Reads both root blocks. Close the run whether or not this succeeds. */
 cairn_status cairn_diff_run_open(cairn_diff_run *run, const cairn_allocator *allocator,

@@ -6,6 +6,8 @@
  * proportion to that which finds its new place. */
 #include "snapshot/diff/walk.h"
 
+#include "snapshot/diff/children.h"
+
 enum {
     FIRST_ALLOWANCE = 2 * CAIRN_MAX_INLINE,
     ALLOWANCE_GROWTH = 4
@@ -33,8 +35,7 @@ typedef struct walker {
     queue unmatched[CAIRN_DIFF_SIDES];
     size_t effort[CAIRN_DIFF_SIDES];
     const cairn_diff_node *parents[CAIRN_DIFF_SIDES]; /* Of the children being met. */
-    listing listings[CAIRN_DIFF_SIDES];
-    listing *filling;
+    listing listed;
     cairn_arena keys;
 } walker;
 
@@ -96,7 +97,7 @@ static cairn_status meet_difference(void *context, cairn_bytes key, const cairn_
 
 static cairn_status keep_entry(void *context, cairn_mst_entry entry) {
     walker *walk = context;
-    listing *list = walk->filling;
+    listing *list = &walk->listed;
     if (list->entries.count == list->allowance) {
         list->cut_short = true;
         return CAIRN_ERROR_LIMIT; /* Only to stop the visit. */
@@ -108,66 +109,19 @@ static cairn_status keep_entry(void *context, cairn_mst_entry entry) {
     return CAIRN_OK;
 }
 
-static cairn_status list_children(walker *walk, cairn_diff_side side, cairn_bytes children,
-                                  size_t allowance) {
+static cairn_status list_children(walker *walk, cairn_bytes children, size_t allowance) {
     cairn_diff_run *run = walk->run;
-    listing *list = &walk->listings[side];
+    listing *list = &walk->listed;
     list->entries.count = 0;
     list->allowance = allowance;
     list->cut_short = false;
-    walk->filling = list;
     cairn_status status =
         cairn_children_walk(&run->reader, &run->allocator, children, keep_entry, walk, run->error);
     return list->cut_short ? CAIRN_OK : status;
 }
 
-static cairn_status meet_listed_differences(walker *walk) {
-    const listing *before = &walk->listings[CAIRN_DIFF_BEFORE];
-    const listing *after = &walk->listings[CAIRN_DIFF_AFTER];
-    size_t i = 0;
-    size_t j = 0;
-    while (i < before->entries.count && j < after->entries.count) {
-        cairn_mst_entry earlier = before->entries.items[i];
-        cairn_mst_entry later = after->entries.items[j];
-        int order = cairn_bytes_compare(earlier.key, later.key);
-        i += order <= 0;
-        j += order >= 0;
-        if (order || memcmp(earlier.value, later.value, sizeof *later.value) != 0) {
-            CAIRN_TRY(meet_difference(walk, order < 0 ? earlier.key : later.key,
-                                      order <= 0 ? earlier.value : NULL,
-                                      order >= 0 ? later.value : NULL));
-        }
-    }
-    for (; i < before->entries.count; i++) {
-        CAIRN_TRY(meet_child(walk, CAIRN_DIFF_BEFORE, before->entries.items[i]));
-    }
-    for (; j < after->entries.count; j++) {
-        CAIRN_TRY(meet_child(walk, CAIRN_DIFF_AFTER, after->entries.items[j]));
-    }
-    return CAIRN_OK;
-}
-
 static cairn_status meet_differing_children(walker *walk, cairn_bytes before, cairn_bytes after) {
-    if (cairn_bytes_equal(before, after)) {
-        return CAIRN_OK;
-    }
-    cairn_diff_run *run = walk->run;
-    cairn_cursor earlier = cairn_cursor_over(before, run->error);
-    cairn_cursor later = cairn_cursor_over(after, run->error);
-    if (cairn_cbor_peek(&earlier) == CAIRN_CBOR_LINK &&
-        cairn_cbor_peek(&later) == CAIRN_CBOR_LINK) {
-        const cairn_digest *earlier_tree = cairn_cbor_read_link(&earlier);
-        CAIRN_TRY(earlier.status);
-        const cairn_digest *later_tree = cairn_cbor_read_link(&later);
-        CAIRN_TRY(later.status);
-        return cairn_mst_diff(&run->reader, &run->allocator, earlier_tree, later_tree,
-                              meet_difference, walk, run->error);
-    }
-    /* One side has so few that nearly all of the other's differ. */
-    cairn_arena_reset(&walk->keys);
-    CAIRN_TRY(list_children(walk, CAIRN_DIFF_BEFORE, before, SIZE_MAX));
-    CAIRN_TRY(list_children(walk, CAIRN_DIFF_AFTER, after, SIZE_MAX));
-    return meet_listed_differences(walk);
+    return cairn_diff_visit_children(walk->run, before, after, meet_difference, walk);
 }
 
 /* A node that was opened before it found its partner has met all of its children. The partner then
@@ -189,9 +143,9 @@ static cairn_status try_to_open(walker *walk, cairn_diff_side side) {
     bool may_find_partner = !is_empty(&walk->unmatched[cairn_diff_other(side)]) &&
                             turn.allowance <= SIZE_MAX / ALLOWANCE_GROWTH;
     cairn_arena_reset(&walk->keys);
-    CAIRN_TRY(list_children(walk, side, cairn_diff_node_block(turn.node).children,
+    CAIRN_TRY(list_children(walk, cairn_diff_node_block(turn.node).children,
                             may_find_partner ? turn.allowance : SIZE_MAX));
-    const listing *list = &walk->listings[side];
+    const listing *list = &walk->listed;
     walk->effort[side] += list->entries.count;
     if (list->cut_short) {
         return enqueue(walk, &walk->unmatched[side], turn.node, turn.allowance * ALLOWANCE_GROWTH);
@@ -230,9 +184,9 @@ cairn_status cairn_diff_walk(cairn_diff_run *run) {
     cairn_status status = walk_trees(&walk);
     for (size_t side = 0; side < CAIRN_DIFF_SIDES; side++) {
         cairn_deallocate(&run->allocator, walk.unmatched[side].tasks.items);
-        cairn_deallocate(&run->allocator, walk.listings[side].entries.items);
     }
     cairn_deallocate(&run->allocator, walk.matched.tasks.items);
+    cairn_deallocate(&run->allocator, walk.listed.entries.items);
     cairn_arena_free(&walk.keys);
     return status;
 }

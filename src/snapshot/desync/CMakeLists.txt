@@ -1,0 +1,1 @@
+target_sources(cairn_objects PRIVATE desync.c frontier.c report.c search.c)
