@@ -12,11 +12,13 @@ extern "C" {
 /* Whether an entity is the world's own content. */
 typedef enum cairn_origin {
     CAIRN_ORIGIN_CONTENT,
-    /* Supplied from elsewhere: a type that the program registered, a prelude's entity, a restored
-     * definition or placeholder. A snapshot holds it only as far as the content uses it. */
+    /* Supplied from elsewhere: a type that the program registered, or a prelude's entity. A
+     * snapshot holds it only as far as the content uses it. */
     CAIRN_ORIGIN_OUTSIDE,
     /* Outside, and the same in every world, so a snapshot holds none of its parts. */
-    CAIRN_ORIGIN_BUILT_IN
+    CAIRN_ORIGIN_BUILT_IN,
+    /* Outside, and left by a restore or an unload to stand for an entity that is not loaded. */
+    CAIRN_ORIGIN_PLACEHOLDER
 } cairn_origin;
 
 /* All about an entity except its parts. Pointers last until the world next changes. */
@@ -114,9 +116,9 @@ typedef struct cairn_host {
     void (*end)(void *world, bool keep);
 
     /* Makes entities with no parts, each the last child of its parent, which exists already. The
-     * caller has checked that the ids are free. An entry of `entities` that is not zero asks for
-     * that handle, of a deleted entity, back: the host obliges if it can. `layout` tells at most
-     * that the entity is about to be declared a type. */
+     * caller has checked that the ids are free, and the host hands one out for each that is none.
+     * An entry of `entities` that is not zero asks for that handle, of a deleted entity, back: the
+     * host obliges if it can. `layout` tells at most that the entity is about to become a type. */
     cairn_status (*create)(void *world, const cairn_entity_info *infos, size_t count,
                            cairn_entity *entities, cairn_error *error);
 

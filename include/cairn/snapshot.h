@@ -82,19 +82,48 @@ CAIRN_API cairn_cid cairn_snapshot_root(const cairn_snapshot *snapshot);
 
 typedef struct cairn_migrations cairn_migrations;
 
+typedef enum cairn_restore_mode {
+    /* Adds the snapshot's entities. One whose id or path is taken by content is refused. */
+    CAIRN_RESTORE_BESIDE,
+    /* Makes the selection what was saved, changing only what differs. Entities that survive keep
+     * their handles, Ephemeral parts and runtime members. */
+    CAIRN_RESTORE_IN_PLACE,
+    /* Adds a copy with new ids, whose references follow it. Definitions are shared, not copied. */
+    CAIRN_RESTORE_FRESH_IDS
+} cairn_restore_mode;
+
 typedef struct cairn_restore_desc {
     size_t struct_size;
     const cairn_rule_desc *rules;
     const cairn_migrations *migrations; /* See cairn/migration.h. */
+    cairn_restore_mode mode;
+
+    /* In place: what the snapshot replaces. Its roots need not exist. */
+    const cairn_selection *selection;
+
+    /* Fresh ids: where the copy's top entities go. One whose name is taken there is unnamed.
+     * `on_copy` is told of each once the restore has succeeded. */
+    cairn_entity parent;
+    void (*on_copy)(void *context, cairn_entity top);
+    void *context;
 } cairn_restore_desc;
 
-/* Makes the snapshot's entities in a world that has none of them: all, or on failure none.
+/* Brings a snapshot into a world: all of it, or on failure none.
  *
  * Definitions and outside entities bind to those that the world has, by id or else by path, and are
- * otherwise made with CAIRN_ORIGIN_OUTSIDE. A type that the world has must have the saved layout.
- * A world that was empty then has the snapshot's root. */
+ * otherwise made as placeholders. A definition that the world has as outside gains the saved parts
+ * that it lacks, and in place it becomes just as saved. Unselected content is left as it is.
+ *
+ * Unless that differs from what was saved, or a type was migrated, a world that was empty or a
+ * selection that was restored in place then has the snapshot's root. */
 CAIRN_API cairn_status cairn_restore(const cairn_host *host, const cairn_snapshot *snapshot,
                                      const cairn_restore_desc *desc, cairn_error *error);
+
+/* Takes a selection out of the world without breaking references into it. Each entity that the rest
+ * still needs stays as a placeholder, with its handle and id, until a restore brings it back.
+ * Placeholders that nothing needs are deleted, earlier ones too. It reads the whole world. */
+CAIRN_API cairn_status cairn_unload(const cairn_host *host, const cairn_selection *selection,
+                                    cairn_error *error);
 
 #ifdef __cplusplus
 }

@@ -6,6 +6,7 @@
 #include "ecs/failure.h"
 #include "ecs/hierarchy.h"
 #include "ecs/host.h"
+#include "ecs/ids.h"
 #include "ecs/side.h"
 #include "ecs/traits.h"
 
@@ -34,10 +35,9 @@ static cairn_status create_all(cairn_world *world, const cairn_entity_info *info
     for (size_t i = 0; i < count; i++) {
         const cairn_entity_info *info = &infos[i];
         CAIRN_TRY(cairn_require_parent(world, info->parent));
-        if (cairn_id_is_none(&info->id)) {
-            return CAIRN_FAIL(&world->error, CAIRN_ERROR_ARGUMENT, "an id cannot be all zero");
-        }
-        cairn_spawn_desc desc = {cairn_index_of(info->parent), cairn_text(info->name), &info->id,
+        cairn_id id = info->id;
+        CAIRN_TRY(cairn_id_is_none(&id) ? cairn_ids_next(world, &id) : CAIRN_OK);
+        cairn_spawn_desc desc = {cairn_index_of(info->parent), cairn_text(info->name), &id,
                                  info->origin};
         uint32_t entity = 0;
         CAIRN_TRY(entities[i]

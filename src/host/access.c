@@ -15,7 +15,7 @@ cairn_status cairn_host_open(const cairn_host *given, cairn_host *host, cairn_er
 
 cairn_status cairn_host_check_writable(const cairn_host *host, cairn_error *error) {
     if (!host->begin || !host->end || !host->create || !host->place || !host->reorder ||
-        !host->declare || !host->write) {
+        !host->declare || !host->write || !host->remove || !host->destroy) {
         return CAIRN_FAIL(error, CAIRN_ERROR_ARGUMENT, "the host lacks a function for writing");
     }
     return CAIRN_OK;

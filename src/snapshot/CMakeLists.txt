@@ -15,11 +15,19 @@ target_sources(cairn_objects PRIVATE
   read/names.c
   read/orders.c
   read/shapes.c
+  restore/columns.c
+  restore/copies.c
+  restore/departures.c
   restore/entities.c
+  restore/orders.c
   restore/parts.c
   restore/restore.c
+  restore/surplus.c
   restore/types.c
+  restore/unload.c
+  rules.c
   save.c
+  scope.c
   stored_layouts.c
   track/content.c
   track/exclusions.c

@@ -1,0 +1,4 @@
+add_library(cairn_test_restoring STATIC fixture.c)
+target_link_libraries(cairn_test_restoring PUBLIC cairn_test_scenes)
+
+cairn_add_test(modes LIBRARIES cairn_test_restoring)

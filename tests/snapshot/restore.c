@@ -62,8 +62,8 @@ static void what_a_selection_refers_to_stays_outside(void **state) {
     cairn_world *world = copy_of(
         saved, &CAIRN_DESC(cairn_selection, .roots = roots, .root_count = 1), CAIRN_FORM_CAR);
     assert_int_equal(origin_at(world, "fleet.tug.bow"), CAIRN_ORIGIN_CONTENT);
-    assert_int_equal(origin_at(world, "fleet.ark"), CAIRN_ORIGIN_OUTSIDE);
-    assert_int_equal(origin_at(world, "Hull.bow"), CAIRN_ORIGIN_OUTSIDE);
+    assert_int_equal(origin_at(world, "fleet.ark"), CAIRN_ORIGIN_PLACEHOLDER);
+    assert_int_equal(origin_at(world, "Hull.bow"), CAIRN_ORIGIN_PLACEHOLDER);
     assert_false(cairn_has(world, at_path(world, "fleet.ark"), at_path(world, "Ship")));
     assert_true(cairn_has(world, at_path(world, "Likes"), CAIRN_SYMMETRIC));
     assert_int_equal(cairn_lookup(world, "port"), 0);

@@ -1,16 +1,21 @@
-/* Giving the restored entities their parts, a shape at a time, decoding straight into columns. */
-#include "base/sort.h"
+/* Giving entities their saved parts, decoding straight into columns. New entities are written a
+ * shape at a time. The others are compared first, and only what differs is written. */
+#include "base/buffer.h"
 #include "snapshot/restore/restore.h"
 
 typedef struct part_pass {
     cairn_restorer *restorer;
-    const cairn_codec **codecs; /* For the world's layout of each saved type. */
     cairn_codec_env env;
-
-    /* What is being written. */
-    const cairn_shape *shape;
-    CAIRN_ARRAY(cairn_column) columns;
+    bool tags_only;
     const uint32_t *next_record;
+
+    /* For each part of the shape in hand, its place among those being written, plus one. */
+    CAIRN_ARRAY(uint32_t) places;
+    CAIRN_ARRAY(cairn_column) chosen;
+
+    /* For each part likewise, the value that an entity has for it. */
+    CAIRN_ARRAY(const void *) held;
+    cairn_buffer encoded;
 } part_pass;
 
 static cairn_entity entity_of(void *context, const cairn_id *id) {
@@ -18,137 +23,250 @@ static cairn_entity entity_of(void *context, const cairn_id *id) {
     return restorer->entities[cairn_image_find(restorer->image, id)];
 }
 
-static cairn_status decode_row(const part_pass *pass, uint32_t record, const cairn_batch *batch,
-                               size_t row) {
-    const cairn_snapshot *image = pass->restorer->image;
-    const cairn_shape *shape = pass->shape;
+static bool id_of(void *context, cairn_entity entity, cairn_id *id) {
+    const cairn_restorer *restorer = context;
+    *id = cairn_host_describe(&restorer->host, entity).id;
+    return !cairn_id_is_none(id);
+}
+
+/* ---- A record's values ---- */
+
+typedef struct value_walk {
     cairn_entity_block block;
-    cairn_image_block(image, record, &block);
-    cairn_cursor in = {0};
-    for (size_t i = 0; i < shape->part_count; i++) {
-        const cairn_shape_part *part = &shape->parts[i];
-        if (i == 0 || part->section != part[-1].section) {
-            in = cairn_cursor_over(block.sections[part->section], pass->restorer->error);
-            (void)cairn_section_open(&in);
+    cairn_cursor in;
+} value_walk;
+
+/* Moves on to the value of a part, having passed that of the one before. NULL if it has none. */
+static const cairn_restored_type *reach_part(const cairn_restorer *restorer, value_walk *walk,
+                                             size_t index) {
+    const cairn_shape_part *part = &restorer->shape->parts[index];
+    if (index == 0 || part->section != part[-1].section) {
+        walk->in = cairn_cursor_over(walk->block.sections[part->section], restorer->error);
+        (void)cairn_section_open(&walk->in);
+    }
+    (void)cairn_section_next(&walk->in, part->section);
+    return part->type ? &restorer->types[restorer->image->records.items[part->type].type - 1]
+                      : NULL;
+}
+
+static cairn_status judge(const part_pass *pass, const cairn_restored_type *type, size_t index,
+                          const void *value) {
+    const cairn_restorer *restorer = pass->restorer;
+    return type->validation
+               ? cairn_judge_value(&restorer->judge, type->validation, pass->env.owner,
+                                   restorer->columns.items[index].part, value, restorer->error)
+               : CAIRN_OK;
+}
+
+/* ---- Writing ---- */
+
+static cairn_status decode_row(part_pass *pass, uint32_t record, const cairn_batch *batch,
+                               size_t row) {
+    const cairn_restorer *restorer = pass->restorer;
+    const cairn_snapshot *image = restorer->image;
+    value_walk walk;
+    cairn_cursor *in = &walk.in;
+    cairn_image_block(image, record, &walk.block);
+    pass->env.owner = batch->entities[row];
+    for (size_t i = 0; i < restorer->shape->part_count; i++) {
+        const cairn_restored_type *type = reach_part(restorer, &walk, i);
+        if (!type) {
+            continue;
         }
-        (void)cairn_section_next(&in, part->section);
-        if (part->type) {
-            const cairn_column *column = &batch->columns[i];
-            cairn_codec_decode(pass->codecs[image->records.items[part->type].type - 1], &in,
-                               &pass->env, cairn_column_value(column, row));
+        if (!pass->places.items[i]) {
+            (void)cairn_cbor_read_value(in);
+            continue;
         }
-        if (CAIRN_UNLIKELY(in.status != CAIRN_OK)) {
-            (void)cairn_error_in_type(in.error, in.status, image, part->type);
-            return cairn_error_in_record(in.error, in.status, image, record);
+        void *value = cairn_column_value(&batch->columns[pass->places.items[i] - 1], row);
+        cairn_codec_decode(type->codec, in, &pass->env, value);
+        if (CAIRN_UNLIKELY(in->status != CAIRN_OK)) {
+            (void)cairn_error_in_type(in->error, in->status, image, restorer->shape->parts[i].type);
+            return cairn_error_in_record(in->error, in->status, image, record);
         }
+        CAIRN_TRY(judge(pass, type, i, value));
     }
     return CAIRN_OK;
 }
 
 static cairn_status decode_batch(void *context, const cairn_batch *batch) {
     part_pass *pass = context;
-    for (size_t row = 0; row < batch->count; row++) {
+    for (size_t row = 0; row < batch->count && !pass->tags_only; row++) {
         CAIRN_TRY(decode_row(pass, *pass->next_record++, batch, row));
     }
     return CAIRN_OK;
 }
 
-static cairn_status decode_nothing(void *context, const cairn_batch *batch) {
-    (void)context;
-    (void)batch;
-    return CAIRN_OK;
-}
-
-static bool list_columns(part_pass *pass, const cairn_shape *shape, bool tags_only) {
-    const cairn_entity *entities = pass->restorer->entities;
-    pass->shape = shape;
-    pass->columns.count = 0;
-    for (size_t i = 0; i < shape->part_count; i++) {
-        const cairn_shape_part *part = &shape->parts[i];
-        cairn_column column = {.part = {part->first ? entities[part->first] : pass->restorer->is_a,
-                                        entities[part->second]},
-                               .mark = cairn_section_mark(part->section),
-                               .type = entities[part->type]};
-        if ((!tags_only || part->section == CAIRN_SECTION_TAGS) &&
-            !CAIRN_PUSH(&pass->restorer->host.allocator, &pass->columns, column)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-/* The records have one shape. */
-static cairn_status write_parts(part_pass *pass, const uint32_t *records, size_t count,
-                                bool tags_only) {
-    const cairn_restorer *restorer = pass->restorer;
-    const cairn_host *host = &restorer->host;
-    if (!list_columns(pass, cairn_image_shape(restorer->image, records[0]), tags_only)) {
+/* Takes a record's shape in hand, with a place for each part that this round writes. */
+static cairn_status choose_all(part_pass *pass, uint32_t record) {
+    cairn_restorer *restorer = pass->restorer;
+    CAIRN_TRY(cairn_restore_take_shape(restorer, record));
+    const cairn_shape *shape = restorer->shape;
+    if (!CAIRN_RESERVE(&restorer->host.allocator, &pass->places, shape->part_count) ||
+        !CAIRN_RESERVE(&restorer->host.allocator, &pass->chosen, shape->part_count) ||
+        !CAIRN_RESERVE(&restorer->host.allocator, &pass->held, shape->part_count)) {
         return CAIRN_FAIL_MEMORY(restorer->error);
     }
-    for (size_t next = 0; next < count && pass->columns.count;) {
-        uint32_t taken[CAIRN_RESTORE_BATCH];
-        cairn_entity entities[CAIRN_RESTORE_BATCH];
+    for (size_t i = 0; i < shape->part_count; i++) {
+        pass->places.items[i] = !pass->tags_only || shape->parts[i].section == CAIRN_SECTION_TAGS;
+        pass->held.items[i] = NULL;
+    }
+    return CAIRN_OK;
+}
+
+static cairn_status write_chosen(part_pass *pass, const uint32_t *records, size_t count) {
+    const cairn_restorer *restorer = pass->restorer;
+    const cairn_host *host = &restorer->host;
+    uint32_t column_count = 0;
+    for (size_t i = 0; i < restorer->columns.count; i++) {
+        if (pass->places.items[i]) {
+            pass->chosen.items[column_count++] = restorer->columns.items[i];
+            pass->places.items[i] = column_count;
+        }
+    }
+    if (!column_count) {
+        return CAIRN_OK;
+    }
+    cairn_entity entities[CAIRN_RESTORE_BATCH];
+    for (size_t i = 0; i < count; i++) {
+        entities[i] = restorer->entities[records[i]];
+    }
+    pass->next_record = records;
+    cairn_status status = host->write(host->world, entities, count, pass->chosen.items,
+                                      column_count, decode_batch, pass, restorer->error);
+    pass->next_record = NULL;
+    return cairn_error_in_record(restorer->error, status, restorer->image, records[0]);
+}
+
+/* ---- Comparing ---- */
+
+/* A value that cannot be encoded differs, unless the cause is a lack of memory. */
+static cairn_status compare_value(part_pass *pass, const cairn_restored_type *type, size_t index,
+                                  cairn_bytes saved) {
+    const void *value = pass->held.items[index];
+    pass->encoded.size = 0;
+    cairn_status status = cairn_codec_encode(type->codec, value, &pass->env, &pass->encoded, NULL);
+    if (status == CAIRN_ERROR_MEMORY || pass->encoded.failed) {
+        return CAIRN_FAIL_MEMORY(pass->restorer->error);
+    }
+    bool is_same =
+        status == CAIRN_OK && cairn_bytes_equal(cairn_buffer_bytes(&pass->encoded), saved);
+    pass->places.items[index] = !is_same;
+    return is_same ? judge(pass, type, index, value) : CAIRN_OK;
+}
+
+static cairn_status choose_changed_values(part_pass *pass, uint32_t record) {
+    const cairn_restorer *restorer = pass->restorer;
+    value_walk walk;
+    cairn_image_block(restorer->image, record, &walk.block);
+    pass->env.owner = restorer->entities[record];
+    for (size_t i = 0; i < restorer->shape->part_count; i++) {
+        const cairn_restored_type *type = reach_part(restorer, &walk, i);
+        if (type) {
+            cairn_bytes saved = cairn_cbor_read_value(&walk.in);
+            CAIRN_TRY(pass->held.items[i] ? compare_value(pass, type, i, saved) : CAIRN_OK);
+        }
+    }
+    return CAIRN_OK;
+}
+
+/* An entity that keeps its own target of an Exclusive relationship cannot gain another. */
+static void pass_over_rivals(part_pass *pass, const cairn_column *own) {
+    cairn_restorer *restorer = pass->restorer;
+    if (!own->part.second || own->mark != CAIRN_MARK_NONE ||
+        !cairn_scope_has_trait(&restorer->scope, own->part.first, "Exclusive")) {
+        return;
+    }
+    for (size_t i = 0; i < restorer->columns.count; i++) {
+        const cairn_column *saved = &restorer->columns.items[i];
+        if (saved->part.first == own->part.first && saved->part.second) {
+            pass->places.items[i] = 0;
+        }
+    }
+}
+
+static cairn_status pass_over_held(void *context, const cairn_batch *batch) {
+    part_pass *pass = context;
+    const cairn_restorer *restorer = pass->restorer;
+    for (size_t i = 0; i < batch->column_count; i++) {
+        const cairn_column *column = &batch->columns[i];
+        size_t index = cairn_restore_find_column(restorer, column);
+        if (index < restorer->columns.count) {
+            pass->places.items[index] = 0;
+            pass->held.items[index] = column->type ? cairn_column_value(column, 0) : NULL;
+        } else if (!(restorer->duties[*pass->next_record] & CAIRN_DUTY_STRIP)) {
+            pass_over_rivals(pass, column);
+        }
+    }
+    return cairn_scope_status(&restorer->scope);
+}
+
+static cairn_status update_entity(part_pass *pass, const uint32_t *record) {
+    const cairn_restorer *restorer = pass->restorer;
+    const cairn_host *host = &restorer->host;
+    CAIRN_TRY(choose_all(pass, *record));
+    pass->next_record = record;
+    CAIRN_TRY(host->read(host->world, &restorer->entities[*record], 1, pass_over_held, pass,
+                         restorer->error));
+    if (restorer->duties[*record] & CAIRN_DUTY_ASSIGN && !pass->tags_only) {
+        CAIRN_TRY(choose_changed_values(pass, *record));
+    }
+    return write_chosen(pass, record, 1);
+}
+
+/* ---- All records ---- */
+
+/* The records have one shape. */
+static cairn_status write_group(part_pass *pass, const uint32_t *records, size_t count) {
+    const uint8_t *duties = pass->restorer->duties;
+    for (size_t next = 0; next < count;) {
+        uint32_t made[CAIRN_RESTORE_BATCH];
         size_t size = 0;
         for (; next < count && size < CAIRN_RESTORE_BATCH; next++) {
-            taken[size] = records[next];
-            entities[size] = restorer->entities[records[next]];
-            size += restorer->bindings[records[next]] != CAIRN_BINDING_FOUND;
+            made[size] = records[next];
+            size += (duties[records[next]] & CAIRN_DUTY_MAKE) != 0;
+            if (duties[records[next]] & CAIRN_DUTY_ADD) {
+                CAIRN_TRY(update_entity(pass, &records[next]));
+            }
         }
         if (size) {
-            pass->next_record = taken;
-            cairn_status status =
-                host->write(host->world, entities, size, pass->columns.items, pass->columns.count,
-                            tags_only ? decode_nothing : decode_batch, pass, restorer->error);
-            pass->next_record = NULL;
-            CAIRN_TRY(cairn_error_in_record(restorer->error, status, restorer->image, taken[0]));
+            CAIRN_TRY(choose_all(pass, made[0]));
+            CAIRN_TRY(write_chosen(pass, made, size));
         }
     }
     return CAIRN_OK;
 }
 
-static cairn_status compile_codecs(part_pass *pass) {
-    cairn_restorer *restorer = pass->restorer;
-    for (size_t i = 0; i < restorer->image->types.count; i++) {
-        cairn_entity type = restorer->entities[restorer->image->types.items[i].record];
-        CAIRN_TRY(cairn_codec_compile(&restorer->arena,
-                                      cairn_host_describe(&restorer->host, type).layout,
-                                      &pass->codecs[i], restorer->error));
-    }
-    return CAIRN_OK;
-}
-
-static cairn_status write_all(part_pass *pass, uint32_t *by_shape, uint32_t *starts) {
-    const cairn_snapshot *image = pass->restorer->image;
-    CAIRN_TRY(compile_codecs(pass));
+static cairn_status write_all(part_pass *pass) {
+    const cairn_restorer *restorer = pass->restorer;
+    const cairn_snapshot *image = restorer->image;
     /* Traits are tags on definitions, and a host may need to know them before their first use. */
-    for (uint32_t record = 1; record < image->records.count; record++) {
-        if (image->records.items[record].flags & CAIRN_RECORD_DEFINED) {
-            CAIRN_TRY(write_parts(pass, &record, 1, true));
+    pass->tags_only = true;
+    for (size_t i = 0; i < image->records.count; i++) {
+        if (image->records.items[restorer->by_shape[i]].flags & CAIRN_RECORD_DEFINED) {
+            CAIRN_TRY(write_group(pass, &restorer->by_shape[i], 1));
         }
     }
-    /* Record zero has no shape of its own, and is passed over since it is bound as found. */
-    cairn_sort_into_groups(&image->records.items->shape, sizeof(cairn_record), image->records.count,
-                           by_shape, starts, image->shapes.count);
+    pass->tags_only = false;
+    const uint32_t *starts = restorer->shape_starts;
     for (size_t shape = 0; shape < image->shapes.count; shape++) {
-        CAIRN_TRY(
-            write_parts(pass, by_shape + starts[shape], starts[shape + 1] - starts[shape], false));
+        CAIRN_TRY(write_group(pass, restorer->by_shape + starts[shape],
+                              starts[shape + 1] - starts[shape]));
     }
     return CAIRN_OK;
 }
 
 cairn_status cairn_restore_parts(cairn_restorer *restorer) {
-    const cairn_snapshot *image = restorer->image;
-    cairn_arena *arena = &restorer->arena;
-    part_pass pass = {
-        .restorer = restorer,
-        .codecs = cairn_arena_allocate(arena, image->types.count, sizeof(const cairn_codec *)),
-        .env = {.entity_of = entity_of, .context = restorer, .allocator = &arena->allocator}};
-    uint32_t *by_shape = cairn_arena_allocate(arena, image->records.count, sizeof *by_shape);
-    uint32_t *starts = cairn_arena_allocate(arena, image->shapes.count + 1, sizeof *starts);
-    if (!pass.codecs || !by_shape || !starts) {
-        return CAIRN_FAIL_MEMORY(restorer->error);
-    }
-    cairn_status status = write_all(&pass, by_shape, starts);
-    cairn_deallocate(&arena->allocator, pass.columns.items);
+    const cairn_allocator *allocator = &restorer->host.allocator;
+    part_pass pass = {.restorer = restorer,
+                      .env = {.id_of = id_of,
+                              .entity_of = entity_of,
+                              .context = restorer,
+                              .allocator = allocator},
+                      .encoded.allocator = *allocator};
+    cairn_status status = write_all(&pass);
+    cairn_buffer_free(&pass.encoded);
+    cairn_deallocate(allocator, (void *)pass.held.items);
+    cairn_deallocate(allocator, pass.chosen.items);
+    cairn_deallocate(allocator, pass.places.items);
     return status;
 }

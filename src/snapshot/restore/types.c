@@ -66,7 +66,9 @@ static cairn_status restore_type(type_pass *pass, const cairn_stored_type *saved
         return CAIRN_FAIL(restorer->error, CAIRN_ERROR_LAYOUT,
                           "the world's layout of this type is not the saved one");
     }
-    return CAIRN_OK;
+    cairn_restored_type *type = &restorer->types[saved - restorer->image->types.items];
+    CAIRN_TRY(cairn_codec_compile(&restorer->arena, layout, &type->codec, restorer->error));
+    return cairn_validation_compile(&restorer->arena, layout, &type->validation, restorer->error);
 }
 
 cairn_status cairn_restore_types(cairn_restorer *restorer) {
