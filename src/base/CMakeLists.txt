@@ -6,6 +6,10 @@ target_sources(cairn_objects PRIVATE
   hash.c
   id.c
   index.c
+  maths.c
+  maths_circular.c
+  maths_exponential.c
+  maths_wide.c
   memory.c
   number.c
   platform.c
