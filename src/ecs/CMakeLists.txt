@@ -27,6 +27,7 @@ target_sources(cairn_objects PRIVATE
   pin_board.c
   prefab.c
   ref.c
+  rng.c
   row.c
   rules.c
   saved_row.c

@@ -5,6 +5,7 @@
 #include "ecs/entity.h"
 #include "ecs/hierarchy.h"
 #include "ecs/ids.h"
+#include "ecs/rng.h"
 #include "ecs/row.h"
 #include "ecs/store.h"
 
@@ -31,7 +32,7 @@ static const struct group {
      "CanToggle Final Inheritable "
      "OneOf Reflexive Relationship Singleton Target Trait Transitive Traversable"},
     {"flecs.doc", CAIRN_KIND_NONE, "Brief Detail Link Color Uuid"},
-    {"flecs.script", CAIRN_KIND_NONE, "ConstVar"},
+    {"flecs.script", CAIRN_KIND_NONE, "ConstVar core math"},
 
     {"flecs.meta", CAIRN_KIND_NONE,
      "type primitive struct member member_ranges enum bitmask constants array vector map opaque "
@@ -115,6 +116,7 @@ static const struct trait {
     const char *target;
 } traits[] = {
     {"flecs", "core meta doc script units", CAIRN_MODULE, NULL},
+    {"flecs.script", "core math", CAIRN_MODULE, NULL},
     {"flecs.units", "prefixes", CAIRN_MODULE, NULL},
     {"flecs.core", "OnInstantiate SlotOf ChildOf OnDelete OnDeleteTarget OneOf", CAIRN_EXCLUSIVE,
      NULL},
@@ -221,6 +223,9 @@ cairn_status cairn_built_ins_make(cairn_world *world) {
     for (size_t i = 0; i < CAIRN_COUNT(wrappers); i++) {
         CAIRN_TRY(make_wrapper(world, &wrappers[i]));
     }
+    uint32_t rng = 0;
+    CAIRN_TRY(ensure_path(world, "flecs.script.math.Rng", &rng));
+    CAIRN_TRY(cairn_rng_declare(world, rng));
     for (size_t i = 0; i < CAIRN_COUNT(traits); i++) {
         CAIRN_TRY(add_trait(world, &traits[i]));
     }

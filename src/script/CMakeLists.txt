@@ -5,6 +5,10 @@ target_sources(cairn_objects PRIVATE
   expression.c
   initializer.c
   lexer.c
+  library.c
+  library_entity.c
+  library_noise.c
+  library_vector.c
   lookup.c
   meta.c
   operand.c
