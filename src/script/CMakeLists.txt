@@ -9,6 +9,8 @@ target_sources(cairn_objects PRIVATE
   library_entity.c
   library_noise.c
   library_vector.c
+  lint.c
+  lint_findings.c
   lookup.c
   meta.c
   operand.c

@@ -45,21 +45,24 @@ cairn_status cairn_source_check(cairn_source *source) {
     return CAIRN_OK;
 }
 
+void cairn_source_advance(const cairn_source *source, cairn_text_place *place, size_t offset) {
+    const uint8_t *text = source->text.data;
+    for (size_t i = place->offset; i < offset; i = ++place->offset) {
+        if (cairn_is_line_break(text[i])) {
+            bool ends_crlf = text[i] == '\n' && i > 0 && text[i - 1] == '\r';
+            place->line += !ends_crlf;
+            place->column = 1;
+        } else {
+            place->column += (text[i] & 0xc0) != 0x80;
+        }
+    }
+}
+
 void cairn_source_locate(const cairn_source *source, size_t offset) {
     if (source->error->file[0]) {
         return;
     }
-    const uint8_t *text = source->text.data;
-    uint32_t line = 1;
-    uint32_t column = 1;
-    for (size_t i = 0; i < offset; i++) {
-        if (cairn_is_line_break(text[i])) {
-            bool ends_crlf = text[i] == '\n' && i > 0 && text[i - 1] == '\r';
-            line += !ends_crlf;
-            column = 1;
-        } else {
-            column += (text[i] & 0xc0) != 0x80;
-        }
-    }
-    cairn_error_in_file(source->error, source->name, line, column);
+    cairn_text_place place = CAIRN_TEXT_START;
+    cairn_source_advance(source, &place, offset);
+    cairn_error_in_file(source->error, source->name, place.line, place.column);
 }

@@ -13,6 +13,17 @@ typedef struct cairn_source {
 /* Drops a byte order mark, and refuses text that is too long, is not UTF-8 or has a NUL. */
 cairn_status cairn_source_check(cairn_source *source);
 
+typedef struct cairn_text_place {
+    size_t offset;
+    uint32_t line;
+    uint32_t column;
+} cairn_text_place;
+
+#define CAIRN_TEXT_START {0, 1, 1}
+
+/* Moves a place on to `offset`, unless it is past that. */
+void cairn_source_advance(const cairn_source *source, cairn_text_place *place, size_t offset);
+
 /* Gives the error the file, line and column of `offset`, unless it has a place already. */
 CAIRN_COLD void cairn_source_locate(const cairn_source *source, size_t offset);
 
