@@ -2,9 +2,11 @@ add_executable(cairn_cli
   arguments.c
   commands/check.c
   commands/diff.c
+  commands/lint.c
   commands/show.c
   commands/snapshot.c
   console.c
+  dialect.c
   format.c
   input.c
   main.c

@@ -24,6 +24,8 @@ static const option_rule rules[OPTION_COUNT] = {
     [OPTION_ROOT] = {"--root", NULL, "PATH", "take only this entity and those below; repeatable",
                      true},
     [OPTION_TAGGED] = {"--tagged", NULL, "TAG", "take only the entities that own this tag", false},
+    [OPTION_STRICT] = {"--strict", NULL, NULL, "refuse scripts that 'cairn lint' finds fault with",
+                       true},
     [OPTION_FORMAT] = {"--format", NULL, "NAME",
                        "car, cbor, json or flecs: of OUT if given, else of the sources", false},
     [OPTION_HELP] = {"--help", "-h", NULL, "print this help", true},

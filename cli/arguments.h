@@ -11,6 +11,7 @@ typedef enum option {
     OPTION_WITH,
     OPTION_ROOT,
     OPTION_TAGGED,
+    OPTION_STRICT,
     OPTION_FORMAT,
     OPTION_HELP,
     OPTION_VERSION,

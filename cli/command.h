@@ -21,5 +21,6 @@ extern const command snapshot_command;
 extern const command show_command;
 extern const command diff_command;
 extern const command check_command;
+extern const command lint_command;
 
 #endif

@@ -1,6 +1,7 @@
 /* The files that a command line names, read into memory. */
 #include "input.h"
 
+#include "dialect.h"
 #include "report.h"
 
 #include <errno.h>
@@ -84,14 +85,19 @@ static bool find_stated_format(const arguments *given, const format **stated) {
     return named || !name;
 }
 
-static bool are_scripts(input_list prelude) {
-    for (size_t i = 0; i < prelude.count; i++) {
-        if (prelude.items[i].format != &script_format) {
-            report("--with takes a script, and %s is a snapshot", prelude.items[i].name);
+bool inputs_are_scripts(input_list files, const char *taker) {
+    for (size_t i = 0; i < files.count; i++) {
+        if (files.items[i].format != &script_format) {
+            report("%s takes a script, and %s is a snapshot", taker, files.items[i].name);
             return false;
         }
     }
     return true;
+}
+
+static bool keep_to_dialect(const inputs *files) {
+    bool prelude_passes = dialect_check(files->prelude, stderr) == OUTCOME_OK;
+    return dialect_check(files->sources, stderr) == OUTCOME_OK && prelude_passes;
 }
 
 bool inputs_read(inputs *files, const arguments *given) {
@@ -103,7 +109,9 @@ bool inputs_read(inputs *files, const arguments *given) {
     }
     const format *stated = NULL;
     return find_stated_format(given, &stated) && read_list(&files->prelude, prelude, NULL) &&
-           are_scripts(files->prelude) && read_list(&files->sources, given->operands, stated);
+           inputs_are_scripts(files->prelude, "--with") &&
+           read_list(&files->sources, given->operands, stated) &&
+           (!arguments_have(given, OPTION_STRICT) || keep_to_dialect(files));
 }
 
 static void free_list(input_list *list) {

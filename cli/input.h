@@ -21,9 +21,13 @@ typedef struct inputs {
     input_list sources; /* The operands. */
 } inputs;
 
-/* Reports what is wrong and returns false. Either way, inputs_free must follow. */
+/* Reports what is wrong, findings too under --strict, and returns false. Either way, inputs_free
+ * must follow. */
 bool inputs_read(inputs *files, const arguments *given);
 void inputs_free(inputs *files);
+
+/* Reports a snapshot that was given to `taker`, a command or an option, and returns false. */
+bool inputs_are_scripts(input_list files, const char *taker);
 
 cairn_bytes input_bytes(const input *file);
 

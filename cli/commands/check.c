@@ -124,7 +124,7 @@ const command check_command = {
                "file that cannot be read or recognised, or a script that does not run, is an\n"
                "error: it exits 2.",
     .example = "cairn check scene.car",
-    .options = TAKES(OPTION_WITH) | TAKES(OPTION_FORMAT),
+    .options = TAKES(OPTION_WITH) | TAKES(OPTION_STRICT) | TAKES(OPTION_FORMAT),
     .min_operands = 1,
     .max_operands = SIZE_MAX,
     .run = run};

@@ -141,8 +141,8 @@ const command diff_command = {
                "from A to B, with the old and new value of each member. Exits 0 if the two are\n"
                "the same, and 1 if they differ.",
     .example = "cairn diff scene.car scene.flecs --with types.flecs",
-    .options = TAKES(OPTION_JSON) | TAKES(OPTION_WITH) | TAKES(OPTION_ROOT) | TAKES(OPTION_TAGGED) |
-               TAKES(OPTION_FORMAT),
+    .options = TAKES(OPTION_JSON) | TAKES(OPTION_WITH) | TAKES(OPTION_STRICT) | TAKES(OPTION_ROOT) |
+               TAKES(OPTION_TAGGED) | TAKES(OPTION_FORMAT),
     .min_operands = 2,
     .max_operands = 2,
     .run = run};

@@ -19,7 +19,7 @@ const command lint_command = {
                "computed value as FILE:LINE:COLUMN, and runs nothing. Exits 1 if there is any.\n"
                "--strict has the other commands refuse such a script.",
     .example = "cairn lint types.flecs scene.flecs",
-    .options = TAKES(OPTION_WITH) | TAKES(OPTION_FORMAT),
+    .options = TAKES(OPTION_FORMAT),
     .min_operands = 1,
     .max_operands = SIZE_MAX,
     .run = run};

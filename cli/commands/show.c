@@ -21,7 +21,8 @@ const command show_command = {
     .details = "Loads the sources in order into one world and prints it as a tree, types\n"
                "included. With --json it lists the entities, one a line, without the types.",
     .example = "cairn show scene.car",
-    .options = TAKES(OPTION_JSON) | TAKES(OPTION_WITH) | TAKES(OPTION_FORMAT),
+    .options =
+        TAKES(OPTION_JSON) | TAKES(OPTION_WITH) | TAKES(OPTION_STRICT) | TAKES(OPTION_FORMAT),
     .min_operands = 1,
     .max_operands = SIZE_MAX,
     .run = run};

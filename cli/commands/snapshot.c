@@ -24,8 +24,8 @@ const command snapshot_command = {
                "also saves the world, in the format of the extension: .car, .cbor or .json.\n"
                "With -o - the file goes to standard output and the CID to standard error.",
     .example = "cairn snapshot scene.flecs --with types.flecs -o scene.car",
-    .options = TAKES(OPTION_OUTPUT) | TAKES(OPTION_WITH) | TAKES(OPTION_ROOT) |
-               TAKES(OPTION_TAGGED) | TAKES(OPTION_FORMAT),
+    .options = TAKES(OPTION_OUTPUT) | TAKES(OPTION_WITH) | TAKES(OPTION_STRICT) |
+               TAKES(OPTION_ROOT) | TAKES(OPTION_TAGGED) | TAKES(OPTION_FORMAT),
     .min_operands = 1,
     .max_operands = SIZE_MAX,
     .run = run};

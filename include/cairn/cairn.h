@@ -12,6 +12,7 @@
 #include "cairn/ecs.h"
 #include "cairn/host.h"
 #include "cairn/layout.h"
+#include "cairn/lint.h"
 #include "cairn/math.h"
 #include "cairn/registry.h"
 #include "cairn/script.h"

@@ -176,7 +176,8 @@ static void check_statement(linter *self, const cairn_statement *statement) {
         check_statements(self, statement->others);
     }
     if (statement->value) {
-        check_value(self, statement->value, kind == CAIRN_STATEMENT_BRANCH || (objection && !is_entity));
+        check_value(self, statement->value,
+                    kind == CAIRN_STATEMENT_BRANCH || (objection && !is_entity));
     }
     const cairn_expression *counters = kind == CAIRN_STATEMENT_FOR ? statement->subject : NULL;
     set_in_scope(self, counters, true);
