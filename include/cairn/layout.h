@@ -214,6 +214,9 @@ struct cairn_layout {
     const cairn_hooks *hooks;
     const cairn_conversions *conversions; /* PROXY */
     const cairn_serializer *serializer;   /* CUSTOM */
+
+    /* The library's, to find members and constants by name. Leave it NULL. */
+    const uint32_t *name_order;
 };
 
 /* The start of a layout's initialiser. */

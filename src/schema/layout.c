@@ -60,22 +60,39 @@ bool cairn_layout_same_shape(const cairn_layout *a, const cairn_layout *b) {
     return same_nested(a->key, b->key) && same_nested(a->element, b->element);
 }
 
-const cairn_member *cairn_layout_find_member(const cairn_layout *layout, cairn_bytes name) {
-    for (size_t i = 0; i < layout->member_count; i++) {
-        if (cairn_bytes_equal(cairn_text(layout->members[i].name), name)) {
-            return &layout->members[i];
+/* The position of the name among `count`, or `count` if it is not there. */
+static size_t find_name(const cairn_layout *layout, size_t count, cairn_bytes name) {
+    if (!layout->name_order) {
+        size_t at = 0;
+        while (at < count && !cairn_bytes_equal(cairn_layout_name_at(layout, at), name)) {
+            at++;
+        }
+        return at;
+    }
+    for (size_t low = 0, high = count; low < high;) {
+        size_t middle = low + ((high - low) / 2);
+        cairn_bytes found = cairn_layout_name_at(layout, layout->name_order[middle]);
+        if (cairn_bytes_equal(found, name)) {
+            return layout->name_order[middle];
+        }
+        if (found.size == name.size ? cairn_bytes_compare(found, name) < 0
+                                    : found.size < name.size) {
+            low = middle + 1;
+        } else {
+            high = middle;
         }
     }
-    return NULL;
+    return count;
+}
+
+const cairn_member *cairn_layout_find_member(const cairn_layout *layout, cairn_bytes name) {
+    size_t at = find_name(layout, layout->member_count, name);
+    return at < layout->member_count ? &layout->members[at] : NULL;
 }
 
 const cairn_constant *cairn_layout_find_constant(const cairn_layout *layout, cairn_bytes name) {
-    for (size_t i = 0; i < layout->constant_count; i++) {
-        if (cairn_bytes_equal(cairn_text(layout->constants[i].name), name)) {
-            return &layout->constants[i];
-        }
-    }
-    return NULL;
+    size_t at = find_name(layout, layout->constant_count, name);
+    return at < layout->constant_count ? &layout->constants[at] : NULL;
 }
 
 typedef cairn_status visit_fn(void *context, const cairn_layout *nested);

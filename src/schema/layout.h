@@ -2,11 +2,14 @@
  *
  * In normal form, sizes, alignments, offsets and bases are filled in, and each member has a
  * `layout`, the same `kind` as that layout, and no `count`. A proxy's `element` is anonymous, and
- * has handed its merge rule and sync mode to the proxy. Defaults are as default.h says. */
+ * has handed its merge rule and sync mode to the proxy. Defaults are as default.h says.
+ * `name_order`, unless it is NULL, has the positions of the members or constants as
+ * cairn_key_of_name orders them. */
 #ifndef CAIRN_SCHEMA_LAYOUT_H
 #define CAIRN_SCHEMA_LAYOUT_H
 
 #include "base/arena.h"
+#include "base/bytes.h"
 #include "cairn/layout.h"
 
 /* Gives the normal layout to use for a nested one that has a path or an id. */
@@ -38,7 +41,13 @@ static inline bool cairn_member_is_saved(const cairn_member *member) {
     return member->kind != CAIRN_KIND_RUNTIME && member->sync != CAIRN_SYNC_EPHEMERAL;
 }
 
-/* NULL if there is none of that name. */
+/* The name of a member, or else of a constant. */
+static inline cairn_bytes cairn_layout_name_at(const cairn_layout *layout, size_t position) {
+    return cairn_text(layout->member_count ? layout->members[position].name
+                                           : layout->constants[position].name);
+}
+
+/* NULL if there is none of that name. They take logarithmic time. */
 const cairn_member *cairn_layout_find_member(const cairn_layout *layout, cairn_bytes name);
 const cairn_constant *cairn_layout_find_constant(const cairn_layout *layout, cairn_bytes name);
 

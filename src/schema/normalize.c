@@ -11,6 +11,10 @@
 #include "schema/rule.h"
 #include "schema/survey.h"
 
+enum {
+    FEW_NAMES = 16
+};
+
 typedef struct normalizer {
     cairn_arena *arena;
     cairn_nested_layout_fn *resolve;
@@ -281,16 +285,33 @@ static cairn_status copy_constants(normalizer *self, cairn_layout *layout) {
     return CAIRN_OK;
 }
 
+/* A few names are quicker to go through one by one. */
+static cairn_status keep_name_order(normalizer *self, cairn_layout *layout, const cairn_key *sorted,
+                                    size_t count) {
+    layout->name_order = NULL;
+    if (count <= FEW_NAMES) {
+        return CAIRN_OK;
+    }
+    uint32_t *order = cairn_arena_allocate(self->arena, count, sizeof *order);
+    if (!order) {
+        return CAIRN_FAIL_MEMORY(self->error);
+    }
+    for (size_t i = 0; i < count; i++) {
+        order[i] = (uint32_t)sorted[i].item;
+    }
+    layout->name_order = order;
+    return CAIRN_OK;
+}
+
 /* Leaves room in the scratch array for a key for each member. */
-static cairn_status check_names_differ(normalizer *self, const cairn_layout *layout) {
+static cairn_status settle_names(normalizer *self, cairn_layout *layout) {
     size_t count = layout->members ? layout->member_count : layout->constant_count;
     if (!CAIRN_RESERVE(&self->arena->allocator, &self->scratch, count)) {
         return CAIRN_FAIL_MEMORY(self->error);
     }
     cairn_key *keys = self->scratch.items;
     for (size_t i = 0; i < count; i++) {
-        const char *name = layout->members ? layout->members[i].name : layout->constants[i].name;
-        keys[i] = cairn_key_of_name(cairn_text(name), i);
+        keys[i] = cairn_key_of_name(cairn_layout_name_at(layout, i), i);
     }
     cairn_keys_sort(keys, count);
     const cairn_key *repeat = cairn_keys_find_repeat(keys, count);
@@ -299,7 +320,7 @@ static cairn_status check_names_differ(normalizer *self, const cairn_layout *lay
                           layout->members ? "members" : "constants",
                           (const char *)repeat->bytes.data);
     }
-    return CAIRN_OK;
+    return keep_name_order(self, layout, keys, count);
 }
 
 /* Works in place, on a local copy of a descriptor that has been surveyed. */
@@ -323,7 +344,7 @@ static cairn_status normalize(normalizer *self, cairn_layout *layout) {
     layout->members = members;
     layout->struct_size = sizeof(cairn_layout);
     layout->member_size = sizeof(cairn_member);
-    CAIRN_TRY(check_names_differ(self, layout));
+    CAIRN_TRY(settle_names(self, layout));
     CAIRN_TRY(cairn_layout_place(layout, members, self->scratch.items, self->error));
     CAIRN_TRY(cairn_default_settle(self->arena, layout, self->error));
     self->has_default |= layout->saved_default.size != 0;

@@ -2,6 +2,7 @@
 #include "support/support.h"
 
 #include "base/bytes.h"
+#include "base/heap_sort.h"
 #include "base/sort.h"
 
 #include <stdlib.h>
@@ -64,9 +65,34 @@ static void groups_keep_their_members_in_order(void **state) {
     assert_memory_equal(starts, expected_starts, sizeof starts);
 }
 
+static bool is_less(const void *a, const void *b) {
+    return *(const uint16_t *)a < *(const uint16_t *)b;
+}
+
+static int by_value(const void *a, const void *b) {
+    return is_less(b, a) - is_less(a, b);
+}
+
+static void a_heap_sort_agrees_with_qsort(void **state) {
+    (void)state;
+    uint64_t random = 1;
+    for (size_t count = 0; count < 200; count++) {
+        uint16_t items[200] = {0};
+        uint16_t expected[200] = {0};
+        for (size_t i = 0; i < count; i++) {
+            items[i] = expected[i] = (uint16_t)random_below(&random, count);
+        }
+        uint16_t spare = 0;
+        cairn_heap_sort((cairn_heap_order){sizeof spare, is_less, &spare}, items, count);
+        qsort(expected, count, sizeof *expected, by_value);
+        assert_memory_equal(items, expected, sizeof items);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(keys_with_ties_zeroes_and_prefixes_sort_stably),
+        cmocka_unit_test(a_heap_sort_agrees_with_qsort),
         cmocka_unit_test(groups_keep_their_members_in_order),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -188,6 +188,12 @@ static void the_widest_struct_round_trips(void **state) {
         *LAYOUT(STRUCT, .members = members, .member_count = CAIRN_MAX_LAYOUT_PARTS);
     fixture f;
     fixture_open(&f, &layout);
+    for (size_t i = 0; i < CAIRN_MAX_LAYOUT_PARTS; i++) {
+        assert_ptr_equal(cairn_layout_find_member(&f.layout, cairn_text(names[i])),
+                         &f.layout.members[i]);
+    }
+    assert_null(cairn_layout_find_member(&f.layout, cairn_text("5x")));
+    assert_null(cairn_layout_find_constant(&f.layout, cairn_text("5")));
     assert_ok(fixture_encode(&f, names), &f.error);
     fixture_round_trip(&f, cairn_buffer_bytes(&f.out));
     fixture_close(&f);
@@ -195,6 +201,25 @@ static void the_widest_struct_round_trips(void **state) {
     refuses(&layout, CAIRN_ERROR_LIMIT, "more than 65536");
     free(names);
     free(members);
+}
+
+static void constants_are_found_among_few_or_many(void **state) {
+    (void)state;
+    char names[40][8];
+    cairn_constant constants[40];
+    for (size_t count = 1; count <= 40; count++) {
+        snprintf(names[count - 1], sizeof *names, "%d", (int)count * 37 % 101);
+        constants[count - 1] = (cairn_constant){names[count - 1], (int64_t)count};
+        fixture f;
+        fixture_open(&f, LAYOUT(ENUM, .constants = constants, .constant_count = count));
+        for (size_t i = 0; i < count; i++) {
+            assert_ptr_equal(cairn_layout_find_constant(&f.layout, cairn_text(names[i])),
+                             &f.layout.constants[i]);
+        }
+        assert_null(cairn_layout_find_constant(&f.layout, cairn_text("0")));
+        assert_null(cairn_layout_find_member(&f.layout, cairn_text(names[0])));
+        fixture_close(&f);
+    }
 }
 
 static cairn_status resolve_to(void *context, const cairn_layout *nested,
@@ -343,6 +368,7 @@ int main(void) {
         cmocka_unit_test(descriptors_of_later_releases_are_read_safely),
         cmocka_unit_test(cycles_and_blow_up_are_refused_early),
         cmocka_unit_test(the_deepest_record_fits_in_a_document),
+        cmocka_unit_test(constants_are_found_among_few_or_many),
         cmocka_unit_test(the_widest_struct_round_trips),
         cmocka_unit_test(named_layouts_are_shared_with_their_owner),
         cmocka_unit_test(a_record_has_the_documented_bytes),
