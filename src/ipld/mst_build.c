@@ -184,6 +184,7 @@ static void add_batch(builder *tree, const cairn_mst_entry *entries, size_t coun
     static const subtree none = {0};
     cairn_block_writer *writer = tree->writer;
     cairn_bytes keys[CAIRN_BLOCK_BATCH];
+    keys[0] = entries[0].key; /* There is one, which a compiler cannot always tell. */
     for (size_t i = 0; i < count; i++) {
         keys[i] = entries[i].key;
         if (keys[i].size > CAIRN_MST_MAX_KEY_SIZE) {
