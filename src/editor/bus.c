@@ -6,8 +6,12 @@
 
 /* ---- Steps ---- */
 
+static bool is_in_callback(const cairn_bus *bus) {
+    return bus->callback_depth || bus->is_replaying || bus->registry->construction_depth;
+}
+
 cairn_status cairn_bus_require_quiet(const cairn_bus *bus, const char *action, cairn_error *error) {
-    if (bus->callback_depth || bus->is_replaying) {
+    if (is_in_callback(bus)) {
         return CAIRN_FAIL(error, CAIRN_ERROR_STATE, "cannot %s inside a callback", action);
     }
     return CAIRN_OK;
@@ -30,8 +34,7 @@ cairn_status cairn_bus_require_idle(const cairn_bus *bus, const char *action, ca
 }
 
 static bool is_between_steps(const cairn_bus *bus) {
-    return bus->mode == CAIRN_MODE_EDIT && !bus->group_depth && !bus->callback_depth &&
-           !bus->is_replaying;
+    return bus->mode == CAIRN_MODE_EDIT && !bus->group_depth && !is_in_callback(bus);
 }
 
 cairn_status cairn_bus_end_step(cairn_bus *bus, cairn_error *error) {

@@ -406,6 +406,30 @@ static void a_drag_can_be_cancelled(void **state) {
     assert_int_equal(cairn_undo_count(stack), 1);
 }
 
+static cairn_status meddle_and_fail(void *context, cairn_entity entity, cairn_entity component) {
+    (void)context;
+    begin_group("Default");
+    set_point(entity, component, 5);
+    end_group();
+    must_refuse(cairn_undo(stack, &error), CAIRN_ERROR_STATE, "inside a callback");
+    return CAIRN_ERROR_IO;
+}
+
+static void a_default_that_fails_leaves_the_history_alone(void **state) {
+    (void)state;
+    must(cairn_registry_add(registry,
+                            &CAIRN_DESC(cairn_component_desc, .id = point_type, .name = "Point",
+                                        .set_default = meddle_and_fail),
+                            &error));
+    cairn_entity entity = make(0, "a");
+    edit(cairn_entity_rename(world, entity, "b"));
+    undo();
+    assert_false(cairn_registry_construct(registry, entity, "Point", &error));
+    must(cairn_bus_next_frame(bus, &error));
+    assert_int_equal(cairn_undo_count(stack), 1);
+    assert_int_equal(cairn_redo_count(stack), 1);
+}
+
 int run_undo_tests(void) {
     const struct CMUnitTest tests[] = {
         editor_test(each_edit_outside_a_group_is_a_step),
@@ -424,6 +448,7 @@ int run_undo_tests(void) {
         editor_test(sync_modes_and_ids_can_change),
         editor_test(a_step_that_the_world_refuses_changes_nothing),
         editor_test(leaving_play_puts_the_world_back_or_keeps_one_step),
+        editor_test(a_default_that_fails_leaves_the_history_alone),
         editor_test(a_drag_can_be_cancelled)};
     return cmocka_run_group_tests_name("undo", tests, NULL, NULL);
 }
