@@ -96,7 +96,9 @@ typedef struct cairn_iterator {
     struct cairn_cursor *cursor; /* The library's. A copy of an iterator must not be used. */
 } cairn_iterator;
 
-/* Loops may nest, also over one query. */
+/* Loops may nest, also over one query. A loop that starts or steps between a host's `begin` and
+ * `end`, as in a component's default, must end there too, or that `end` may fail it with
+ * CAIRN_ERROR_STATE. The NULL that a failed cairn_query_new leaves gives a loop that has failed. */
 CAIRN_API cairn_iterator cairn_query_iterate(cairn_query *query);
 
 /* A loop over a query that lasts only as long as the loop. */

@@ -4,6 +4,7 @@ target_sources(cairn_objects PRIVATE
   box.c
   built_in.c
   bulk.c
+  call.c
   cascade.c
   cell.c
   column.c
@@ -22,7 +23,9 @@ target_sources(cairn_objects PRIVATE
   journal.c
   known_layouts.c
   observers.c
+  own_parts.c
   part_map.c
+  part_use.c
   parts.c
   pin_board.c
   prefab.c

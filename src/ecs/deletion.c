@@ -123,9 +123,32 @@ static bool comes_away_cleanly(const cairn_world *world, uint32_t top) {
     return true;
 }
 
-static cairn_status delete_cascade(cairn_world *world, cairn_entity_set *doomed, uint32_t top) {
-    CAIRN_TRY(cairn_entity_set_add(world, doomed, top));
-    CAIRN_TRY(cairn_cascade_spread(world, doomed));
+static bool is_named_only_by_free_side_tables(const cairn_world *world, uint32_t entity) {
+    for (int side = 0; side < 2; side++) {
+        const cairn_part_use *use = cairn_detail_of(world, entity)->uses[side];
+        for (; use; use = use->next[side]) {
+            if (use->storage != CAIRN_STORAGE_SIDE || use->columns->table->locks) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+/* Losing a DontFragment part needs no memory. The journal would list all the other parts of each
+ * holder, which makes deleting its many targets one by one quadratic. */
+static bool cascade_is_sure(const cairn_world *world, const cairn_entity_set *doomed) {
+    for (size_t i = 0; i < doomed->members.count; i++) {
+        uint32_t entity = doomed->members.items[i];
+        if (cairn_type_of(world, entity) || !cairn_row_clear_is_sure(world, entity) ||
+            !is_named_only_by_free_side_tables(world, entity)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static cairn_status delete_doomed(cairn_world *world, const cairn_entity_set *doomed) {
     CAIRN_TRY(remove_mentions(world, doomed));
     /* In reverse, so that an entity outlasts those that it has doomed. */
     for (size_t i = doomed->members.count; i-- > 0;) {
@@ -138,15 +161,21 @@ static cairn_status delete_cascade(cairn_world *world, cairn_entity_set *doomed,
     return CAIRN_OK;
 }
 
+static cairn_status delete_cascade(cairn_world *world, cairn_entity_set *doomed, uint32_t top) {
+    CAIRN_TRY(cairn_entity_set_add(world, doomed, top));
+    CAIRN_TRY(cairn_cascade_spread(world, doomed));
+    bool outermost = !cascade_is_sure(world, doomed) && cairn_journal_enter(world);
+    return cairn_journal_leave(world, outermost, delete_doomed(world, doomed));
+}
+
 static CAIRN_NOINLINE cairn_status delete_with_dependents(cairn_world *world, uint32_t top) {
     if (comes_away_cleanly(world, top)) {
         return delete_subtree(world, top);
     }
     cairn_entity_set doomed = {0};
-    bool outermost = cairn_journal_enter(world);
     cairn_status status = delete_cascade(world, &doomed, top);
     cairn_entity_set_free(world, &doomed);
-    return cairn_journal_leave(world, outermost, status);
+    return status;
 }
 
 static inline cairn_status require_deletable(cairn_world *world, cairn_entity entity) {

@@ -36,3 +36,12 @@ void cairn_dependents_end_type(cairn_world *world, const cairn_type *type) {
         }
     }
 }
+
+void cairn_dependents_end_transaction(cairn_world *world) {
+    for (cairn_dependent *at = world->dependents.first; at && world->dependents.open_loops;
+         at = at->next) {
+        if (at->events->transaction_ends) {
+            at->events->transaction_ends(at);
+        }
+    }
+}

@@ -10,6 +10,7 @@ typedef struct cairn_dependent cairn_dependent;
 typedef struct cairn_dependent_events {
     void (*world_ends)(cairn_dependent *dependent); /* It detaches the dependent. */
     void (*type_ends)(cairn_dependent *dependent, const cairn_type *type);
+    void (*transaction_ends)(cairn_dependent *dependent); /* Only while a loop is open. */
 } cairn_dependent_events;
 
 struct cairn_dependent {
@@ -27,5 +28,7 @@ void cairn_dependents_end_world(cairn_world *world);
 
 /* The type is about to be freed or to change its shape. */
 void cairn_dependents_end_type(cairn_world *world, const cairn_type *type);
+
+void cairn_dependents_end_transaction(cairn_world *world);
 
 #endif

@@ -2,6 +2,7 @@
 #include "ecs/journal.h"
 
 #include "ecs/call.h"
+#include "ecs/dependent.h"
 #include "ecs/events.h"
 #include "ecs/failure.h"
 #include "ecs/hierarchy.h"
@@ -34,9 +35,11 @@ typedef struct cairn_saved_type {
     cairn_type before;
 } saved_type;
 
-/* Lists longer than this are freed after a transaction, rather than kept for the next. */
+/* One large transaction, such as a load, gives its memory back. Those that recur, such as a merge
+ * in each frame, keep it until so many small ones have come in a row. */
 enum {
-    KEPT_CAPACITY = 4096
+    LARGE_TRANSACTION = 4096, /* Entities. */
+    PATIENCE = 1024
 };
 
 /* ---- Saving ---- */
@@ -254,18 +257,14 @@ void cairn_journal_free(cairn_world *world) {
     *journal = (cairn_journal){0};
 }
 
-static void close_journal(cairn_world *world, bool keep) {
+static void empty_lists(cairn_world *world) {
     cairn_journal *journal = &world->journal;
-    journal->is_open = false;
-    if (keep) {
-        commit(world);
-    } else {
-        roll_back(world);
-    }
-    if (journal->created.capacity > KEPT_CAPACITY || journal->entities.capacity > KEPT_CAPACITY) {
+    bool is_large = journal->created.count + journal->entities.count > LARGE_TRANSACTION;
+    uint32_t patience = journal->patience;
+    if (is_large ? patience == 0 : patience == 1) {
         cairn_journal_free(world);
-        return;
     }
+    journal->patience = is_large ? PATIENCE : patience - (patience > 0);
     journal->created.count = 0;
     journal->copies.count = 0;
     journal->entities.count = 0;
@@ -274,8 +273,19 @@ static void close_journal(cairn_world *world, bool keep) {
     cairn_arena_reset(&journal->values);
 }
 
+static void close_journal(cairn_world *world, bool keep) {
+    world->journal.is_open = false;
+    if (keep) {
+        commit(world);
+    } else {
+        roll_back(world);
+    }
+    empty_lists(world);
+}
+
 void cairn_world_end(cairn_world *world, bool keep) {
     if (world->journal.is_open) {
+        cairn_dependents_end_transaction(world);
         close_journal(world, keep);
         (void)cairn_call_end(world, keep ? CAIRN_OK : CAIRN_ERROR_STATE);
     }

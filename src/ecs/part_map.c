@@ -41,10 +41,7 @@ void cairn_part_map_add(cairn_part_map *map, cairn_part_key key, void *value) {
 }
 
 void cairn_part_map_remove(cairn_part_map *map, cairn_part_key key) {
-    uint32_t hole = cairn_part_map_home(map, key);
-    while (map->slots[hole].key != key) {
-        hole = (hole + 1) & map->mask;
-    }
+    uint32_t hole = cairn_part_map_position(map, key);
     /* Later keys of the run move back, so that no search ends early at the hole. */
     for (uint32_t at = (hole + 1) & map->mask; map->slots[at].key; at = (at + 1) & map->mask) {
         uint32_t home = cairn_part_map_home(map, map->slots[at].key);

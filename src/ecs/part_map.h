@@ -47,6 +47,15 @@ static inline uint32_t cairn_part_map_home(const cairn_part_map *map, cairn_part
     return (uint32_t)((key ^ key >> 31) * 0x9e3779b97f4a7c15U >> 32) & map->mask;
 }
 
+/* Of a key that is there. */
+static inline uint32_t cairn_part_map_position(const cairn_part_map *map, cairn_part_key key) {
+    uint32_t at = cairn_part_map_home(map, key);
+    while (map->slots[at].key != key) {
+        at = (at + 1) & map->mask;
+    }
+    return at;
+}
+
 /* NULL if the key is not there. */
 static inline void *cairn_part_map_get(const cairn_part_map *map, cairn_part_key key) {
     if (!map->slots) {
@@ -67,6 +76,12 @@ bool cairn_part_map_reserve(const cairn_allocator *allocator, cairn_part_map *ma
 
 /* Adds a new key, for which there is room. */
 void cairn_part_map_add(cairn_part_map *map, cairn_part_key key, void *value);
+
+/* Gives another value to a key that is there. */
+static inline void cairn_part_map_replace(const cairn_part_map *map, cairn_part_key key,
+                                          void *value) {
+    map->slots[cairn_part_map_position(map, key)].value = value;
+}
 
 /* Removes a key that is there. */
 void cairn_part_map_remove(cairn_part_map *map, cairn_part_key key);

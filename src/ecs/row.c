@@ -218,6 +218,18 @@ bool cairn_row_try_gain(cairn_world *world, uint32_t entity, const cairn_table_c
     return true;
 }
 
+static cairn_status widen(cairn_world *world, uint32_t entity, cairn_part_key key) {
+    size_t queued = world->queue.events.count;
+    CAIRN_TRY(cairn_events_queue(world, CAIRN_ON_ADD, entity, &(cairn_table_column){.key = key}));
+    cairn_status status = cairn_table_widen(world, cairn_table_of(world, entity), key);
+    if (status != CAIRN_OK) {
+        cairn_events_discard(world, queued);
+        return status;
+    }
+    cairn_track_entity(world, entity);
+    return CAIRN_OK;
+}
+
 cairn_status cairn_row_toggle_any(cairn_world *world, uint32_t entity, cairn_part_key key) {
     if (key == cairn_key_of(CAIRN_SPARSE, 0) || key == cairn_key_of(CAIRN_DONT_FRAGMENT, 0)) {
         CAIRN_TRY(cairn_storage_require_unused(world, entity, key));
@@ -227,6 +239,10 @@ cairn_status cairn_row_toggle_any(cairn_world *world, uint32_t entity, cairn_par
         return cell.column ? cairn_side_remove(world, entity, cell)
                            : cairn_side_add(world, entity,
                                             (cairn_typed_key){key, cairn_key_type(world, key)});
+    }
+    if (!cairn_journal_lacks(world, entity, CAIRN_FLAG_ROW_SAVED) &&
+        cairn_table_can_widen(world, cairn_table_of(world, entity), key)) {
+        return widen(world, entity, key);
     }
     cairn_table *to = NULL;
     CAIRN_TRY(cairn_table_toggle(world, cairn_table_of(world, entity), key, &to));

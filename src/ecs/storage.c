@@ -46,11 +46,10 @@ static void release(cairn_world *world, const cairn_table_column *column, uint32
 /* Makes a column for the same rows in the other storage, with no values in it. */
 static bool make_twin(cairn_world *world, const cairn_table_column *column,
                       cairn_table_column *twin) {
-    *twin = (cairn_table_column){.key = column->key,
-                                 .type = column->type,
-                                 .table = column->table,
-                                 .next = column->next,
-                                 .previous = column->previous};
+    *twin = *column;
+    twin->values = NULL;
+    twin->allocation = NULL;
+    twin->allocated = 0;
     cairn_column_set_shape(twin, !column->is_indirect);
     if (!cairn_column_allocate(world, twin)) {
         return false;
@@ -92,12 +91,13 @@ static bool swap_boxing(cairn_world *world, cairn_part_use *use) {
         column = column->next;
     }
     bool has_all = !column;
-    column = use->columns;
-    for (size_t i = 0; i < twins.count; i++, column = column->next) {
+    for (size_t i = 0; i < twins.count; i++) {
+        const cairn_table_column *twin = &twins.items[i];
         if (has_all) {
-            replace_column(world, column, &twins.items[i]);
+            replace_column(world, &twin->table->columns[cairn_table_bound(twin->table, twin->key)],
+                           twin);
         } else {
-            release(world, &twins.items[i], column->table->count);
+            release(world, twin, twin->table->count);
         }
     }
     cairn_deallocate(&world->allocator, twins.items);
@@ -194,11 +194,13 @@ static cairn_storage due_storage(const cairn_world *world, const cairn_part_use 
 }
 
 static bool step(cairn_world *world, cairn_part_use *use, cairn_storage due) {
-    for (const cairn_table_column *column = use->columns; column; column = column->next) {
+    const cairn_table_column *column = use->columns;
+    do {
         if (column->table->locks || column->table->pins) {
             return false;
         }
-    }
+        column = column->next;
+    } while (column);
     if (use->storage == CAIRN_STORAGE_SIDE) {
         return move_from_side(world, use);
     }

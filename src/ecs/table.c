@@ -2,106 +2,13 @@
 #include "ecs/table.h"
 
 #include "base/hash.h"
+#include "base/heap_sort.h"
 #include "ecs/cell.h"
 #include "ecs/column.h"
 #include "ecs/failure.h"
-#include "ecs/store.h"
+#include "ecs/part_use.h"
 #include "ecs/tracking.h"
 #include "ecs/type.h"
-
-/* ---- Parts in use ---- */
-
-static uint32_t key_side(cairn_part_key key, int side) {
-    return side ? cairn_key_second(key) : cairn_key_first(key);
-}
-
-static int side_count(cairn_part_key key) {
-    return cairn_key_second(key) ? 2 : 1;
-}
-
-static cairn_status start_use(cairn_world *world, cairn_typed_key part, cairn_part_use **made) {
-    if (cairn_key_first(part.key) == CAIRN_WILDCARD ||
-        cairn_key_second(part.key) == CAIRN_WILDCARD) {
-        return CAIRN_WORLD_FAIL(world, 0, part.key, CAIRN_ERROR_ARGUMENT,
-                                "a part that an entity has cannot name the wildcard");
-    }
-    for (int side = 0; side < side_count(part.key); side++) {
-        CAIRN_TRY(cairn_detail_ensure(world, key_side(part.key, side)));
-    }
-    if (!cairn_part_map_reserve(&world->allocator, &world->tables.uses, 1)) {
-        return CAIRN_WORLD_FAIL_MEMORY(world);
-    }
-    cairn_part_use *use = cairn_allocate(&world->allocator, 1, sizeof *use);
-    if (!use) {
-        return CAIRN_WORLD_FAIL_MEMORY(world);
-    }
-    *use = (cairn_part_use){
-        .key = part.key, .type = part.type, .storage = cairn_storage_by_traits(world, part)};
-    for (int side = 0; side < side_count(part.key); side++) {
-        cairn_part_use **head = &cairn_detail_of(world, key_side(part.key, side))->uses[side];
-        use->next[side] = *head;
-        if (*head) {
-            (*head)->previous[side] = use;
-        }
-        *head = use;
-    }
-    cairn_part_map_add(&world->tables.uses, part.key, use);
-    *made = use;
-    return CAIRN_OK;
-}
-
-static void end_use(cairn_world *world, cairn_part_use *use) {
-    for (int side = 0; side < side_count(use->key); side++) {
-        if (use->next[side]) {
-            use->next[side]->previous[side] = use->previous[side];
-        }
-        if (use->previous[side]) {
-            use->previous[side]->next[side] = use->next[side];
-        } else {
-            cairn_detail_of(world, key_side(use->key, side))->uses[side] = use->next[side];
-        }
-    }
-    cairn_part_map_remove(&world->tables.uses, use->key);
-    cairn_deallocate(&world->allocator, use);
-}
-
-cairn_type *cairn_key_type(const cairn_world *world, cairn_part_key key) {
-    const cairn_part_use *use = cairn_part_map_get(&world->tables.uses, key);
-    if (use) {
-        return use->type;
-    }
-    if (cairn_key_mark(key) != CAIRN_MARK_NONE) {
-        return NULL;
-    }
-    uint32_t first = cairn_key_first(key);
-    uint32_t second = cairn_key_second(key);
-    if (second && ((cairn_traits_of(world, first) & CAIRN_TRAIT_PAIR_IS_TAG) ||
-                   cairn_is_enum(world, first))) {
-        return NULL;
-    }
-    cairn_type *type = cairn_type_of(world, first);
-    return type ? type : cairn_type_of(world, second);
-}
-
-cairn_storage cairn_storage_by_traits(const cairn_world *world, cairn_typed_key part) {
-    uint32_t first = cairn_key_first(part.key);
-    if (cairn_key_mark(part.key) != CAIRN_MARK_NONE || cairn_is_built_in(world, first)) {
-        return CAIRN_STORAGE_DENSE;
-    }
-    uint32_t traits = cairn_traits_of(world, first);
-    if (traits & CAIRN_TRAIT_DONT_FRAGMENT) {
-        return CAIRN_STORAGE_SIDE;
-    }
-    return part.type && ((traits | cairn_traits_of(world, part.type->entity)) & CAIRN_TRAIT_SPARSE)
-               ? CAIRN_STORAGE_SPARSE
-               : CAIRN_STORAGE_DENSE;
-}
-
-cairn_storage cairn_key_storage(const cairn_world *world, cairn_part_key key) {
-    const cairn_part_use *use = cairn_part_map_get(&world->tables.uses, key);
-    return use ? use->storage
-               : cairn_storage_by_traits(world, (cairn_typed_key){key, cairn_key_type(world, key)});
-}
 
 /* ---- Columns ---- */
 
@@ -159,19 +66,12 @@ static uint32_t trait_of(cairn_part_key key) {
 }
 
 static cairn_status add_column(cairn_world *world, cairn_table *table, cairn_typed_key part) {
-    cairn_part_use *use = cairn_part_map_get(&world->tables.uses, part.key);
-    if (!use) {
-        CAIRN_TRY(start_use(world, part, &use));
-    }
-    cairn_table_column *column = &table->columns[table->column_count++];
-    *column = (cairn_table_column){
-        .key = part.key, .type = part.type, .table = table, .next = use->columns};
-    if (use->columns) {
-        use->columns->previous = column;
-    }
-    use->columns = column;
+    cairn_table_column *column = &table->columns[table->column_count];
+    *column = (cairn_table_column){.key = part.key, .type = part.type, .table = table};
+    CAIRN_TRY(cairn_use_link(world, column));
+    table->column_count++;
     if (part.type) {
-        cairn_column_set_shape(column, use->storage != CAIRN_STORAGE_DENSE);
+        cairn_column_set_shape(column, column->use->storage != CAIRN_STORAGE_DENSE);
         table->valued[table->valued_count++] = column;
     }
     cairn_part_map_add(&table->by_key, part.key, column);
@@ -194,88 +94,7 @@ static void free_column(cairn_world *world, cairn_table_column *column) {
         cairn_cell_discard(world, (cairn_cell){column, row});
     }
     cairn_column_release(world, column);
-    if (column->next) {
-        column->next->previous = column->previous;
-    }
-    if (column->previous) {
-        column->previous->next = column->next;
-        return;
-    }
-    cairn_part_use *use = cairn_part_map_get(&world->tables.uses, column->key);
-    use->columns = column->next;
-    if (!use->columns) {
-        end_use(world, use);
-    }
-}
-
-/* The position of the first column whose key is not below `key`. */
-static uint32_t lower_bound(const cairn_table *table, cairn_part_key key) {
-    uint32_t low = 0;
-    uint32_t high = table->column_count;
-    while (low < high) {
-        uint32_t middle = low + ((high - low) / 2);
-        if (table->columns[middle].key < key) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
-}
-
-uint32_t cairn_table_next_target(const cairn_table *table, uint32_t relationship, uint32_t after) {
-    uint32_t at = lower_bound(table, cairn_key_of(relationship, after) + 1);
-    if (at == table->column_count ||
-        table->columns[at].key > cairn_key_of(relationship, CAIRN_MAX_ENTITY_INDEX)) {
-        return 0;
-    }
-    return cairn_key_second(table->columns[at].key);
-}
-
-/* ---- An entity's parts ---- */
-
-uint32_t cairn_side_parts_bound(const cairn_side_parts *parts, cairn_part_key key) {
-    uint32_t low = 0;
-    uint32_t high = parts->count;
-    while (low < high) {
-        uint32_t middle = low + ((high - low) / 2);
-        if (parts->cells[middle].column->key < key) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
-}
-
-static cairn_cell side_cell_from(const cairn_world *world, uint32_t entity, cairn_part_key key) {
-    const cairn_side_parts *parts = cairn_side_parts_of(world, entity);
-    uint32_t at = parts ? cairn_side_parts_bound(parts, key) : 0;
-    return parts && at < parts->count ? parts->cells[at] : (cairn_cell){0};
-}
-
-cairn_cell cairn_side_find(const cairn_world *world, uint32_t entity, cairn_part_key key) {
-    cairn_cell cell = side_cell_from(world, entity, key);
-    return cell.column && cell.column->key == key ? cell : (cairn_cell){0};
-}
-
-cairn_cell cairn_cell_after(const cairn_world *world, uint32_t entity, cairn_part_key after) {
-    const cairn_entity_record *record = &world->entities.records[entity];
-    cairn_cell side = side_cell_from(world, entity, after + 1);
-    uint32_t at = lower_bound(record->table, after + 1);
-    if (at == record->table->column_count ||
-        (side.column && side.column->key < record->table->columns[at].key)) {
-        return side;
-    }
-    return (cairn_cell){&record->table->columns[at], record->row};
-}
-
-uint32_t cairn_next_target(const cairn_world *world, uint32_t entity, uint32_t relationship,
-                           uint32_t after) {
-    cairn_cell cell = cairn_cell_after(world, entity, cairn_key_of(relationship, after));
-    return cell.column && cell.column->key <= cairn_key_of(relationship, CAIRN_MAX_ENTITY_INDEX)
-               ? cairn_key_second(cell.column->key)
-               : 0;
+    cairn_use_unlink(world, column);
 }
 
 /* ---- Finding and making tables ---- */
@@ -293,27 +112,8 @@ cairn_status cairn_table_start_draft(cairn_world *world, const cairn_table *tabl
     return CAIRN_OK;
 }
 
-static void sift_down(cairn_typed_key *heap, size_t count, size_t hole, cairn_typed_key part) {
-    for (size_t child; (child = 2 * hole + 1) < count; hole = child) {
-        child += child + 1 < count && heap[child + 1].key > heap[child].key;
-        if (heap[child].key <= part.key) {
-            break;
-        }
-        heap[hole] = heap[child];
-    }
-    heap[hole] = part;
-}
-
-/* A heap sort, since qsort may allocate without the world's allocator. */
-static void sort_by_key(cairn_typed_key *parts, size_t count) {
-    for (size_t parent = count / 2; parent-- > 0;) {
-        sift_down(parts, count, parent, parts[parent]);
-    }
-    while (count-- > 1) {
-        cairn_typed_key displaced = parts[count];
-        parts[count] = parts[0];
-        sift_down(parts, count, 0, displaced);
-    }
+static inline bool has_lower_key(const void *a, const void *b) {
+    return ((const cairn_typed_key *)a)->key < ((const cairn_typed_key *)b)->key;
 }
 
 void cairn_table_sort_draft(cairn_world *world) {
@@ -322,7 +122,8 @@ void cairn_table_sort_draft(cairn_world *world) {
     if (count < 2) {
         return;
     }
-    sort_by_key(parts, count);
+    cairn_typed_key spare;
+    cairn_heap_sort((cairn_heap_order){sizeof spare, has_lower_key, &spare}, parts, count);
     size_t kept = 1;
     for (size_t i = 1; i < count; i++) {
         if (parts[i].key != parts[kept - 1].key) {
@@ -332,12 +133,17 @@ void cairn_table_sort_draft(cairn_world *world) {
     world->tables.draft.count = kept;
 }
 
+/* A table's hash is one more than the sum of these, which are even, so it is never zero. */
+static uint64_t hash_key(cairn_part_key key) {
+    return cairn_hash_mix(key) << 1;
+}
+
 static cairn_part_key hash_draft(const cairn_table_store *tables) {
-    uint64_t hash = 0;
+    uint64_t hash = 1;
     for (size_t i = 0; i < tables->draft.count; i++) {
-        hash = cairn_hash_mix(hash + tables->draft.items[i].key);
+        hash += hash_key(tables->draft.items[i].key);
     }
-    return hash | 1;
+    return hash;
 }
 
 static bool matches_draft(const cairn_table_store *tables, const cairn_table *table) {
@@ -421,6 +227,7 @@ static cairn_status add_draft_columns(cairn_world *world, cairn_table *table) {
 /* A side table has no hash. */
 static cairn_status make_table(cairn_world *world, cairn_part_key hash, cairn_table **made) {
     size_t count = world->tables.draft.count;
+    count += count > CAIRN_WIDE_TABLE ? count / 2 : 0;
     size_t per_column = sizeof(cairn_table_column) + sizeof(cairn_table_column *);
     if (count > (SIZE_MAX - sizeof(cairn_table)) / per_column ||
         !cairn_part_map_reserve(&world->allocator, &world->tables.by_parts, 1)) {
@@ -432,6 +239,7 @@ static cairn_status make_table(cairn_world *world, cairn_part_key hash, cairn_ta
     }
     memset(table, 0, sizeof *table);
     table->hash = hash;
+    table->column_capacity = (uint32_t)count;
     table->is_side = hash == 0;
     table->valued = (cairn_table_column **)(void *)(table->columns + count);
     list_table(&world->tables, table);
@@ -462,7 +270,7 @@ cairn_status cairn_table_make_side(cairn_world *world, cairn_typed_key part, cai
 cairn_status cairn_table_make_edge(cairn_world *world, cairn_table *from, cairn_part_key key,
                                    cairn_table **to) {
     CAIRN_TRY(cairn_table_start_draft(world, from, 1));
-    uint32_t position = lower_bound(from, key);
+    uint32_t position = cairn_table_bound(from, key);
     cairn_typed_key *at = world->tables.draft.items + position;
     size_t after = from->column_count - position;
     if (after && at->key == key) {
@@ -483,15 +291,83 @@ cairn_status cairn_table_make_edge(cairn_world *world, cairn_table *from, cairn_
     return CAIRN_OK;
 }
 
-/* ---- Freeing tables ---- */
-
-void cairn_table_free(cairn_world *world, cairn_table *table) {
+static void cut_edges(cairn_world *world, cairn_table *table) {
     for (size_t i = 0; table->edges.slots && i <= table->edges.mask; i++) {
         cairn_table *neighbour = table->edges.slots[i].value;
         if (neighbour) {
             cairn_part_map_remove(&neighbour->edges, table->edges.slots[i].key);
         }
     }
+    cairn_deallocate(&world->allocator, table->edges.slots);
+    table->edges = (cairn_part_map){0};
+}
+
+/* ---- Widening a table in place ---- */
+
+bool cairn_table_can_widen(const cairn_world *world, const cairn_table *table, cairn_part_key key) {
+    if (table->column_count == table->column_capacity || table->count != 1 || table->pins ||
+        table->locks || world->pins || trait_of(key) || cairn_table_find(table, key) ||
+        (world->journal.is_open && table->serial <= world->journal.table_serial)) {
+        return false;
+    }
+    const cairn_type *type = cairn_key_type(world, key);
+    return !(type && (type->owns_memory || type->lifetime)) &&
+           cairn_key_storage(world, key) == CAIRN_STORAGE_DENSE &&
+           !cairn_part_map_get(&world->tables.by_parts, table->hash + hash_key(key));
+}
+
+static void insert_column(cairn_table *table, const cairn_table_column *added) {
+    uint32_t position = cairn_table_bound(table, added->key);
+    table->valued_count += added->type != NULL;
+    uint32_t valued = table->valued_count;
+    cairn_part_map_add(&table->by_key, added->key, &table->columns[position]);
+    for (uint32_t i = ++table->column_count; i-- > position;) {
+        cairn_table_column *column = &table->columns[i];
+        *column = i == position ? *added : column[-1];
+        cairn_use_relink(column);
+        cairn_part_map_replace(&table->by_key, column->key, column);
+        if (column->type) {
+            table->valued[--valued] = column;
+        }
+    }
+    table->plain_size += added->size;
+}
+
+static bool start_zero_value(cairn_world *world, cairn_table_column *column) {
+    cairn_column_set_shape(column, false);
+    if (!cairn_column_allocate(world, column)) {
+        return false;
+    }
+    memset(column->values, 0, column->size);
+    return true;
+}
+
+cairn_status cairn_table_widen(cairn_world *world, cairn_table *table, cairn_part_key key) {
+    cairn_table_column column = {.key = key, .type = cairn_key_type(world, key), .table = table};
+    if (!cairn_part_map_reserve(&world->allocator, &table->by_key, 1) ||
+        !cairn_part_map_reserve(&world->allocator, &world->tables.by_parts, 1) ||
+        (column.type && !start_zero_value(world, &column))) {
+        return CAIRN_WORLD_FAIL_MEMORY(world);
+    }
+    cairn_status status = cairn_use_link(world, &column);
+    if (status != CAIRN_OK) {
+        cairn_column_release(world, &column);
+        return status;
+    }
+    insert_column(table, &column);
+    cut_edges(world, table);
+    unindex_table(&world->tables, table);
+    table->same_hash = NULL;
+    table->hash += hash_key(key);
+    index_table(&world->tables, table);
+    world->tables.freed_count++;
+    return CAIRN_OK;
+}
+
+/* ---- Freeing tables ---- */
+
+void cairn_table_free(cairn_world *world, cairn_table *table) {
+    cut_edges(world, table);
     for (uint32_t i = 0; i < table->column_count; i++) {
         free_column(world, &table->columns[i]);
     }
@@ -499,7 +375,6 @@ void cairn_table_free(cairn_world *world, cairn_table *table) {
     cairn_untrack_table(table);
     cairn_table_bump_version(world, table);
     world->tables.freed_count++;
-    cairn_deallocate(&world->allocator, table->edges.slots);
     cairn_deallocate(&world->allocator, table->by_key.slots);
     cairn_deallocate(&world->allocator, table->entities);
     cairn_deallocate(&world->allocator, table);

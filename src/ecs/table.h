@@ -35,6 +35,7 @@ struct cairn_table_column {
     void *allocation; /* `values` lies further in if the type is over-aligned. */
     size_t allocated;
     cairn_table *table;
+    cairn_part_use *use;
     cairn_table_column *next; /* Among the columns of the same part. */
     cairn_table_column *previous;
 };
@@ -81,6 +82,7 @@ struct cairn_table {
     cairn_table_column **valued; /* The columns that have values, in the same order. */
     uint64_t serial;             /* From 1, in order of creation. */
     cairn_part_key hash;
+    uint32_t column_capacity; /* Only a wide table has room for more. */
     cairn_table *same_hash;
     cairn_table *older;
     cairn_table *newer;
@@ -130,6 +132,7 @@ static inline const cairn_side_parts *cairn_side_parts_of(const cairn_world *wor
 }
 
 /* The position of the first part whose key is not below `key`. */
+uint32_t cairn_table_bound(const cairn_table *table, cairn_part_key key);
 uint32_t cairn_side_parts_bound(const cairn_side_parts *parts, cairn_part_key key);
 
 cairn_cell cairn_side_find(const cairn_world *world, uint32_t entity, cairn_part_key key);
@@ -208,6 +211,12 @@ static inline void cairn_table_drop_if_wide(cairn_world *world, cairn_table *tab
         cairn_table_free(world, table);
     }
 }
+
+/* A wide table with one row would be copied and freed for each part that its entity gains. If
+ * nothing else holds on to it, it can gain a column of zero bytes instead, in time for the columns
+ * with higher keys. It keeps its serial. */
+bool cairn_table_can_widen(const cairn_world *world, const cairn_table *table, cairn_part_key key);
+cairn_status cairn_table_widen(cairn_world *world, cairn_table *table, cairn_part_key key);
 
 static inline void cairn_table_unpin(cairn_world *world, cairn_table *table) {
     table->pins--;

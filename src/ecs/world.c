@@ -12,7 +12,6 @@
 #include "ecs/journal.h"
 #include "ecs/observers.h"
 #include "ecs/pin_board.h"
-#include "ecs/storage.h"
 #include "ecs/store.h"
 #include "ecs/table.h"
 
@@ -83,26 +82,6 @@ const cairn_error *cairn_world_error(const cairn_world *world) {
         .status = CAIRN_ERROR_STATE,
         .message = "the world cannot change while threads are reading it: use a stage"};
     return world->readers ? &while_reading : &world->error;
-}
-
-void cairn_call_settle(cairn_world *world, cairn_status status) {
-    if (world->journal.is_open) {
-        return;
-    }
-    /* The caller is about to read the error of a call that failed, so nothing may overwrite it. */
-    if (world->tables.has_stale_storage && status == CAIRN_OK) {
-        cairn_storage_settle(world);
-    }
-    if (world->queue.is_pending && !world->queue.is_delivering) {
-        cairn_events_deliver(world);
-    }
-}
-
-void cairn_call_follow_up(cairn_world *world, cairn_status status) {
-    cairn_call_settle(world, status);
-    if (status == CAIRN_OK) {
-        cairn_call_report_edit(world);
-    }
 }
 
 const cairn_host *cairn_world_host(cairn_world *world) {

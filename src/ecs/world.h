@@ -112,7 +112,7 @@ typedef struct cairn_table_store {
     cairn_part_map by_parts; /* From a hash of the keys to a chain of tables. */
     cairn_part_map uses;     /* From a key to its cairn_part_use. */
     uint64_t last_serial;
-    uint64_t freed_count;   /* How many tables have been freed, side tables included. */
+    uint64_t freed_count;   /* How many tables have been freed or widened, side tables included. */
     size_t side_count;      /* How many side tables there are. */
     bool has_stale_storage; /* Some part may not be stored as its traits now say. */
     CAIRN_ARRAY(struct cairn_typed_key) draft; /* The parts of the table being looked for. */
@@ -152,6 +152,7 @@ typedef struct cairn_observer_store {
 
 typedef struct cairn_journal {
     bool is_open;
+    uint32_t patience;     /* How many more small transactions a large one is remembered for. */
     uint32_t entity_count; /* These four are as they were at the start. */
     uint64_t id_counter;
     uint64_t table_serial;

@@ -240,6 +240,53 @@ static void a_failed_transaction_leaves_a_loops_rows_alone(void **state) {
     assert_int_equal(point_of(entities[0]), 0);
 }
 
+static void a_loop_ends_with_the_transaction_that_it_began_in(void **state) {
+    (void)state;
+    cairn_query *query = make_query(TERMS({.component = point_type}));
+    for (int keep = 0; keep < 2; keep++) {
+        must(cairn_world_begin(world));
+        set_label(make_point(0, 1), "a");
+        (void)make_point(0, 2);
+        cairn_iterator once = cairn_query_once(world, TERMS({.component = point_type}));
+        assert_true(cairn_iterator_next(&once));
+        cairn_iterator share;
+        must(cairn_query_split(query, 1, &share));
+        cairn_world_end(world, keep);
+
+        assert_null(cairn_field(&once, 0, sizeof(point)));
+        assert_false(cairn_iterator_next(&once));
+        must_refuse(once.status, CAIRN_ERROR_STATE, "ended with the transaction");
+        assert_false(cairn_iterator_next(&share));
+        assert_int_equal(count_visits(cairn_query_iterate(query)), keep ? 2 : 0);
+    }
+    (void)make_point(0, 3);
+    cairn_query_free(query);
+}
+
+static void a_loop_ends_with_the_transaction_whose_value_it_lends(void **state) {
+    (void)state;
+    cairn_entity source = make(0, NULL);
+    (void)make_point(0, 1);
+    cairn_iterator it = cairn_query_once(
+        world, TERMS({.component = point_type}, {.component = label_type, .source = source}));
+    must(cairn_world_begin(world));
+    set_label(source, "a");
+    assert_true(cairn_iterator_next(&it));
+    cairn_world_end(world, false);
+    assert_null(cairn_field(&it, 1, sizeof(label)));
+    assert_false(cairn_iterator_next(&it));
+    assert_int_equal(it.status, CAIRN_ERROR_STATE);
+}
+
+static void a_query_that_was_refused_has_a_loop_that_fails(void **state) {
+    (void)state;
+    cairn_query *query = NULL;
+    must_refuse(cairn_query_new(world, NULL, &query), CAIRN_ERROR_ARGUMENT, "needs a term");
+    cairn_iterator it = cairn_query_iterate(query);
+    assert_false(cairn_iterator_next(&it));
+    assert_int_equal(it.status, CAIRN_ERROR_ARGUMENT);
+}
+
 /* ---- Lifetimes ---- */
 
 static void a_deleted_term_is_a_part_that_nothing_has(void **state) {
@@ -418,6 +465,9 @@ int main(void) {
         world_test(break_and_nested_loops_leave_no_lock),
         world_test(values_kept_apart_come_one_by_one_and_stay_put),
         world_test(a_failed_transaction_leaves_a_loops_rows_alone),
+        world_test(a_loop_ends_with_the_transaction_that_it_began_in),
+        world_test(a_loop_ends_with_the_transaction_whose_value_it_lends),
+        world_test(a_query_that_was_refused_has_a_loop_that_fails),
         world_test(a_deleted_term_is_a_part_that_nothing_has),
         world_test(the_world_may_be_freed_first),
         world_test(running_out_of_memory_leaves_no_lock),

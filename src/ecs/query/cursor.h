@@ -47,6 +47,8 @@ typedef struct cairn_walk {
     cairn_cursor cursor; /* First, so that it leads to the walk. */
     struct cairn_walk *next;
     bool is_taken; /* An iterator has it, even if the world has gone. */
+    /* It has taken locks during the open transaction, whose end may move or free those rows. */
+    bool is_in_transaction;
     cairn_span_list spans;
     cairn_span_list spare_spans; /* Room for sorting. */
     CAIRN_ARRAY(cairn_entity) loose;

@@ -2,6 +2,9 @@
 #include "ecs/query/cursor.h"
 
 cairn_iterator cairn_query_iterate(cairn_query *query) {
+    if (!query) {
+        return (cairn_iterator){.status = CAIRN_ERROR_ARGUMENT};
+    }
     const cairn_world *world = query->dependent.world;
     if (!world || world->readers) {
         return (cairn_iterator){.status = CAIRN_ERROR_STATE};
@@ -52,10 +55,17 @@ static bool advance(cairn_iterator *it) {
     return true;
 }
 
+/* A share's thread must not write to the world. */
+static CAIRN_COLD cairn_status refuse_closed(const cairn_cursor *cursor) {
+    cairn_world *world = cursor->is_share ? NULL : cursor->query->dependent.world;
+    return CAIRN_FAIL(world ? &world->error : NULL, CAIRN_ERROR_STATE,
+                      "the loop has ended with the transaction that it ran in");
+}
+
 bool cairn_iterator_next(cairn_iterator *it) {
     if (it->cursor && it->status == CAIRN_OK) {
         if (!it->cursor->is_open) {
-            it->status = CAIRN_ERROR_STATE;
+            it->status = refuse_closed(it->cursor);
         } else if (advance(it)) {
             return true;
         }

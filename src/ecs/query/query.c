@@ -117,7 +117,19 @@ static void leave_world(cairn_dependent *dependent) {
     cairn_dependent_detach(dependent);
 }
 
-static const cairn_dependent_events query_events = {.world_ends = leave_world};
+/* No transaction starts during a split, so one that is open began inside. */
+static void leave_transaction(cairn_dependent *dependent) {
+    cairn_query *query = (cairn_query *)dependent;
+    cairn_split_close(query);
+    for (cairn_walk *walk = query->walks; walk; walk = walk->next) {
+        if (walk->is_in_transaction) {
+            cairn_walk_close(walk);
+        }
+    }
+}
+
+static const cairn_dependent_events query_events = {.world_ends = leave_world,
+                                                    .transaction_ends = leave_transaction};
 
 cairn_status cairn_query_new(cairn_world *world, const cairn_query_desc *desc,
                              cairn_query **query) {

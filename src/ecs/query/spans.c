@@ -3,10 +3,12 @@
 
 /* Joins the rows to the last span if they follow it. */
 static bool add_span(const cairn_query *query, cairn_span_list *spans, cairn_span span) {
-    cairn_span *last = spans->count ? &spans->items[spans->count - 1] : NULL;
-    if (last && last->table == span.table && last->row + last->count == span.row) {
-        last->count += span.count;
-        return true;
+    if (spans->count) {
+        cairn_span *last = &spans->items[spans->count - 1];
+        if (last->table == span.table && last->row + last->count == span.row) {
+            last->count += span.count;
+            return true;
+        }
     }
     return CAIRN_PUSH(&query->allocator, spans, span);
 }

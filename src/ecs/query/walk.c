@@ -193,6 +193,7 @@ static inline void take_run(cairn_walk *walk, uint32_t count) {
 
 static CAIRN_NOINLINE bool search_on(cairn_walk *walk) {
     const cairn_query *query = walk->cursor.query;
+    walk->is_in_transaction |= query->dependent.world->journal.is_open;
     if (query->wild && walk->run.count && next_combination(walk)) {
         return true;
     }
@@ -267,6 +268,7 @@ cairn_status cairn_walk_open(cairn_query *query, cairn_walk **walk) {
     world->dependents.open_loops++;
     spare->cursor = (cairn_cursor){.query = query, .is_open = true};
     spare->is_taken = true;
+    spare->is_in_transaction = world->journal.is_open;
     spare->next_span = 0;
     spare->rest = (cairn_span){0};
     spare->run = (cairn_span){0};
