@@ -5,6 +5,7 @@ cairn_add_test(layouts LIBRARIES test_describe_fixture)
 cairn_add_test(typed LIBRARIES test_describe_fixture)
 cairn_add_test(references LIBRARIES test_describe_fixture)
 cairn_add_test(manual LIBRARIES test_describe_fixture)
+cairn_add_test(manual_queries LIBRARIES test_describe_fixture)
 
 add_executable(test_describe_classes classes.cpp)
 target_link_libraries(test_describe_classes PRIVATE test_describe_fixture)

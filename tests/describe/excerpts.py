@@ -1,11 +1,11 @@
-"""The code in the pages on the world and on types is code that the tests compile and run."""
+"""The code in the pages on the built-in world is code that the tests compile and run."""
 
 import re
 import unittest
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-PAGES = ["world.md", "types.md"]
+PAGES = ["world.md", "types.md", "queries.md", "editor.md"]
 BLOCK = re.compile(r"^```(?:c|cpp)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 

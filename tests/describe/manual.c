@@ -1,4 +1,5 @@
-/* The code of docs/world.md. It checks outcomes rather than statuses, to be short on the page. */
+/* The code of docs/world.md and docs/editor.md. It checks outcomes rather than statuses, to be
+ * short on the page. */
 #include "describe/fixture.h"
 
 #include "cairn/cairn.h"
@@ -110,10 +111,35 @@ static void observers(void **state) {
     assert_true(height == 2);
 }
 
+static void editing(void **state) {
+    (void)state;
+    cairn_entity position = CAIRN_TYPE(world, Position);
+    cairn_entity lamp = make("lamp");
+    cairn_registry *registry = NULL;
+    cairn_bus *bus = NULL;
+    cairn_undo_stack *history = NULL;
+    cairn_registry_new(cairn_world_host(world), &registry, NULL);
+    cairn_registry_add(registry, &CAIRN_DESC(cairn_component_desc, .id = position), NULL);
+    cairn_bus_new(registry, &bus, NULL);
+    cairn_undo_new(bus, NULL, &history, NULL);
+
+    cairn_registry_construct(registry, lamp, "Position", NULL);
+    cairn_bus_begin_group(bus, "Drag", NULL);
+    CAIRN_SET(world, lamp, Position, {1, 0});
+    CAIRN_SET(world, lamp, Position, {2, 0});
+    cairn_bus_end_group(bus, NULL);
+    cairn_undo(history, NULL);
+    assert_true(CAIRN_GET(world, lamp, Position)->x == 0);
+    assert_string_equal(cairn_redo_label(history, 0), "Drag");
+    cairn_undo_free(history);
+    cairn_bus_free(bus);
+    cairn_registry_free(registry);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         world_test(entities),  world_test(parts),   world_test(hooks),     world_test(pairs),
-        world_test(hierarchy), world_test(prefabs), world_test(observers),
+        world_test(hierarchy), world_test(prefabs), world_test(observers), world_test(editing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
