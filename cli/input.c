@@ -32,10 +32,7 @@ static int read_stream(FILE *stream, text *contents) {
     return 0;
 }
 
-static int read_path(const char *path, text *contents) {
-    if (is_standard_input(path)) {
-        return read_stream(stdin, contents);
-    }
+int input_read_file(const char *path, text *contents) {
     FILE *stream = fopen(path, "rb");
     if (!stream) {
         return errno;
@@ -47,7 +44,8 @@ static int read_path(const char *path, text *contents) {
 
 static bool read_input(input *file, const char *path, const format *stated) {
     *file = (input){.name = is_standard_input(path) ? "<stdin>" : path};
-    int failure = read_path(path, &file->contents);
+    int failure = is_standard_input(path) ? read_stream(stdin, &file->contents)
+                                          : input_read_file(path, &file->contents);
     if (failure) {
         report("cannot read %s: %s", file->name, strerror(failure));
         return false;

@@ -29,6 +29,9 @@ void inputs_free(inputs *files);
 /* Reports a snapshot that was given to `taker`, a command or an option, and returns false. */
 bool inputs_are_scripts(input_list files, const char *taker);
 
+/* Appends a file, which is never standard input. Returns zero or an errno value. */
+int input_read_file(const char *path, text *contents);
+
 cairn_bytes input_bytes(const input *file);
 
 #endif

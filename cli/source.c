@@ -5,16 +5,39 @@
 
 #include "cairn/script.h"
 
+#include <string.h>
+
+static const char *load_included(void *context, const char *path, cairn_bytes *code) {
+    input *included = context;
+    text_free(&included->contents);
+    included->contents = (text){0};
+    int failure = input_read_file(path, &included->contents);
+    *code = input_bytes(included);
+    return failure ? strerror(failure) : NULL;
+}
+
+/* The place may be in an included file, or in a template of an earlier one. */
+static void report_in_its_file(const cairn_error *error, const input *file, input *other) {
+    cairn_bytes code = input_bytes(file);
+    if (strcmp(error->file, file->name) == 0 || !load_included(other, error->file, &code)) {
+        report_script_error(error, file->name, code);
+    } else {
+        report_error(error, file->name);
+    }
+}
+
 static bool run_script(cairn_world *world, const input *file) {
+    input included = {0};
     cairn_script_desc script =
         CAIRN_DESC(cairn_script_desc, .name = file->name, .code = file->contents.data,
-                   .code_size = file->contents.size);
+                   .code_size = file->contents.size, .loader = {load_included, &included});
     cairn_error error;
-    if (cairn_script_run(world, &script, &error) != CAIRN_OK) {
-        report_script_error(&error, file->name, input_bytes(file));
-        return false;
+    bool ok = cairn_script_run(world, &script, &error) == CAIRN_OK;
+    if (!ok) {
+        report_in_its_file(&error, file, &included);
     }
-    return true;
+    text_free(&included.contents);
+    return ok;
 }
 
 cairn_status source_restore(cairn_world *world, const input *file, const cairn_read_desc *desc,

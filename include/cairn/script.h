@@ -12,16 +12,52 @@ extern "C" {
 #define CAIRN_MAX_SCRIPT_DEPTH 256       /* Scopes and expressions within each other. */
 #define CAIRN_MAX_SCRIPT_USINGS 4096     /* Namespaces that `using` has in scope at once. */
 
+/* The default budgets. All but the last grow with the script, so no plain declarations spend them.
+ */
+#define CAIRN_SCRIPT_STEPS 250000000U
+#define CAIRN_SCRIPT_ENTITIES 4000000U
+#define CAIRN_SCRIPT_MEMORY (1U << 30)
+#define CAIRN_SCRIPT_DEPTH 1024U
+
+/* What a run may spend, includes and templates and all, before it fails with CAIRN_ERROR_LIMIT.
+ * Zero is the default. */
+typedef struct cairn_script_budgets {
+    uint64_t steps;    /* One for each operand, and more for a call, a statement or an entity. */
+    uint64_t entities; /* Those that it makes, even if it deletes them again. */
+    uint64_t memory;   /* The bytes of the values and files that it builds, in all. */
+    uint64_t depth;    /* Expressions, scopes, calls, templates and includes within each other. */
+} cairn_script_budgets;
+
+/* What `include` reads through. `path` is the folder in the including script's name, then the path
+ * as written, with ".flecs". The code must last until the next call. Returns NULL, or why not. */
+typedef struct cairn_script_loader {
+    const char *(*load)(void *context, const char *path, cairn_bytes *code);
+    void *context;
+} cairn_script_loader;
+
 typedef struct cairn_script_desc {
     size_t struct_size;
     const char *name; /* The file that errors name. */
     const char *code; /* UTF-8, with or without a byte order mark, with any line endings. */
     size_t code_size; /* Zero if `code` ends in a NUL. */
+    cairn_script_loader loader;
+    cairn_script_budgets budgets;
 } cairn_script_desc;
 
 /* A script that fails leaves the world as it was, and the error has its file, line and column. */
 CAIRN_API cairn_status cairn_script_run(cairn_world *world, const cairn_script_desc *desc,
                                         cairn_error *error);
+
+/* ---- Templates ----
+ *
+ * A template is a type. When the program sets its value on an entity, by cairn_set, cairn_modified
+ * or a prefab, the body runs as an observer would, in a transaction of its own. */
+
+/* The default value of a template or of its `mut` type. NULL for any other entity. */
+CAIRN_API const void *cairn_script_defaults(const cairn_world *world, cairn_entity type);
+
+/* Reports the first such run to have failed since the last call, and forgets it. */
+CAIRN_API cairn_status cairn_script_take_error(cairn_world *world, cairn_error *error);
 
 /* ---- What a program offers to scripts. These are in no snapshot. ---- */
 

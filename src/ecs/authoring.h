@@ -25,6 +25,23 @@ cairn_status cairn_world_visit_created(cairn_world *world,
                                        cairn_status (*visit)(void *context, cairn_creation made),
                                        void *context);
 
+/* How many entities the transaction has made, and one of them, which may be dead. */
+size_t cairn_world_created_count(const cairn_world *world);
+cairn_entity cairn_world_created(const cairn_world *world, size_t position);
+
+/* As cairn_observe, but deaf to what happens after cairn_world_begin: scripts, restores, undo. */
+cairn_status cairn_observe_program(cairn_world *world, const cairn_observer_desc *desc,
+                                   cairn_observer **observer);
+
+/* ---- What a language keeps with a world ---- */
+
+typedef struct cairn_language {
+    void (*free)(struct cairn_language *language); /* Before anything else of the world goes. */
+} cairn_language;
+
+cairn_language *cairn_world_language(const cairn_world *world);
+void cairn_world_set_language(cairn_world *world, cairn_language *language);
+
 /* ---- Entities ---- */
 
 cairn_entity cairn_entity_find_child(const cairn_world *world, cairn_entity parent,
@@ -39,6 +56,9 @@ cairn_status cairn_entity_set_id(cairn_world *world, cairn_entity entity, const 
 
 /* Makes the entity CAIRN_ORIGIN_CONTENT. */
 cairn_status cairn_entity_claim(cairn_world *world, cairn_entity entity);
+
+/* Makes the entity CAIRN_ORIGIN_OUTSIDE. */
+cairn_status cairn_entity_disown(cairn_world *world, cairn_entity entity);
 
 /* ---- Parts and types ---- */
 

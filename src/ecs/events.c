@@ -17,6 +17,7 @@ cairn_status cairn_events_queue_if_heard(cairn_world *world, cairn_event_kind ki
                                 .part = cairn_part_of_key(world, column->key),
                                 .newest_observer = world->observers.last_serial,
                                 .kind = kind,
+                                .is_authored = world->journal.is_authored,
                                 .is_boxed = column->is_indirect};
     if (cairn_key_mark(column->key) != CAIRN_MARK_NONE || !cairn_observers_want(world, &event)) {
         return CAIRN_OK;

@@ -14,6 +14,7 @@ typedef struct cairn_queued_event {
     void *value;              /* A removed value: room for it, or its box. */
     cairn_type *type;         /* NULL until such a value is there. */
     cairn_event_kind kind;
+    bool is_authored; /* As the journal was. */
     bool is_boxed;
     bool is_kept; /* The journal takes the value back if the event is discarded. */
 } cairn_queued_event;

@@ -275,6 +275,7 @@ static void empty_lists(cairn_world *world) {
 
 static void close_journal(cairn_world *world, bool keep) {
     world->journal.is_open = false;
+    world->journal.is_authored = false;
     if (keep) {
         commit(world);
     } else {
@@ -319,7 +320,16 @@ cairn_status cairn_world_begin(cairn_world *world) {
     if (!cairn_journal_enter(world)) {
         return CAIRN_FAIL(&world->error, CAIRN_ERROR_STATE, "a transaction is open already");
     }
+    world->journal.is_authored = true;
     return CAIRN_OK;
+}
+
+size_t cairn_world_created_count(const cairn_world *world) {
+    return world->journal.created.count;
+}
+
+cairn_entity cairn_world_created(const cairn_world *world, size_t position) {
+    return cairn_handle_of(world, world->journal.created.items[position]);
 }
 
 cairn_status cairn_world_visit_created(cairn_world *world,

@@ -15,6 +15,7 @@ enum {
 struct cairn_observer {
     cairn_observer_desc desc; /* Its `events` are zero once it has ended. */
     cairn_set_fn *on_set;     /* Instead of the callback, for an observer of the host. */
+    bool skips_authored;
     uint64_t serial;
     cairn_observer *next; /* In the ring of those with the same key, oldest first. */
     cairn_observer *previous;
@@ -46,6 +47,7 @@ static cairn_observer *newer(const cairn_observer *observer) {
 static bool wants(const cairn_observer *observer, const cairn_queued_event *event) {
     cairn_part part = observer->desc.part;
     return (observer->desc.events & event->kind) && observer->serial <= event->newest_observer &&
+           !(observer->skips_authored && event->is_authored) &&
            (part.first == CAIRN_WILDCARD || part.first == event->part.first) &&
            (part.second == CAIRN_WILDCARD || part.second == event->part.second);
 }
@@ -185,6 +187,13 @@ cairn_status cairn_observe(cairn_world *world, const cairn_observer_desc *desc,
     }
     local.events = local.events ? local.events : ALL_EVENTS;
     return start(world, &local, NULL, observer);
+}
+
+cairn_status cairn_observe_program(cairn_world *world, const cairn_observer_desc *desc,
+                                   cairn_observer **observer) {
+    CAIRN_TRY(cairn_observe(world, desc, observer));
+    (*observer)->skips_authored = true;
+    return CAIRN_OK;
 }
 
 cairn_status cairn_unobserve(cairn_world *world, cairn_observer *observer) {

@@ -59,6 +59,9 @@ void cairn_world_free(cairn_world *world) {
         return;
     }
     cairn_allocator allocator = world->allocator;
+    if (world->language) {
+        world->language->free(world->language);
+    }
     cairn_dependents_end_world(world);
     if (world->pins) {
         cairn_pins_free(world);
@@ -86,6 +89,14 @@ const cairn_error *cairn_world_error(const cairn_world *world) {
 
 const cairn_host *cairn_world_host(cairn_world *world) {
     return &world->host;
+}
+
+cairn_language *cairn_world_language(const cairn_world *world) {
+    return world->language;
+}
+
+void cairn_world_set_language(cairn_world *world, cairn_language *language) {
+    world->language = language;
 }
 
 cairn_status cairn_world_end_prelude(cairn_world *world) {

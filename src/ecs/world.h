@@ -152,6 +152,7 @@ typedef struct cairn_observer_store {
 
 typedef struct cairn_journal {
     bool is_open;
+    bool is_authored;      /* cairn_world_begin opened it. */
     uint32_t patience;     /* How many more small transactions a large one is remembered for. */
     uint32_t entity_count; /* These four are as they were at the start. */
     uint64_t id_counter;
@@ -197,6 +198,7 @@ struct cairn_world {
     cairn_part_map known_tags;
     CAIRN_ARRAY(struct cairn_addition) additions; /* What traits have yet to add. */
     cairn_dependents dependents;
+    cairn_language *language;
     cairn_allocator allocator;
     cairn_host host;
     cairn_error error;

@@ -1,9 +1,15 @@
 target_sources(cairn_objects PRIVATE
+  call.c
+  code.c
+  control.c
+  decimal.c
   digest.c
   draft.c
   entity.c
   expression.c
+  frame.c
   initializer.c
+  job.c
   lexer.c
   library.c
   library_entity.c
@@ -13,6 +19,7 @@ target_sources(cairn_objects PRIVATE
   lint_findings.c
   lookup.c
   meta.c
+  offer.c
   operand.c
   operator.c
   parse_entity.c
@@ -27,4 +34,6 @@ target_sources(cairn_objects PRIVATE
   settle.c
   source.c
   statement.c
+  template.c
+  text.c
 )

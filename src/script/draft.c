@@ -4,6 +4,7 @@
 #include "base/buffer.h"
 #include "base/hash.h"
 #include "schema/layout.h"
+#include "script/code.h"
 #include "script/operand.h"
 
 /* ---- Gathering ---- */
@@ -238,7 +239,7 @@ static cairn_status declare(cairn_run *run, cairn_draft *draft, unsigned depth) 
     /* As in Flecs, a struct without members is a tag that is marked as a component. */
     cairn_entity mark = run->words[CAIRN_WORD_COMPONENT];
     cairn_status status = CAIRN_OK;
-    if (draft->kind == CAIRN_KIND_STRUCT && !draft->fields.count) {
+    if (draft->kind == CAIRN_KIND_STRUCT && !draft->fields.count && !draft->is_template) {
         CAIRN_TRY_WORLD(run, cairn_add(run->world, draft->type, mark));
     } else {
         CAIRN_TRY_WORLD(run, cairn_remove(run->world, draft->type, mark));
@@ -249,6 +250,7 @@ static cairn_status declare(cairn_run *run, cairn_draft *draft, unsigned depth) 
         draft->is_being_declared = false;
         cairn_deallocate(run->allocator, fields);
     }
+    run->code->epoch++;
     draft->is_undeclared = false;
     run->undeclared_count--;
     return status;
@@ -267,7 +269,7 @@ cairn_status cairn_draft_layout(cairn_run *run, cairn_entity type, const cairn_l
 }
 
 cairn_status cairn_drafts_declare(cairn_run *run) {
-    for (size_t i = 0; i < run->drafts.count; i++) {
+    for (size_t i = 0; run->undeclared_count && i < run->drafts.count; i++) {
         CAIRN_TRY(cairn_draft_declare(run, run->drafts.items[i]->type));
     }
     return CAIRN_OK;

@@ -31,6 +31,7 @@ typedef struct cairn_draft {
     uint32_t offset; /* In the source. */
     bool is_undeclared;
     bool is_being_declared;
+    bool is_template; /* It is a type even without members. */
     cairn_kind kind;
     cairn_kind base;
     cairn_entity element;

@@ -2,10 +2,12 @@
 #include "script/entity.h"
 
 #include "base/suggest.h"
+#include "script/code.h"
 #include "script/expression.h"
 #include "script/lookup.h"
 #include "script/meta.h"
 #include "script/part.h"
+#include "script/text.h"
 
 static bool is_word(const cairn_expression *name, const char *word) {
     return name->kind == CAIRN_EXPRESSION_NAME && name->as.name &&
@@ -22,6 +24,13 @@ cairn_status cairn_ensure_path(cairn_run *run, cairn_entity parent, const cairn_
 
 static cairn_status find_or_make(cairn_run *run, const cairn_expression *name,
                                  cairn_entity *entity) {
+    const cairn_name *path = NULL;
+    if (name && name->kind == CAIRN_EXPRESSION_INTERPOLATED) {
+        CAIRN_TRY(cairn_evaluate_path(run, name, &path));
+        name = path ? name : NULL;
+    } else if (name && name->kind == CAIRN_EXPRESSION_NAME) {
+        path = name->as.name;
+    }
     if (!name) {
         cairn_entity_desc desc = CAIRN_DESC(cairn_entity_desc, .parent = run->scope.parent);
         run->made_unnamed = true;
@@ -30,8 +39,10 @@ static cairn_status find_or_make(cairn_run *run, const cairn_expression *name,
     }
     if (name->kind == CAIRN_EXPRESSION_ROOTED) {
         CAIRN_TRY(cairn_ensure_path(run, 0, name->as.name, entity));
-    } else if (name->kind == CAIRN_EXPRESSION_NAME && name->as.name) {
-        CAIRN_TRY(cairn_ensure_path(run, run->scope.parent, name->as.name, entity));
+    } else if (run->frame.instance && is_word(name, "this")) {
+        *entity = run->frame.instance;
+    } else if (path) {
+        CAIRN_TRY(cairn_ensure_path(run, run->scope.parent, path, entity));
     } else {
         CAIRN_TRY(cairn_evaluate_reference(run, name, entity));
     }
@@ -55,8 +66,14 @@ static bool is_superseded(const cairn_run *run, size_t index) {
 
 cairn_status cairn_declare_entity(cairn_run *run, const cairn_expression *name, uint32_t offset,
                                   cairn_entity *entity) {
+    CAIRN_TRY(cairn_run_spend(run, CAIRN_BUDGET_STEPS, CAIRN_STEPS_PER_ENTITY));
     CAIRN_TRY(find_or_make(run, name, entity));
-    for (size_t i = 0; i < run->shared_parts.count; i++) {
+    cairn_entity instance = run->frame.instance;
+    if (instance && cairn_entity_parent(run->world, *entity) == instance) {
+        CAIRN_TRY(cairn_maker_set(run, (cairn_maker){*entity, run->frame.definition->props}));
+    }
+    for (size_t i = run->frame.first_shared_part; i < run->shared_parts.count; i++) {
+        CAIRN_TRY(cairn_run_spend(run, CAIRN_BUDGET_STEPS, CAIRN_STEPS_PER_STATEMENT));
         cairn_shared_part shared = run->shared_parts.items[i];
         if (shared.value.data) {
             CAIRN_TRY(cairn_part_copy(run, *entity, shared.part, shared.value));
@@ -168,6 +185,14 @@ static cairn_status annotate(cairn_run *run, cairn_entity entity,
     return CAIRN_ERROR_SCRIPT;
 }
 
+cairn_status cairn_annotate(cairn_run *run, cairn_entity entity, const cairn_statement *annotations,
+                            const cairn_statement *statement) {
+    for (; annotations != statement; annotations = annotations->next) {
+        CAIRN_TRY_AT(run, annotations->offset, annotate(run, entity, annotations));
+    }
+    return CAIRN_OK;
+}
+
 cairn_status cairn_open_entity(cairn_run *run, const cairn_statement *annotations,
                                const cairn_statement *statement, cairn_scope *inside) {
     cairn_part kind;
@@ -183,9 +208,7 @@ cairn_status cairn_open_entity(cairn_run *run, const cairn_statement *annotation
     if (statement->value) {
         CAIRN_TRY(assign_kind(run, entity, kind, statement->value));
     }
-    for (; annotations != statement; annotations = annotations->next) {
-        CAIRN_TRY_AT(run, annotations->offset, annotate(run, entity, annotations));
-    }
+    CAIRN_TRY(cairn_annotate(run, entity, annotations, statement));
     *inside = (cairn_scope){.parent = entity,
                             .owner = entity,
                             .owner_kind = kind.first,

@@ -13,6 +13,10 @@ cairn_status cairn_ensure_path(cairn_run *run, cairn_entity parent, const cairn_
 cairn_status cairn_declare_entity(cairn_run *run, const cairn_expression *name, uint32_t offset,
                                   cairn_entity *entity);
 
+/* Applies the annotations from the first up to the statement. */
+cairn_status cairn_annotate(cairn_run *run, cairn_entity entity, const cairn_statement *annotations,
+                            const cairn_statement *statement);
+
 /* Does all of an ENTITY statement but its body, for which it fills in `inside`. `annotations` is
  * the first of those before the statement, or else the statement. */
 cairn_status cairn_open_entity(cairn_run *run, const cairn_statement *annotations,

@@ -2,10 +2,14 @@
 #include "script/expression.h"
 
 #include "schema/layout.h"
+#include "script/call.h"
+#include "script/control.h"
 #include "script/draft.h"
 #include "script/initializer.h"
 #include "script/lookup.h"
 #include "script/operator.h"
+#include "script/statement.h"
+#include "script/text.h"
 
 static cairn_operand operand_of_entity(cairn_entity entity) {
     return (cairn_operand){.layout = cairn_layout_of_kind(CAIRN_KIND_ENTITY),
@@ -46,9 +50,9 @@ static cairn_status swizzle(cairn_run *run, cairn_bytes word, const cairn_layout
     return CAIRN_OK;
 }
 
-static cairn_status select_members(cairn_run *run, const cairn_name *path,
-                                   const cairn_layout *expected, cairn_operand *value) {
-    for (; path; path = path->rest) {
+cairn_status cairn_select_members(cairn_run *run, const cairn_name *path, const cairn_name *end,
+                                  const cairn_layout *expected, cairn_operand *value) {
+    for (; path != end; path = path->rest) {
         if (!path->rest && value->layout->kind == CAIRN_KIND_STRUCT &&
             !cairn_layout_find_member(value->layout, path->word) &&
             is_swizzle(value->layout, path->word, expected)) {
@@ -176,6 +180,15 @@ static bool load_constant_entity(cairn_run *run, cairn_entity entity, const cair
            load_constant(expected, cairn_text(cairn_entity_name(run->world, entity)), result);
 }
 
+static bool load_built_in(cairn_run *run, const cairn_name *name, cairn_operand *result) {
+    const cairn_built_in *built_in = cairn_find_callee(run, name).built_in;
+    if (!built_in || built_in->callback) {
+        return false;
+    }
+    *result = cairn_operand_load(cairn_layout_of_kind(built_in->result), &built_in->as);
+    return true;
+}
+
 /* In order: a constant of the expected enum, a variable, then an exported constant or an entity. */
 static cairn_status evaluate_name(cairn_run *run, const cairn_expression *expression,
                                   const cairn_layout *expected, cairn_operand *result) {
@@ -205,11 +218,34 @@ static cairn_status evaluate_name(cairn_run *run, const cairn_expression *expres
     } else if (variable) {
         *result = cairn_operand_load(variable->value.layout, variable->value.data);
         members = name->rest;
-    } else {
+    } else if (!load_built_in(run, name, result)) {
         cairn_report_unresolved(run, expression, expected);
         return CAIRN_ERROR_SCRIPT;
     }
-    return select_members(run, members, expected, result);
+    return cairn_select_members(run, members, NULL, expected, result);
+}
+
+cairn_status cairn_evaluate_receiver(cairn_run *run, const cairn_expression *callee,
+                                     const cairn_name *method, cairn_operand *result) {
+    const cairn_name *path = callee->as.name;
+    const cairn_variable *variable = cairn_run_variable(run, path);
+    if (variable) {
+        *result = cairn_operand_load(variable->value.layout, variable->value.data);
+        return cairn_select_members(run, path->rest, method, NULL, result);
+    }
+    cairn_expression receiver = *callee;
+    const cairn_name **link = &receiver.as.name;
+    cairn_arena_reset(&run->path_memory);
+    for (; path != method; path = path->rest) {
+        cairn_name *step = cairn_arena_allocate(&run->path_memory, 1, sizeof *step);
+        if (!step) {
+            return CAIRN_FAIL_MEMORY(run->error);
+        }
+        *step = (cairn_name){path->spelling, path->word, path->head, NULL, CAIRN_COMPUTED_NAME};
+        *link = step;
+        link = &step->rest;
+    }
+    return cairn_evaluate(run, &receiver, NULL, result);
 }
 
 /* ---- Operators ---- */
@@ -305,7 +341,8 @@ static cairn_status evaluate_kind(cairn_run *run, const cairn_expression *expres
         return evaluate_chain(run, expression->as.first, expected, result);
     case CAIRN_EXPRESSION_MEMBER:
         CAIRN_TRY(cairn_evaluate(run, expression->as.first, NULL, result));
-        return select_members(run, expression->as.first->next->as.name, expected, result);
+        return cairn_select_members(run, expression->as.first->next->as.name, NULL, expected,
+                                    result);
     case CAIRN_EXPRESSION_INDEX:
         return evaluate_index(run, expression->as.first, result);
     case CAIRN_EXPRESSION_OBJECT:
@@ -314,23 +351,39 @@ static cairn_status evaluate_kind(cairn_run *run, const cairn_expression *expres
     case CAIRN_EXPRESSION_KEYED:
         return CAIRN_RUN_FAIL(run, "only the members of a struct and a map's entries have keys");
     case CAIRN_EXPRESSION_CALL:
-        return CAIRN_RUN_FAIL(run, "calling a function is not supported yet");
+        return cairn_evaluate_call(run, expression, result);
     case CAIRN_EXPRESSION_RANGE:
-        return CAIRN_RUN_FAIL(run, "a range is not supported yet");
+        return CAIRN_RUN_FAIL(run, "a range belongs in a 'for' statement");
     case CAIRN_EXPRESSION_MATCH:
-        return CAIRN_RUN_FAIL(run, "'match' is not supported yet");
+        return cairn_evaluate_match(run, expression, expected, result);
     case CAIRN_EXPRESSION_NEW:
-        return CAIRN_RUN_FAIL(run, "'new' is not supported yet");
+        *result = operand_of_entity(0);
+        return cairn_run_new(run, expression->as.statement, &result->as.part.first);
     default:
-        return CAIRN_RUN_FAIL(run, "string interpolation is not supported yet; write \\{ and \\$ "
-                                   "for the characters themselves");
+        return cairn_evaluate_interpolated(run, expression, result);
     }
 }
 
 cairn_status cairn_evaluate(cairn_run *run, const cairn_expression *expression,
                             const cairn_layout *expected, cairn_operand *result) {
+    CAIRN_TRY_AT(run, expression->offset, cairn_run_descend(run));
     CAIRN_TRY_AT(run, expression->offset, evaluate_kind(run, expression, expected, result));
+    run->depth--;
     return CAIRN_OK;
+}
+
+static cairn_status find_computed(cairn_run *run, const cairn_expression *reference,
+                                  cairn_entity *entity) {
+    cairn_expression name = {.kind = CAIRN_EXPRESSION_NAME, .offset = reference->offset};
+    CAIRN_TRY(cairn_evaluate_path(run, reference, &name.as.name));
+    if (!name.as.name) {
+        return CAIRN_RUN_FAIL(run, "expected an entity, found an empty name");
+    }
+    *entity = cairn_find_in_scope(run, name.as.name, NULL);
+    if (!*entity) {
+        cairn_report_unresolved(run, &name, NULL);
+    }
+    return *entity ? CAIRN_OK : CAIRN_ERROR_SCRIPT;
 }
 
 cairn_status cairn_evaluate_reference(cairn_run *run, const cairn_expression *reference,
@@ -340,6 +393,9 @@ cairn_status cairn_evaluate_reference(cairn_run *run, const cairn_expression *re
         if (*entity) {
             return CAIRN_OK;
         }
+    }
+    if (reference->kind == CAIRN_EXPRESSION_INTERPOLATED) {
+        return find_computed(run, reference, entity);
     }
     cairn_operand value = operand_of_entity(0);
     CAIRN_TRY(cairn_evaluate(run, reference, NULL, &value));

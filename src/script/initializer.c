@@ -6,6 +6,7 @@
 #include "schema/layout.h"
 #include "schema/lifetime.h"
 #include "schema/proxy.h"
+#include "script/control.h"
 #include "script/expression.h"
 #include "script/operator.h"
 
@@ -130,11 +131,12 @@ static cairn_status resize(cairn_run *run, cairn_typed to, size_t count) {
     cairn_vector *vector = to.data;
     cairn_vector_truncate(run->allocator, to.layout, vector, count);
     size_t first_new = vector->count;
+    size_t size = cairn_layout_item_size(to.layout);
+    CAIRN_TRY(cairn_run_spend(run, CAIRN_BUDGET_MEMORY, (uint64_t)(count - first_new) * size));
     unsigned lifetime = cairn_layout_item_lifetime(to.layout);
     if (!cairn_vector_extend(run->allocator, to.layout, lifetime, vector, count)) {
         return CAIRN_FAIL_MEMORY(run->error);
     }
-    size_t size = cairn_layout_item_size(to.layout);
     size_t offset = to.layout->key ? cairn_layout_value_offset(to.layout) : 0;
     for (size_t i = first_new; (lifetime & CAIRN_LIFETIME_CONSTRUCTS) && i < count; i++) {
         CAIRN_TRY(reset(run, value_at(to.layout->element, vector->items, (i * size) + offset)));
@@ -265,6 +267,12 @@ static cairn_status assign_proxy(cairn_run *run, const cairn_expression *initial
 
 static cairn_status assign_kind(cairn_run *run, const cairn_expression *expression,
                                 cairn_typed to) {
+    if (expression->kind == CAIRN_EXPRESSION_MATCH) {
+        size_t temporaries = run->temporaries.count;
+        CAIRN_TRY(cairn_match_choose(run, expression, &expression));
+        cairn_run_release(run, temporaries);
+        return cairn_assign(run, expression, to);
+    }
     bool is_object = expression->kind == CAIRN_EXPRESSION_OBJECT;
     if (!is_object && expression->kind != CAIRN_EXPRESSION_COLLECTION) {
         cairn_operand operand;
@@ -284,6 +292,8 @@ static cairn_status assign_kind(cairn_run *run, const cairn_expression *expressi
 }
 
 cairn_status cairn_assign(cairn_run *run, const cairn_expression *expression, cairn_typed to) {
+    CAIRN_TRY_AT(run, expression->offset, cairn_run_descend(run));
     CAIRN_TRY_AT(run, expression->offset, assign_kind(run, expression, to));
+    run->depth--;
     return CAIRN_OK;
 }

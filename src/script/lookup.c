@@ -1,10 +1,11 @@
 /* Finding what a name in a script stands for. */
 #include "script/lookup.h"
 
-#include "base/suggest.h"
+#include "script/code.h"
 
 /* Walks the places where a name is looked for, in Flecs's order: flecs.meta, each `using`, the
- * scope and its ancestors up to the root, flecs.core. Cairn's `sync` comes last. */
+ * scope and its ancestors up to the root, flecs.core. Then comes Cairn's `sync`.
+ * For a body, the scope is that of its definition, and a template's own scopes come last. */
 typedef struct search {
     enum {
         AT_META,
@@ -12,6 +13,8 @@ typedef struct search {
         AT_SCOPES,
         AT_CORE,
         AT_SYNC,
+        AT_INSTANCE,
+        AT_INSTANCE_SCOPES,
         AT_END
     } stage;
     size_t next_using;
@@ -22,6 +25,7 @@ CAIRN_INLINE bool next_place(const cairn_run *run, search *at) {
     switch (at->stage) {
     case AT_META:
         at->place = run->words[CAIRN_WORD_META];
+        at->next_using = run->frame.first_using;
         at->stage = AT_USINGS;
         return true;
     case AT_USINGS:
@@ -29,7 +33,7 @@ CAIRN_INLINE bool next_place(const cairn_run *run, search *at) {
             at->place = run->usings.items[at->next_using++];
             return true;
         }
-        at->place = run->scope.parent;
+        at->place = run->frame.instance ? run->frame.definition->parent : run->scope.parent;
         break;
     case AT_SCOPES:
         at->place = cairn_entity_parent(run->world, at->place);
@@ -40,7 +44,13 @@ CAIRN_INLINE bool next_place(const cairn_run *run, search *at) {
         return true;
     case AT_SYNC:
         at->place = run->words[CAIRN_WORD_SYNC];
-        at->stage = AT_END;
+        at->stage = run->frame.instance ? AT_INSTANCE : AT_END;
+        return true;
+    case AT_INSTANCE:
+    case AT_INSTANCE_SCOPES:
+        at->place = at->stage == AT_INSTANCE ? run->scope.parent
+                                             : cairn_entity_parent(run->world, at->place);
+        at->stage = at->place ? AT_INSTANCE_SCOPES : AT_END;
         return true;
     default:
         return false;
@@ -67,12 +77,37 @@ cairn_entity cairn_find_below(const cairn_run *run, cairn_entity parent, const c
     return path ? 0 : reached;
 }
 
+/* What the running definition remembers of a name, or NULL if it cannot. */
+static cairn_outer_name *memory_of(const cairn_run *run, const cairn_name *path) {
+    cairn_definition *definition = run->frame.definition;
+    bool has_own_usings =
+        definition && run->usings.count - run->frame.first_using != definition->usings.count;
+    return definition && !has_own_usings && path->number != CAIRN_COMPUTED_NAME
+               ? cairn_outer_name_ensure(run, definition, path)
+               : NULL;
+}
+
+static bool is_remembered(const cairn_run *run, const cairn_outer_name *outer) {
+    return outer && outer->epoch == run->code->epoch &&
+           (outer->built_in || cairn_entity_is_alive(run->world, outer->entity));
+}
+
 cairn_entity cairn_find_in_scope(const cairn_run *run, const cairn_name *path,
                                  const cairn_name **members) {
-    for (search at = {AT_META, 0, 0}; next_place(run, &at);) {
+    cairn_outer_name *outer = memory_of(run, path);
+    if (is_remembered(run, outer)) {
+        return outer->entity;
+    }
+    search at = {outer && outer->is_local ? AT_INSTANCE : AT_META, 0, 0};
+    while (next_place(run, &at)) {
         const cairn_name *left = path;
         cairn_entity reached = descend(run, at.place, &left);
         if (reached && !left) {
+            if (outer && at.stage < AT_INSTANCE) {
+                outer->epoch = run->code->epoch;
+                outer->entity = reached;
+                outer->built_in = NULL;
+            }
             return reached;
         }
         if (reached && members && cairn_has(run->world, reached, run->words[CAIRN_WORD_EXPORTED])) {
@@ -81,6 +116,71 @@ cairn_entity cairn_find_in_scope(const cairn_run *run, const cairn_name *path,
         }
     }
     return 0;
+}
+
+/* ---- The library ---- */
+
+cairn_home cairn_home_of(const cairn_run *run, cairn_entity entity) {
+    unsigned home = entity ? 0 : CAIRN_HOME_COUNT;
+    while (home < CAIRN_HOME_COUNT && run->homes[home] != entity) {
+        home++;
+    }
+    return (cairn_home)home;
+}
+
+const cairn_built_in *cairn_built_in_find(cairn_home home, cairn_bytes word) {
+    size_t count = 0;
+    const cairn_built_in *first =
+        home == CAIRN_HOME_COUNT ? NULL : cairn_library_list(home, &count);
+    while (count) {
+        const cairn_built_in *middle = first + (count / 2);
+        int order = strcmp((const char *)word.data, middle->name);
+        if (order == 0) {
+            return middle;
+        }
+        first = order < 0 ? first : middle + 1;
+        count = order < 0 ? count / 2 : count - (count / 2) - 1;
+    }
+    return NULL;
+}
+
+void cairn_offer_built_ins(cairn_home home, cairn_suggestion *hint) {
+    size_t count = 0;
+    const cairn_built_in *list = home == CAIRN_HOME_COUNT ? NULL : cairn_library_list(home, &count);
+    for (size_t i = 0; i < count; i++) {
+        cairn_suggestion_offer(hint, list[i].name);
+    }
+}
+
+/* The home if the entity is a namespace of the library. */
+static cairn_home namespace_of(const cairn_run *run, cairn_entity entity) {
+    cairn_home home = cairn_home_of(run, entity);
+    return home < CAIRN_HOME_ENTITY ? home : CAIRN_HOME_COUNT;
+}
+
+cairn_callee cairn_find_callee(const cairn_run *run, const cairn_name *path) {
+    cairn_outer_name *outer = memory_of(run, path);
+    if (is_remembered(run, outer)) {
+        return (cairn_callee){outer->entity, outer->built_in};
+    }
+    for (search at = {AT_META, 0, 0}; next_place(run, &at);) {
+        const cairn_name *left = path;
+        cairn_entity reached = descend(run, at.place, &left);
+        if (!left) {
+            return (cairn_callee){cairn_find_in_scope(run, path, NULL), NULL};
+        }
+        cairn_home home = namespace_of(run, reached ? reached : at.place);
+        const cairn_built_in *built_in = left->rest ? NULL : cairn_built_in_find(home, left->word);
+        if (built_in && outer && built_in->callback) {
+            outer->epoch = run->code->epoch;
+            outer->entity = 0;
+            outer->built_in = built_in;
+        }
+        if (built_in) {
+            return (cairn_callee){0, built_in};
+        }
+    }
+    return (cairn_callee){0};
 }
 
 cairn_status cairn_list_children(cairn_run *run, cairn_entity parent, cairn_entity **children,
@@ -107,6 +207,7 @@ static cairn_status offer_children(cairn_run *run, cairn_entity parent, cairn_su
             cairn_suggestion_offer(hint, name);
         }
     }
+    cairn_offer_built_ins(namespace_of(run, parent), hint);
     cairn_deallocate(run->allocator, children);
     return CAIRN_OK;
 }
@@ -133,8 +234,15 @@ void cairn_report_unresolved(cairn_run *run, const cairn_expression *reference,
     for (size_t i = 0; expected && i < expected->constant_count; i++) {
         cairn_suggestion_offer(&hint, expected->constants[i].name);
     }
-    for (size_t i = 0; i < run->variables.count; i++) {
+    for (size_t i = run->frame.first_variable; i < run->variables.count; i++) {
         cairn_suggestion_offer(&hint, (const char *)run->variables.items[i].name->word.data);
+    }
+    const cairn_definition *definition = run->frame.definition;
+    for (size_t i = 0; definition && i < definition->outer_names.count; i++) {
+        const cairn_variable *outer = &definition->outer_names.items[i].variable;
+        if (outer->value.data) {
+            cairn_suggestion_offer(&hint, (const char *)outer->name->word.data);
+        }
     }
     if (!is_variable) {
         offer_entities(run, name, &hint);

@@ -2,6 +2,7 @@
 #ifndef CAIRN_SCRIPT_LOOKUP_H
 #define CAIRN_SCRIPT_LOOKUP_H
 
+#include "base/suggest.h"
 #include "script/run.h"
 
 /* The entity at a path below `parent`, or zero. */
@@ -11,6 +12,20 @@ cairn_entity cairn_find_below(const cairn_run *run, cairn_entity parent, const c
  * on past an exported constant, and the steps that are left come back there. */
 cairn_entity cairn_find_in_scope(const cairn_run *run, const cairn_name *path,
                                  const cairn_name **members);
+
+/* One of the two, or neither. */
+typedef struct cairn_callee {
+    cairn_entity entity;
+    const cairn_built_in *built_in;
+} cairn_callee;
+
+/* As cairn_find_in_scope, for a name that may be a built-in function or constant. */
+cairn_callee cairn_find_callee(const cairn_run *run, const cairn_name *path);
+
+/* These three have CAIRN_HOME_COUNT for no home. */
+cairn_home cairn_home_of(const cairn_run *run, cairn_entity entity);
+const cairn_built_in *cairn_built_in_find(cairn_home home, cairn_bytes word);
+void cairn_offer_built_ins(cairn_home home, cairn_suggestion *hint);
 
 /* Fails with "unresolved identifier", and the nearest name in scope or constant of `expected`,
  * which may be NULL, as a hint. */

@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "schema/layout.h"
 #include "schema/real.h"
+#include "script/text.h"
 
 const char *cairn_layout_label(const cairn_layout *layout) {
     return layout->path && !cairn_kind_is_primitive(layout->kind) ? layout->path
@@ -59,8 +60,7 @@ static cairn_status fail_conversion(cairn_run *run, const cairn_operand *operand
                           cairn_layout_label(layout), cairn_layout_label(operand->layout));
 }
 
-/* Writes a bool, integer or real as a script would spell it. */
-static const char *spell_number(const cairn_operand *operand, char text[CAIRN_NUMBER_TEXT_SIZE]) {
+const char *cairn_operand_spell(const cairn_operand *operand, char text[CAIRN_NUMBER_TEXT_SIZE]) {
     cairn_kind kind = cairn_layout_scalar_kind(operand->layout);
     if (kind == CAIRN_KIND_BOOL) {
         return operand->as.bits ? "true" : "false";
@@ -77,8 +77,8 @@ static const char *spell_number(const cairn_operand *operand, char text[CAIRN_NU
 
 static cairn_status fail_range(cairn_run *run, const cairn_operand *operand, cairn_kind kind) {
     char text[CAIRN_NUMBER_TEXT_SIZE];
-    return CAIRN_RUN_FAIL(run, "the value %s is out of range for %s", spell_number(operand, text),
-                          cairn_kind_name(kind));
+    return CAIRN_RUN_FAIL(run, "the value %s is out of range for %s",
+                          cairn_operand_spell(operand, text), cairn_kind_name(kind));
 }
 
 static bool holds_bits(cairn_kind kind) {
@@ -182,21 +182,9 @@ static cairn_status store_bool(cairn_run *run, const cairn_operand *operand,
 
 static cairn_status store_string(cairn_run *run, const cairn_operand *operand,
                                  const cairn_layout *layout, void *to) {
-    char spelling[CAIRN_NUMBER_TEXT_SIZE] = {0};
-    cairn_kind from = operand->layout->kind;
-    const char *text = spelling;
-    if (from == CAIRN_KIND_STRING) {
-        text = operand->as.text;
-    } else if (from == CAIRN_KIND_CHAR) {
-        spelling[0] = (char)operand->as.bits;
-    } else if (holds_bits(from)) {
-        text = spell_number(operand, spelling);
-    } else if (cairn_kind_is_real(from)) {
-        return CAIRN_RUN_FAIL(run, "turning a float into a string is not supported yet");
-    } else {
-        return fail_conversion(run, operand, layout);
-    }
-    return cairn_run_copy(run, (cairn_typed){layout, to}, (const void *)&text);
+    return operand->layout->kind == CAIRN_KIND_STRING
+               ? cairn_run_copy(run, (cairn_typed){layout, to}, (const void *)&operand->as.text)
+               : cairn_text_store(run, operand, to);
 }
 
 static cairn_status store_reference(cairn_run *run, const cairn_operand *operand,
@@ -251,4 +239,17 @@ cairn_status cairn_operand_cast(cairn_run *run, cairn_operand *operand, cairn_ki
     CAIRN_TRY(cairn_operand_store(run, operand, layout, &room));
     *operand = cairn_operand_load(layout, &room);
     return CAIRN_OK;
+}
+
+cairn_status cairn_type_of_layout(cairn_run *run, const cairn_layout *layout, cairn_entity *type) {
+    *type = 0;
+    if (!cairn_id_is_none(&layout->id)) {
+        CAIRN_TRY(run->host->find_ids(run->host->world, &layout->id, 1, type, run->error));
+    } else if (cairn_kind_is_primitive(layout->kind)) {
+        *type = cairn_entity_find_child(run->world, run->words[CAIRN_WORD_META],
+                                        cairn_text(cairn_kind_name(layout->kind)));
+    }
+    return *type ? CAIRN_OK
+                 : CAIRN_RUN_FAIL(run, "this %s has no named type, so it cannot be a component",
+                                  cairn_kind_name(layout->kind));
 }

@@ -2,6 +2,7 @@
 #ifndef CAIRN_SCRIPT_OPERAND_H
 #define CAIRN_SCRIPT_OPERAND_H
 
+#include "base/number.h"
 #include "schema/kind.h"
 #include "script/run.h"
 
@@ -41,6 +42,12 @@ const char *cairn_layout_label(const cairn_layout *layout);
 bool cairn_layout_same_type(const cairn_layout *a, const cairn_layout *b);
 
 cairn_operand cairn_operand_load(const cairn_layout *layout, const void *from);
+
+/* A bool, integer or real as a script would spell it, which may be in `text`. */
+const char *cairn_operand_spell(const cairn_operand *operand, char text[CAIRN_NUMBER_TEXT_SIZE]);
+
+/* The entity of the type that a layout describes. */
+cairn_status cairn_type_of_layout(cairn_run *run, const cairn_layout *layout, cairn_entity *type);
 
 /* Assigns to a valid value, converting as Flecs does. The operand does not point into that value.
  */

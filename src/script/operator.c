@@ -241,15 +241,14 @@ static bool is_scalar(const cairn_layout *layout) {
     return cairn_layout_scalar_kind(layout) <= CAIRN_KIND_F64;
 }
 
-/* A struct whose members are numbers of one type. */
-static bool is_vector(const cairn_layout *layout) {
+bool cairn_layout_is_vector(const cairn_layout *layout) {
     for (size_t i = 0; i < layout->member_count; i++) {
         cairn_kind kind = layout->members[i].kind;
         if (!cairn_kind_is_number(kind) || kind != layout->members[0].kind) {
             return false;
         }
     }
-    return layout->kind == CAIRN_KIND_STRUCT;
+    return layout->kind == CAIRN_KIND_STRUCT && layout->member_count;
 }
 
 static cairn_status apply_to_members(cairn_run *run, uint8_t operation, cairn_operand *left,
@@ -280,7 +279,7 @@ cairn_status cairn_operator_apply(cairn_run *run, uint8_t operation, const cairn
     if (is_scalar(left->layout) && is_scalar(right.layout)) {
         return apply_to_scalars(run, operation, expected, left, right);
     }
-    if (cairn_operator_passes_type(operation) && is_vector(left->layout) &&
+    if (cairn_operator_passes_type(operation) && cairn_layout_is_vector(left->layout) &&
         (is_scalar(right.layout) || cairn_layout_same_type(left->layout, right.layout))) {
         return apply_to_members(run, operation, left, &right);
     }

@@ -119,7 +119,10 @@ static cairn_expression *parse_match(cairn_parser *parser) {
 static cairn_expression *parse_new(cairn_parser *parser) {
     cairn_expression *node = cairn_parser_expression(parser, CAIRN_EXPRESSION_NEW);
     cairn_parser_advance(parser);
+    unsigned loops = parser->loops;
+    parser->loops = 0;
     const cairn_statement *statement = cairn_parse_declaration(parser);
+    parser->loops = loops;
     if (statement->kind != CAIRN_STATEMENT_ENTITY || statement->next) {
         CAIRN_PARSER_FAIL(parser, statement->offset, "'new' needs one entity, as in 'new name {}'");
     }
@@ -175,7 +178,9 @@ static cairn_expression *parse_primary(cairn_parser *parser) {
 }
 
 static bool at_suffix(const cairn_parser *parser, const cairn_expression *node) {
-    bool is_callable = node->kind == CAIRN_EXPRESSION_NAME || node->kind == CAIRN_EXPRESSION_MEMBER;
+    bool is_callable = node->kind == CAIRN_EXPRESSION_NAME ||
+                       node->kind == CAIRN_EXPRESSION_MEMBER ||
+                       node->kind == CAIRN_EXPRESSION_VARIABLE;
     return cairn_parser_continues_with(parser, '.') || cairn_parser_continues_with(parser, '[') ||
            (is_callable && cairn_parser_continues_with(parser, '('));
 }

@@ -41,11 +41,11 @@ static cairn_name *new_name(cairn_parser *parser, cairn_bytes spelling) {
     return name;
 }
 
-static void fill_word(cairn_parser *parser, cairn_name *name) {
-    char *word = cairn_arena_copy(parser->arena, name->spelling);
+static cairn_status unescape_word(cairn_arena *arena, cairn_bytes step, cairn_name *name,
+                                  cairn_error *error) {
+    char *word = cairn_arena_copy(arena, step);
     if (!word) {
-        cairn_parser_fail_memory(parser);
-        return;
+        return CAIRN_FAIL_MEMORY(error);
     }
     size_t size = 0;
     for (const char *from = word; *from; from++) {
@@ -55,7 +55,34 @@ static void fill_word(cairn_parser *parser, cairn_name *name) {
     word[size] = 0;
     name->word = cairn_bytes_at(word, size);
     name->head = name;
-    cairn_status status = cairn_name_check(name->word, CAIRN_ERROR_SCRIPT, parser->source->error);
+    return cairn_name_check(name->word, CAIRN_ERROR_SCRIPT, error);
+}
+
+cairn_status cairn_path_split(cairn_arena *arena, cairn_bytes spelling, const cairn_name **path,
+                              cairn_error *error) {
+    for (size_t steps = 0; spelling.size; steps++) {
+        if (steps == CAIRN_MAX_HIERARCHY_DEPTH) {
+            return CAIRN_FAIL(error, CAIRN_ERROR_LIMIT,
+                              "the path is longer than the limit of %d names",
+                              CAIRN_MAX_HIERARCHY_DEPTH);
+        }
+        cairn_name *name = cairn_arena_allocate(arena, 1, sizeof *name);
+        if (!name) {
+            return CAIRN_FAIL_MEMORY(error);
+        }
+        size_t size = step_size(spelling);
+        *name = (cairn_name){.spelling = spelling, .number = CAIRN_COMPUTED_NAME};
+        CAIRN_TRY(unescape_word(arena, cairn_bytes_at(spelling.data, size), name, error));
+        *path = name;
+        path = &name->rest;
+        size += size < spelling.size;
+        spelling = cairn_bytes_at(spelling.data + size, spelling.size - size);
+    }
+    return CAIRN_OK;
+}
+
+static void fill_word(cairn_parser *parser, cairn_name *name) {
+    cairn_status status = unescape_word(parser->arena, name->spelling, name, parser->source->error);
     if (status != CAIRN_OK) {
         cairn_source_locate(parser->source, parser->token.start);
         cairn_parser_stop(parser, status);

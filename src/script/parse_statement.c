@@ -82,6 +82,9 @@ static void parse_with(cairn_parser *parser, cairn_statement *statement) {
 
 static void parse_template(cairn_parser *parser, cairn_statement *statement) {
     statement->subject = cairn_parse_name(parser);
+    cairn_expression *self = cairn_parser_expression(parser, CAIRN_EXPRESSION_NAME);
+    self->as.name = cairn_parser_intern(parser, cairn_text("this"));
+    statement->object = self;
     unsigned loops = parser->loops;
     parser->loops = 0;
     statement->body = cairn_parse_scope(parser);

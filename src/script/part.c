@@ -8,6 +8,7 @@
 #include "script/initializer.h"
 #include "script/lookup.h"
 #include "script/meta.h"
+#include "script/template.h"
 
 /* Where a relationship's target is looked for before the usual places, or zero. */
 static cairn_entity home_of_targets(const cairn_run *run, cairn_entity relationship) {
@@ -15,6 +16,10 @@ static cairn_entity home_of_targets(const cairn_run *run, cairn_entity relations
         return run->words[CAIRN_WORD_SYNC];
     }
     cairn_part one_of = {run->words[CAIRN_WORD_ONE_OF], 0};
+    cairn_entity stated = 0;
+    if (cairn_targets(run->world, relationship, one_of.first, &stated, 1)) {
+        return stated;
+    }
     const cairn_layout *layout = cairn_type_layout(run->world, relationship);
     bool is_enum = layout && layout->kind == CAIRN_KIND_ENUM;
     return is_enum || cairn_part_is_owned(run->world, relationship, one_of) ? relationship : 0;
@@ -84,8 +89,11 @@ cairn_status cairn_part_prepare(cairn_run *run, cairn_entity entity, cairn_part 
     const void *old = entity && expression->names_member
                           ? cairn_get_pair(run->world, entity, part.first, part.second)
                           : NULL;
-    CAIRN_TRY(cairn_run_temporary_copy(run, layout, old, value));
-    return cairn_assign(run, expression, *value);
+    const cairn_definition *definition = old ? NULL : cairn_template_of(run, part);
+    CAIRN_TRY(
+        cairn_run_temporary_copy(run, layout, definition ? definition->defaults.data : old, value));
+    bool is_empty = expression->kind == CAIRN_EXPRESSION_OBJECT && !expression->as.first;
+    return definition && is_empty ? CAIRN_OK : cairn_assign(run, expression, *value);
 }
 
 cairn_status cairn_part_move(cairn_run *run, cairn_entity entity, cairn_part part,
@@ -100,15 +108,16 @@ cairn_status cairn_part_move(cairn_run *run, cairn_entity entity, cairn_part par
     /* The temporary is still to be destroyed. */
     memset(value.data, 0, value.layout->size);
     return cairn_value_prepare(run->allocator, value.layout, value.data)
-               ? CAIRN_OK
+               ? cairn_template_follow_set(run, entity, part)
                : CAIRN_FAIL_MEMORY(run->error);
 }
 
 cairn_status cairn_part_copy(cairn_run *run, cairn_entity entity, cairn_part part,
                              cairn_typed value) {
+    CAIRN_TRY(cairn_run_spend_on(run, value.layout, value.data));
     CAIRN_TRY_WORLD(run, cairn_set_pair(run->world, entity, part.first, part.second, value.data,
                                         value.layout->size));
-    return CAIRN_OK;
+    return cairn_template_follow_set(run, entity, part);
 }
 
 static cairn_status state_id(cairn_run *run, cairn_entity entity, const cairn_expression *value) {
@@ -116,7 +125,7 @@ static cairn_status state_id(cairn_run *run, cairn_entity entity, const cairn_ex
     CAIRN_TRY(cairn_run_temporary(run, cairn_layout_of_kind(CAIRN_KIND_STRING), &text));
     CAIRN_TRY(cairn_assign(run, value, text));
     const char *digits = *(char **)text.data;
-    cairn_stated_id stated = {.entity = entity, .offset = value->offset};
+    cairn_stated_id stated = {.entity = entity, .source = run->source, .offset = value->offset};
     if (!digits || !cairn_id_parse(digits, &stated.id) || cairn_id_is_none(&stated.id)) {
         return CAIRN_RUN_FAIL(run, "an id is a string of 32 hexadecimal digits, not all zero");
     }
@@ -149,6 +158,15 @@ static cairn_status apply(cairn_run *run, cairn_entity entity, cairn_part part,
         return CAIRN_OK;
     }
     CAIRN_TRY(declare_types(run, part));
+    const cairn_definition *definition = cairn_template_of(run, part);
+    if (definition) {
+        return cairn_template_add(run, entity, definition);
+    }
+    if (part.first == CAIRN_IS_A && part.second && run->code->template_count) {
+        return cairn_template_add_base(run, entity, part.second);
+    }
+    const cairn_layout *layout = cairn_type_layout(run->world, cairn_part_type(run->world, part));
+    CAIRN_TRY(cairn_run_spend(run, CAIRN_BUDGET_MEMORY, layout ? layout->size : 0));
     CAIRN_TRY_WORLD(run, cairn_add_pair(run->world, entity, part.first, part.second));
     return CAIRN_OK;
 }
@@ -159,17 +177,4 @@ cairn_status cairn_part_apply(cairn_run *run, cairn_entity entity, cairn_part pa
     CAIRN_TRY_AT(run, offset, apply(run, entity, part, value, offset));
     cairn_run_release(run, temporaries);
     return CAIRN_OK;
-}
-
-cairn_status cairn_type_of_layout(cairn_run *run, const cairn_layout *layout, cairn_entity *type) {
-    *type = 0;
-    if (!cairn_id_is_none(&layout->id)) {
-        CAIRN_TRY(run->host->find_ids(run->host->world, &layout->id, 1, type, run->error));
-    } else if (cairn_kind_is_primitive(layout->kind)) {
-        *type = cairn_entity_find_child(run->world, run->words[CAIRN_WORD_META],
-                                        cairn_text(cairn_kind_name(layout->kind)));
-    }
-    return *type ? CAIRN_OK
-                 : CAIRN_RUN_FAIL(run, "this %s has no named type, so it cannot be a component",
-                                  cairn_kind_name(layout->kind));
 }

@@ -28,7 +28,4 @@ cairn_status cairn_part_move(cairn_run *run, cairn_entity entity, cairn_part par
 cairn_status cairn_part_copy(cairn_run *run, cairn_entity entity, cairn_part part,
                              cairn_typed value);
 
-/* The entity of the type that a layout describes. */
-cairn_status cairn_type_of_layout(cairn_run *run, const cairn_layout *layout, cairn_entity *type);
-
 #endif

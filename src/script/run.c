@@ -1,7 +1,13 @@
 /* The state of one run of a script. */
 #include "script/run.h"
 
+#include "schema/layout.h"
 #include "schema/lifetime.h"
+#include "script/code.h"
+
+enum {
+    STACK_SIZE = 16384
+};
 
 static const char *const word_paths[CAIRN_WORD_COUNT] = {
     [CAIRN_WORD_STRUCT] = "flecs.meta.struct",
@@ -30,14 +36,17 @@ static const char *const word_paths[CAIRN_WORD_COUNT] = {
     [CAIRN_WORD_UUID] = "flecs.doc.Uuid",
 };
 
-cairn_status cairn_run_start(cairn_run *run, cairn_world *world, const cairn_source *source,
-                             const cairn_tree *tree) {
-    run->world = world;
+static const char *const home_paths[CAIRN_HOME_COUNT] = {
+    [CAIRN_HOME_CORE] = "flecs.script.core",         [CAIRN_HOME_MATH] = "flecs.script.math",
+    [CAIRN_HOME_PLATFORM] = "flecs.script.platform", [CAIRN_HOME_ENTITY] = "flecs.meta.entity",
+    [CAIRN_HOME_RNG] = "flecs.script.math.Rng",
+};
+
+cairn_status cairn_run_start(cairn_run *run) {
+    cairn_world *world = run->world;
     run->host = cairn_world_host(world);
     run->allocator = &run->host->allocator;
-    run->source = source;
-    run->error = source->error;
-    run->arena.allocator = run->host->allocator;
+    run->arena.allocator = run->path_memory.allocator = run->text.allocator = run->host->allocator;
     for (size_t i = 0; i < CAIRN_WORD_COUNT; i++) {
         run->words[i] = cairn_lookup(world, word_paths[i]);
         if (!run->words[i]) {
@@ -45,16 +54,31 @@ cairn_status cairn_run_start(cairn_run *run, cairn_world *world, const cairn_sou
                               word_paths[i]);
         }
     }
-    run->bindings = cairn_allocate_zeroed(run->allocator, tree->name_count, sizeof *run->bindings);
-    return run->bindings ? CAIRN_OK : CAIRN_FAIL_MEMORY(run->error);
+    for (size_t i = 0; i < CAIRN_HOME_COUNT; i++) {
+        run->homes[i] = cairn_lookup(world, home_paths[i]);
+    }
+    run->code = cairn_code_of(world);
+    run->stack = cairn_allocate(run->allocator, STACK_SIZE, 1);
+    if (!run->code || !run->stack) {
+        return CAIRN_FAIL_MEMORY(run->error);
+    }
+    run->code->epoch++;
+    return CAIRN_OK;
 }
 
 void cairn_run_finish(cairn_run *run) {
+    for (size_t i = 0; i < run->files.count; i++) {
+        cairn_file_release(run->allocator, run->files.items[i]);
+    }
+    cairn_deallocate(run->allocator, (void *)run->files.items);
     cairn_deallocate(run->allocator, run->usings.items);
     cairn_deallocate(run->allocator, run->shared_parts.items);
     cairn_deallocate(run->allocator, run->temporaries.items);
     cairn_deallocate(run->allocator, run->variables.items);
-    cairn_deallocate(run->allocator, run->bindings);
+    cairn_deallocate(run->allocator, run->waiting.items);
+    cairn_deallocate(run->allocator, run->stack);
+    cairn_buffer_free(&run->text);
+    cairn_arena_free(&run->path_memory);
     cairn_deallocate(run->allocator, run->stated_ids.items);
     cairn_arena_free(&run->arena);
 }
@@ -64,25 +88,100 @@ const char *cairn_run_name_of(const cairn_run *run, cairn_entity entity) {
     return name ? name : "_";
 }
 
-/* The byte before a temporary says how far it lies into its allocation, to be aligned. */
+/* ---- Budgets ---- */
+
+void cairn_run_report_spent(cairn_run *run, cairn_budget budget) {
+    static const char *const units[] = {"steps", "bytes of memory", "entities", "levels of depth"};
+    const uint64_t amounts[] = {run->budgets.steps, run->budgets.memory, run->budgets.entities,
+                                run->budgets.depth};
+    cairn_error_set(run->error, CAIRN_ERROR_LIMIT,
+                    "the script needs more than its budget of %llu %s; is there an endless %s?",
+                    (unsigned long long)amounts[budget], units[budget],
+                    budget == CAIRN_BUDGET_DEPTH ? "recursion" : "loop");
+}
+
+/* The bytes in the strings and vectors that a script can have built. */
+static uint64_t owned_size(const cairn_layout *layout, const uint8_t *value) {
+    uint64_t size = 0;
+    cairn_vector items = {.count = layout->count};
+    const char *text = NULL;
+    switch (layout->kind) {
+    case CAIRN_KIND_STRING:
+        memcpy((void *)&text, value, sizeof text);
+        return cairn_text(text).size;
+    case CAIRN_KIND_STRUCT:
+        for (size_t i = 0; i < layout->member_count; i++) {
+            const cairn_member *member = &layout->members[i];
+            size += member->kind > CAIRN_KIND_F64
+                        ? owned_size(member->layout, value + member->offset)
+                        : 0;
+        }
+        return size;
+    case CAIRN_KIND_BYTES:
+    case CAIRN_KIND_MAP:
+    case CAIRN_KIND_VECTOR:
+        memcpy(&items, value, sizeof items);
+        value = items.items;
+        size = (uint64_t)items.count * (layout->element ? cairn_layout_item_size(layout) : 1);
+        break;
+    case CAIRN_KIND_ARRAY:
+        break;
+    default:
+        return 0;
+    }
+    bool may_own = layout->key || (layout->element && layout->element->kind > CAIRN_KIND_F64);
+    for (size_t i = 0; may_own && i < items.count; i++) {
+        if (layout->key) {
+            const uint8_t *entry = value + (i * cairn_layout_entry_size(layout));
+            size += owned_size(layout->key, entry) +
+                    owned_size(layout->element, entry + cairn_layout_value_offset(layout));
+        } else {
+            size += owned_size(layout->element, value + (i * layout->element->size));
+        }
+    }
+    return size;
+}
+
+cairn_status cairn_run_spend_on(cairn_run *run, const cairn_layout *layout, const void *value) {
+    return cairn_run_spend(run, CAIRN_BUDGET_MEMORY, layout->size + owned_size(layout, value));
+}
+
+/* ---- Temporaries ---- */
+
+/* Whether zeroes are a new value, and dropping one is all that it takes. */
+static bool is_bare_scalar(const cairn_layout *layout) {
+    return layout->kind <= CAIRN_KIND_F64 && !layout->hooks && !layout->default_value &&
+           !layout->saved_default.size;
+}
+
+/* The byte before a temporary says how far it lies into its memory, to be aligned. */
 cairn_status cairn_run_temporary(cairn_run *run, const cairn_layout *layout, cairn_typed *value) {
+    CAIRN_TRY(cairn_run_spend(run, CAIRN_BUDGET_MEMORY, layout->size));
     if (!CAIRN_RESERVE(run->allocator, &run->temporaries, 1)) {
         return CAIRN_FAIL_MEMORY(run->error);
     }
-    uint8_t *memory = cairn_allocate_zeroed(run->allocator, 1, layout->alignment + layout->size);
+    size_t size = layout->alignment + layout->size;
+    uint8_t *memory = run->stack + run->stack_used;
+    if (CAIRN_LIKELY(size < STACK_SIZE - run->stack_used)) {
+        run->stack_used += size;
+    } else {
+        memory = cairn_allocate(run->allocator, 1, size);
+    }
     if (!memory) {
         return CAIRN_FAIL_MEMORY(run->error);
     }
     size_t lead = layout->alignment - ((uintptr_t)memory & (layout->alignment - 1));
     memory[lead - 1] = (uint8_t)lead;
+    memset(memory + lead, 0, layout->size);
     *value = (cairn_typed){layout, memory + lead};
     run->temporaries.items[run->temporaries.count++] = *value;
-    return cairn_value_construct(run->allocator, layout, value->data)
+    return is_bare_scalar(layout) || cairn_value_construct(run->allocator, layout, value->data)
                ? CAIRN_OK
                : CAIRN_FAIL_MEMORY(run->error);
 }
 
 cairn_status cairn_run_copy(cairn_run *run, cairn_typed to, const void *from) {
+    CAIRN_TRY(cairn_run_spend_on(run, to.layout, from));
     cairn_value_destroy(run->allocator, to.layout, to.data);
     if (cairn_value_copy(run->allocator, to.layout, to.data, from)) {
         return CAIRN_OK;
@@ -104,10 +203,20 @@ void cairn_run_release(cairn_run *run, size_t temporary_count) {
     while (run->temporaries.count > temporary_count) {
         cairn_typed value = run->temporaries.items[--run->temporaries.count];
         uint8_t *data = value.data;
-        cairn_value_destroy(run->allocator, value.layout, data);
-        cairn_deallocate(run->allocator, data - data[-1]);
+        if (!is_bare_scalar(value.layout)) {
+            cairn_value_destroy(run->allocator, value.layout, data);
+        }
+        uint8_t *memory = data - data[-1];
+        uintptr_t place = (uintptr_t)memory - (uintptr_t)run->stack;
+        if (CAIRN_LIKELY(place < STACK_SIZE)) {
+            run->stack_used = place;
+        } else {
+            cairn_deallocate(run->allocator, memory);
+        }
     }
 }
+
+/* ---- Scopes ---- */
 
 cairn_status cairn_run_bind(cairn_run *run, const cairn_name *name, cairn_typed value) {
     uint32_t *binding = &run->bindings[name->number];
@@ -115,7 +224,7 @@ cairn_status cairn_run_bind(cairn_run *run, const cairn_name *name, cairn_typed 
         return CAIRN_RUN_FAIL(run, "the variable '%.*s' is declared twice in this scope",
                               CAIRN_SPELL(name->word));
     }
-    CAIRN_TRY(CAIRN_RUN_PUSH(run, &run->variables, (cairn_variable){name, value, *binding}));
+    CAIRN_TRY(CAIRN_RUN_PUSH(run, &run->variables, (cairn_variable){name, value, *binding, false}));
     *binding = (uint32_t)run->variables.count;
     return CAIRN_OK;
 }

@@ -5,10 +5,12 @@
 #ifndef CAIRN_SCRIPT_RUN_H
 #define CAIRN_SCRIPT_RUN_H
 
+#include "base/buffer.h"
 #include "base/bytes.h"
 #include "base/index.h"
 #include "base/memory.h"
 #include "ecs/authoring.h"
+#include "script/built_in.h"
 #include "script/tree.h"
 
 /* The built-in entities that mean something to the language. */
@@ -53,6 +55,7 @@ typedef struct cairn_variable {
     const cairn_name *name;
     cairn_typed value;
     uint32_t shadowed; /* The name's binding outside the variable's scope. */
+    bool is_kept;      /* The value belongs to the file. */
 } cairn_variable;
 
 /* A part that every entity inside a `with` statement or a pair's scope gets. */
@@ -73,9 +76,45 @@ typedef struct cairn_scope {
     size_t first_variable;
 } cairn_scope;
 
+typedef struct cairn_code cairn_code;
+typedef struct cairn_definition cairn_definition;
+typedef struct cairn_script_file cairn_script_file;
+
+/* The code that is running: a file, or the body of a template or function in it. */
+typedef struct cairn_frame {
+    const struct cairn_frame *outer;
+    cairn_script_file *file;
+    cairn_definition *definition;
+    cairn_entity instance; /* What a template runs on. */
+    /* What lies below these in the stacks is its callers'. */
+    size_t first_variable;
+    size_t first_using;
+    size_t first_shared_part;
+} cairn_frame;
+
+typedef struct cairn_instance {
+    cairn_entity entity;
+    cairn_entity props;
+} cairn_instance;
+
+typedef enum cairn_budget {
+    CAIRN_BUDGET_STEPS,
+    CAIRN_BUDGET_MEMORY,
+    CAIRN_BUDGET_ENTITIES,
+    CAIRN_BUDGET_DEPTH
+} cairn_budget;
+
+/* Roughly in proportion to their time, where an operand is one. */
+enum {
+    CAIRN_STEPS_PER_STATEMENT = 4,
+    CAIRN_STEPS_PER_ENTITY = 16,
+    CAIRN_STEPS_PER_FILE = 4096
+};
+
 typedef struct cairn_stated_id {
     cairn_entity entity;
     cairn_id id;
+    const cairn_source *source;
     uint32_t offset;
 } cairn_stated_id;
 
@@ -87,6 +126,18 @@ typedef struct cairn_run {
     cairn_error *error;
     cairn_arena arena;
     cairn_entity words[CAIRN_WORD_COUNT];
+    cairn_entity homes[CAIRN_HOME_COUNT];
+    cairn_code *code;
+    cairn_script_loader loader;
+    CAIRN_ARRAY(cairn_script_file *) files;
+
+    cairn_script_budgets budgets;
+    uint64_t left[CAIRN_BUDGET_MEMORY + 1];
+    unsigned depth;
+
+    cairn_frame frame;
+    uint32_t offset;    /* Of the statement or call that is running. */
+    bool is_continuing; /* The rest of a loop's turn is skipped. */
 
     /* A scope ends by cutting these stacks back. */
     cairn_scope scope;
@@ -94,7 +145,12 @@ typedef struct cairn_run {
     CAIRN_ARRAY(cairn_shared_part) shared_parts;
     CAIRN_ARRAY(cairn_typed) temporaries;
     CAIRN_ARRAY(cairn_variable) variables;
-    uint32_t *bindings; /* By a name's number: one more than its variable's index, or zero. */
+    uint32_t *bindings;                  /* The file's. */
+    CAIRN_ARRAY(cairn_instance) waiting; /* Templates that prefabs have handed down. */
+    uint8_t *stack;                      /* For the temporaries that fit. */
+    size_t stack_used;
+    cairn_buffer text;
+    cairn_arena path_memory;
 
     CAIRN_ARRAY(struct cairn_draft *) drafts;
     cairn_index drafts_by_type;
@@ -130,10 +186,33 @@ typedef struct cairn_run {
 #define CAIRN_RUN_PUSH(run, array, ...)                                                            \
     (CAIRN_PUSH((run)->allocator, array, __VA_ARGS__) ? CAIRN_OK : CAIRN_FAIL_MEMORY((run)->error))
 
-/* Fills in a zeroed run. Call cairn_run_finish even if this fails. */
-cairn_status cairn_run_start(cairn_run *run, cairn_world *world, const cairn_source *source,
-                             const cairn_tree *tree);
+/* Fills in a run that has its world and error. Call cairn_run_finish even if this fails. */
+cairn_status cairn_run_start(cairn_run *run);
 void cairn_run_finish(cairn_run *run);
+
+CAIRN_COLD void cairn_run_report_spent(cairn_run *run, cairn_budget budget);
+
+/* Takes from the steps or the memory. */
+static inline cairn_status cairn_run_spend(cairn_run *run, cairn_budget budget, uint64_t amount) {
+    if (CAIRN_UNLIKELY(amount > run->left[budget])) {
+        cairn_run_report_spent(run, budget);
+        return CAIRN_ERROR_LIMIT;
+    }
+    run->left[budget] -= amount;
+    return CAIRN_OK;
+}
+
+/* Spends the memory that a copy of the value takes. */
+cairn_status cairn_run_spend_on(cairn_run *run, const cairn_layout *layout, const void *value);
+
+/* Goes one level deeper, for a step. The caller takes the level off `depth` again. */
+static inline cairn_status cairn_run_descend(cairn_run *run) {
+    if (CAIRN_UNLIKELY(++run->depth > run->budgets.depth)) {
+        cairn_run_report_spent(run, CAIRN_BUDGET_DEPTH);
+        return CAIRN_ERROR_LIMIT;
+    }
+    return cairn_run_spend(run, CAIRN_BUDGET_STEPS, 1);
+}
 
 /* What to call an entity in a message. */
 const char *cairn_run_name_of(const cairn_run *run, cairn_entity entity);
@@ -150,11 +229,17 @@ cairn_status cairn_run_copy(cairn_run *run, cairn_typed to, const void *from);
 /* The value must last as long as the current scope. */
 cairn_status cairn_run_bind(cairn_run *run, const cairn_name *name, cairn_typed value);
 
+/* A variable that was around the running definition, or NULL. */
+const cairn_variable *cairn_run_outer_variable(const cairn_run *run, const cairn_name *name);
+
 /* The variable that the first step of the name stands for, or NULL. */
 static inline const cairn_variable *cairn_run_variable(const cairn_run *run,
                                                        const cairn_name *name) {
     uint32_t binding = run->bindings[name->head->number];
-    return binding ? &run->variables.items[binding - 1] : NULL;
+    if (binding > run->frame.first_variable) {
+        return &run->variables.items[binding - 1];
+    }
+    return run->frame.definition ? cairn_run_outer_variable(run, name->head) : NULL;
 }
 
 /* All that cairn_run_leave needs to end a scope. */

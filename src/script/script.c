@@ -1,49 +1,17 @@
-/* Running a script as one transaction. */
+/* Running a script that the program gives. */
 #include "cairn/script.h"
 
 #include "base/descriptor.h"
-#include "script/draft.h"
-#include "script/settle.h"
-#include "script/statement.h"
+#include "script/frame.h"
+#include "script/job.h"
 
-static cairn_status evaluate(cairn_run *run, const cairn_tree *tree) {
-    CAIRN_TRY(cairn_run_statements(run, tree->statements));
-    cairn_run_release(run, 0);
-    CAIRN_TRY(cairn_drafts_declare(run));
-    return cairn_ids_settle(run);
-}
-
-static cairn_status transact(cairn_run *run, const cairn_tree *tree) {
-    CAIRN_TRY_WORLD(run, cairn_world_begin(run->world));
-    cairn_status status = evaluate(run, tree);
-    /* Values go while their layouts are still in the world. */
-    cairn_run_release(run, 0);
-    cairn_drafts_free(run);
-    cairn_world_end(run->world, status == CAIRN_OK);
-    return status;
-}
-
-static cairn_status run_tree(cairn_world *world, const cairn_source *source,
-                             const cairn_tree *tree) {
-    cairn_run run = {0};
-    cairn_status status = cairn_run_start(&run, world, source, tree);
-    if (status == CAIRN_OK) {
-        status = transact(&run, tree);
-    }
-    cairn_run_finish(&run);
-    return status;
-}
-
-static cairn_status run_source(cairn_world *world, cairn_source *source) {
-    CAIRN_TRY(cairn_source_check(source));
-    cairn_arena arena = {.allocator = cairn_world_host(world)->allocator};
-    cairn_tree tree;
-    cairn_status status = cairn_tree_parse(source, &arena, &tree);
-    if (status == CAIRN_OK) {
-        status = run_tree(world, source, &tree);
-    }
-    cairn_arena_free(&arena);
-    return status;
+static cairn_status run_script(cairn_run *run, void *context) {
+    const cairn_script_desc *script = context;
+    cairn_script_file *file = NULL;
+    run->loader = script->loader;
+    CAIRN_TRY(
+        cairn_file_load(run, script->name, cairn_bytes_at(script->code, script->code_size), &file));
+    return cairn_run_file(run, file);
 }
 
 cairn_status cairn_script_run(cairn_world *world, const cairn_script_desc *desc,
@@ -54,18 +22,19 @@ cairn_status cairn_script_run(cairn_world *world, const cairn_script_desc *desc,
         return CAIRN_FAIL(error, CAIRN_ERROR_ARGUMENT, "the %s is NULL", world ? "code" : "world");
     }
     cairn_error unwanted;
-    cairn_source source = {.name = script.name && *script.name ? script.name : "script",
-                           .text = script.code_size ? cairn_bytes_at(script.code, script.code_size)
-                                                    : cairn_text(script.code ? script.code : ""),
-                           .error = error ? error : &unwanted};
-    cairn_status status = run_source(world, &source);
+    error = error ? error : &unwanted;
+    script.name = script.name && *script.name ? script.name : "script";
+    script.code = script.code ? script.code : "";
+    script.code_size = script.code_size ? script.code_size : strlen(script.code);
+    cairn_job job = {run_script, &script, script.budgets, script.code_size};
+    cairn_status status = cairn_job_run(world, &job, error);
     if (status == CAIRN_OK) {
         return CAIRN_OK;
     }
-    cairn_source_locate(&source, 0);
+    cairn_source_locate(&(cairn_source){.name = script.name, .error = error}, 0);
     /* Whatever the world refused, the fault lies in the script. */
     if (status != CAIRN_ERROR_MEMORY && status != CAIRN_ERROR_LIMIT) {
-        status = source.error->status = CAIRN_ERROR_SCRIPT;
+        status = error->status = CAIRN_ERROR_SCRIPT;
     }
     return status;
 }

@@ -257,6 +257,7 @@ static cairn_status settle(settler *self) {
     }
     for (size_t i = 0; i < run->stated_ids.count; i++) {
         const cairn_stated_id *stated = &run->stated_ids.items[i];
+        run->source = stated->source;
         CAIRN_TRY_AT(run, stated->offset, apply_stated(self, stated));
     }
     CAIRN_TRY(settle_records(self));

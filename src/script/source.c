@@ -63,6 +63,6 @@ void cairn_source_locate(const cairn_source *source, size_t offset) {
         return;
     }
     cairn_text_place place = CAIRN_TEXT_START;
-    cairn_source_advance(source, &place, offset);
+    cairn_source_advance(source, &place, offset < source->text.size ? offset : source->text.size);
     cairn_error_in_file(source->error, source->name, place.line, place.column);
 }

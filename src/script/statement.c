@@ -2,11 +2,15 @@
 #include "script/statement.h"
 
 #include "cairn/script.h"
+#include "script/call.h"
+#include "script/control.h"
 #include "script/entity.h"
 #include "script/expression.h"
+#include "script/frame.h"
 #include "script/initializer.h"
 #include "script/lookup.h"
 #include "script/part.h"
+#include "script/template.h"
 
 /* ---- Parts ---- */
 
@@ -44,8 +48,7 @@ static cairn_status evaluate_variable(cairn_run *run, const cairn_statement *sta
         cairn_entity type = 0;
         const cairn_layout *layout = NULL;
         CAIRN_TRY(cairn_evaluate_type(run, statement->object, &type, &layout));
-        CAIRN_TRY(cairn_run_temporary(run, layout, value));
-        return cairn_assign(run, statement->value, *value);
+        return cairn_part_prepare(run, 0, (cairn_part){type, 0}, statement->value, value);
     }
     cairn_operand operand;
     CAIRN_TRY(cairn_evaluate(run, statement->value, NULL, &operand));
@@ -53,7 +56,7 @@ static cairn_status evaluate_variable(cairn_run *run, const cairn_statement *sta
     return cairn_operand_store(run, &operand, value->layout, value->data);
 }
 
-static cairn_status run_const(cairn_run *run, const cairn_statement *statement) {
+cairn_status cairn_run_const(cairn_run *run, const cairn_statement *statement) {
     cairn_typed value;
     CAIRN_TRY(evaluate_variable(run, statement, &value));
     return cairn_run_bind(run, statement->subject->as.name, value);
@@ -93,7 +96,7 @@ static cairn_status run_module(cairn_run *run, const cairn_statement *statement)
 
 /* Each name is looked for in every namespace in use, so their number is bounded. */
 static cairn_status use(cairn_run *run, cairn_entity used) {
-    if (run->usings.count == CAIRN_MAX_SCRIPT_USINGS) {
+    if (run->usings.count - run->frame.first_using == CAIRN_MAX_SCRIPT_USINGS) {
         return CAIRN_FAIL(run->error, CAIRN_ERROR_LIMIT,
                           "more namespaces are in use than the limit of %d",
                           CAIRN_MAX_SCRIPT_USINGS);
@@ -174,9 +177,6 @@ static cairn_status open_pair_scope(cairn_run *run, const cairn_statement *state
 
 static cairn_status open_scope(cairn_run *run, const cairn_statement *annotations,
                                const cairn_statement *statement) {
-    if (statement->kind == CAIRN_STATEMENT_BRANCH) {
-        return CAIRN_OK;
-    }
     if (statement->kind == CAIRN_STATEMENT_WITH) {
         return open_with(run, statement);
     }
@@ -193,39 +193,52 @@ static cairn_status open_scope(cairn_run *run, const cairn_statement *annotation
                : open_pair_scope(run, statement);
 }
 
+/* `owner` gets the entity that the body acts on. */
 static cairn_status run_scope(cairn_run *run, const cairn_statement *annotations,
-                              const cairn_statement *statement) {
+                              const cairn_statement *statement, cairn_entity *owner) {
     cairn_scope_mark mark = cairn_run_enter(run);
     CAIRN_TRY(open_scope(run, annotations, statement));
+    cairn_part kind = {run->scope.owner_kind, 0};
+    *owner = run->scope.owner;
     CAIRN_TRY(cairn_run_statements(run, statement->body));
     cairn_run_leave(run, &mark);
-    return CAIRN_OK;
-}
-
-static cairn_status run_if(cairn_run *run, const cairn_statement *statement) {
-    for (const cairn_statement *branch = statement->others; branch; branch = branch->next) {
-        cairn_operand condition = {.as.bits = true};
-        if (branch->value) {
-            CAIRN_TRY(cairn_evaluate(run, branch->value, NULL, &condition));
-            CAIRN_TRY_AT(run, branch->offset, cairn_operand_cast(run, &condition, CAIRN_KIND_BOOL));
-        }
-        if (condition.as.bits) {
-            return run_scope(run, branch, branch);
-        }
+    /* As in Flecs, a kind without a value counts as set once the body has run. */
+    if (statement->kind == CAIRN_STATEMENT_ENTITY && kind.first && !statement->value) {
+        run->offset = statement->offset;
+        return cairn_template_follow_set(run, *owner, kind);
     }
     return CAIRN_OK;
 }
 
+cairn_status cairn_run_new(cairn_run *run, const cairn_statement *statement, cairn_entity *entity) {
+    bool is_singletons = run->scope.is_singletons;
+    run->scope.is_singletons = false;
+    CAIRN_TRY(run_scope(run, statement, statement, entity));
+    run->scope.is_singletons = is_singletons;
+    return CAIRN_OK;
+}
+
+/* A template's props and mutables are bound before its body runs. */
+static cairn_status check_in_template(cairn_run *run, const cairn_statement *statement) {
+    const cairn_statement *at = run->frame.instance ? run->frame.definition->statement->body : NULL;
+    while (at && at != statement) {
+        at = at->next;
+    }
+    return at ? CAIRN_OK
+              : CAIRN_RUN_FAIL(run, "'prop' and 'mut' belong at the top level of a template");
+}
+
 /* ---- Any statement ---- */
 
-static cairn_status run_statement(cairn_run *run, const cairn_statement *annotations,
-                                  const cairn_statement *statement) {
+cairn_status cairn_run_statement(cairn_run *run, const cairn_statement *annotations,
+                                 const cairn_statement *statement) {
+    cairn_entity owner = 0;
     switch (statement->kind) {
     case CAIRN_STATEMENT_ENTITY:
     case CAIRN_STATEMENT_SINGLETONS:
     case CAIRN_STATEMENT_PAIR_SCOPE:
     case CAIRN_STATEMENT_WITH:
-        return run_scope(run, annotations, statement);
+        return run_scope(run, annotations, statement, &owner);
     case CAIRN_STATEMENT_PART:
     case CAIRN_STATEMENT_OVERRIDE:
         return run_part(run, statement);
@@ -238,30 +251,48 @@ static cairn_status run_statement(cairn_run *run, const cairn_statement *annotat
     case CAIRN_STATEMENT_USING_ALL:
         return run_using_all(run, statement);
     case CAIRN_STATEMENT_CONST:
-        return run_const(run, statement);
+        return cairn_run_const(run, statement);
     case CAIRN_STATEMENT_EXPORT:
         return run_export(run, statement);
     case CAIRN_STATEMENT_PROP:
     case CAIRN_STATEMENT_MUT:
-        return CAIRN_RUN_FAIL(run, "'prop' and 'mut' belong in a template");
+        return check_in_template(run, statement);
     case CAIRN_STATEMENT_TEMPLATE:
-        return CAIRN_RUN_FAIL(run, "'template' is not supported yet");
+        return cairn_template_define(run, annotations, statement);
     case CAIRN_STATEMENT_FUNCTION:
-        return CAIRN_RUN_FAIL(run, "'fn' is not supported yet");
+        return cairn_function_define(run, statement);
     case CAIRN_STATEMENT_IF:
-        return run_if(run, statement);
+        return cairn_run_if(run, statement);
     case CAIRN_STATEMENT_INCLUDE:
-        return CAIRN_RUN_FAIL(run, "'include' is not supported yet");
+        return cairn_run_include(run, statement);
+    case CAIRN_STATEMENT_CONTINUE:
+        run->is_continuing = true;
+        return CAIRN_OK;
     default:
-        return CAIRN_RUN_FAIL(run, "'for' is not supported yet");
+        return cairn_run_for(run, statement);
     }
+}
+
+static cairn_status run_within_budgets(cairn_run *run, const cairn_statement *annotations,
+                                       const cairn_statement *statement) {
+    run->offset = statement->offset;
+    CAIRN_TRY(cairn_run_descend(run));
+    CAIRN_TRY(cairn_run_spend(run, CAIRN_BUDGET_STEPS, CAIRN_STEPS_PER_STATEMENT));
+    CAIRN_TRY(cairn_run_statement(run, annotations, statement));
+    run->depth--;
+    if (cairn_world_created_count(run->world) > run->budgets.entities) {
+        cairn_run_report_spent(run, CAIRN_BUDGET_ENTITIES);
+        return CAIRN_ERROR_LIMIT;
+    }
+    return CAIRN_OK;
 }
 
 cairn_status cairn_run_statements(cairn_run *run, const cairn_statement *statements) {
     const cairn_statement *annotations = statements;
-    for (const cairn_statement *statement = statements; statement; statement = statement->next) {
+    for (const cairn_statement *statement = statements; statement && !run->is_continuing;
+         statement = statement->next) {
         if (statement->kind != CAIRN_STATEMENT_ANNOTATION) {
-            CAIRN_TRY_AT(run, statement->offset, run_statement(run, annotations, statement));
+            CAIRN_TRY_AT(run, statement->offset, run_within_budgets(run, annotations, statement));
             annotations = statement->next;
         }
     }

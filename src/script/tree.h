@@ -12,8 +12,10 @@ typedef struct cairn_name {
     /* The first step alone, which is the name itself if it has one step, and the other steps. */
     const struct cairn_name *head;
     const struct cairn_name *rest;
-    uint32_t number; /* Below the tree's `name_count`. */
+    uint32_t number; /* Below the tree's `name_count`, or CAIRN_COMPUTED_NAME. */
 } cairn_name;
+
+#define CAIRN_COMPUTED_NAME UINT32_MAX
 
 /* Each comment names the member of `as` that the kind uses. Lists are linked by `next`. */
 typedef enum cairn_expression_kind {
@@ -31,7 +33,7 @@ typedef enum cairn_expression_kind {
     CAIRN_EXPRESSION_CHAIN,
     CAIRN_EXPRESSION_MEMBER,       /* first: the value, then a NAME */
     CAIRN_EXPRESSION_INDEX,        /* first: the value, then the index or component */
-    CAIRN_EXPRESSION_CALL,         /* first: a NAME or MEMBER, then an OBJECT of arguments */
+    CAIRN_EXPRESSION_CALL,         /* first: a NAME, VARIABLE or MEMBER, then an OBJECT */
     CAIRN_EXPRESSION_OBJECT,       /* first: elements in braces or parentheses */
     CAIRN_EXPRESSION_COLLECTION,   /* first: elements in brackets */
     CAIRN_EXPRESSION_KEYED,        /* first: the key of an element or case, then its value */
@@ -94,7 +96,7 @@ typedef enum cairn_statement_kind {
     CAIRN_STATEMENT_EXPORT,        /* The same. */
     CAIRN_STATEMENT_PROP,          /* The same. */
     CAIRN_STATEMENT_MUT,           /* The same. */
-    CAIRN_STATEMENT_TEMPLATE,      /* subject, body */
+    CAIRN_STATEMENT_TEMPLATE,      /* subject; object: the NAME `this`; body */
     /* subject; others: a CONST without a value per parameter; object: the result's type; body:
      * CONSTs; value: the result */
     CAIRN_STATEMENT_FUNCTION,
@@ -126,5 +128,9 @@ typedef struct cairn_tree {
 
 /* Parses a checked source. The tree lives in the arena, and points into the source's text. */
 cairn_status cairn_tree_parse(const cairn_source *source, cairn_arena *arena, cairn_tree *tree);
+
+/* The steps of a path that is in no tree. They point into `spelling`, which is not empty. */
+cairn_status cairn_path_split(cairn_arena *arena, cairn_bytes spelling, const cairn_name **path,
+                              cairn_error *error);
 
 #endif

@@ -97,8 +97,6 @@ static void errors_name_their_place_and_change_nothing(void **state) {
         {"a { - Tag }", "Flecs 3"},
         {"\xff\xfe", "UTF-16"},
         {"a {}\n// \xe9 ", "t:2:4: the byte 0xe9 is not valid UTF-8"},
-        {"a {}\ntemplate T { prop a: f32 = 1 }", "t:2:1: 'template' is not supported yet"},
-        {"for (i, v) in [1, 2] { continue }", "t:1:1: 'for' is not supported yet"},
         {"a { sync.Id: \"12\" }", "32 hexadecimal digits"},
     };
     cairn_world *world = world_of(V "a { V: {1, 2} }");
