@@ -2,6 +2,7 @@
  *
  * Conventions:
  * - Parameters come as: the object, inputs, outputs, then a `cairn_error *`, which may be NULL.
+ * - The object of a call and the place for a new one are never NULL, unless a function says so.
  * - A call that fails changes nothing, its outputs aside.
  * - A function named `_new`, `_open` or `_load` makes an object that the caller gives to the
  *   matching `_free`, which accepts NULL. Every other pointer is borrowed.

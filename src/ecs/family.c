@@ -22,7 +22,7 @@ size_t cairn_entity_children(const cairn_world *world, cairn_entity parent, cair
     }
     const cairn_entity_detail *family = cairn_detail_of(world, cairn_index_of(parent));
     uint32_t child = family->first_child;
-    for (size_t i = 0; child && i < capacity; i++) {
+    for (size_t i = 0; children && child && i < capacity; i++) {
         children[i] = cairn_handle_of(world, child);
         child = world->entities.nodes[child].next;
     }

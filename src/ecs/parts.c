@@ -95,7 +95,7 @@ size_t cairn_targets(const cairn_world *world, cairn_entity entity, cairn_entity
     uint32_t target = 0;
     while ((target = cairn_next_target(world, cairn_index_of(entity), cairn_index_of(relationship),
                                        target)) != 0) {
-        if (count++ < capacity) {
+        if (count++ < capacity && targets) {
             targets[count - 1] = cairn_handle_of(world, target);
         }
     }

@@ -173,8 +173,32 @@ static void observers_hear_of_the_points_that_a_call_adds_or_removes(void **stat
     }
 }
 
+static void a_list_that_is_null_is_left_alone_or_refused(void **state) {
+    (void)state;
+    cairn_entity parent = make(0, NULL);
+    must(cairn_add_pair(world, parent, point_type, make(parent, NULL)));
+    assert_int_equal(cairn_entity_children(world, parent, NULL, 4), 1);
+    assert_int_equal(cairn_targets(world, parent, point_type, NULL, 4), 1);
+
+    cairn_query *query = NULL;
+    must(cairn_query_new(world, &(cairn_query_desc){.terms = {{.component = point_type}}}, &query));
+    must_refuse(cairn_query_split(query, 2, NULL), CAIRN_ERROR_ARGUMENT, "shares is NULL");
+    cairn_query_free(query);
+
+    cairn_stage *stages[2] = {NULL};
+    assert_int_equal(cairn_stage_merge_all(NULL, 1), CAIRN_ERROR_ARGUMENT);
+    assert_int_equal(cairn_stage_merge_all(stages, 2), CAIRN_ERROR_ARGUMENT);
+    must(cairn_stage_new(world, &stages[0]));
+    must(cairn_stage_delete(stages[0], parent));
+    must_refuse(cairn_stage_merge_all(stages, 2), CAIRN_ERROR_ARGUMENT, "a stage is NULL");
+    must(cairn_stage_merge(stages[0]));
+    assert_false(cairn_entity_is_alive(world, parent));
+    cairn_stage_free(stages[0]);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        world_test(a_list_that_is_null_is_left_alone_or_refused),
         cmocka_unit_test(a_watch_hears_of_every_entity_that_a_call_changes),
         cmocka_unit_test(a_call_that_would_change_an_iterated_table_does_nothing),
         cmocka_unit_test(no_call_changes_a_world_that_threads_are_reading),

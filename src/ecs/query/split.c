@@ -137,6 +137,11 @@ static cairn_status open_split(cairn_query *query, size_t count) {
 }
 
 cairn_status cairn_query_split(cairn_query *query, size_t count, cairn_iterator *shares) {
+    if (!shares) {
+        cairn_world *world = query->dependent.world;
+        return CAIRN_FAIL(world ? &world->error : NULL, CAIRN_ERROR_ARGUMENT,
+                          "the list of shares is NULL");
+    }
     cairn_status status = open_split(query, count);
     for (size_t i = 0; count <= CAIRN_MAX_SHARES && i < count; i++) {
         shares[i] = (cairn_iterator){

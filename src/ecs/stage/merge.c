@@ -221,6 +221,9 @@ static void finish_merge(const cairn_world *world, cairn_stage *stage, cairn_sta
 }
 
 static cairn_status claim(cairn_world *world, cairn_stage *stage) {
+    if (!stage) {
+        return CAIRN_FAIL(&world->error, CAIRN_ERROR_ARGUMENT, "a stage is NULL");
+    }
     if (stage->dependent.world != world) {
         return CAIRN_FAIL(&world->error, CAIRN_ERROR_ARGUMENT, "the stages' worlds differ");
     }
@@ -257,6 +260,9 @@ static cairn_error *room_for_refusal(cairn_stage *stage) {
 cairn_status cairn_stage_merge_all(cairn_stage *const *stages, size_t count) {
     if (count == 0) {
         return CAIRN_OK;
+    }
+    if (!stages || !stages[0]) {
+        return CAIRN_ERROR_ARGUMENT;
     }
     CAIRN_TRY(cairn_stage_require_world(stages[0]));
     cairn_world *world = stages[0]->dependent.world;

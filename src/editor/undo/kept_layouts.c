@@ -45,11 +45,11 @@ cairn_status cairn_kept_layouts_add(cairn_kept_layouts *layouts, const cairn_lay
                                     const cairn_layout **kept, cairn_error *error) {
     layouts->record.size = 0;
     write_identity(layout, &layouts->record);
-    if (layouts->record.failed) {
+    cairn_bytes record = cairn_buffer_bytes(&layouts->record);
+    if (layouts->record.failed || !record.data) {
         cairn_buffer_free(&layouts->record);
         return CAIRN_FAIL_MEMORY(error);
     }
-    cairn_bytes record = cairn_buffer_bytes(&layouts->record);
     uint32_t hash = cairn_hash_bytes(0, record);
     cairn_index_search search = cairn_index_find(&layouts->by_record, hash);
     for (uint32_t item; cairn_index_next(&layouts->by_record, &search, &item);) {
