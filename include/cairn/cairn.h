@@ -15,6 +15,7 @@
 #include "cairn/lint.h"
 #include "cairn/math.h"
 #include "cairn/registry.h"
+#include "cairn/migration.h"
 #include "cairn/script.h"
 #include "cairn/serializer.h"
 #include "cairn/snapshot.h"

@@ -22,3 +22,4 @@ target_sources(cairn_objects PRIVATE
   value_reader.c
   value_writer.c
 )
+add_subdirectory(migration)
