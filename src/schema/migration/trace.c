@@ -393,6 +393,8 @@ static cairn_status take_members(cairn_trace *trace, const cairn_branch *source,
         moved.name = rule->outputs.items[i];
         moved.named_by = rule;
         slot->taken_by = rule;
+        slot->went_to = branch;
+        slot->went_at = branch->slots.count;
         REQUIRE(trace, add_slot(trace, branch, moved));
     }
     return CAIRN_OK;
