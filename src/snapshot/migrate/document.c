@@ -1,6 +1,6 @@
 /* Listing the entities that the new snapshot needs, as the records of a document. */
 #include "host/path.h"
-#include "snapshot/document/parse.h"
+#include "snapshot/document/document.h"
 #include "snapshot/migrate/rewrite.h"
 
 typedef struct listing {

@@ -1,5 +1,6 @@
 /* Giving each type of the new snapshot its layout: the world's, or else the saved one. */
 #include "schema/record.h"
+#include "schema/scalar.h"
 #include "snapshot/migrate/rewrite.h"
 
 static cairn_status write_record(cairn_rewrite *self, const cairn_layout *layout,

@@ -1,6 +1,7 @@
 /* Moving a living world's parts to the types that rules name. */
 #include "base/hash.h"
 #include "host/path.h"
+#include "schema/scalar.h"
 #include "schema/validation.h"
 #include "snapshot/migrate/fate.h"
 
