@@ -1,8 +1,10 @@
 add_executable(cairn_cli
   arguments.c
   commands/check.c
+  commands/compare.c
   commands/diff.c
   commands/lint.c
+  commands/migrate.c
   commands/show.c
   commands/snapshot.c
   console.c
@@ -17,6 +19,7 @@ add_executable(cairn_cli
   report.c
   source.c
   text.c
+  types.c
   view/changes.c
   view/listing.c
   view/outline.c

@@ -19,6 +19,11 @@ typedef struct option_rule {
 static const option_rule rules[OPTION_COUNT] = {
     [OPTION_OUTPUT] = {"--output", "-o", "OUT", "write this file; - is standard output", false},
     [OPTION_JSON] = {"--json", NULL, NULL, "print JSON", true},
+    [OPTION_TO] = {"--to", NULL, "TYPES", "a script or snapshot with the new types; repeatable",
+                   true},
+    [OPTION_RULES] = {"--rules", NULL, "FILE", "the migration rules", false},
+    [OPTION_UNKNOWN] = {"--unknown", NULL, "CHOICE",
+                        "keep, refuse or drop the types that TYPES lacks", false},
     [OPTION_WITH] = {"--with", NULL, "FILE", "run this script first, for its types; repeatable",
                      true},
     [OPTION_ROOT] = {"--root", NULL, "PATH", "take only this entity and those below; repeatable",

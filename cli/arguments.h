@@ -8,6 +8,9 @@
 typedef enum option {
     OPTION_OUTPUT,
     OPTION_JSON,
+    OPTION_TO,
+    OPTION_RULES,
+    OPTION_UNKNOWN,
     OPTION_WITH,
     OPTION_ROOT,
     OPTION_TAGGED,

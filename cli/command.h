@@ -22,5 +22,7 @@ extern const command show_command;
 extern const command diff_command;
 extern const command check_command;
 extern const command lint_command;
+extern const command compare_command;
+extern const command migrate_command;
 
 #endif

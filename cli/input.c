@@ -42,12 +42,18 @@ int input_read_file(const char *path, text *contents) {
     return failure;
 }
 
-static bool read_input(input *file, const char *path, const format *stated) {
+bool input_read_text(input *file, const char *path) {
     *file = (input){.name = is_standard_input(path) ? "<stdin>" : path};
     int failure = is_standard_input(path) ? read_stream(stdin, &file->contents)
                                           : input_read_file(path, &file->contents);
     if (failure) {
         report("cannot read %s: %s", file->name, strerror(failure));
+    }
+    return !failure;
+}
+
+static bool read_input(input *file, const char *path, const format *stated) {
+    if (!input_read_text(file, path)) {
         return false;
     }
     file->format = stated ? stated : format_of_file(path, input_bytes(file));
@@ -101,7 +107,9 @@ static bool keep_to_dialect(const inputs *files) {
 bool inputs_read(inputs *files, const arguments *given) {
     *files = (inputs){0};
     words prelude = given->options[OPTION_WITH];
-    if (count_standard_inputs(prelude) + count_standard_inputs(given->operands) > 1) {
+    if (count_standard_inputs(prelude) + count_standard_inputs(given->operands) +
+            count_standard_inputs(given->options[OPTION_RULES]) >
+        1) {
         report("standard input (-) can be read only once");
         return false;
     }

@@ -103,6 +103,11 @@ cairn_world *source_load(input_list prelude, input_list sources) {
     return world;
 }
 
+cairn_world *source_load_alone(input_list prelude, input *source) {
+    return source_load(source->format == &script_format ? prelude : (input_list){0},
+                       (input_list){source, 1});
+}
+
 cairn_world *source_load_arguments(const arguments *given) {
     inputs files;
     cairn_world *world =

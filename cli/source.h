@@ -10,6 +10,10 @@
 /* A world in which the prelude has run, and then each source in turn. */
 cairn_world *source_load(input_list prelude, input_list sources);
 
+/* The same for one source, without the prelude if it is a snapshot. That so keeps the definitions
+ * that it was saved with. */
+cairn_world *source_load_alone(input_list prelude, input *source);
+
 /* The same for the files of a command line. */
 cairn_world *source_load_arguments(const arguments *given);
 

@@ -71,8 +71,9 @@ static const char *offer_new_names(const cairn_branch *branch, const cairn_slot 
             continue;
         }
         cairn_suggestion_offer(hint, name);
-        bool is_alike = !member || cairn_kind_compare(slot->kind, cairn_saved_kind(member->layout)) !=
-                                       CAIRN_VERDICT_NEEDS_MIGRATION;
+        bool is_alike =
+            !member || cairn_kind_compare(slot->kind, cairn_saved_kind(member->layout)) !=
+                           CAIRN_VERDICT_NEEDS_MIGRATION;
         alike = alike || !is_alike ? alike : name;
     }
     return alike;
@@ -89,15 +90,14 @@ cairn_status cairn_advise_on_leftover(cairn_migrator *self, const cairn_branch *
     if (rule && (hint.best || slot->is_default)) {
         (void)FAIL(self, "%s saves no %s '%s'", subject, what, slot->name);
         cairn_suggestion_add_to(&hint, self->error);
-        return cairn_error_in_migration(
-            self->error, CAIRN_ERROR_LAYOUT, rule,
-            rule->verb == CAIRN_VERB_RENAME ? rule->target_column : rule->member_column);
+        return cairn_error_in_migration(self->error, CAIRN_ERROR_LAYOUT, rule,
+                                        rule->verb == CAIRN_VERB_RENAME ? rule->target_column
+                                                                        : rule->member_column);
     }
     const char *heir = hint.best ? hint.best : alike;
     if (heir) {
-        (void)FAIL(self,
-                   "the %s '%s' is gone; add the rule `%s: rename %s to %s` or `%s: drop %s`", what,
-                   slot->name, subject, name, spell(self, heir), subject, name);
+        (void)FAIL(self, "the %s '%s' is gone; add the rule `%s: rename %s to %s` or `%s: drop %s`",
+                   what, slot->name, subject, name, spell(self, heir), subject, name);
     } else {
         (void)FAIL(self, "the %s '%s' is gone; add the rule `%s: drop %s`", what, slot->name,
                    subject, name);
@@ -139,7 +139,8 @@ cairn_status cairn_advise_on_unit(cairn_migrator *self, const cairn_branch *bran
 
 cairn_status cairn_advise_on_type(cairn_migrator *self, const char *path, const char *problem) {
     const char *subject = spell_subject(self, path);
-    (void)FAIL(self, "%s; add the rule `%s: drop` or `%s: rename to TYPE`", problem, subject, subject);
+    (void)FAIL(self, "%s; add the rule `%s: drop` or `%s: rename to TYPE`", problem, subject,
+               subject);
     return point_at_slip(self, path, NULL);
 }
 

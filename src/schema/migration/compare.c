@@ -131,7 +131,8 @@ static void compare_rules(comparison *self, const cairn_member *before, const ca
     compare_named_rule(self, "catalogue", before->catalogue, after->catalogue);
     compare_named_rule(self, "validator", before->validator.name, after->validator.name);
     if (!same_text(before->unit, after->unit)) {
-        DIFFER(self, before->unit && after->unit ? CAIRN_VERDICT_NEEDS_MIGRATION : CAIRN_VERDICT_SAFE,
+        DIFFER(self,
+               before->unit && after->unit ? CAIRN_VERDICT_NEEDS_MIGRATION : CAIRN_VERDICT_SAFE,
                "the unit changed from %s to %s", before->unit ? before->unit : "none",
                after->unit ? after->unit : "none");
     }

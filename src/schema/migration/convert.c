@@ -130,7 +130,8 @@ static void mark_reference(void *context, const cairn_id *id, cairn_cursor *in) 
     size_t size = (size_t)(head - self->copied);
     cairn_buffer_append(self->out, self->copied, size);
     if (size < CAIRN_ANY_REFERENCE_SIZE ||
-        memcmp(head - CAIRN_ANY_REFERENCE_SIZE, CAIRN_ANY_REFERENCE, CAIRN_ANY_REFERENCE_SIZE) != 0) {
+        memcmp(head - CAIRN_ANY_REFERENCE_SIZE, CAIRN_ANY_REFERENCE, CAIRN_ANY_REFERENCE_SIZE) !=
+            0) {
         cairn_buffer_append(self->out, CAIRN_ANY_REFERENCE, CAIRN_ANY_REFERENCE_SIZE);
     }
     self->copied = head;

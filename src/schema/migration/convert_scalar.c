@@ -166,9 +166,9 @@ static uint64_t fit_integer(const scalar_run *self, cairn_kind kind, cairn_item 
 
 static void write_integer(const scalar_run *self, cairn_kind kind, uint64_t bits) {
     cairn_item item = integer_item(cairn_kind_is_signed(kind), bits);
-    cairn_cbor_write_head(self->out,
-                          item.kind == CAIRN_ITEM_NEGATIVE ? CAIRN_CBOR_NEGATIVE : CAIRN_CBOR_UNSIGNED,
-                          item.as.integer);
+    cairn_cbor_write_head(
+        self->out, item.kind == CAIRN_ITEM_NEGATIVE ? CAIRN_CBOR_NEGATIVE : CAIRN_CBOR_UNSIGNED,
+        item.as.integer);
 }
 
 static void write_real(const scalar_run *self, cairn_kind kind, cairn_item item) {
@@ -292,7 +292,8 @@ static bool relabel(const scalar_run *self, cairn_item *item) {
     const cairn_label *label = &converter->labels[found->item];
     if (label->dropped_by) {
         cairn_migrator_count_drop(self->migrator, label->dropped_by);
-    } else if (cairn_kind_is_number(converter->to->kind) || converter->to->kind == CAIRN_KIND_BOOL) {
+    } else if (cairn_kind_is_number(converter->to->kind) ||
+               converter->to->kind == CAIRN_KIND_BOOL) {
         *item = integer_item(cairn_kind_is_signed(converter->from->base), label->value);
     } else {
         item->as.bytes = cairn_text(label->name);
@@ -307,7 +308,8 @@ static uint64_t read_flags(const scalar_run *self, size_t count) {
     for (size_t i = 0; i < count && self->in->status == CAIRN_OK; i++) {
         cairn_item flag = cairn_cbor_read_item(self->in);
         if (relabel(self, &flag)) {
-            bits |= has_names ? constant_value(self, flag) : fit_integer(self, CAIRN_KIND_U64, flag);
+            bits |=
+                has_names ? constant_value(self, flag) : fit_integer(self, CAIRN_KIND_U64, flag);
         }
     }
     return bits;
@@ -339,8 +341,8 @@ void cairn_converter_run_scalar(cairn_migrator *self, const cairn_converter *con
     if (item.kind == CAIRN_ITEM_NEGATIVE && item.as.integer >> 63) {
         FAIL(&run, "the integer is out of range for i64");
     }
-    if (item.kind == CAIRN_ITEM_LIST &&
-        (converter->from->kind == CAIRN_KIND_BITMASK || converter->to->kind == CAIRN_KIND_BITMASK)) {
+    if (item.kind == CAIRN_ITEM_LIST && (converter->from->kind == CAIRN_KIND_BITMASK ||
+                                         converter->to->kind == CAIRN_KIND_BITMASK)) {
         item = integer_item(false, read_flags(&run, item.as.count));
     } else if (!relabel(&run, &item)) {
         cairn_buffer_append(out, converter->fallback.data, converter->fallback.size);

@@ -107,8 +107,8 @@ static cairn_status list_fields(cairn_trace *trace, const cairn_branch *branch,
         cairn_slot_search search = {0};
         const cairn_slot *slot = cairn_branch_next_slot(branch, member->name, &search);
         blank.name = member->name;
-        REQUIRE(self, slot || shape->kind == CAIRN_KIND_UNION ||
-                          CAIRN_PUSH(&self->lent, fields, blank));
+        REQUIRE(self,
+                slot || shape->kind == CAIRN_KIND_UNION || CAIRN_PUSH(&self->lent, fields, blank));
         for (; slot; slot = shape->kind == CAIRN_KIND_UNION
                                 ? cairn_branch_next_slot(branch, member->name, &search)
                                 : NULL) {
@@ -137,11 +137,11 @@ static cairn_status finish_members(cairn_trace *trace, cairn_branch *branch,
     const cairn_layout *shape = cairn_layout_saved_as(to);
     field_list fields = {0};
     CAIRN_TRY(list_fields(trace, branch, shape, &fields));
-    cairn_recipe_step step = {
-        .action = shape->kind == CAIRN_KIND_UNION ? CAIRN_ACTION_CHOOSE : CAIRN_ACTION_PACK,
-        .to = branch->result,
-        .fields = fields.items,
-        .field_count = fields.count};
+    cairn_recipe_step step = {.action = shape->kind == CAIRN_KIND_UNION ? CAIRN_ACTION_CHOOSE
+                                                                        : CAIRN_ACTION_PACK,
+                              .to = branch->result,
+                              .fields = fields.items,
+                              .field_count = fields.count};
     CAIRN_TRY(needs_default(branch, &fields) ? cairn_migrator_default(self, to, &step.value)
                                              : CAIRN_OK);
     if (shape->kind == CAIRN_KIND_STRUCT && step.value.size) {
@@ -166,9 +166,10 @@ static cairn_status compile_loose_members(cairn_migrator *self, const cairn_conv
     *loose = (cairn_layout){.kind = converter->to->kind, .members = members};
     for (size_t i = 0; i < converter->to->member_count; i++) {
         const cairn_member *member = &converter->to->members[i];
-        members[loose->member_count] = (cairn_member){.name = member->name,
-                                                      .layout = cairn_layout_of_kind(CAIRN_KIND_ANY),
-                                                      .kind = CAIRN_KIND_ANY};
+        members[loose->member_count] =
+            (cairn_member){.name = member->name,
+                           .layout = cairn_layout_of_kind(CAIRN_KIND_ANY),
+                           .kind = CAIRN_KIND_ANY};
         loose->member_count += is_in_values(self, converter->to, member);
     }
     cairn_trace *trace = NULL;
@@ -376,7 +377,8 @@ cairn_status cairn_converter_compile(cairn_migrator *self, cairn_conversion job,
     cairn_kind from = cairn_saved_kind(job.from);
     bool is_same = false;
     CAIRN_TRY(cairn_migrator_same(self, job.from, job.to, &is_same));
-    bool must_sort = self->sorts_maps && cairn_layout_holds(job.from, CAIRN_KIND_BIT(CAIRN_KIND_MAP));
+    bool must_sort =
+        self->sorts_maps && cairn_layout_holds(job.from, CAIRN_KIND_BIT(CAIRN_KIND_MAP));
     if (is_same && !must_sort && !job.scale) {
         REQUIRE(self, new_converter(self, &job, converter));
         return CAIRN_OK;

@@ -324,7 +324,8 @@ static void read_split(parser *self) {
         add_word(self, &rule->outputs,
                  accept(self, "as") ? read_name(self, "the new name", NULL) : member);
     } while (accept(self, ","));
-    expect(self, "into", rule->inputs.count == 1 ? "',', 'as', 'into' or 'to'" : "',', 'as' or 'into'");
+    expect(self, "into",
+           rule->inputs.count == 1 ? "',', 'as', 'into' or 'to'" : "',', 'as' or 'into'");
     rule->target = read_path(self, &rule->target_column);
 }
 
@@ -375,7 +376,8 @@ static void read_rule(parser *self) {
         read_condition(self);
     }
     if (!is_at_end(self)) {
-        refuse(self, self->rule.conditions.count ? "the end of the rule" : "'if' or the end of the rule",
+        refuse(self,
+               self->rule.conditions.count ? "the end of the rule" : "'if' or the end of the rule",
                NULL);
     }
 }

@@ -135,8 +135,9 @@ static void call_function(const run *self, const cairn_recipe_step *step) {
     calling.old_value = cairn_any_decode(&in, env, &room);
     calling.reading = CAIRN_OK;
     cairn_serializer writer = {.context = &calling, .serialize = with_writer};
-    cairn_status status =
-        in.status == CAIRN_OK ? cairn_custom_encode(&writer, NULL, env, self->out, error) : in.status;
+    cairn_status status = in.status == CAIRN_OK
+                              ? cairn_custom_encode(&writer, NULL, env, self->out, error)
+                              : in.status;
     cairn_buffer_free(&room);
     if (calling.reading != CAIRN_OK) {
         status = calling.reading;

@@ -13,9 +13,9 @@ typedef struct cairn_recipe_field {
 } cairn_recipe_field;
 
 typedef enum cairn_action {
-    CAIRN_ACTION_UNPACK,  /* The entries of the map in `from` go to the fields' cells. */
-    CAIRN_ACTION_PACK,    /* `to` is a map of the fields that have a value. */
-    CAIRN_ACTION_CHOOSE,  /* The same for a union: one field, or else `value`. */
+    CAIRN_ACTION_UNPACK, /* The entries of the map in `from` go to the fields' cells. */
+    CAIRN_ACTION_PACK,   /* `to` is a map of the fields that have a value. */
+    CAIRN_ACTION_CHOOSE, /* The same for a union: one field, or else `value`. */
     CAIRN_ACTION_CONVERT,
     CAIRN_ACTION_LITERAL, /* `to` is `value`. */
     CAIRN_ACTION_CALL,

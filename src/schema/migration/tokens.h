@@ -8,7 +8,7 @@
 #define CAIRN_RULE_PUNCTUATION ":,=[]{}"
 
 typedef enum cairn_rule_token {
-    CAIRN_RULE_TOKEN_END, /* Of the line. After a failure there is no other. */
+    CAIRN_RULE_TOKEN_END,  /* Of the line. After a failure there is no other. */
     CAIRN_RULE_TOKEN_WORD, /* Or punctuation. */
     CAIRN_RULE_TOKEN_QUOTED
 } cairn_rule_token;

@@ -21,7 +21,8 @@ bool cairn_trace_add_step(cairn_trace *trace, cairn_recipe_step step) {
 const cairn_recipe_field *cairn_trace_sort_fields(cairn_trace *trace,
                                                   const cairn_recipe_field *fields, size_t count) {
     cairn_key *keys = cairn_arena_allocate(&trace->migrator->arena, count, sizeof *keys);
-    cairn_recipe_field *sorted = cairn_arena_allocate(&trace->migrator->arena, count, sizeof *sorted);
+    cairn_recipe_field *sorted =
+        cairn_arena_allocate(&trace->migrator->arena, count, sizeof *sorted);
     if (!keys || !sorted) {
         return NULL;
     }
@@ -52,7 +53,8 @@ cairn_slot *cairn_branch_next_slot(const cairn_branch *branch, const char *name,
     return NULL;
 }
 
-/* A slot that has been renamed stays in the index under its old name too, where it never matches. */
+/* A slot that has been renamed stays in the index under its old name too, where it never matches.
+ */
 static bool index_slot(cairn_trace *trace, cairn_branch *branch, const cairn_slot *slot) {
     uint32_t hash = cairn_hash_bytes(0, cairn_text(slot->name));
     uint32_t item = (uint32_t)(slot - branch->slots.items);
@@ -225,7 +227,8 @@ static bool finds_its_member(const cairn_branch *branch, const cairn_migration *
         return branch->form == CAIRN_KIND_STRUCT && !slot;
     case CAIRN_VERB_CONVERT:
         return slot && slot->layout &&
-               (!slot->kind || rule->conditions.count || !is_among(slot, CAIRN_KIND_BIT(rule->kind)));
+               (!slot->kind || rule->conditions.count ||
+                !is_among(slot, CAIRN_KIND_BIT(rule->kind)));
     case CAIRN_VERB_SCALE:
         return slot && slot->layout &&
                (!rule->from_unit || !slot->kind ||
@@ -306,8 +309,8 @@ static const cairn_layout *with_leaf(cairn_arena *arena, const cairn_layout *lay
 /* Adds a step that makes the slot's value one of the layout `to`. */
 static cairn_status recast(cairn_trace *trace, const cairn_branch *branch, cairn_slot *slot,
                            const cairn_layout *to, const cairn_migration *rule) {
-    cairn_conversion job = {slot->layout, to,   branch->path, slot->name,
-                            rule,         rule->verb == CAIRN_VERB_SCALE ? rule : NULL};
+    cairn_conversion job = {slot->layout, to,   branch->path,
+                            slot->name,   rule, rule->verb == CAIRN_VERB_SCALE ? rule : NULL};
     cairn_recipe_step step = {
         .action = CAIRN_ACTION_CONVERT, .from = slot->cell, .member = slot->name};
     REQUIRE(trace, to && cairn_trace_add_cell(trace, &step.to));
@@ -352,7 +355,8 @@ static cairn_status scale_slot(cairn_trace *trace, cairn_branch *branch, cairn_s
         return CAIRN_OK;
     }
     /* A kind that changes too still needs its own rule, unless it is among numbers. */
-    slot->licence = slot->licence && slot->licence->verb == CAIRN_VERB_CONVERT ? slot->licence : rule;
+    slot->licence =
+        slot->licence && slot->licence->verb == CAIRN_VERB_CONVERT ? slot->licence : rule;
     return recast(trace, branch, slot,
                   with_leaf(&trace->migrator->arena, slot->layout, CAIRN_KIND_F64), rule);
 }
@@ -424,8 +428,8 @@ static cairn_status find_function(const cairn_migrator *migrator, const cairn_mi
         }
         cairn_suggestion_offer(&hint, (*function)->name);
     }
-    cairn_error_set(migrator->error, CAIRN_ERROR_NOT_FOUND,
-                    "the program supplies no function '%s'", rule->target);
+    cairn_error_set(migrator->error, CAIRN_ERROR_NOT_FOUND, "the program supplies no function '%s'",
+                    rule->target);
     cairn_suggestion_add_to(&hint, migrator->error);
     return cairn_error_in_migration(migrator->error, CAIRN_ERROR_NOT_FOUND, rule,
                                     rule->target_column);
@@ -451,7 +455,8 @@ static cairn_status gather(cairn_trace *trace, cairn_branch *branch, const cairn
             cairn_recipe_field *field = &fields[step.field_count++];
             cairn_conversion job = {.from = slot->layout, .to = any, .licence = rule};
             *field = (cairn_recipe_field){.name = slot->name, .cell = slot->cell};
-            CAIRN_TRY(cairn_converter_compile_settled(trace->migrator, job, NULL, &field->converter));
+            CAIRN_TRY(
+                cairn_converter_compile_settled(trace->migrator, job, NULL, &field->converter));
         }
     }
     step.fields = cairn_trace_sort_fields(trace, fields, step.field_count);
@@ -460,7 +465,8 @@ static cairn_status gather(cairn_trace *trace, cairn_branch *branch, const cairn
     return CAIRN_OK;
 }
 
-static void take_slots(cairn_branch *branch, const cairn_words *names, const cairn_migration *rule) {
+static void take_slots(cairn_branch *branch, const cairn_words *names,
+                       const cairn_migration *rule) {
     for (size_t i = 0; i < names->count; i++) {
         cairn_slot *slot = cairn_branch_find_slot(branch, names->items[i]);
         if (slot) {

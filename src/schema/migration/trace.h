@@ -14,11 +14,11 @@ typedef struct cairn_slot {
     uint32_t cell;
     const cairn_migration *licence;
     const cairn_migration *named_by;
-    const cairn_migration *taken_by; /* The rule that dropped, split off or consumed it. */
+    const cairn_migration *taken_by;    /* The rule that dropped, split off or consumed it. */
     const struct cairn_branch *went_to; /* After a split into a type, with its number there. */
     size_t went_at;
-    bool is_default;                 /* A rule supplied it, so it is no sign of old data. */
-    bool is_spoken_for;              /* A later rule knows of it. */
+    bool is_default;    /* A rule supplied it, so it is no sign of old data. */
+    bool is_spoken_for; /* A later rule knows of it. */
 } cairn_slot;
 
 /* One of the values that the saved one turns into. */

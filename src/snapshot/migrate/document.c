@@ -1,6 +1,6 @@
 /* Listing the entities that the new snapshot needs, as the records of a document. */
-#include "host/path.h"
 #include "snapshot/document/document.h"
+#include "host/path.h"
 #include "snapshot/migrate/rewrite.h"
 
 typedef struct listing {
@@ -205,7 +205,8 @@ static void write_front(const cairn_rewrite *self, cairn_buffer *out) {
     cairn_cbor_write_key(out, "entities");
 }
 
-cairn_status cairn_rewrite_document(cairn_rewrite *self, cairn_buffer *room, cairn_bytes *document) {
+cairn_status cairn_rewrite_document(cairn_rewrite *self, cairn_buffer *room,
+                                    cairn_bytes *document) {
     listing list = {self, room, {.allocator = self->host->allocator}, 0};
     uint8_t head[CAIRN_CBOR_MAX_HEAD_SIZE] = {0};
     write_front(self, room);

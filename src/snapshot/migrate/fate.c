@@ -15,7 +15,8 @@ static cairn_status find_heir(const cairn_host *host, cairn_heir *heir, cairn_er
 
 cairn_status cairn_fate_settle(cairn_fate *fate, cairn_migrator *migrator, const cairn_host *host,
                                cairn_entity own, bool follows_rules) {
-    CAIRN_TRY(cairn_trace_new(migrator, follows_rules ? fate->path : NULL, fate->saved, &fate->trace));
+    CAIRN_TRY(
+        cairn_trace_new(migrator, follows_rules ? fate->path : NULL, fate->saved, &fate->trace));
     CAIRN_TRY(cairn_trace_follow(fate->trace));
     size_t count = 0;
     for (const cairn_branch *branch = &fate->trace->first; branch; branch = branch->next) {
@@ -23,9 +24,9 @@ cairn_status cairn_fate_settle(cairn_fate *fate, cairn_migrator *migrator, const
     }
     fate->heir_count = 0;
     fate->heirs = cairn_arena_allocate(&migrator->arena, count, sizeof *fate->heirs);
-    if (!fate->heirs || (fate->saved && !cairn_name_table_make(&migrator->arena,
-                                                               cairn_layout_saved_as(fate->saved),
-                                                               &fate->names))) {
+    if (!fate->heirs ||
+        (fate->saved && !cairn_name_table_make(&migrator->arena, cairn_layout_saved_as(fate->saved),
+                                               &fate->names))) {
         return CAIRN_FAIL_MEMORY(migrator->error);
     }
     for (cairn_branch *branch = &fate->trace->first; branch; branch = branch->next) {

@@ -185,8 +185,9 @@ static cairn_status convert_values(live_job *self, subject *type, const cairn_ba
             return status;
         }
         for (size_t i = first; i < self->gains.count; i++) {
-            cairn_bytes result =
-                type->fate.trace ? cairn_fate_value(&type->fate, &type->fate.heirs[i - first]) : value;
+            cairn_bytes result = type->fate.trace
+                                     ? cairn_fate_value(&type->fate, &type->fate.heirs[i - first])
+                                     : value;
             cairn_buffer_append(&self->gains.items[i].values, result.data, result.size);
         }
     }
@@ -200,7 +201,8 @@ static cairn_status add_gain(live_job *self, const cairn_batch *batch, const cai
                                    column->part.second == type ? heir : sides[1]->successor},
                           .mark = column->mark,
                           .type = column->type ? heir : 0};
-    if (!moved.mark && !moved.part.second && cairn_host_describe(&self->host, moved.part.first).layout) {
+    if (!moved.mark && !moved.part.second &&
+        cairn_host_describe(&self->host, moved.part.first).layout) {
         moved.type = moved.part.first;
     }
     CAIRN_TRY(add_edit(self, &self->gains, &moved, batch->entities, batch->count));
@@ -314,8 +316,8 @@ static cairn_status fill(void *context, const cairn_batch *batch) {
             cairn_codec_decode(self->codec, &self->in, &env, value);
         }
         if (self->in.status != CAIRN_OK ||
-            !cairn_cursor_adopt(&self->in,
-                                cairn_validation_run(self->validation, value, &rules, job->error))) {
+            !cairn_cursor_adopt(
+                &self->in, cairn_validation_run(self->validation, value, &rules, job->error))) {
             cairn_error_in_host_entity(job->error, &job->host, env.owner);
             return self->in.status;
         }
@@ -352,7 +354,8 @@ static cairn_status write_gain(live_job *self, const edit *gain) {
         cairn_arena_reset(arena);
         CAIRN_TRY(cairn_codec_compile(arena, layout, &work.codec, self->error));
         CAIRN_TRY(cairn_validation_compile(arena, layout, &work.validation, self->error));
-        CAIRN_TRY(host->read(host->world, entities, gain->count, refuse_owners, &work, self->error));
+        CAIRN_TRY(
+            host->read(host->world, entities, gain->count, refuse_owners, &work, self->error));
     }
     for (size_t i = 0; !gain->column.part.second && i < gain->count; i++) {
         CAIRN_TRY(entities[i] == gain->column.type ? make_content(self, entities[i]) : CAIRN_OK);

@@ -39,7 +39,8 @@ static cairn_status name_subject(cairn_rewrite *self, uint32_t record, cairn_sub
     const cairn_stored_layout *saved = cairn_image_layout(self->image, record);
     cairn_image_path(self->image, record, &path);
     *subject = cairn_arena_allocate(&self->migrator.arena, 1, sizeof **subject);
-    cairn_fate fate = {.path = cairn_buffer_terminate(&path), .saved = saved ? saved->layout : NULL};
+    cairn_fate fate = {.path = cairn_buffer_terminate(&path),
+                       .saved = saved ? saved->layout : NULL};
     if (!*subject || path.failed) {
         return CAIRN_FAIL_MEMORY(self->error);
     }
@@ -96,7 +97,8 @@ static cairn_status settle_type(cairn_rewrite *self, cairn_subject *subject, boo
     CAIRN_TRY(find_own(self, subject));
     const cairn_layout *own =
         subject->own ? cairn_host_describe(self->host, subject->own).layout : NULL;
-    CAIRN_TRY(own ? cairn_migrator_same(migrator, fate->saved, own, &subject->is_current) : CAIRN_OK);
+    CAIRN_TRY(own ? cairn_migrator_same(migrator, fate->saved, own, &subject->is_current)
+                  : CAIRN_OK);
     CAIRN_TRY(cairn_fate_settle(fate, migrator, self->host, subject->own, !subject->is_current));
     CAIRN_TRY(check_heirs(self, subject));
     subject->has_references = cairn_layout_holds(fate->saved, CAIRN_REFERENCE_KINDS);

@@ -122,14 +122,15 @@ static cairn_status node_of_heir(cairn_rewrite *self, const cairn_heir *heir, ui
 static bool has_derived_id(const cairn_snapshot *image, uint32_t record) {
     const cairn_record *child = &image->records.items[record];
     cairn_bytes name = cairn_image_name(image, record);
-    cairn_id derived =
-        name.size ? cairn_id_derive(&image->records.items[child->parent].id, name, 0) : (cairn_id){{0}};
+    cairn_id derived = name.size ? cairn_id_derive(&image->records.items[child->parent].id, name, 0)
+                                 : (cairn_id){{0}};
     return cairn_id_equal(&derived, &child->id);
 }
 
 /* The parent's fate, if the record stands for one of its members or constants. */
 static const cairn_fate *owner_of(const cairn_rewrite *self, uint32_t record) {
-    const cairn_subject *owner = cairn_node_subject(self, self->image->records.items[record].parent);
+    const cairn_subject *owner =
+        cairn_node_subject(self, self->image->records.items[record].parent);
     return owner && owner->fate.saved && !cairn_node_subject(self, record) &&
                    cairn_name_table_find(owner->fate.names, cairn_image_name(self->image, record))
                ? &owner->fate
@@ -187,8 +188,8 @@ static bool has_singleton(const cairn_snapshot *image, uint32_t record) {
     const cairn_shape *shape = cairn_image_shape(image, record);
     bool has = false;
     for (size_t i = 0; i < shape->part_count; i++) {
-        has = has ||
-              (shape->parts[i].section == CAIRN_SECTION_COMPONENTS && shape->parts[i].type == record);
+        has = has || (shape->parts[i].section == CAIRN_SECTION_COMPONENTS &&
+                      shape->parts[i].type == record);
     }
     return has;
 }

@@ -255,7 +255,8 @@ static cairn_status sort_parts(cairn_rewrite *self, uint32_t node, size_t *count
     }
     cairn_keys_sort(keys, self->parts.count);
     for (size_t i = 0; i < self->parts.count; i++) {
-        const cairn_key *last = self->sorted_parts.count ? &keys[self->sorted_parts.count - 1] : NULL;
+        const cairn_key *last =
+            self->sorted_parts.count ? &keys[self->sorted_parts.count - 1] : NULL;
         if (!last || last->number != keys[i].number ||
             !cairn_bytes_equal(last->bytes, keys[i].bytes)) {
             counts[keys[i].number]++;
