@@ -1,0 +1,6 @@
+add_library(cairn_test_migrating STATIC fixture.c)
+target_link_libraries(cairn_test_migrating PUBLIC cairn_test_support)
+
+cairn_add_test(saves LIBRARIES cairn_test_migrating)
+cairn_add_test(programs LIBRARIES cairn_test_migrating)
+cairn_add_test(model LIBRARIES cairn_test_migrating)
