@@ -31,6 +31,7 @@ bool inputs_are_scripts(input_list files, const char *taker);
 
 /* Appends a file, which is never standard input. Returns zero or an errno value. */
 int input_read_file(const char *path, text *contents);
+
 /* Reads a file that is no source, and so has no `format`. Either way, free its `contents`. */
 bool input_read_text(input *file, const char *path);
 

@@ -148,7 +148,7 @@ const command compare_command = {
                "reasons. Safe: old values load as they are. NeedsCheck: they load if they fit.\n"
                "NeedsMigration: they need a rule, which 'cairn migrate' suggests. Exits 0 if\n"
                "every change is Safe, and otherwise 1.",
-    .example = "cairn compare save.car types.flecs",
+    .example = "cairn compare scene.car types.flecs",
     .options = TAKES(OPTION_JSON) | TAKES(OPTION_WITH) | TAKES(OPTION_FORMAT),
     .min_operands = 2,
     .max_operands = 2,

@@ -10,7 +10,7 @@
 #ifndef CAIRN_MIGRATION_H
 #define CAIRN_MIGRATION_H
 
-#include "cairn/snapshot.h"
+#include "cairn/layout.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -50,6 +50,11 @@ CAIRN_API cairn_status cairn_layout_cid(const cairn_allocator *allocator,
                                         cairn_error *error);
 
 /* ---- Migrations ---- */
+
+/* Rules and functions, for cairn_restore_desc or cairn_migrate_world. */
+typedef struct cairn_migrations cairn_migrations;
+
+struct cairn_host;
 
 /* What a restore does with the values of a type that the world lacks. */
 typedef enum cairn_unknown_types {
@@ -93,7 +98,7 @@ CAIRN_API cairn_status cairn_migrations_add_function(cairn_migrations *migration
 /* Moves a living world's parts off each type or tag that the rules rename, split up or drop, onto
  * those that they name, which must exist: all, or on failure none. Every entity keeps its handle,
  * and the old types stay, unused. */
-CAIRN_API cairn_status cairn_migrate_world(const cairn_host *host,
+CAIRN_API cairn_status cairn_migrate_world(const struct cairn_host *host,
                                            const cairn_migrations *migrations, cairn_error *error);
 
 #ifdef __cplusplus

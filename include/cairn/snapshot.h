@@ -4,6 +4,7 @@
 
 #include "cairn/blocks.h"
 #include "cairn/host.h"
+#include "cairn/migration.h"
 #include "cairn/value.h"
 
 #ifdef __cplusplus
@@ -79,8 +80,6 @@ CAIRN_API void cairn_snapshot_free(cairn_snapshot *snapshot);
 CAIRN_API cairn_cid cairn_snapshot_root(const cairn_snapshot *snapshot);
 
 /* ---- Into a world ---- */
-
-typedef struct cairn_migrations cairn_migrations;
 
 typedef enum cairn_restore_mode {
     /* Adds the snapshot's entities. One whose id or path is taken by content is refused. */

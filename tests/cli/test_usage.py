@@ -14,6 +14,7 @@ class Usage(CommandTest):
     def test_every_command_has_help_with_an_example_that_runs(self):
         self.write("types.flecs", TYPES)
         self.write("scene.flecs", CONTENT)
+        self.write("saves.rules", "Title: rename words to text\n")
         overview = self.output("help")
         self.assertEqual(self.output("--help"), overview)
         names = re.findall(r"^  (\w+)  ", overview, re.MULTILINE)

@@ -172,10 +172,10 @@ static void make_level(void *context, const cairn_value_node *in, cairn_value_wr
 }
 
 static const char old_types[] =
-    "enum Rank { Private, Major }\nenum Hue { Grey }\nFoe {}\nstruct Junk(n: i32)\n"
+    "enum Rank { Private, Major }\nenum Hue(Grey)\nFoe {}\nstruct Junk(n: i32)\n"
     "struct Span(start: i32, end: i32, owner: entity, name: string, rank: Rank)\n";
 static const char new_types[] =
-    "struct Level(letters: u8)\nenum Tint { Gray }\nEnemy {}\nvector Owners(entity)\n"
+    "struct Level(letters: u8)\nenum Tint(Gray)\nEnemy {}\nvector Owners(entity)\n"
     "struct Label(name: string)\n"
     "struct Range(start: i64, size: f32, owners: Owners, rank: Level)\n";
 static const char old_scene[] =

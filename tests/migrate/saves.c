@@ -195,20 +195,20 @@ static void what_is_dropped_is_reported(void **state) {
     (void)state;
     TELL("enum E { A, B }\nstruct H(n: i32, s: string, e: E)\nstruct D(n: i32)\nOld {}",
          "a {\nH: {1, \"x\", B}\nD: {1}\nOld\n}\nb {\nH: {2, \"y\", A}\n(D, a): {2}\n}",
-         "H: drop s\nE: drop B\nD: drop\nOld: drop", "enum E { A }\nstruct H(n: i32, e: E)",
+         "H: drop s\nE: drop B\nD: drop\nOld: drop", "enum E(A)\nstruct H(n: i32, e: E)",
          "a { H: {1, A} }\nb { H: {2, A} }", "H.s 2; E.B 1; D 2; Old 1; ");
 }
 
 static void a_renamed_type_is_followed_everywhere(void **state) {
     (void)state;
     TELL("",
-         "struct V(x: f32)\nV {\n@brief Along\nx {}\n}\nenum E { Grey }\nFoe {}\nstruct L(to: "
+         "struct V(x: f32)\nV {\n@brief Along\nx {}\n}\nenum E(Grey)\nFoe {}\nstruct L(to: "
          "entity)\n"
          "map M(entity, i32)\nprefab P {\nauto_override | V\nV: {1}\n}\n$ { V: {2} }\n"
          "a {\nFoe\n(E, Grey)\n(V, P): {3}\n(Foe, V)\nL: {V.x}\nM: [V: 1, Foe: 2, P: 3, L: 4]\n}",
          "V: rename x to u\nV: rename to W\nE: rename Grey to Gray\nFoe: rename to Enemy",
-         "struct W(u: f32)\nenum E { Gray }",
-         "struct W(u: f32)\nW {\n@brief Along\nu {}\n}\nenum E { Gray }\nEnemy {}\nstruct L(to: "
+         "struct W(u: f32)\nenum E(Gray)",
+         "struct W(u: f32)\nW {\n@brief Along\nu {}\n}\nenum E(Gray)\nEnemy {}\nstruct L(to: "
          "entity)\n"
          "map M(entity, i32)\nprefab P {\nauto_override | W\nW: {1}\n}\n$ { W: {2} }\n"
          "a {\nEnemy\n(E, Gray)\n(W, P): {3}\n(Enemy, W)\nL: {W.u}\nM: [W: 1, Enemy: 2, P: 3, L: "

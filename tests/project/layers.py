@@ -26,6 +26,7 @@ FOLDER_OF_PUBLIC_HEADER = {
     "blocks.h": "ipld",
     "value.h": "ipld",
     "layout.h": "schema",
+    "migration.h": "schema",
     "serializer.h": "schema",
     "blob.h": "ipld",
     "host.h": "host",

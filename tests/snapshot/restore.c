@@ -87,7 +87,7 @@ static void a_clash_is_refused_and_changes_nothing(void **state) {
         {"", "port {}", CAIRN_ERROR_EXISTS, "entity port: the world has an entity with this id"},
         {"", "port { sync.Id: \"00000000000000000000000000000001\" }", CAIRN_ERROR_EXISTS,
          "entity port: the world has an entity with this path"},
-        {"struct Vec(x: f64, y: f64)", "other { Vec: {1} }", CAIRN_ERROR_LAYOUT, "component Vec"},
+        {"struct Vec(x: f64, z: f64)", "other { Vec: {1} }", CAIRN_ERROR_LAYOUT, "component Vec"},
     };
     cairn_world *saved = fleet_world();
     cairn_buffer file = file_of(saved, NULL, CAIRN_FORM_CAR);

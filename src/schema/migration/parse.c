@@ -218,6 +218,7 @@ static void read_literal(parser *self) {
     cairn_status status = cairn_custom_encode(&serializer, NULL, &env, &value, &error);
     if (status != CAIRN_OK) {
         self->tokens.column = self->rule.target_column;
+        status = status == CAIRN_ERROR_LAYOUT ? CAIRN_ERROR_FORMAT : status;
         CAIRN_RULE_TOKENS_FAIL(&self->tokens, status, "%s", error.message);
     }
     require_memory(self, !value.failed);

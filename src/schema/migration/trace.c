@@ -4,7 +4,6 @@
 #include "base/hash.h"
 #include "base/suggest.h"
 #include "schema/record.h"
-#include "schema/rule.h"
 
 #define REQUIRE(trace, has_memory)                                                                 \
     CAIRN_TRY((has_memory) ? CAIRN_OK : CAIRN_FAIL_MEMORY((trace)->migrator->error))
@@ -168,14 +167,25 @@ static bool has_saved(const cairn_branch *branch, const char *member) {
     return slot && !slot->is_default;
 }
 
-/* A list also counts as the kind of its elements. */
+/* A list also counts as each kind that is in it. */
 static bool is_among(const cairn_slot *slot, uint64_t kinds) {
     if (!slot || !slot->layout) {
         return false;
     }
-    cairn_kind inner = cairn_saved_kind(cairn_rule_subject(slot->layout));
-    return slot->kind == CAIRN_KIND_NONE || kinds & CAIRN_KIND_BIT(slot->kind) ||
-           (cairn_kind_is_list(slot->kind) && kinds & CAIRN_KIND_BIT(inner));
+    uint64_t own = CAIRN_KIND_BIT(slot->kind);
+    const cairn_layout *inner = slot->layout;
+    while (cairn_kind_is_list(slot->kind) && cairn_kind_is_list(cairn_saved_kind(inner))) {
+        inner = cairn_layout_saved_as(inner)->element;
+        own |= CAIRN_KIND_BIT(cairn_saved_kind(inner));
+    }
+    return slot->kind == CAIRN_KIND_NONE || own & kinds;
+}
+
+/* Whether the rule converts from the slot's outermost kind, rather than from one in its lists. */
+static bool converts_own_kind(const cairn_slot *slot, const cairn_migration *rule) {
+    const cairn_condition *from = rule->conditions.items;
+    return rule->conditions.count && from->member == rule->member &&
+           from->kinds & CAIRN_KIND_BIT(slot->kind);
 }
 
 static bool holds(const cairn_branch *branch, const cairn_condition *condition) {
@@ -227,7 +237,7 @@ static bool finds_its_member(const cairn_branch *branch, const cairn_migration *
         return branch->form == CAIRN_KIND_STRUCT && !slot;
     case CAIRN_VERB_CONVERT:
         return slot && slot->layout &&
-               (!slot->kind || rule->conditions.count ||
+               (!slot->kind || converts_own_kind(slot, rule) ||
                 !is_among(slot, CAIRN_KIND_BIT(rule->kind)));
     case CAIRN_VERB_SCALE:
         return slot && slot->layout &&
@@ -330,12 +340,8 @@ static cairn_status recast(cairn_trace *trace, const cairn_branch *branch, cairn
 /* Only a primitive kind says all that a value is. Any other change waits for today's layout. */
 static cairn_status convert_slot(cairn_trace *trace, cairn_branch *branch, cairn_slot *slot,
                                  const cairn_migration *rule) {
-    bool is_of_elements = cairn_kind_is_list(slot->kind) && cairn_kind_is_primitive(rule->kind);
-    for (size_t i = 0; i < rule->conditions.count; i++) {
-        const cairn_condition *condition = &rule->conditions.items[i];
-        is_of_elements = is_of_elements && !(condition->member == rule->member &&
-                                             condition->kinds & CAIRN_KIND_BIT(slot->kind));
-    }
+    bool is_of_elements = cairn_kind_is_list(slot->kind) && cairn_kind_is_primitive(rule->kind) &&
+                          !converts_own_kind(slot, rule);
     const cairn_layout *leaf = cairn_layout_of_kind(rule->kind);
     if (is_of_elements) {
         leaf = with_leaf(&trace->migrator->arena, slot->layout, rule->kind);
@@ -354,7 +360,6 @@ static cairn_status scale_slot(cairn_trace *trace, cairn_branch *branch, cairn_s
     if (rule->times == rule->over && rule->plus == 0) {
         return CAIRN_OK;
     }
-    /* A kind that changes too still needs its own rule, unless it is among numbers. */
     slot->licence =
         slot->licence && slot->licence->verb == CAIRN_VERB_CONVERT ? slot->licence : rule;
     return recast(trace, branch, slot,
