@@ -1,5 +1,6 @@
 add_executable(cairn_cli
   arguments.c
+  chunks.c
   commands/check.c
   commands/compare.c
   commands/diff.c

@@ -1,6 +1,7 @@
 /* The table of file formats. */
 #include "format.h"
 
+#include "chunks.h"
 #include "nearest.h"
 #include "recognise.h"
 #include "report.h"
@@ -54,15 +55,18 @@ static cairn_status unpack_json(cairn_bytes file, cairn_buffer *room, cairn_byte
 
 static cairn_status save_car(const cairn_host *host, const cairn_selection *selection,
                              cairn_buffer *file, cairn_cid *root, cairn_error *error) {
-    return cairn_save(host, &CAIRN_DESC(cairn_save_desc, .selection = selection), file, root,
-                      error);
+    return cairn_save(host,
+                      &CAIRN_DESC(cairn_save_desc, .selection = selection, .blobs = chunks_store()),
+                      file, root, error);
 }
 
 static cairn_status save_cbor(const cairn_host *host, const cairn_selection *selection,
                               cairn_buffer *file, cairn_cid *root, cairn_error *error) {
-    return cairn_save(
+    cairn_status status = cairn_save(
         host, &CAIRN_DESC(cairn_save_desc, .selection = selection, .form = CAIRN_FORM_DOCUMENT),
         file, root, error);
+    return status == CAIRN_OK ? chunks_warn_if_left((cairn_bytes){file->data, file->size}, error)
+                              : status;
 }
 
 static cairn_status save_json(const cairn_host *host, const cairn_selection *selection,

@@ -1,6 +1,7 @@
 /* Making a world of scripts and snapshot files. */
 #include "source.h"
 
+#include "chunks.h"
 #include "report.h"
 
 #include "cairn/script.h"
@@ -40,6 +41,30 @@ static bool run_script(cairn_world *world, const input *file) {
     return ok;
 }
 
+static void warn_of_rule(void *file_name, const cairn_error *finding) {
+    if (file_name) {
+        text line = {0};
+        report_add_error(&line, finding, file_name);
+        report("warning: %s", text_string(&line));
+        text_free(&line);
+    }
+}
+
+static cairn_status restore(cairn_world *world, const cairn_snapshot *snapshot, const input *file,
+                            const cairn_read_desc *desc, cairn_error *error) {
+    cairn_status status = CAIRN_OK;
+    if (file->format == &car_format) {
+        status = desc ? chunks_check(snapshot, input_bytes(file), desc, error)
+                      : chunks_keep(snapshot, input_bytes(file), error);
+    }
+    cairn_rule_desc rules = CAIRN_DESC(cairn_rule_desc, .on_broken = warn_of_rule,
+                                       .context = desc ? NULL : (void *)file->name);
+    return status == CAIRN_OK
+               ? cairn_restore(cairn_world_host(world), snapshot,
+                               &CAIRN_DESC(cairn_restore_desc, .rules = &rules), error)
+               : status;
+}
+
 cairn_status source_restore(cairn_world *world, const input *file, const cairn_read_desc *desc,
                             cairn_cid *root, cairn_error *error) {
     cairn_buffer room = {0};
@@ -53,7 +78,7 @@ cairn_status source_restore(cairn_world *world, const input *file, const cairn_r
         *root = cairn_snapshot_root(snapshot);
     }
     if (status == CAIRN_OK && world) {
-        status = cairn_restore(cairn_world_host(world), snapshot, NULL, error);
+        status = restore(world, snapshot, file, desc, error);
     }
     cairn_snapshot_free(snapshot);
     cairn_buffer_free(&room);

@@ -21,7 +21,8 @@ cairn_world *source_load_arguments(const arguments *given);
 bool source_add(cairn_world *world, const input *file);
 
 /* Checks a snapshot file from end to end, and restores it unless `world` is NULL. `root` may be
- * NULL. */
+ * NULL. A broken rule is a warning, so that the file can be looked at and mended. With a `desc`,
+ * missing chunks are findings, and the rules are left to the caller. */
 cairn_status source_restore(cairn_world *world, const input *file, const cairn_read_desc *desc,
                             cairn_cid *root, cairn_error *error);
 

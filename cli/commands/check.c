@@ -37,11 +37,13 @@ static outcome judge(cairn_status status, const cairn_error *error, findings *fo
     return OUTCOME_FOUND;
 }
 
-/* Computes the world's root, which must be `expected` unless that is NULL. */
+/* Judges the world's values, and its root, which must be `expected` unless that is NULL. */
 static outcome check_root(cairn_world *world, const cairn_cid *expected, findings *found) {
     cairn_cid root;
     cairn_error error;
-    cairn_status status = cairn_root(cairn_world_host(world), NULL, NULL, &root, &error);
+    cairn_rule_desc rules =
+        CAIRN_DESC(cairn_rule_desc, .on_broken = print_finding, .context = found);
+    cairn_status status = cairn_validate(cairn_world_host(world), NULL, &rules, &root, &error);
     if (status == CAIRN_OK && expected && memcmp(&root, expected, sizeof root) != 0) {
         char spelled[2][CAIRN_CID_TEXT_SIZE];
         status = CAIRN_ERROR_FORMAT;
@@ -49,7 +51,10 @@ static outcome check_root(cairn_world *world, const cairn_cid *expected, finding
         snprintf(error.message, sizeof error.message, "its root is %s, but it restores to %s",
                  cairn_cid_format(expected, spelled[0]), cairn_cid_format(&root, spelled[1]));
     }
-    return judge(status, &error, found);
+    if (status != CAIRN_OK && found->count) {
+        print_finding(found, &error);
+    }
+    return status == CAIRN_OK && found->count ? OUTCOME_FOUND : judge(status, &error, found);
 }
 
 static outcome check_restore(cairn_world *world, cairn_cid *root, const input *file,
@@ -87,6 +92,7 @@ static outcome check_together(const inputs *files) {
         }
     }
     if (result == OUTCOME_OK) {
+        found.file = files->sources.count == 1 ? found.file : NULL;
         result = check_root(world, NULL, &found);
     }
     cairn_world_free(world);
@@ -119,10 +125,10 @@ const command check_command = {
     .usage = "SOURCE...",
     .summary = "find damaged blocks and invalid content",
     .details = "Reads each snapshot from end to end, restores it and compares the roots, then\n"
-               "loads all the sources into one world. Prints each damaged block, or else the\n"
-               "first other fault, and exits 1. Prints nothing and exits 0 if all is well. A\n"
-               "file that cannot be read or recognised, or a script that does not run, is an\n"
-               "error: it exits 2.",
+               "loads all the sources into one world. Prints each damaged block, each blob with\n"
+               "a missing chunk and each broken rule, or else the first other fault, and exits\n"
+               "1. Prints nothing and exits 0 if all is well. A file that cannot be read or\n"
+               "recognised, or a script that does not run, is an error: it exits 2.",
     .example = "cairn check scene.car",
     .options = TAKES(OPTION_WITH) | TAKES(OPTION_STRICT) | TAKES(OPTION_FORMAT),
     .min_operands = 1,

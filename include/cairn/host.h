@@ -30,6 +30,7 @@ typedef struct cairn_entity_info {
      * has a `layout` and no `count`. */
     const cairn_layout *layout;
     cairn_origin origin;
+    bool is_registered; /* A type that the program's code uses, so a restore never deletes it. */
 } cairn_entity_info;
 
 /* A column stands for a part, or for a statement about one. */

@@ -2,7 +2,7 @@
 #ifndef CAIRN_SNAPSHOT_H
 #define CAIRN_SNAPSHOT_H
 
-#include "cairn/blocks.h"
+#include "cairn/blob.h"
 #include "cairn/host.h"
 #include "cairn/migration.h"
 #include "cairn/value.h"
@@ -42,16 +42,28 @@ typedef struct cairn_rule_desc {
     void *context;
 } cairn_rule_desc;
 
+/* Judges every value that a snapshot would hold, as cairn_save does. `root` may be NULL. */
+CAIRN_API cairn_status cairn_validate(const cairn_host *host, const cairn_selection *selection,
+                                      const cairn_rule_desc *rules, cairn_cid *root,
+                                      cairn_error *error);
+
 typedef struct cairn_save_desc {
     size_t struct_size;
     const cairn_selection *selection;
     cairn_form form;
     const cairn_rule_desc *rules;
+    const cairn_store *blobs; /* Where a CAR takes its blobs' chunks from. A document has none. */
 } cairn_save_desc;
 
 /* Appends a snapshot to `file`. The same root always gives the same bytes. `root` may be NULL. */
 CAIRN_API cairn_status cairn_save(const cairn_host *host, const cairn_save_desc *desc,
                                   cairn_buffer *file, cairn_cid *root, cairn_error *error);
+
+/* Appends the Ephemeral parts and members of the selected entities, which no snapshot has, as one
+ * DAG-CBOR value. */
+CAIRN_API cairn_status cairn_ephemeral_read(const cairn_host *host,
+                                            const cairn_selection *selection, cairn_buffer *value,
+                                            cairn_error *error);
 
 /* ---- Reading ---- */
 
@@ -78,6 +90,25 @@ CAIRN_API cairn_status cairn_snapshot_load(const cairn_store *store, const cairn
 CAIRN_API void cairn_snapshot_free(cairn_snapshot *snapshot);
 
 CAIRN_API cairn_cid cairn_snapshot_root(const cairn_snapshot *snapshot);
+
+/* The hash that snapshots know a type's layout by. The layout is one that a world gives, with its
+ * ids. `allocator` is for working memory, and may be NULL. */
+CAIRN_API cairn_status cairn_layout_hash(const cairn_layout *layout,
+                                         const cairn_allocator *allocator, cairn_cid *hash,
+                                         cairn_error *error);
+
+/* Fails with CAIRN_ERROR_LAYOUT, naming the type, unless each layout has one of these hashes. */
+CAIRN_API cairn_status cairn_snapshot_check_layouts(const cairn_snapshot *snapshot,
+                                                    const cairn_cid *known, size_t count,
+                                                    cairn_error *error);
+
+/* Told of a blob, with the paths of the first entity and type that hold it. */
+typedef void cairn_blob_fn(void *context, const cairn_blob *blob, const char *entity,
+                           const char *component);
+
+/* Visits each blob that is not empty, once. cairn_car_read puts a file's chunks in a store. */
+CAIRN_API cairn_status cairn_snapshot_blobs(const cairn_snapshot *snapshot, cairn_blob_fn *visit,
+                                            void *context, cairn_error *error);
 
 /* ---- Into a world ---- */
 
@@ -123,6 +154,23 @@ CAIRN_API cairn_status cairn_restore(const cairn_host *host, const cairn_snapsho
  * Placeholders that nothing needs are deleted, earlier ones too. It reads the whole world. */
 CAIRN_API cairn_status cairn_unload(const cairn_host *host, const cairn_selection *selection,
                                     cairn_error *error);
+
+typedef struct cairn_set_desc {
+    size_t struct_size;
+    const char *entity; /* Paths. With a target, `component` is the pair's relationship. */
+    const char *component;
+    const char *target;
+    /* DAG-CBOR, as a snapshot has it or more freely: any number for a float, a path for a
+     * reference, a number for a constant, a map's entries in any order, a blob's bytes. */
+    cairn_bytes value;
+    const cairn_rule_desc *rules;
+    const cairn_store *blobs; /* Where the bytes of a blob go. */
+} cairn_set_desc;
+
+/* Sets one whole value, adding the part if need be, unless it does not fit its layout or rules. The
+ * trait Exclusive is honoured, and no trait adds a part. */
+CAIRN_API cairn_status cairn_set_checked(const cairn_host *host, const cairn_set_desc *desc,
+                                         cairn_error *error);
 
 #ifdef __cplusplus
 }

@@ -89,7 +89,8 @@ CAIRN_API cairn_status cairn_world_end_prelude(cairn_world *world);
 
 /* Makes the type at `layout->path`, with any missing parents and nested types, and a child for each
  * member or constant. They are CAIRN_ORIGIN_OUTSIDE. Registering the same layout again, or one that
- * a script has declared, finds the type; a different one is refused. */
+ * a script or a restore has declared, finds the type and gives it the validators and hooks that it
+ * lacks; a different one is refused, and so is a `construct` hook for values that exist. */
 CAIRN_API cairn_status cairn_type_register(cairn_world *world, const cairn_layout *layout,
                                            cairn_entity *type);
 
@@ -98,6 +99,12 @@ CAIRN_API cairn_status cairn_type_register(cairn_world *world, const cairn_layou
  * A layout with a path and no kind stands for the entity at that path, as a tag. */
 CAIRN_API cairn_entity cairn_type_for(cairn_world *world, const cairn_layout *layout);
 CAIRN_API cairn_entity cairn_type_find(const cairn_world *world, const cairn_layout *layout);
+
+/* Has the values of a type, which is one integer or 16 bytes of them, be their entities' stable
+ * ids. cairn_set and cairn_modified then change the id, and refuse one that is taken; zero changes
+ * none. The type becomes Ephemeral, and a restore fills it in wherever a value can stand for the
+ * id. */
+CAIRN_API cairn_status cairn_world_use_id_component(cairn_world *world, cairn_entity type);
 
 /* NULL unless the entity is a type. */
 CAIRN_API const cairn_layout *cairn_type_layout(const cairn_world *world, cairn_entity type);

@@ -5,6 +5,7 @@ target_sources(cairn_objects PRIVATE
   built_in.c
   bulk.c
   call.c
+  callbacks.c
   cascade.c
   cell.c
   column.c
@@ -19,6 +20,7 @@ target_sources(cairn_objects PRIVATE
   host_edit.c
   host_read.c
   host_write.c
+  id_component.c
   ids.c
   journal.c
   known_layouts.c

@@ -96,6 +96,7 @@ static const struct group {
 
     {"sync", CAIRN_KIND_NONE, "Id"},
     {"sync", CAIRN_KIND_BYTES, "Bytes"},
+    {"sync", CAIRN_KIND_BLOB, "Blob"},
 };
 
 /* Structs of one member. */

@@ -51,7 +51,8 @@ static void describe(void *context, const cairn_entity *entities, size_t count,
                                 .parent = cairn_handle_of(world, cairn_parent_of(world, entity)),
                                 .name = detail->name,
                                 .layout = detail->type ? &detail->type->layout : NULL,
-                                .origin = cairn_origin_of(world, entity)};
+                                .origin = cairn_origin_of(world, entity),
+                                .is_registered = detail->type && detail->type->is_registered};
     }
 }
 

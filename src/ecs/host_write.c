@@ -6,6 +6,7 @@
 #include "ecs/failure.h"
 #include "ecs/hierarchy.h"
 #include "ecs/host.h"
+#include "ecs/id_component.h"
 #include "ecs/ids.h"
 #include "ecs/side.h"
 #include "ecs/traits.h"
@@ -44,6 +45,7 @@ static cairn_status create_all(cairn_world *world, const cairn_entity_info *info
                       ? cairn_spawn_again(world, &desc, entities[i], info->layout != NULL, &entity)
                       : cairn_spawn(world, &desc, &entity));
         entities[i] = cairn_handle_of(world, entity);
+        CAIRN_TRY(world->ids.component ? cairn_id_component_fill(world, entity) : CAIRN_OK);
     }
     return CAIRN_OK;
 }
@@ -60,7 +62,8 @@ static cairn_status place_one(cairn_world *world, cairn_entity entity,
     CAIRN_TRY(cairn_entity_set_id(world, entity, &info->id));
     uint32_t index = cairn_index_of(entity);
     CAIRN_TRY(cairn_hierarchy_place(world, index, cairn_index_of(info->parent), info->name));
-    return cairn_set_origin(world, index, info->origin);
+    CAIRN_TRY(cairn_set_origin(world, index, info->origin));
+    return cairn_id_component_fill(world, index);
 }
 
 static cairn_status place(void *world, cairn_entity entity, const cairn_entity_info *info,
@@ -258,13 +261,25 @@ static cairn_status add_columns(cairn_world *world, const cairn_batch *request) 
     return CAIRN_OK;
 }
 
+static cairn_status apply_ids(cairn_world *world, const cairn_batch *request) {
+    bool has_ids = false;
+    for (size_t i = 0; i < request->column_count; i++) {
+        has_ids |= cairn_is_id_key(world, cairn_key_of_column(&request->columns[i]));
+    }
+    for (size_t i = 0; has_ids && i < request->count; i++) {
+        CAIRN_TRY(cairn_id_component_apply(world, cairn_index_of(request->entities[i])));
+    }
+    return CAIRN_OK;
+}
+
 static cairn_status write_parts(void *world, const cairn_entity *entities, size_t count,
                                 const cairn_column *columns, size_t column_count,
                                 cairn_batch_fn *fill, void *context, cairn_error *error) {
     cairn_batch request = {entities, count, columns, column_count, 0};
     CAIRN_TRY(cairn_failure_export(world, add_columns(world, &request), error));
-    return fill ? cairn_host_visit_runs(world, &request, entities, count, fill, context, error)
-                : CAIRN_OK;
+    CAIRN_TRY(fill ? cairn_host_visit_runs(world, &request, entities, count, fill, context, error)
+                   : CAIRN_OK);
+    return cairn_failure_export(world, apply_ids(world, &request), error);
 }
 
 /* The table that has the columns of `from` except the request's. */

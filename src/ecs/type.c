@@ -2,6 +2,8 @@
 #include "ecs/type.h"
 
 #include "ecs/call.h"
+#include "ecs/callbacks.h"
+#include "ecs/column.h"
 #include "ecs/dependent.h"
 #include "ecs/entity.h"
 #include "ecs/events.h"
@@ -49,6 +51,7 @@ static bool refresh_tables(const cairn_world *world, const cairn_type *type) {
         const cairn_part_use *use = cairn_detail_of(world, type->entity)->uses[side];
         for (; use; use = use->next[side]) {
             for (cairn_table_column *at = use->columns; use->type == type && at; at = at->next) {
+                cairn_column_set_shape(at, at->is_indirect);
                 cairn_table_summarize(at->table);
                 is_used = true;
             }
@@ -78,6 +81,18 @@ const cairn_layout *cairn_type_layout(const cairn_world *world, cairn_entity typ
 static bool needs_more_than_bytes(const cairn_layout *layout) {
     return !cairn_layout_is_plain(layout) ||
            (cairn_layout_lifetime(layout) & (CAIRN_LIFETIME_MOVES | CAIRN_LIFETIME_UNCOPYABLE));
+}
+
+bool cairn_type_is_in_use(cairn_world *world, const cairn_type *type) {
+    cairn_tables_drop_unused(world, type->entity);
+    return refresh_tables(world, type);
+}
+
+void cairn_type_note_hooks(cairn_world *world, cairn_type *type) {
+    cairn_dependents_end_type(world, type);
+    type->lifetime = cairn_layout_lifetime(&type->layout);
+    type->owns_memory = needs_more_than_bytes(&type->layout);
+    (void)refresh_tables(world, type);
 }
 
 static void set_shape(cairn_world *world, cairn_type *type, uint32_t entity,
@@ -233,14 +248,12 @@ static cairn_status declare_in(declaration *job, const cairn_layout *given, cair
         cairn_failure_locate(world, job->entity, 0);
         return status;
     }
-    const cairn_type *type = cairn_type_of(world, job->entity);
-    /* A script or a save cannot give hooks, so the program may add them to what those declare. */
-    bool is_new_shape = !type || job->purpose == REDESCRIBE ||
-                        !cairn_layout_same_shape(&type->layout, &layout) ||
-                        (layout.hooks && !type->layout.hooks);
-    if (is_new_shape) {
-        CAIRN_TRY(install(job, &layout, memory));
-    }
+    cairn_type *type = cairn_type_of(world, job->entity);
+    bool is_new_shape =
+        !type || job->purpose == REDESCRIBE || !cairn_layout_same_shape(&type->layout, &layout);
+    CAIRN_TRY(is_new_shape ? install(job, &layout, memory)
+                           : cairn_type_adopt_callbacks(world, type, &layout));
+    cairn_type_of(world, job->entity)->is_registered |= job->purpose == REGISTER;
     CAIRN_TRY(add_children(world, job->entity, &layout, is_new_shape));
     CAIRN_TRY(cairn_rules_state(world, job->entity, layout.merge, layout.sync));
     if (is_new_shape) {

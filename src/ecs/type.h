@@ -11,10 +11,11 @@ struct cairn_type {
     cairn_layout layout;
     cairn_arena memory; /* All that the layout points to, except other types' layouts. */
     uint32_t entity;
-    bool owns_memory;  /* Its values cannot be copied, moved and dropped as mere bytes. */
-    bool is_known;     /* It may be in `world->known_layouts`. */
-    unsigned lifetime; /* From cairn_layout_lifetime. */
-    int64_t nested_in; /* How often other types' layouts point at this one. */
+    bool owns_memory;   /* Its values cannot be copied, moved and dropped as mere bytes. */
+    bool is_known;      /* It may be in `world->known_layouts`. */
+    bool is_registered; /* The program has given its layout. */
+    unsigned lifetime;  /* From cairn_layout_lifetime. */
+    int64_t nested_in;  /* How often other types' layouts point at this one. */
     cairn_type *next_dead;
 };
 
@@ -37,6 +38,13 @@ void cairn_type_free(cairn_world *world, cairn_type *type);
 /* Gives a type back the shape that it had. `kept_values` says how it lost that. */
 void cairn_type_restore(cairn_world *world, cairn_type *type, const cairn_type *before,
                         bool kept_values);
+
+/* Whether any entity has a value of the type itself. */
+bool cairn_type_is_in_use(cairn_world *world, const cairn_type *type);
+
+/* Brings all that depends on a type's hooks up to date, after it or a nested one has gained some.
+ */
+void cairn_type_note_hooks(cairn_world *world, cairn_type *type);
 
 /* As the host's `redescribe`. A transaction is open. */
 cairn_status cairn_type_redescribe(cairn_world *world, cairn_entity type,

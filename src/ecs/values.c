@@ -4,6 +4,7 @@
 #include "ecs/cell.h"
 #include "ecs/entity.h"
 #include "ecs/failure.h"
+#include "ecs/id_component.h"
 #include "ecs/journal.h"
 #include "ecs/traits.h"
 
@@ -53,12 +54,16 @@ static cairn_status move_in(cairn_world *world, uint32_t entity, cairn_typed_key
 static cairn_status set_through(cairn_world *world, uint32_t entity, cairn_typed_key part,
                                 const void *value, void *aside) {
     CAIRN_TRY(cairn_copy_for_part(world, entity, part, aside, value));
-    /* The event can be refused after the part has been added. */
-    bool outermost = (world->queue.observed & CAIRN_ON_SET) &&
-                     !cairn_owns(world, entity, part.key) && cairn_journal_enter(world);
+    /* The event or the id can be refused after the part has been added. */
+    bool is_id = cairn_is_id_key(world, part.key);
+    bool outermost = (is_id || ((world->queue.observed & CAIRN_ON_SET) &&
+                                !cairn_owns(world, entity, part.key))) &&
+                     cairn_journal_enter(world);
     cairn_status status = move_in(world, entity, part, aside);
     if (status != CAIRN_OK) {
         cairn_type_destroy(world, part.type, aside);
+    } else if (is_id) {
+        status = cairn_id_component_apply(world, entity);
     }
     return cairn_journal_leave(world, outermost, status);
 }
@@ -113,7 +118,7 @@ CAIRN_INLINE cairn_status set(cairn_world *world, const char *call, cairn_entity
     CAIRN_TRY(cairn_call_begin_on(world, call, entity, part));
     uint32_t index = cairn_index_of(entity);
     cairn_part_key key = cairn_key_of_part(part);
-    if (CAIRN_UNLIKELY(!value || is_singleton(index, key) ||
+    if (CAIRN_UNLIKELY(!value || is_singleton(index, key) || cairn_is_id_key(world, key) ||
                        (world->queue.observed & CAIRN_ON_SET))) {
         return set_any(world, index, key, value, size);
     }
@@ -230,6 +235,10 @@ cairn_status cairn_part_ensure(cairn_world *world, cairn_entity entity, cairn_pa
     CAIRN_TRY(cairn_call_begin_on(world, __func__, entity, part));
     uint32_t index = cairn_index_of(entity);
     cairn_part_key key = cairn_key_of_part(part);
+    if (part.first == world->ids.component && !part.second) {
+        return CAIRN_WORLD_FAIL(world, index, key, CAIRN_ERROR_ARGUMENT,
+                                "a script states an id with sync.Id, not with the id component");
+    }
     CAIRN_TRY(cairn_traits_add(world, index, key));
     cairn_cell cell = cairn_cell_find(world, index, key);
     if (cell.column && cell.column->type) {
@@ -247,6 +256,9 @@ static cairn_status modified(cairn_world *world, const char *call, cairn_entity 
     cairn_cell cell;
     CAIRN_TRY(find_value(world, index, cairn_key_of_part(part), &cell));
     CAIRN_TRY(prepare_write(world, index, cell.column->key));
+    if (cairn_is_id_key(world, cell.column->key)) {
+        CAIRN_TRY(cairn_id_component_apply(world, index));
+    }
     return cairn_call_end(world, cairn_events_queue(world, CAIRN_ON_SET, index, cell.column));
 }
 

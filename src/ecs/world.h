@@ -93,6 +93,7 @@ typedef struct cairn_id_store {
     cairn_index index;
     uint32_t indexed_count; /* A living entity is in `index` if its own index is below this. */
     const cairn_sha256_kernel *kernel;
+    cairn_entity component; /* See id_component.h. Zero for none. */
 } cairn_id_store;
 
 typedef struct cairn_hierarchy {

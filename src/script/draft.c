@@ -151,6 +151,9 @@ static cairn_status build_member(cairn_run *run, const cairn_drafted_field *fiel
     CAIRN_TRY(nested_layout(run, spec->type ? spec->type : field->entity, depth, &member->layout));
     member->kind = member->layout->kind;
     member->count = (uint32_t)spec->count;
+    bool has_range = spec->range.min < spec->range.max || spec->range.max < spec->range.min;
+    member->min = (cairn_bound){spec->range.min, 0, has_range ? CAIRN_KIND_F64 : CAIRN_KIND_NONE};
+    member->max = (cairn_bound){spec->range.max, 0, member->min.kind};
     member->unit = NULL;
     return spec->unit ? spell_unit(run, spec->unit, &member->unit) : CAIRN_OK;
 }

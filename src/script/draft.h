@@ -7,6 +7,12 @@
 
 #include "script/run.h"
 
+/* As in Flecs, equal ends stand for no range. */
+typedef struct cairn_range_spec {
+    double min;
+    double max;
+} cairn_range_spec;
+
 /* What `member: {...}` states. */
 typedef struct cairn_member_spec {
     cairn_entity type; /* Zero: the member's own entity is its type. */
@@ -14,6 +20,7 @@ typedef struct cairn_member_spec {
     cairn_entity unit;
     int32_t offset; /* Like the next, only a matter of memory, and ignored. */
     bool use_offset;
+    cairn_range_spec range;
 } cairn_member_spec;
 
 /* A member or a constant. */

@@ -18,24 +18,11 @@ typedef struct collection_spec {
 
 static const cairn_layout entity_layout = SCALAR(ENTITY, cairn_entity);
 static const cairn_layout i32_layout = SCALAR(I32, int32_t);
+static const cairn_layout f64_layout = SCALAR(F64, double);
 static const cairn_layout bool_layout = SCALAR(BOOL, bool);
 
 #define FIELD(spec, field, type)                                                                   \
     { .name = #field, .layout = &type##_layout, .offset = offsetof(spec, field) }
-
-static const cairn_member member_fields[] = {FIELD(cairn_member_spec, type, entity),
-                                             FIELD(cairn_member_spec, count, i32),
-                                             FIELD(cairn_member_spec, unit, entity),
-                                             FIELD(cairn_member_spec, offset, i32),
-                                             {.name = "use_offset",
-                                              .layout = &bool_layout,
-                                              .offset = offsetof(cairn_member_spec, use_offset)}};
-
-static const cairn_member collection_fields[] = {FIELD(collection_spec, key_type, entity),
-                                                 FIELD(collection_spec, type, entity),
-                                                 FIELD(collection_spec, count, i32)};
-
-static const cairn_member enum_field = {.name = "underlying_type", .layout = &entity_layout};
 
 #define SPEC(name, spec, fields, field_count)                                                      \
     {                                                                                              \
@@ -43,7 +30,26 @@ static const cairn_member enum_field = {.name = "underlying_type", .layout = &en
                             .members = (fields), .member_count = (field_count)                     \
     }
 
-static const cairn_layout member_spec = SPEC("member", cairn_member_spec, member_fields, 5);
+static const cairn_member range_fields[] = {FIELD(cairn_range_spec, min, f64),
+                                            FIELD(cairn_range_spec, max, f64)};
+static const cairn_layout range_layout = SPEC("range", cairn_range_spec, range_fields, 2);
+
+static const cairn_member member_fields[] = {FIELD(cairn_member_spec, type, entity),
+                                             FIELD(cairn_member_spec, count, i32),
+                                             FIELD(cairn_member_spec, unit, entity),
+                                             FIELD(cairn_member_spec, offset, i32),
+                                             {.name = "use_offset",
+                                              .layout = &bool_layout,
+                                              .offset = offsetof(cairn_member_spec, use_offset)},
+                                             FIELD(cairn_member_spec, range, range)};
+
+static const cairn_member collection_fields[] = {FIELD(collection_spec, key_type, entity),
+                                                 FIELD(collection_spec, type, entity),
+                                                 FIELD(collection_spec, count, i32)};
+
+static const cairn_member enum_field = {.name = "underlying_type", .layout = &entity_layout};
+
+static const cairn_layout member_spec = SPEC("member", cairn_member_spec, member_fields, 6);
 static const cairn_layout enum_spec = SPEC("enum", cairn_entity, &enum_field, 1);
 static const cairn_layout map_spec = SPEC("map", collection_spec, collection_fields, 2);
 static const cairn_layout array_spec = SPEC("array", collection_spec, collection_fields + 1, 2);

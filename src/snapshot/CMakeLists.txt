@@ -1,15 +1,19 @@
 target_sources(cairn_objects PRIVATE
   block.c
+  codecs.c
   compose.c
   document/blocks.c
   document/inheritance.c
   document/parse.c
   document/read.c
   document/write.c
+  ephemeral.c
   levels.c
+  natural.c
   open.c
   read/bases.c
   read/image.c
+  read/inquiries.c
   read/link.c
   read/load.c
   read/names.c
@@ -22,12 +26,15 @@ target_sources(cairn_objects PRIVATE
   restore/orders.c
   restore/parts.c
   restore/restore.c
+  restore/supersede.c
   restore/surplus.c
   restore/types.c
   restore/unload.c
   rules.c
   save.c
   scope.c
+  set.c
+  sorted_list.c
   stored_layouts.c
   track/content.c
   track/exclusions.c
@@ -43,6 +50,7 @@ target_sources(cairn_objects PRIVATE
   track/tracker.c
   track/uses.c
   track/verify.c
+  validate.c
 )
 add_subdirectory(desync)
 add_subdirectory(diff)

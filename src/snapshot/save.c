@@ -1,7 +1,44 @@
 /* From a host to a file. */
 #include "base/descriptor.h"
 #include "host/access.h"
+#include "ipld/store.h"
 #include "snapshot/document/document.h"
+#include "snapshot/validate.h"
+
+/* The snapshot's own blocks, and behind them those of its blobs. */
+typedef struct car_source {
+    const cairn_store *own;
+    cairn_store blobs; /* Without `get` if there is none. */
+    bool lacks_blob;
+} car_source;
+
+static cairn_status get_block(void *context, const cairn_cid *cid, cairn_bytes *bytes) {
+    car_source *source = context;
+    cairn_status status = source->own->get(source->own->context, cid, bytes);
+    if (status == CAIRN_ERROR_NOT_FOUND && source->blobs.get) {
+        status = source->blobs.get(source->blobs.context, cid, bytes);
+    }
+    source->lacks_blob = status == CAIRN_ERROR_NOT_FOUND;
+    return status;
+}
+
+static cairn_status write_car(const cairn_store *store, const cairn_store *blobs,
+                              const cairn_cid *root, cairn_buffer *file, cairn_error *error) {
+    car_source source = {.own = store};
+    CAIRN_TRY(blobs ? cairn_store_for_reading(blobs, &source.blobs, error) : CAIRN_OK);
+    cairn_status status = cairn_car_write(
+        &CAIRN_DESC(cairn_store, .context = &source, .get = get_block), root, file, error);
+    if (status != CAIRN_ERROR_NOT_FOUND || !source.lacks_blob) {
+        return status;
+    }
+    if (!blobs) {
+        return CAIRN_FAIL(error, CAIRN_ERROR_ARGUMENT,
+                          "a CAR file holds the chunks of its blobs, so it needs their store in "
+                          "cairn_save_desc.blobs");
+    }
+    cairn_error_prefix(error, "the chunks of a blob are missing: ");
+    return status;
+}
 
 static cairn_status write_document(const cairn_allocator *allocator, const cairn_store *store,
                                    const cairn_cid *root, cairn_buffer *file, cairn_error *error) {
@@ -28,10 +65,11 @@ cairn_status cairn_save(const cairn_host *host, const cairn_save_desc *desc, cai
     cairn_store *store = NULL;
     cairn_cid cid;
     CAIRN_TRY(cairn_memory_store_new(&world.allocator, &store, error));
-    cairn_status status = cairn_root(&world, wanted.selection, store, &cid, error);
+    cairn_status status =
+        cairn_root_validated(&world, wanted.selection, wanted.rules, store, &cid, error);
     if (status == CAIRN_OK) {
         status = form == CAIRN_FORM_CAR
-                     ? cairn_car_write(store, &cid, file, error)
+                     ? write_car(store, wanted.blobs, &cid, file, error)
                      : write_document(&world.allocator, store, &cid, file, error);
     }
     cairn_memory_store_free(store);

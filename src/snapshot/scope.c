@@ -78,10 +78,6 @@ bool cairn_scope_is_in_layout(const cairn_scope *scope, cairn_entity entity,
            cairn_entity_has_rules_in_layout(&scope->tracker, entity);
 }
 
-bool cairn_scope_is_sync_mode(const cairn_scope *scope, const cairn_column *column) {
-    return column->part.first == scope->tracker.outline.known.sync;
-}
-
 bool cairn_scope_has_trait(cairn_scope *scope, cairn_entity entity, const char *name) {
     const cairn_host *host = &scope->tracker.host;
     cairn_entity core = cairn_host_describe(host, scope->tracker.outline.known.is_a).parent;

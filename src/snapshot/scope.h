@@ -18,6 +18,10 @@ static inline const cairn_selection *cairn_scope_selection(const cairn_scope *sc
     return &scope->tracker.selection;
 }
 
+static inline const cairn_known_entities *cairn_scope_known(const cairn_scope *scope) {
+    return &scope->tracker.outline.known;
+}
+
 /* The first failure of a function here that returns no status. */
 static inline cairn_status cairn_scope_status(const cairn_scope *scope) {
     return scope->tracker.outline.status;
@@ -34,9 +38,6 @@ bool cairn_scope_is_ephemeral(cairn_scope *scope, const cairn_column *column);
 /* Whether a column is a Merge or Sync pair that a layout stands for. */
 bool cairn_scope_is_in_layout(const cairn_scope *scope, cairn_entity entity,
                               const cairn_column *column);
-
-/* Whether a column is a Sync pair, which may decide whether other parts are Ephemeral. */
-bool cairn_scope_is_sync_mode(const cairn_scope *scope, const cairn_column *column);
 
 /* Whether an entity has the tag of this name under flecs.core. */
 bool cairn_scope_has_trait(cairn_scope *scope, cairn_entity entity, const char *name);

@@ -200,7 +200,10 @@ static void scripts_become_each_other(void **state) {
         OTHER_FLEET,
         TYPES "A {}; Vec { x { A } }; prefab a {}; prefab b : a {}",
         TYPES "prefab b {}; prefab a : b {}; Vec { Vec: {1, 2} }",
-        "enum Hue(Red, Blue)\nstruct Paint(hue: Hue)\na { Paint: {Blue}; (Hue, Hue.Red) }"};
+        "enum Hue(Red, Blue)\nstruct Paint(hue: Hue)\na { Paint: {Blue}; (Hue, Hue.Red) }",
+        "enum Hue(Blue, Red)\nstruct Paint(hue: Hue)\na { Paint: {Blue}; (Hue, Hue.Red) }",
+        "struct Vec(x: f64); Vec { \n@brief East\nx { (Merge, Counter) } }; a { Vec: {1} }",
+        "Vec { x {} }; a { Vec }"};
     const size_t count = sizeof scripts / sizeof *scripts;
     for (size_t i = 0; i < count * count; i++) {
         cairn_world *world = world_of_script(scripts[i / count]);

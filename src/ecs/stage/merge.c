@@ -123,7 +123,8 @@ static cairn_status apply(merge *self, cairn_command command) {
  * changes what is true here of another. */
 
 static bool overwrites_plain_value(merge *self, const cairn_command *command) {
-    if (command->entity == command->first || !command->type || command->type->owns_memory) {
+    if (command->entity == command->first || !command->type || command->type->owns_memory ||
+        command->first == self->world->ids.component) {
         return false;
     }
     const cairn_table_column *column = cairn_table_find(

@@ -118,6 +118,32 @@ const cairn_stored_layout *cairn_image_layout(const cairn_snapshot *image, uint3
 
 void cairn_image_block(const cairn_snapshot *image, uint32_t record, cairn_entity_block *block);
 
+/* Goes through the parts of a record in their order. */
+typedef struct cairn_value_walk {
+    const cairn_shape *shape;
+    cairn_entity_block block;
+    cairn_cursor in;
+} cairn_value_walk;
+
+static inline void cairn_value_walk_start(cairn_value_walk *walk, const cairn_snapshot *image,
+                                          uint32_t record, cairn_error *error) {
+    walk->shape = cairn_image_shape(image, record);
+    walk->in = cairn_cursor_over((cairn_bytes){0}, error);
+    cairn_image_block(image, record, &walk->block);
+}
+
+/* Returns the record of the next part's type, or zero. If there is one, the caller reads the value
+ * from `in`. */
+static inline uint32_t cairn_value_walk_reach(cairn_value_walk *walk, size_t index) {
+    const cairn_shape_part *part = &walk->shape->parts[index];
+    if (index == 0 || part->section != part[-1].section) {
+        walk->in = cairn_cursor_over(walk->block.sections[part->section], walk->in.error);
+        (void)cairn_section_open(&walk->in);
+    }
+    (void)cairn_section_next(&walk->in, part->section);
+    return part->type;
+}
+
 /* Empty for an unnamed entity. */
 cairn_bytes cairn_image_name(const cairn_snapshot *image, uint32_t record);
 

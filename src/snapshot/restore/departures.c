@@ -78,7 +78,7 @@ static cairn_status leave_placeholder(farewell *self, const cairn_departure *lea
                                self->columns.count, error));
     }
     cairn_entity_info info = cairn_host_describe(host, leaver->entity);
-    /* A member with no parts is not content, and must be able to become so again. */
+    /* A member that has lost its parts is not content, and must be able to become so again. */
     if (info.origin == CAIRN_ORIGIN_PLACEHOLDER ||
         (leaver->fate == CAIRN_FATE_BARE && cairn_host_is_member(host, &info))) {
         return CAIRN_OK;

@@ -31,22 +31,11 @@ static bool id_of(void *context, cairn_entity entity, cairn_id *id) {
 
 /* ---- A record's values ---- */
 
-typedef struct value_walk {
-    cairn_entity_block block;
-    cairn_cursor in;
-} value_walk;
-
-/* Moves on to the value of a part, having passed that of the one before. NULL if it has none. */
-static const cairn_restored_type *reach_part(const cairn_restorer *restorer, value_walk *walk,
+/* NULL if the part has no value. */
+static const cairn_restored_type *reach_part(const cairn_restorer *restorer, cairn_value_walk *walk,
                                              size_t index) {
-    const cairn_shape_part *part = &restorer->shape->parts[index];
-    if (index == 0 || part->section != part[-1].section) {
-        walk->in = cairn_cursor_over(walk->block.sections[part->section], restorer->error);
-        (void)cairn_section_open(&walk->in);
-    }
-    (void)cairn_section_next(&walk->in, part->section);
-    return part->type ? &restorer->types[restorer->image->records.items[part->type].type - 1]
-                      : NULL;
+    uint32_t type = cairn_value_walk_reach(walk, index);
+    return type ? &restorer->types[restorer->image->records.items[type].type - 1] : NULL;
 }
 
 static cairn_status judge(const part_pass *pass, const cairn_restored_type *type, size_t index,
@@ -64,9 +53,9 @@ static cairn_status decode_row(part_pass *pass, uint32_t record, const cairn_bat
                                size_t row) {
     const cairn_restorer *restorer = pass->restorer;
     const cairn_snapshot *image = restorer->image;
-    value_walk walk;
+    cairn_value_walk walk;
     cairn_cursor *in = &walk.in;
-    cairn_image_block(image, record, &walk.block);
+    cairn_value_walk_start(&walk, image, record, restorer->error);
     pass->env.owner = batch->entities[row];
     for (size_t i = 0; i < restorer->shape->part_count; i++) {
         const cairn_restored_type *type = reach_part(restorer, &walk, i);
@@ -156,8 +145,8 @@ static cairn_status compare_value(part_pass *pass, const cairn_restored_type *ty
 
 static cairn_status choose_changed_values(part_pass *pass, uint32_t record) {
     const cairn_restorer *restorer = pass->restorer;
-    value_walk walk;
-    cairn_image_block(restorer->image, record, &walk.block);
+    cairn_value_walk walk;
+    cairn_value_walk_start(&walk, restorer->image, record, restorer->error);
     pass->env.owner = restorer->entities[record];
     for (size_t i = 0; i < restorer->shape->part_count; i++) {
         const cairn_restored_type *type = reach_part(restorer, &walk, i);

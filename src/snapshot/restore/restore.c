@@ -57,9 +57,31 @@ static cairn_status find_by_id(cairn_restorer *restorer) {
     return host->find_ids(host->world, &image->known.is_a, 1, &restorer->is_a, restorer->error);
 }
 
+/* Settles on the image to restore, and finds the entities that have its ids. */
+static cairn_status prepare(cairn_restorer *restorer) {
+    const cairn_restore_desc *desc = &restorer->desc;
+    const cairn_selection *selection = cairn_scope_selection(&restorer->scope);
+    bool may_supersede = desc->mode == CAIRN_RESTORE_IN_PLACE && !desc->migrations &&
+                         !selection->root_count && !selection->tag;
+    if (may_supersede) {
+        CAIRN_TRY(make_tables(restorer));
+        CAIRN_TRY(find_by_id(restorer));
+        CAIRN_TRY(cairn_restore_supersede_types(restorer));
+    }
+    CAIRN_TRY(cairn_image_migrate(restorer->image, &restorer->host, desc->migrations,
+                                  &restorer->migrated, restorer->error));
+    if (may_supersede && !restorer->has_superseded && !restorer->migrated) {
+        return CAIRN_OK;
+    }
+    restorer->image = restorer->migrated ? restorer->migrated : restorer->image;
+    cairn_arena_reset(&restorer->arena);
+    CAIRN_TRY(make_tables(restorer));
+    return find_by_id(restorer);
+}
+
 static cairn_status run_passes(cairn_restorer *restorer) {
     cairn_restore_mode mode = restorer->desc.mode;
-    CAIRN_TRY(find_by_id(restorer));
+    CAIRN_TRY(prepare(restorer));
     if (mode == CAIRN_RESTORE_IN_PLACE) {
         CAIRN_TRY(cairn_restore_survey_selection(restorer));
     } else if (mode == CAIRN_RESTORE_FRESH_IDS) {
@@ -77,7 +99,6 @@ static cairn_status run_transaction(cairn_restorer *restorer) {
     const cairn_host *host = &restorer->host;
     const cairn_restore_desc *desc = &restorer->desc;
     CAIRN_TRY(cairn_scope_open(&restorer->scope, host, desc->selection, restorer->error));
-    CAIRN_TRY(make_tables(restorer));
     CAIRN_TRY(host->begin(host->world, restorer->error));
     cairn_status status = run_passes(restorer);
     host->end(host->world, status == CAIRN_OK);
@@ -92,7 +113,7 @@ static cairn_status run_transaction(cairn_restorer *restorer) {
 
 cairn_status cairn_restore(const cairn_host *host, const cairn_snapshot *snapshot,
                            const cairn_restore_desc *desc, cairn_error *error) {
-    cairn_restorer restorer = {.error = error};
+    cairn_restorer restorer = {.image = snapshot, .error = error};
     CAIRN_TRY(cairn_host_open(host, &restorer.host, error));
     CAIRN_TRY(cairn_host_check_writable(&restorer.host, error));
     CAIRN_TRY(CAIRN_READ_DESC(desc, &restorer.desc, error));
@@ -101,10 +122,6 @@ cairn_status cairn_restore(const cairn_host *host, const cairn_snapshot *snapsho
     if (!snapshot) {
         return CAIRN_FAIL(error, CAIRN_ERROR_ARGUMENT, "the snapshot is NULL");
     }
-    cairn_snapshot *migrated = NULL;
-    CAIRN_TRY(
-        cairn_image_migrate(snapshot, &restorer.host, restorer.desc.migrations, &migrated, error));
-    restorer.image = migrated ? migrated : snapshot;
     restorer.arena.allocator = restorer.host.allocator;
     restorer.departures =
         (cairn_departures){.host = &restorer.host, .scope = &restorer.scope, .error = error};
@@ -115,6 +132,6 @@ cairn_status cairn_restore(const cairn_host *host, const cairn_snapshot *snapsho
     cairn_departures_free(&restorer.departures);
     cairn_scope_close(&restorer.scope);
     cairn_arena_free(&restorer.arena);
-    cairn_snapshot_free(migrated);
+    cairn_snapshot_free(restorer.migrated);
     return status;
 }

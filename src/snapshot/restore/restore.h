@@ -35,6 +35,7 @@ typedef struct cairn_restored_type {
 
 typedef struct cairn_restorer {
     const cairn_snapshot *image;
+    cairn_snapshot *migrated; /* The image, if it is not the caller's. */
     cairn_host host;
     cairn_restore_desc desc;
     cairn_judge judge;
@@ -43,6 +44,7 @@ typedef struct cairn_restorer {
     cairn_error *error;
     cairn_arena arena;
     cairn_entity is_a;
+    bool has_superseded;
     cairn_restored_type *types; /* As the image numbers them. */
 
     /* By record. */
@@ -60,7 +62,8 @@ typedef struct cairn_restorer {
     cairn_index columns_by_part;
 } cairn_restorer;
 
-/* The passes, in their order. Those of the first two that the mode calls for set the standings. */
+/* The passes, in their order. Not every mode has them all. */
+cairn_status cairn_restore_supersede_types(cairn_restorer *restorer);
 cairn_status cairn_restore_survey_selection(cairn_restorer *restorer);
 void cairn_restore_choose_copies(cairn_restorer *restorer);
 cairn_status cairn_restore_entities(cairn_restorer *restorer);

@@ -46,7 +46,7 @@ cairn_status cairn_restore_survey_selection(cairn_restorer *restorer) {
     return status;
 }
 
-/* Has the children go that the snapshot lacks, but no type of the program's. Under a definition,
+/* Has the children go that the snapshot lacks, but no type that is outside. Under a definition,
  * those that are content are not its business. */
 static cairn_status dismiss_children(cairn_restorer *restorer, cairn_entity parent,
                                      bool is_definition, cairn_entity_list *children) {
@@ -76,9 +76,7 @@ static cairn_status dismiss_descendants(cairn_restorer *restorer, cairn_entity_l
     }
     for (size_t i = 1; i < departures->all.count; i++) {
         cairn_entity entity = departures->all.items[i].entity;
-        cairn_entity_info info = cairn_host_describe(&restorer->host, entity);
-        if (cairn_host_is_member(&restorer->host, &info) &&
-            !cairn_departures_find(departures, info.parent)) {
+        if (cairn_host_describe(&restorer->host, entity).is_registered) {
             cairn_departures_keep(departures, entity);
         }
         CAIRN_TRY(dismiss_children(restorer, entity, false, children));
@@ -86,11 +84,26 @@ static cairn_status dismiss_descendants(cairn_restorer *restorer, cairn_entity_l
     return CAIRN_OK;
 }
 
+/* The members of a type that stays carry some of its layout. */
+static void keep_members(cairn_departures *departures) {
+    for (size_t i = 1; i < departures->all.count; i++) {
+        cairn_entity entity = departures->all.items[i].entity;
+        cairn_entity_info info = cairn_host_describe(departures->host, entity);
+        uint32_t parent = cairn_departures_find(departures, info.parent);
+        if ((!parent || departures->all.items[parent].fate != CAIRN_FATE_GONE) &&
+            cairn_host_is_member(departures->host, &info)) {
+            cairn_departures_keep(departures, entity);
+        }
+    }
+}
+
 cairn_status cairn_restore_delete_rest(cairn_restorer *restorer) {
     cairn_entity_list children = {0};
     cairn_status status = dismiss_descendants(restorer, &children);
     cairn_deallocate(&restorer->host.allocator, children.items);
-    return status == CAIRN_OK ? cairn_departures_carry_out(&restorer->departures) : status;
+    CAIRN_TRY(status);
+    keep_members(&restorer->departures);
+    return cairn_departures_carry_out(&restorer->departures);
 }
 
 /* ---- Parts ---- */
@@ -112,7 +125,7 @@ static cairn_status list_extras(void *context, const cairn_batch *batch) {
             cairn_scope_is_in_layout(scope, *batch->entities, column)) {
             continue;
         }
-        pass->took_sync_mode |= cairn_scope_is_sync_mode(scope, column);
+        pass->took_sync_mode |= column->part.first == cairn_scope_known(scope)->sync;
         if (!CAIRN_PUSH(&restorer->host.allocator, &pass->extras, *column)) {
             return CAIRN_FAIL_MEMORY(restorer->error);
         }

@@ -1,46 +1,39 @@
 /* Unloading a selection: its entities and all placeholders leave, but for those that the rest of
  * the world still needs. */
-#include "base/buffer.h"
-#include "base/hash.h"
-#include "host/path.h"
 #include "host/selection.h"
+#include "schema/layout.h"
+#include "snapshot/codecs.h"
 #include "snapshot/restore/departures.h"
-
-/* The codec is NULL if the type's values can hold no reference. */
-typedef struct searched_type {
-    cairn_entity type;
-    const cairn_codec *codec;
-} searched_type;
 
 typedef struct unloader {
     cairn_host host;
     cairn_error *error;
     cairn_scope scope;
     cairn_departures departures;
-    cairn_entity_list unsearched; /* Entities that stay with their parts. */
+    /* Entities that stay with their parts. Each list has room for all that the world has. */
+    cairn_entity_list unsearched;
     cairn_entity_list searching;
     cairn_entity_list children;
-    cairn_arena arena;
-    CAIRN_ARRAY(searched_type) types;
-    cairn_index types_by_entity;
+    cairn_whole_codecs codecs;
     cairn_buffer encoded;
 } unloader;
 
-static cairn_status search_later(unloader *self, cairn_entity entity) {
-    return CAIRN_PUSH(&self->host.allocator, &self->unsearched, entity)
-               ? CAIRN_OK
-               : CAIRN_FAIL_MEMORY(self->error);
-}
-
-/* A snapshot of what stays shows the parts of its definitions, and instances inherit them. */
-static cairn_status keep_whole(unloader *self, cairn_entity entity) {
+/* Has an entity stay, with its ancestors. Definitions stay whole, since a snapshot of the rest
+ * shows their parts and instances inherit them. So do types, whose members carry some of the
+ * layout. */
+static void keep(unloader *self, cairn_entity entity, cairn_fate fate) {
     uint32_t number = cairn_departures_find(&self->departures, entity);
-    if (!number || self->departures.all.items[number].fate == CAIRN_FATE_WHOLE) {
-        return CAIRN_OK;
+    while (number && self->departures.all.items[number].fate < fate) {
+        cairn_entity_info info = cairn_host_describe(&self->host, entity);
+        fate = info.layout ? CAIRN_FATE_WHOLE : fate;
+        self->departures.all.items[number].fate = fate;
+        if (fate == CAIRN_FATE_WHOLE) {
+            self->unsearched.items[self->unsearched.count++] = entity;
+        }
+        entity = info.parent;
+        fate = CAIRN_FATE_BARE;
+        number = cairn_departures_find(&self->departures, entity);
     }
-    cairn_departures_keep(&self->departures, entity);
-    self->departures.all.items[number].fate = CAIRN_FATE_WHOLE;
-    return search_later(self, entity);
 }
 
 /* ---- References in values, which encoding finds ---- */
@@ -56,31 +49,9 @@ static bool may_refer(const cairn_layout *layout) {
     return does;
 }
 
-static cairn_status find_codec(unloader *self, cairn_entity type, const cairn_codec **codec) {
-    uint32_t hash = cairn_hash_integer(type);
-    cairn_index_search search = cairn_index_find(&self->types_by_entity, hash);
-    for (uint32_t i; cairn_index_next(&self->types_by_entity, &search, &i);) {
-        if (self->types.items[i].type == type) {
-            *codec = self->types.items[i].codec;
-            return CAIRN_OK;
-        }
-    }
-    const cairn_layout *layout = cairn_host_describe(&self->host, type).layout;
-    *codec = NULL;
-    if (may_refer(layout)) {
-        CAIRN_TRY(cairn_codec_compile_whole(&self->arena, layout, codec, self->error));
-    }
-    if (!CAIRN_PUSH(&self->host.allocator, &self->types, (searched_type){type, *codec}) ||
-        !cairn_index_add(&self->host.allocator, &self->types_by_entity, hash,
-                         (uint32_t)self->types.count - 1)) {
-        return CAIRN_FAIL_MEMORY(self->error);
-    }
-    return CAIRN_OK;
-}
-
 static bool keep_target(void *context, cairn_entity entity, cairn_id *id) {
     unloader *self = context;
-    cairn_departures_keep(&self->departures, entity);
+    keep(self, entity, CAIRN_FATE_BARE);
     *id = cairn_host_describe(&self->host, entity).id;
     return !cairn_id_is_none(id);
 }
@@ -88,60 +59,62 @@ static bool keep_target(void *context, cairn_entity entity, cairn_id *id) {
 static cairn_status search_values(unloader *self, const cairn_batch *batch,
                                   const cairn_column *column) {
     const cairn_codec *codec = NULL;
-    CAIRN_TRY(find_codec(self, column->type, &codec));
-    cairn_codec_env env = {
-        .id_of = keep_target, .context = self, .allocator = &self->host.allocator};
+    CAIRN_TRY(cairn_whole_codecs_get(&self->codecs, column->type, &codec, self->error));
     for (size_t row = 0; codec && row < batch->count; row++) {
-        env.owner = batch->entities[row];
+        cairn_codec_env env = {
+            .id_of = keep_target, .context = self, .owner = batch->entities[row]};
         self->encoded.size = 0;
-        cairn_status status = cairn_codec_encode(codec, cairn_column_value(column, row), &env,
-                                                 &self->encoded, self->error);
-        if (status != CAIRN_OK) {
-            cairn_error_in_host_part(self->error, &self->host, column->part);
-            cairn_error_in_host_entity(self->error, &self->host, env.owner);
-            return status;
-        }
-    }
-    return cairn_buffer_status(&self->encoded, self->error);
-}
-
-/* ---- What stays needs ---- */
-
-/* The children of a prefab or type are part of its definition. */
-static cairn_status keep_children(unloader *self, cairn_entity parent) {
-    self->children.count = 0;
-    CAIRN_TRY(cairn_host_append_children(&self->host, parent, &self->children, self->error));
-    for (size_t i = 0; i < self->children.count; i++) {
-        CAIRN_TRY(keep_whole(self, self->children.items[i]));
+        CAIRN_TRY(cairn_whole_codecs_encode(&self->codecs, codec, env, column, row, &self->encoded,
+                                            self->error));
     }
     return CAIRN_OK;
 }
 
-/* Nothing but its placeholder says where a child comes among those of a parent that stays. */
-static cairn_status keep_places(unloader *self, cairn_entity parent) {
+/* ---- What the entities that stay need ---- */
+
+static cairn_status keep_children(unloader *self, cairn_entity parent, cairn_fate fate) {
     self->children.count = 0;
     CAIRN_TRY(cairn_host_append_children(&self->host, parent, &self->children, self->error));
     for (size_t i = 0; i < self->children.count; i++) {
-        cairn_departures_keep(&self->departures, self->children.items[i]);
+        keep(self, self->children.items[i], fate);
     }
     return CAIRN_OK;
 }
 
+/* An outside prefab's children are part of its definition. Under OrderedChildren, nothing but its
+ * placeholder says where a child comes among those of a parent that is still loaded. */
 static cairn_status search_families(unloader *self, const cairn_batch *batch, cairn_entity tag) {
-    const cairn_known_entities *known = &self->scope.tracker.outline.known;
+    const cairn_known_entities *known = cairn_scope_known(&self->scope);
     if (tag != known->prefab && tag != known->ordered_children) {
         return CAIRN_OK;
     }
     for (size_t row = 0; row < batch->count; row++) {
         cairn_entity entity = batch->entities[row];
-        bool is_leaving = cairn_departures_find(&self->departures, entity) != 0;
-        if (tag == known->ordered_children && !is_leaving) {
-            CAIRN_TRY(keep_places(self, entity));
-        } else if (tag == known->prefab && is_leaving) {
-            CAIRN_TRY(keep_children(self, entity));
+        bool is_loaded = !cairn_departures_find(&self->departures, entity) &&
+                         cairn_host_describe(&self->host, entity).origin == CAIRN_ORIGIN_CONTENT;
+        if (is_loaded == (tag == known->ordered_children)) {
+            CAIRN_TRY(keep_children(self, entity, is_loaded ? CAIRN_FATE_BARE : CAIRN_FATE_WHOLE));
         }
     }
     return CAIRN_OK;
+}
+
+static cairn_status keep_nested_type(void *context, const cairn_layout *nested) {
+    unloader *self = context;
+    cairn_entity type = 0;
+    CAIRN_TRY(self->host.find_ids(self->host.world, &nested->id, 1, &type, self->error));
+    keep(self, type, CAIRN_FATE_WHOLE);
+    return CAIRN_OK;
+}
+
+static cairn_status search_entity(unloader *self, cairn_entity entity) {
+    cairn_entity_info info = cairn_host_describe(&self->host, entity);
+    keep(self, info.parent, CAIRN_FATE_BARE);
+    if (!info.layout) {
+        return CAIRN_OK;
+    }
+    CAIRN_TRY(cairn_layout_visit_types(info.layout, keep_nested_type, self));
+    return keep_children(self, entity, CAIRN_FATE_WHOLE);
 }
 
 static cairn_status search_batch(void *context, const cairn_batch *batch) {
@@ -149,49 +122,50 @@ static cairn_status search_batch(void *context, const cairn_batch *batch) {
     for (size_t i = 0; i < batch->column_count; i++) {
         const cairn_column *column = &batch->columns[i];
         cairn_part part = column->part;
-        CAIRN_TRY(keep_whole(self, part.first));
-        if (part.first == self->scope.tracker.outline.known.is_a) {
-            CAIRN_TRY(keep_whole(self, part.second));
-        }
-        cairn_departures_keep(&self->departures, part.second);
+        bool is_base = part.first == cairn_scope_known(&self->scope)->is_a;
+        keep(self, part.first, CAIRN_FATE_WHOLE);
+        keep(self, part.second, is_base ? CAIRN_FATE_WHOLE : CAIRN_FATE_BARE);
         if (column->type) {
             CAIRN_TRY(search_values(self, batch, column));
         } else if (!part.second && column->mark == CAIRN_MARK_NONE) {
             CAIRN_TRY(search_families(self, batch, part.first));
         }
     }
+    for (size_t row = 0; row < batch->count; row++) {
+        CAIRN_TRY(search_entity(self, batch->entities[row]));
+    }
     return CAIRN_OK;
 }
 
-/* A type always stays, since the program may hold its handle. */
-static cairn_status start_from(unloader *self, cairn_entity entity) {
-    cairn_entity_info info = cairn_host_describe(&self->host, entity);
-    if (!cairn_departures_find(&self->departures, entity)) {
-        cairn_departures_keep(&self->departures, info.parent);
-        return search_later(self, entity);
-    }
-    if (info.layout) {
-        CAIRN_TRY(keep_children(self, entity));
-    }
-    return info.layout || cairn_host_is_member(&self->host, &info) ? keep_whole(self, entity)
-                                                                   : CAIRN_OK;
+/* ---- The whole ---- */
+
+/* A member that a layout implies is not selected, but goes with its type. */
+static bool is_leaving(const unloader *self, const cairn_entity_info *info) {
+    return info->origin == CAIRN_ORIGIN_PLACEHOLDER ||
+           (info->origin == CAIRN_ORIGIN_CONTENT && cairn_host_is_member(&self->host, info) &&
+            (cairn_departures_find(&self->departures, info->parent) ||
+             cairn_host_describe(&self->host, info->parent).origin == CAIRN_ORIGIN_PLACEHOLDER));
 }
 
 static cairn_status list_departures(unloader *self) {
+    cairn_departures *departures = &self->departures;
     cairn_entity_list *list = &self->searching;
     CAIRN_TRY(cairn_scope_list(&self->scope, true, list));
     for (size_t i = 0; i < list->count; i++) {
-        CAIRN_TRY(cairn_departures_add(&self->departures, list->items[i]));
+        CAIRN_TRY(cairn_departures_add(departures, list->items[i]));
     }
     list->count = 0;
     CAIRN_TRY(cairn_select_below(&self->host, NULL, 0, list, self->error));
-    for (size_t i = 0; i < list->count; i++) {
-        if (cairn_host_describe(&self->host, list->items[i]).origin == CAIRN_ORIGIN_PLACEHOLDER) {
-            CAIRN_TRY(cairn_departures_add(&self->departures, list->items[i]));
-        }
+    if (!CAIRN_RESERVE(&self->host.allocator, &self->unsearched, list->count)) {
+        return CAIRN_FAIL_MEMORY(self->error);
     }
     for (size_t i = 0; i < list->count; i++) {
-        CAIRN_TRY(start_from(self, list->items[i]));
+        cairn_entity_info info = cairn_host_describe(&self->host, list->items[i]);
+        if (is_leaving(self, &info)) {
+            CAIRN_TRY(cairn_departures_add(departures, list->items[i]));
+        } else if (!cairn_departures_find(departures, list->items[i])) {
+            self->unsearched.items[self->unsearched.count++] = list->items[i];
+        }
     }
     return CAIRN_OK;
 }
@@ -200,8 +174,12 @@ static cairn_status unload(unloader *self, const cairn_selection *selection) {
     const cairn_host *host = &self->host;
     CAIRN_TRY(cairn_scope_open(&self->scope, host, selection, self->error));
     CAIRN_TRY(list_departures(self));
-    /* The caller needs the tag, to select the same entities again. */
-    CAIRN_TRY(keep_whole(self, cairn_scope_selection(&self->scope)->tag));
+    /* The program holds the handles of its types, and of the tag that it selects by. */
+    keep(self, cairn_scope_selection(&self->scope)->tag, CAIRN_FATE_WHOLE);
+    for (size_t i = 1; i < self->departures.all.count; i++) {
+        cairn_entity entity = self->departures.all.items[i].entity;
+        keep(self, cairn_host_describe(host, entity).is_registered ? entity : 0, CAIRN_FATE_WHOLE);
+    }
     while (self->unsearched.count) {
         cairn_entity_list next = self->unsearched;
         self->unsearched = self->searching;
@@ -222,14 +200,12 @@ cairn_status cairn_unload(const cairn_host *host, const cairn_selection *selecti
     CAIRN_TRY(cairn_host_check_writable(&self.host, error));
     const cairn_allocator *allocator = &self.host.allocator;
     self.departures = (cairn_departures){.host = &self.host, .scope = &self.scope, .error = error};
-    self.arena.allocator = *allocator;
+    self.codecs = (cairn_whole_codecs){.host = &self.host, .is_wanted = may_refer};
     self.encoded.allocator = *allocator;
 
     cairn_status status = unload(&self, selection);
     cairn_buffer_free(&self.encoded);
-    cairn_index_free(allocator, &self.types_by_entity);
-    cairn_deallocate(allocator, self.types.items);
-    cairn_arena_free(&self.arena);
+    cairn_whole_codecs_free(&self.codecs);
     cairn_deallocate(allocator, self.children.items);
     cairn_deallocate(allocator, self.searching.items);
     cairn_deallocate(allocator, self.unsearched.items);

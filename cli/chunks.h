@@ -1,0 +1,21 @@
+/* The chunks of blobs, on their way from the CAR files that a command reads to one that it writes.
+ */
+#ifndef CAIRN_CLI_CHUNKS_H
+#define CAIRN_CLI_CHUNKS_H
+
+#include "cairn/snapshot.h"
+
+/* Keeps the chunks of a CAR file until the program ends, if its snapshot has blobs. */
+cairn_status chunks_keep(const cairn_snapshot *snapshot, cairn_bytes car, cairn_error *error);
+
+/* Those that have been kept. */
+const cairn_store *chunks_store(void);
+
+/* Warns if a document has blobs whose chunks a source had. */
+cairn_status chunks_warn_if_left(cairn_bytes document, cairn_error *error);
+
+/* Tells `desc->on_finding` of each blob that a CAR file does not hold in full. */
+cairn_status chunks_check(const cairn_snapshot *snapshot, cairn_bytes car,
+                          const cairn_read_desc *desc, cairn_error *error);
+
+#endif

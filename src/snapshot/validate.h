@@ -1,0 +1,12 @@
+/* Computing a root, and judging every value that it stands for by the rules of its type. */
+#ifndef CAIRN_SNAPSHOT_VALIDATE_H
+#define CAIRN_SNAPSHOT_VALIDATE_H
+
+#include "cairn/snapshot.h"
+
+/* As cairn_root. Where no type has rules, it costs no more. */
+cairn_status cairn_root_validated(const cairn_host *host, const cairn_selection *selection,
+                                  const cairn_rule_desc *rules, const cairn_store *store,
+                                  cairn_cid *root, cairn_error *error);
+
+#endif
