@@ -20,12 +20,13 @@ extern "C" {
 
 typedef enum cairn_pin_state {
     CAIRN_PIN_GOOD,
-    CAIRN_PIN_CHANGED_TABLE,  /* The entity gained or lost another part. */
-    CAIRN_PIN_NEIGHBOUR_LEFT, /* The entity had the last row, and filled a hole. */
-    CAIRN_PIN_TABLE_GREW,     /* Every column moved to a larger block. */
-    CAIRN_PIN_REMOVED,        /* The entity lost the part. */
-    CAIRN_PIN_DELETED,        /* The entity died. */
-    CAIRN_PIN_STORAGE_CHANGED /* The part became Sparse, or ceased to be. */
+    CAIRN_PIN_CHANGED_TABLE,   /* The entity gained or lost another part. */
+    CAIRN_PIN_NEIGHBOUR_LEFT,  /* The entity had the last row, and filled a hole. */
+    CAIRN_PIN_TABLE_GREW,      /* Every column moved to a larger block. */
+    CAIRN_PIN_REMOVED,         /* The entity lost the part. */
+    CAIRN_PIN_DELETED,         /* The entity died. */
+    CAIRN_PIN_STORAGE_CHANGED, /* The part became Sparse, or ceased to be. */
+    CAIRN_PIN_REARRANGED       /* A rewind or a late join put the rows in order. */
 } cairn_pin_state;
 
 /* A place in a value. All zero for an address that is in none. */

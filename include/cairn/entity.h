@@ -23,6 +23,9 @@ typedef struct cairn_entity_desc {
      * has had, so that dead handles stay dead. Any if zero. */
     cairn_entity handle;
     cairn_id id; /* The next from the world's seed and counter if none. */
+    /* It is this peer's own, as is all that is made below it: in no snapshot and no checkpoint, and
+     * without effect on the ids, handles and order of the others. */
+    bool is_local;
 } cairn_entity_desc;
 
 CAIRN_API cairn_status cairn_entity_new(cairn_world *world, const cairn_entity_desc *desc,

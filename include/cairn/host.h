@@ -18,7 +18,10 @@ typedef enum cairn_origin {
     /* Outside, and the same in every world, so a snapshot holds none of its parts. */
     CAIRN_ORIGIN_BUILT_IN,
     /* Outside, and left by a restore or an unload to stand for an entity that is not loaded. */
-    CAIRN_ORIGIN_PLACEHOLDER
+    CAIRN_ORIGIN_PLACEHOLDER,
+    /* Outside, and one peer's own, as a particle is. It takes none of the ids and handles that
+     * content takes, shares no table with other origins, and is in no checkpoint. */
+    CAIRN_ORIGIN_LOCAL
 } cairn_origin;
 
 /* All about an entity except its parts. Pointers last until the world next changes. */
@@ -78,6 +81,67 @@ typedef cairn_status cairn_changes_fn(void *context, const cairn_entity *entitie
                                       bool values_only);
 
 typedef void cairn_set_fn(void *context, cairn_entity entity, cairn_part part);
+
+/* Where an entity stands in the orders that a program can see. Local entities count in none, and
+ * have only their table and row. */
+typedef struct cairn_position {
+    uint64_t table;           /* The same for as long as the table lasts. Zero if it has none. */
+    const cairn_entity *rows; /* The table's entities, until the world next changes. */
+    size_t row_count;
+    size_t row;
+    cairn_entity previous; /* Among its siblings. */
+    cairn_entity next;
+    cairn_entity first_child;
+} cairn_position;
+
+/* What decides the ids and handles of the content that is made next. */
+typedef struct cairn_allocation {
+    uint64_t id_prefix;
+    uint64_t id_counter;
+    uint64_t handle_state; /* The host's own. */
+} cairn_allocation;
+
+/* What cairn/rollback.h needs of a host. A table gains rows at its end, and fills a gap from there.
+ * If its rows move in any other way, `changes` must report it whole, by the array `rows`. */
+typedef struct cairn_rewinding {
+    size_t struct_size;
+
+    /* From `start` to `stop`, only content takes an index that content has had, and the host keeps
+     * its order of iteration as free of its past as it can. It refuses a second start. */
+    cairn_status (*start)(void *world, cairn_error *error);
+    void (*stop)(void *world);
+
+    void (*get_allocation)(void *world, cairn_allocation *allocation);
+    void (*set_allocation)(void *world, const cairn_allocation *allocation);
+
+    /* For a living entity, or for zero, which has the root entities as its children. */
+    void (*locate)(void *world, cairn_entity entity, cairn_position *position);
+
+    /* Points `column`, whose part is given, at the entity's own value. False if it has none or is
+     * dead. Unless the column is indirect, the values of the later rows follow without gaps. */
+    bool (*find_value)(void *world, cairn_entity entity, cairn_column *column);
+
+    /* Has the watches report entities whose values were written through `find_value`. */
+    void (*touch)(void *world, const cairn_entity *entities, size_t count);
+
+    /* Follows `begin`, and holds until `end`. `create` then gives back any handle whose index no
+     * living entity has. With `is_silent`, observers hear of nothing. */
+    cairn_status (*prepare)(void *world, bool is_silent, cairn_error *error);
+
+    /* ---- These may be NULL, and the order that they stand for is then not restored. ---- */
+
+    /* Moves an entity in front of a sibling, or to the end if that is zero. It writes. */
+    cairn_status (*insert)(void *world, cairn_entity entity, cairn_entity before,
+                           cairn_error *error);
+
+    /* Swaps those of the entities that are in `table` into its rows from `row` on, and returns the
+     * row after them. It follows `prepare`, and `end` does not take it back. */
+    size_t (*arrange)(void *world, uint64_t table, size_t row, const cairn_entity *entities,
+                      size_t count);
+
+    /* Whether the handle's index is one that only content takes. Content takes the lowest. */
+    bool (*is_shared)(void *world, cairn_entity entity);
+} cairn_rewinding;
 
 typedef struct cairn_host {
     size_t struct_size;
@@ -187,6 +251,8 @@ typedef struct cairn_host {
     cairn_status (*spawn)(void *world, cairn_entity parent, const char *name, cairn_entity *entity,
                           cairn_error *error);
     cairn_status (*add)(void *world, cairn_entity entity, cairn_part part, cairn_error *error);
+
+    const cairn_rewinding *rewinding; /* NULL if the world cannot be rewound. */
 } cairn_host;
 
 /* ---- Paths ----

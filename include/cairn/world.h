@@ -44,6 +44,9 @@ enum {
     CAIRN_LATEST_ONLY,
     CAIRN_EPHEMERAL,
 
+    CAIRN_LOCAL, /* A tag that local entities have for life, and no others: see cairn_entity_desc.
+                  */
+
     /* Storage traits, which go on a type or tag before any entity has it. */
     CAIRN_SPARSE,        /* Each value keeps its address until it is removed. */
     CAIRN_DONT_FRAGMENT, /* The same, and adding or removing it changes no entity's table. */

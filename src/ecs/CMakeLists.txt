@@ -19,6 +19,7 @@ target_sources(cairn_objects PRIVATE
   hierarchy.c
   host_edit.c
   host_read.c
+  host_rewind.c
   host_write.c
   id_component.c
   ids.c
@@ -33,9 +34,11 @@ target_sources(cairn_objects PRIVATE
   prefab.c
   ref.c
   rng.c
+  ranking.c
   row.c
   rules.c
   saved_row.c
+  sharing.c
   side.c
   storage.c
   store.c

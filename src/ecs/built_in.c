@@ -16,7 +16,7 @@ static const char core_constants[] = "Prefab IsA SlotOf Disabled Module OrderedC
                                      "Symmetric With PairIsTag OnInstantiate Override Inherit "
                                      "DontInherit";
 static const char sync_constants[] = "Merge KeepBoth LastWriter Counter AddWins Text "
-                                     "Sync Synced LatestOnly Ephemeral";
+                                     "Sync Synced LatestOnly Ephemeral Local";
 static const char storage_constants[] = "Sparse DontFragment Acyclic OnDelete OnDeleteTarget "
                                         "Remove Delete Panic *";
 
@@ -129,6 +129,7 @@ static const struct trait {
     {"flecs.core", "DontFragment", CAIRN_WITH, "Sparse"},
     {"flecs.core", "Transitive", CAIRN_WITH, "Traversable"},
     {"flecs.core", "Traversable", CAIRN_WITH, "Acyclic"},
+    {"sync", "Local", CAIRN_ON_INSTANTIATE, "DontInherit"},
     {"sync", "Merge Sync", CAIRN_EXCLUSIVE, NULL},
     {"sync", "Merge Sync", CAIRN_PAIR_IS_TAG, NULL},
 };

@@ -2,6 +2,7 @@
 #include "ecs/cascade.h"
 
 #include "ecs/failure.h"
+#include "ecs/ranking.h"
 #include "ecs/table.h"
 #include "ecs/type.h"
 
@@ -58,6 +59,23 @@ static cairn_status act_on_mentions(cairn_world *world, cairn_entity_set *doomed
     return CAIRN_OK;
 }
 
+/* The order of tables, and of the rows of a side table, is not the same on every peer. */
+static cairn_status sort_from(cairn_world *world, cairn_entity_set *doomed, size_t first) {
+    uint32_t *members = doomed->members.items + first;
+    size_t count = doomed->members.count - first;
+    if (!cairn_ranking_start(world, count)) {
+        return CAIRN_WORLD_FAIL_MEMORY(world);
+    }
+    for (size_t i = 0; i < count; i++) {
+        cairn_ranking_add(world, cairn_rank_entity(world, members[i]));
+    }
+    cairn_ranking_sort(world);
+    for (size_t i = 0; i < count; i++) {
+        members[i] = world->tables.ranked.items[i].entity;
+    }
+    return CAIRN_OK;
+}
+
 cairn_status cairn_cascade_spread(cairn_world *world, cairn_entity_set *doomed) {
     for (size_t i = 0; i < doomed->members.count; i++) {
         uint32_t entity = doomed->members.items[i];
@@ -65,7 +83,9 @@ cairn_status cairn_cascade_spread(cairn_world *world, cairn_entity_set *doomed) 
         for (; child; child = world->entities.nodes[child].next) {
             CAIRN_TRY(cairn_entity_set_add(world, doomed, child));
         }
+        size_t first_holder = doomed->members.count;
         CAIRN_TRY(act_on_mentions(world, doomed, entity, CAIRN_DELETE));
+        CAIRN_TRY(world->sharing.is_on ? sort_from(world, doomed, first_holder) : CAIRN_OK);
     }
     for (size_t i = 0; i < doomed->members.count; i++) {
         CAIRN_TRY(act_on_mentions(world, doomed, doomed->members.items[i], CAIRN_PANIC));

@@ -6,6 +6,7 @@
 #include "ecs/failure.h"
 #include "ecs/hierarchy.h"
 #include "ecs/ids.h"
+#include "ecs/ranking.h"
 #include "ecs/row.h"
 #include "ecs/store.h"
 
@@ -43,34 +44,56 @@ static cairn_status vacate(cairn_world *world, const cairn_table *table,
     return CAIRN_OK;
 }
 
-static cairn_status remove_everywhere(cairn_world *world, const cairn_part_use *use,
-                                      const cairn_entity_set *doomed) {
-    for (const cairn_table_column *column = use->columns; column; column = column->next) {
-        cairn_table *table = column->table;
-        if (table->count) {
-            /* The pin keeps the lists that are being walked as they are. */
-            table->pins++;
-            cairn_status status =
-                table->is_side ? vacate_side_table(world, table) : vacate(world, table, doomed);
-            table->pins--;
-            CAIRN_TRY(status);
+/* Lists each table that has rows, once for each of its parts that mentions the entity. */
+static cairn_status list_mentions(cairn_world *world, uint32_t entity) {
+    for (int side = 0; side < 2; side++) {
+        const cairn_part_use *use = cairn_detail_of(world, entity)->uses[side];
+        for (; use; use = use->next[side]) {
+            for (const cairn_table_column *column = use->columns; column; column = column->next) {
+                if (column->table->count && !CAIRN_PUSH(&world->allocator, &world->tables.ranked,
+                                                        (cairn_ranked){.table = column->table})) {
+                    return CAIRN_WORLD_FAIL_MEMORY(world);
+                }
+            }
         }
     }
     return CAIRN_OK;
 }
 
+/* Pins each listed table. Their order decides that of the rows which they join. */
+static void hold_listed(cairn_world *world) {
+    cairn_ranked *listed = world->tables.ranked.items;
+    const cairn_table *last = NULL;
+    for (size_t i = 0; i < world->tables.ranked.count; i++) {
+        cairn_table *table = listed[i].table;
+        table->pins++;
+        if (world->sharing.is_on) {
+            listed[i] = table == last ? listed[i - 1] : cairn_rank_table(world, table);
+        }
+        last = table;
+    }
+    if (world->sharing.is_on) {
+        cairn_ranking_sort(world);
+    }
+}
+
 static cairn_status remove_mentions(cairn_world *world, const cairn_entity_set *doomed) {
     CAIRN_TRY(cairn_cascade_check_types(world, doomed));
+    world->tables.ranked.count = 0;
     for (size_t i = 0; i < doomed->members.count; i++) {
-        for (int side = 0; side < 2; side++) {
-            const cairn_part_use *use =
-                cairn_detail_of(world, doomed->members.items[i])->uses[side];
-            for (; use; use = use->next[side]) {
-                CAIRN_TRY(remove_everywhere(world, use, doomed));
-            }
-        }
+        CAIRN_TRY(list_mentions(world, doomed->members.items[i]));
     }
-    return CAIRN_OK;
+    hold_listed(world);
+    cairn_status status = CAIRN_OK;
+    for (size_t i = 0; i < world->tables.ranked.count; i++) {
+        cairn_table *table = world->tables.ranked.items[i].table;
+        if (status == CAIRN_OK && table->count) {
+            status =
+                table->is_side ? vacate_side_table(world, table) : vacate(world, table, doomed);
+        }
+        table->pins--;
+    }
+    return status;
 }
 
 /* ---- The doomed themselves ---- */

@@ -7,6 +7,7 @@
 #include "ecs/failure.h"
 #include "ecs/hierarchy.h"
 #include "ecs/ids.h"
+#include "ecs/ranking.h"
 #include "ecs/store.h"
 #include "ecs/traits.h"
 #include "host/path.h"
@@ -54,7 +55,7 @@ CAIRN_INLINE cairn_status spawn(cairn_world *world, const cairn_spawn_desc *desc
     if (handle) {
         cairn_store_take_handle(world, handle);
     } else {
-        made = cairn_store_take(world);
+        made = cairn_store_take(world, desc->origin);
     }
     start_life(world, made, desc);
     if (name) {
@@ -70,12 +71,13 @@ cairn_status cairn_spawn(cairn_world *world, const cairn_spawn_desc *desc, uint3
 
 /* The parent is prepared. */
 CAIRN_INLINE cairn_status spawn_unnamed(cairn_world *world, uint32_t parent, cairn_entity *handle) {
+    cairn_origin origin = cairn_origin_under(world, parent);
     cairn_id id;
-    CAIRN_TRY(cairn_ids_next(world, &id));
+    CAIRN_TRY(cairn_ids_next_for(world, origin, &id));
     CAIRN_TRY(cairn_store_reserve(world));
     CAIRN_TRY(cairn_journal_reserve(world));
-    uint32_t made = cairn_store_take(world);
-    start_life(world, made, &(cairn_spawn_desc){.parent = parent, .id = &id});
+    uint32_t made = cairn_store_take(world, origin);
+    start_life(world, made, &(cairn_spawn_desc){.parent = parent, .id = &id, .origin = origin});
     *handle = cairn_handle_of(world, made);
     return CAIRN_OK;
 }
@@ -109,8 +111,10 @@ static bool can_take_over(const cairn_world *world, cairn_entity handle, bool fo
         return false;
     }
     const cairn_entity_detail *detail = cairn_detail_of(world, entity);
-    return !detail->type && !detail->uses[0] && !(detail->uses[1] && for_type) &&
-           cairn_entity_generation(handle) < generation_after(world, entity);
+    return !detail->type && !(detail->uses[1] && for_type) &&
+           (world->sharing.is_rewinding ||
+            (!detail->uses[0] &&
+             cairn_entity_generation(handle) < generation_after(world, entity)));
 }
 
 /* The journal has saved the deleted entity, and sees the new one as a change to that. */
@@ -129,6 +133,7 @@ static cairn_status take_over(cairn_world *world, const cairn_spawn_desc *desc,
         (cairn_entity_record){world->tables.empty, 0, cairn_entity_generation(handle)};
     world->entities.flags[entity] |= CAIRN_FLAG_REPLACED;
     cairn_ids_assign(world, entity, desc->id);
+    cairn_ranking_note_id(world, entity);
     cairn_hierarchy_link(world, entity, 0, 0);
     cairn_track_entity(world, entity);
     CAIRN_TRY(cairn_set_origin(world, entity, desc->origin));
@@ -143,7 +148,8 @@ cairn_status cairn_spawn_again(cairn_world *world, const cairn_spawn_desc *desc,
         return take_over(world, desc, handle);
     }
     bool can_return = cairn_store_is_free(world, index) &&
-                      cairn_entity_generation(handle) < due_generation(world, index);
+                      (world->sharing.is_rewinding ||
+                       cairn_entity_generation(handle) < due_generation(world, index));
     return spawn(world, desc, can_return ? handle : 0, entity);
 }
 
@@ -177,7 +183,8 @@ cairn_status cairn_spawn_path(cairn_world *world, const char *path, cairn_origin
 }
 
 cairn_status cairn_set_origin(cairn_world *world, uint32_t entity, cairn_origin origin) {
-    if (cairn_is_built_in(world, entity) || cairn_origin_of(world, entity) == origin) {
+    if (cairn_is_built_in(world, entity) || cairn_origin_of(world, entity) == origin ||
+        (cairn_is_local(world, entity) && cairn_table_of(world, entity) != world->tables.empty)) {
         return CAIRN_OK;
     }
     CAIRN_TRY(cairn_journal_reserve(world));
@@ -214,7 +221,8 @@ static cairn_status check_chosen_handle(cairn_world *world, cairn_entity handle)
                           "the index %u lies more than %d beyond the highest so far, which is %u",
                           index, CAIRN_MAX_INDEX_GAP, highest);
     }
-    if (cairn_entity_generation(handle) < due_generation(world, index)) {
+    /* A frame that is simulated again chooses the same handles. */
+    if (cairn_entity_generation(handle) < due_generation(world, index) && !world->sharing.is_on) {
         return CAIRN_FAIL(&world->error, CAIRN_ERROR_ARGUMENT,
                           "the index %u has been used, so its generation must be %u or more", index,
                           due_generation(world, index));
@@ -227,11 +235,13 @@ static cairn_status spawn_described(cairn_world *world, const cairn_entity_desc 
     if (desc->handle) {
         CAIRN_TRY(check_chosen_handle(world, desc->handle));
     }
+    cairn_origin origin = desc->is_local ? CAIRN_ORIGIN_LOCAL
+                                         : cairn_origin_under(world, cairn_index_of(desc->parent));
     cairn_id id = desc->id;
-    CAIRN_TRY(cairn_id_is_none(&id) ? cairn_ids_next(world, &id)
+    CAIRN_TRY(cairn_id_is_none(&id) ? cairn_ids_next_for(world, origin, &id)
                                     : cairn_ids_require_free(world, &id));
     cairn_spawn_desc described = {cairn_index_of(desc->parent), cairn_text(desc->name), &id,
-                                  CAIRN_ORIGIN_CONTENT};
+                                  origin};
     return spawn(world, &described, desc->handle, entity);
 }
 
@@ -250,8 +260,10 @@ static CAIRN_NOINLINE cairn_status make_described(cairn_world *world, const cair
     cairn_entity_desc local;
     CAIRN_TRY(CAIRN_READ_DESC(desc, &local, &world->error));
     CAIRN_TRY(cairn_require_parent(world, local.parent));
-    bool outermost =
-        cairn_is_prefab(world, cairn_index_of(local.parent)) && cairn_journal_enter(world);
+    uint32_t parent = cairn_index_of(local.parent);
+    bool gets_tag =
+        local.is_local || cairn_is_local(world, parent) || cairn_is_prefab(world, parent);
+    bool outermost = gets_tag && cairn_journal_enter(world);
     uint32_t made = 0;
     cairn_status status = spawn_described(world, &local, &made);
     return finish_child(world, outermost, status, made, entity);
@@ -282,7 +294,8 @@ cairn_status cairn_entity_ensure_child(cairn_world *world, cairn_entity parent, 
     bool outermost = cairn_journal_enter(world);
     uint32_t made = 0;
     cairn_status status =
-        cairn_spawn_named(world, cairn_index_of(parent), name, CAIRN_ORIGIN_CONTENT, &made);
+        cairn_spawn_named(world, cairn_index_of(parent), name,
+                          cairn_origin_under(world, cairn_index_of(parent)), &made);
     return finish_child(world, outermost, status, made, child);
 }
 

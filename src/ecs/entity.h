@@ -33,7 +33,7 @@ cairn_status cairn_spawn_named(cairn_world *world, uint32_t parent, cairn_bytes 
 cairn_status cairn_spawn_path(cairn_world *world, const char *path, cairn_origin origin,
                               uint32_t *entity);
 
-/* A built-in entity stays built in. */
+/* A built-in entity stays built in, and one with the tag CAIRN_LOCAL stays local. */
 cairn_status cairn_set_origin(cairn_world *world, uint32_t entity, cairn_origin origin);
 
 #endif

@@ -10,6 +10,7 @@ void cairn_host_offer_writing(cairn_host *host);
 void cairn_host_offer_watching(cairn_host *host);
 void cairn_host_offer_observing(cairn_host *host);
 void cairn_host_offer_editing(cairn_host *host);
+void cairn_host_offer_rewinding(cairn_host *host);
 
 void cairn_host_end_watches(cairn_world *world);
 

@@ -37,13 +37,14 @@ static cairn_status create_all(cairn_world *world, const cairn_entity_info *info
         const cairn_entity_info *info = &infos[i];
         CAIRN_TRY(cairn_require_parent(world, info->parent));
         cairn_id id = info->id;
-        CAIRN_TRY(cairn_id_is_none(&id) ? cairn_ids_next(world, &id) : CAIRN_OK);
+        CAIRN_TRY(cairn_id_is_none(&id) ? cairn_ids_next_for(world, info->origin, &id) : CAIRN_OK);
         cairn_spawn_desc desc = {cairn_index_of(info->parent), cairn_text(info->name), &id,
                                  info->origin};
         uint32_t entity = 0;
         CAIRN_TRY(entities[i]
                       ? cairn_spawn_again(world, &desc, entities[i], info->layout != NULL, &entity)
                       : cairn_spawn(world, &desc, &entity));
+        CAIRN_TRY(cairn_traits_tag_local(world, entity));
         entities[i] = cairn_handle_of(world, entity);
         CAIRN_TRY(world->ids.component ? cairn_id_component_fill(world, entity) : CAIRN_OK);
     }

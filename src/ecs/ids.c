@@ -4,6 +4,7 @@
 #include "ecs/call.h"
 #include "ecs/failure.h"
 #include "ecs/journal.h"
+#include "ecs/ranking.h"
 #include "ecs/rules.h"
 
 enum {
@@ -74,6 +75,18 @@ cairn_status cairn_ids_next_unsure(cairn_world *world, cairn_id *id) {
     return CAIRN_OK;
 }
 
+cairn_status cairn_ids_next_local(cairn_world *world, cairn_id *id) {
+    /* A late joiner takes the sender's seed, which might be this one. */
+    cairn_id_store *ids = &world->ids;
+    cairn_store_big_endian(id->bytes, ids->local_seed == ids->seed ? ~ids->seed : ids->local_seed);
+    uint32_t holder = 0;
+    do {
+        cairn_store_big_endian(id->bytes + 8, ++ids->local_counter);
+        CAIRN_TRY(cairn_ids_find(world, id, &holder));
+    } while (holder);
+    return CAIRN_OK;
+}
+
 cairn_status cairn_ids_derive(cairn_world *world, uint32_t parent, cairn_id_source source,
                               cairn_bytes material, cairn_id *id) {
     uint32_t holder = 0;
@@ -102,6 +115,7 @@ cairn_status cairn_entity_set_id(cairn_world *world, cairn_entity entity, const 
     cairn_journal_touch(world, index);
     cairn_ids_withdraw(world, index);
     cairn_ids_assign(world, index, id);
+    cairn_ranking_note_id(world, index);
     cairn_rules_publish(world, index);
     return CAIRN_OK;
 }

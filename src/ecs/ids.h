@@ -32,6 +32,15 @@ static inline cairn_status cairn_ids_next(cairn_world *world, cairn_id *id) {
                                                           : cairn_ids_next_unsure(world, id);
 }
 
+cairn_status cairn_ids_next_local(cairn_world *world, cairn_id *id);
+
+/* The next id for an entity of that origin. */
+static inline cairn_status cairn_ids_next_for(cairn_world *world, cairn_origin origin,
+                                              cairn_id *id) {
+    return CAIRN_UNLIKELY(origin == CAIRN_ORIGIN_LOCAL) ? cairn_ids_next_local(world, id)
+                                                        : cairn_ids_next(world, id);
+}
+
 /* Gives a free id to an entity that has none. The index has room for all that it covers. */
 static inline void cairn_ids_assign(cairn_world *world, uint32_t entity, const cairn_id *id) {
     cairn_id_store *ids = &world->ids;

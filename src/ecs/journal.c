@@ -7,6 +7,7 @@
 #include "ecs/failure.h"
 #include "ecs/hierarchy.h"
 #include "ecs/ids.h"
+#include "ecs/ranking.h"
 #include "ecs/rules.h"
 #include "ecs/saved_row.h"
 #include "ecs/store.h"
@@ -239,6 +240,7 @@ static void roll_back(cairn_world *world) {
     }
     republish_rules(world);
     cairn_hierarchy_forget_depth(world);
+    cairn_ranking_forget(world);
     cairn_store_truncate(world, journal->entity_count);
     world->ids.counter = journal->id_counter;
     if (world->ids.indexed_count > journal->entity_count) {
@@ -276,6 +278,9 @@ static void empty_lists(cairn_world *world) {
 static void close_journal(cairn_world *world, bool keep) {
     world->journal.is_open = false;
     world->journal.is_authored = false;
+    world->sharing.is_rewinding = false;
+    world->queue.observed |= world->sharing.muted_events;
+    world->sharing.muted_events = 0;
     if (keep) {
         commit(world);
     } else {

@@ -135,7 +135,8 @@ static void tell_cause(const cairn_world *world, cairn_pin_report *report) {
         [CAIRN_PIN_TABLE_GREW] = "the table grew",
         [CAIRN_PIN_REMOVED] = "the part was removed",
         [CAIRN_PIN_DELETED] = "the entity was deleted",
-        [CAIRN_PIN_STORAGE_CHANGED] = "the part became Sparse, or ceased to be"};
+        [CAIRN_PIN_STORAGE_CHANGED] = "the part became Sparse, or ceased to be",
+        [CAIRN_PIN_REARRANGED] = "the rows were put in the order of a checkpoint"};
     cairn_error sentence;
     resume(&sentence, report);
     say(&sentence, " went bad in ");
@@ -307,6 +308,19 @@ void cairn_pins_row_leaves(cairn_world *world, const cairn_table *table, uint32_
                        .successor = row == last ? 0 : table->entities[last]});
         spoil(world, cairn_row_value(column, last),
               (mishap){CAIRN_PIN_NEIGHBOUR_LEFT, .neighbour = table->entities[row]});
+    }
+}
+
+void cairn_pins_rows_swap(cairn_world *world, const cairn_table *table, uint32_t a, uint32_t b) {
+    world->pins->event_count++;
+    for (uint32_t i = 0; i < table->valued_count; i++) {
+        const cairn_table_column *column = table->valued[i];
+        if (!column->is_indirect) {
+            spoil(world, cairn_row_value(column, a),
+                  (mishap){CAIRN_PIN_REARRANGED, .successor = table->entities[b]});
+            spoil(world, cairn_row_value(column, b),
+                  (mishap){CAIRN_PIN_REARRANGED, .successor = table->entities[a]});
+        }
     }
 }
 

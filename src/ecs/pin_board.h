@@ -14,6 +14,9 @@ void cairn_pins_expect_death(cairn_world *world, uint32_t entity);
 void cairn_pins_row_leaves(cairn_world *world, const cairn_table *table, uint32_t row,
                            const cairn_table *to);
 
+/* The entities in two rows change places. */
+void cairn_pins_rows_swap(cairn_world *world, const cairn_table *table, uint32_t a, uint32_t b);
+
 /* The table's columns move to more room. */
 void cairn_pins_table_grows(cairn_world *world, const cairn_table *table);
 

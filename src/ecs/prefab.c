@@ -143,8 +143,9 @@ static cairn_status ensure_copy(cairn_world *world, uint32_t source, uint32_t pa
         cairn_bytes material = cairn_bytes_at(&world->entities.ids[source], sizeof id);
         CAIRN_TRY(cairn_ids_derive(world, parent, CAIRN_ID_FROM_PREFAB, material, &id));
     }
-    cairn_spawn_desc desc = {parent, name, &id, CAIRN_ORIGIN_CONTENT};
+    cairn_spawn_desc desc = {parent, name, &id, cairn_origin_under(world, parent)};
     CAIRN_TRY(cairn_spawn(world, &desc, copy));
+    CAIRN_TRY(cairn_traits_tag_local(world, *copy));
     return cairn_journal_add_copy(world, source);
 }
 

@@ -36,7 +36,8 @@ cairn_status cairn_store_reserve_below(cairn_world *world, uint32_t count) {
     store->ids = ids ? ids : store->ids;
     void *flags = cairn_reallocate(allocator, store->flags, capacity, sizeof *store->flags);
     store->flags = flags ? flags : store->flags;
-    if (!records || !nodes || !ids || !flags || !cairn_tracking_reserve(world, capacity)) {
+    if (!records || !nodes || !ids || !flags || !cairn_tracking_reserve(world, capacity) ||
+        !cairn_sharing_reserve(world, capacity)) {
         return CAIRN_WORLD_FAIL_MEMORY(world);
     }
     store->capacity = capacity;
@@ -71,9 +72,12 @@ void cairn_store_extend(cairn_world *world, uint32_t count) {
     store->count = count;
 }
 
-static void unlist(cairn_entity_store *store, uint32_t entity) {
+static void unlist(cairn_world *world, uint32_t entity) {
+    cairn_entity_store *store = &world->entities;
     uint32_t next = store->records[entity].row;
-    if (entity == store->first_free) {
+    if (world->sharing.is_on && cairn_sharing_has(world, entity)) {
+        cairn_sharing_set_spare(world, entity, false);
+    } else if (entity == store->first_free) {
         store->first_free = next;
     } else if (entity >= CAIRN_FIRST_AUTOMATIC_INDEX) {
         store->records[store->nodes[entity].previous].row = next;
@@ -83,8 +87,11 @@ static void unlist(cairn_entity_store *store, uint32_t entity) {
 
 void cairn_store_truncate(cairn_world *world, uint32_t count) {
     cairn_entity_store *store = &world->entities;
-    while (store->count > count) {
-        unlist(store, --store->count);
+    for (; store->count > count; store->count--) {
+        unlist(world, store->count - 1);
+        if (world->sharing.is_on) {
+            cairn_sharing_set(world, store->count - 1, false);
+        }
     }
 }
 
@@ -94,7 +101,7 @@ void cairn_store_take_handle(cairn_world *world, cairn_entity handle) {
     if (entity >= store->count) {
         cairn_store_extend(world, entity + 1);
     }
-    unlist(store, entity);
+    unlist(world, entity);
     uint32_t offset = store->records[entity].generation - cairn_entity_generation(handle);
     if (offset) {
         cairn_detail_take(world, entity);

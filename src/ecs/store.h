@@ -1,11 +1,12 @@
 /* Handing out entity indexes, with the memory that goes with each.
  *
  * Free indexes form a list, forwards through their records' `row` and, after the first, backwards
- * through their nodes' `previous`. Those below CAIRN_FIRST_AUTOMATIC_INDEX are left out of it. */
+ * through their nodes' `previous`. Those below CAIRN_FIRST_AUTOMATIC_INDEX are left out of it, as
+ * are those that ecs/sharing.h keeps. */
 #ifndef CAIRN_ECS_STORE_H
 #define CAIRN_ECS_STORE_H
 
-#include "ecs/world.h"
+#include "ecs/sharing.h"
 
 /* Sets up index zero and detail zero. */
 cairn_status cairn_store_start(cairn_world *world);
@@ -16,11 +17,15 @@ cairn_status cairn_store_grow(cairn_world *world);
 /* Makes sure that cairn_store_take has an index to give. */
 static inline cairn_status cairn_store_reserve(cairn_world *world) {
     const cairn_entity_store *store = &world->entities;
-    return store->count < store->capacity || store->first_free ? CAIRN_OK : cairn_store_grow(world);
+    bool has_index = store->count < store->capacity || (store->first_free && !world->sharing.is_on);
+    return has_index ? CAIRN_OK : cairn_store_grow(world);
 }
 
 /* An index whose generation is set. All else about it is for the caller to fill in. */
-static inline uint32_t cairn_store_take(cairn_world *world) {
+static inline uint32_t cairn_store_take(cairn_world *world, cairn_origin origin) {
+    if (CAIRN_UNLIKELY(world->sharing.is_on) && origin == CAIRN_ORIGIN_CONTENT) {
+        return cairn_sharing_take(world);
+    }
     cairn_entity_store *store = &world->entities;
     uint32_t entity = store->first_free;
     if (entity) {
@@ -62,7 +67,9 @@ void cairn_detail_release(cairn_world *world, uint32_t entity);
 static inline void cairn_store_put_back(cairn_world *world, uint32_t entity) {
     cairn_entity_store *store = &world->entities;
     store->nodes[entity].next = CAIRN_FREE_INDEX;
-    if (CAIRN_LIKELY(entity >= CAIRN_FIRST_AUTOMATIC_INDEX)) {
+    if (CAIRN_UNLIKELY(world->sharing.is_on) && cairn_sharing_has(world, entity)) {
+        cairn_sharing_set_spare(world, entity, true);
+    } else if (CAIRN_LIKELY(entity >= CAIRN_FIRST_AUTOMATIC_INDEX)) {
         store->nodes[store->first_free].previous = entity;
         store->records[entity].row = store->first_free;
         store->first_free = entity;
@@ -80,6 +87,10 @@ static inline void cairn_store_release(cairn_world *world, uint32_t entity) {
         uint32_t due = *generation + cairn_detail_of(world, entity)->generation_offset;
         cairn_detail_release(world, entity);
         *generation = due > *generation ? due - 1 : *generation;
+    }
+    if (CAIRN_UNLIKELY(world->sharing.is_on) &&
+        cairn_origin_of(world, entity) == CAIRN_ORIGIN_CONTENT) {
+        cairn_sharing_set(world, entity, true);
     }
     if (++*generation != 0) {
         cairn_store_put_back(world, entity);

@@ -66,6 +66,11 @@ static uint32_t trait_of(cairn_part_key key) {
 }
 
 static cairn_status add_column(cairn_world *world, cairn_table *table, cairn_typed_key part) {
+    if (part.type && (part.type->lifetime & CAIRN_LIFETIME_MOVES) &&
+        !CAIRN_RESERVE(&world->allocator, &world->tables.swap_room,
+                       part.type->layout.size + cairn_type_slack(part.type))) {
+        return CAIRN_WORLD_FAIL_MEMORY(world);
+    }
     cairn_table_column *column = &table->columns[table->column_count];
     *column = (cairn_table_column){.key = part.key, .type = part.type, .table = table};
     CAIRN_TRY(cairn_use_link(world, column));
@@ -419,4 +424,6 @@ void cairn_tables_free(cairn_world *world) {
     cairn_deallocate(&world->allocator, world->tables.by_parts.slots);
     cairn_deallocate(&world->allocator, world->tables.uses.slots);
     cairn_deallocate(&world->allocator, world->tables.draft.items);
+    cairn_deallocate(&world->allocator, world->tables.ranked.items);
+    cairn_deallocate(&world->allocator, world->tables.swap_room.items);
 }

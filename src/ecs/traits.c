@@ -91,7 +91,16 @@ static bool is_acyclic(const cairn_world *world, cairn_part_key key) {
            (cairn_traits_of(world, cairn_key_first(key)) & CAIRN_TRAIT_ACYCLIC);
 }
 
+static cairn_status require_not_local_tag(cairn_world *world, uint32_t entity, cairn_part_key key) {
+    if (key == cairn_key_of(CAIRN_LOCAL, 0)) {
+        return CAIRN_WORLD_FAIL(world, entity, key, CAIRN_ERROR_ARGUMENT,
+                                "whether an entity is local is settled when it is made");
+    }
+    return CAIRN_OK;
+}
+
 cairn_status cairn_traits_check(cairn_world *world, uint32_t entity, cairn_part_key key) {
+    CAIRN_TRY(cairn_is_local(world, entity) ? CAIRN_OK : require_not_local_tag(world, entity, key));
     uint32_t target = cairn_key_second(key);
     if (names_no_action(key)) {
         return CAIRN_WORLD_FAIL(world, entity, key, CAIRN_ERROR_ARGUMENT,
@@ -151,6 +160,7 @@ cairn_status cairn_traits_remove(cairn_world *world, uint32_t entity, cairn_part
     if (!cairn_owns(world, entity, key)) {
         return CAIRN_OK;
     }
+    CAIRN_TRY(require_not_local_tag(world, entity, key));
     if (!is_mirrored(world, entity, key)) {
         return toggle(world, entity, key);
     }
@@ -170,11 +180,13 @@ static cairn_status clear(cairn_world *world, uint32_t entity) {
     if (had_tag_pairs) {
         cairn_tables_drop_unused(world, entity);
     }
-    return CAIRN_OK;
+    return cairn_traits_tag_local(world, entity);
 }
 
 cairn_status cairn_traits_clear(cairn_world *world, uint32_t entity) {
-    /* A mirror names the entity as its target. Without one, there is but one step. */
-    bool outermost = cairn_detail_of(world, entity)->uses[1] && cairn_journal_enter(world);
+    /* A mirror names the entity as its target. Without one or a tag to keep, there is but one step.
+     */
+    bool outermost = (cairn_detail_of(world, entity)->uses[1] || cairn_is_local(world, entity)) &&
+                     cairn_journal_enter(world);
     return cairn_journal_leave(world, outermost, clear(world, entity));
 }

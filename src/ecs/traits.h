@@ -33,8 +33,17 @@ static inline bool cairn_traits_are_idle(const cairn_world *world, uint32_t enti
 cairn_status cairn_traits_add(cairn_world *world, uint32_t entity, cairn_part_key key);
 cairn_status cairn_traits_remove(cairn_world *world, uint32_t entity, cairn_part_key key);
 
-/* Makes a new child a prefab if its parent is one. */
+/* Gives a local entity the tag that keeps it out of the tables of others. */
+static inline cairn_status cairn_traits_tag_local(cairn_world *world, uint32_t entity) {
+    cairn_part_key key = cairn_key_of(CAIRN_LOCAL, 0);
+    return cairn_is_local(world, entity) && !cairn_owns(world, entity, key)
+               ? cairn_row_toggle(world, entity, key)
+               : CAIRN_OK;
+}
+
+/* Gives a new child its tags: it is a prefab if its parent is one. */
 static inline cairn_status cairn_traits_adopt(cairn_world *world, uint32_t child) {
+    CAIRN_TRY(cairn_traits_tag_local(world, child));
     return cairn_is_prefab(world, cairn_parent_of(world, child))
                ? cairn_traits_add(world, child, cairn_key_of(CAIRN_PREFAB, 0))
                : CAIRN_OK;

@@ -23,6 +23,7 @@ static cairn_status start(cairn_world *world) {
     cairn_host_offer_watching(&world->host);
     cairn_host_offer_observing(&world->host);
     cairn_host_offer_editing(&world->host);
+    cairn_host_offer_rewinding(&world->host);
     world->queue.values.allocator = world->allocator;
     world->ids.kernel = cairn_sha256_select();
     CAIRN_TRY(cairn_store_start(world));
@@ -45,6 +46,7 @@ cairn_status cairn_world_new(const cairn_world_desc *desc, cairn_world **world,
     }
     made->allocator = local.allocator;
     made->ids.seed = local.id_seed;
+    made->ids.local_seed = ~local.id_seed;
     cairn_status status = cairn_failure_export(made, start(made), error);
     if (status != CAIRN_OK) {
         cairn_world_free(made);

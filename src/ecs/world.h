@@ -65,12 +65,12 @@ typedef struct cairn_entity_detail {
 
 /* The bits of an entity's flags. All but the origin are clear outside a transaction. */
 enum {
-    CAIRN_FLAG_ORIGIN = 3,
-    CAIRN_FLAG_NEW = 1 << 2,       /* The transaction made it. */
-    CAIRN_FLAG_SAVED = 1 << 3,     /* The journal has all but its parts. */
-    CAIRN_FLAG_ROW_SAVED = 1 << 4, /* The journal has its parts. */
-    CAIRN_FLAG_RENAMED = 1 << 5,   /* The journal owns the name that it had. */
-    CAIRN_FLAG_REPLACED = 1 << 6   /* It was deleted, and another entity took its index. */
+    CAIRN_FLAG_ORIGIN = 7,
+    CAIRN_FLAG_NEW = 1 << 3,       /* The transaction made it. */
+    CAIRN_FLAG_SAVED = 1 << 4,     /* The journal has all but its parts. */
+    CAIRN_FLAG_ROW_SAVED = 1 << 5, /* The journal has its parts. */
+    CAIRN_FLAG_RENAMED = 1 << 6,   /* The journal owns the name that it had. */
+    CAIRN_FLAG_REPLACED = 1 << 7   /* It was deleted, and another entity took its index. */
 };
 
 /* Arrays by entity index. They are apart so that each operation loads only what it needs. */
@@ -89,7 +89,9 @@ typedef struct cairn_entity_store {
 
 typedef struct cairn_id_store {
     uint64_t seed;
-    uint64_t counter; /* The last one handed out. */
+    uint64_t counter;    /* The last one handed out. */
+    uint64_t local_seed; /* These two are for local entities. */
+    uint64_t local_counter;
     cairn_index index;
     uint32_t indexed_count; /* A living entity is in `index` if its own index is below this. */
     const cairn_sha256_kernel *kernel;
@@ -117,6 +119,8 @@ typedef struct cairn_table_store {
     size_t side_count;      /* How many side tables there are. */
     bool has_stale_storage; /* Some part may not be stored as its traits now say. */
     CAIRN_ARRAY(struct cairn_typed_key) draft; /* The parts of the table being looked for. */
+    CAIRN_ARRAY(struct cairn_ranked) ranked;
+    CAIRN_ARRAY(uint8_t) swap_room; /* For any one value that has a move hook. */
     uint64_t versions[CAIRN_TABLE_VERSIONS];
 } cairn_table_store;
 
@@ -180,6 +184,20 @@ typedef struct cairn_edit_observer {
     void *context;
 } cairn_edit_observer;
 
+/* See ecs/sharing.h. */
+typedef struct cairn_sharing {
+    bool is_on;
+    bool is_rewinding;     /* Until the open transaction ends. */
+    unsigned muted_events; /* Likewise. */
+    uint32_t generation;   /* The last one handed out. */
+    uint32_t highest_generation;
+    uint64_t *shared;      /* Sets of indexes: those that only content takes, */
+    uint64_t *spare;       /* and those of them that are free. */
+    uint64_t *spare_words; /* The words of `spare` that are not zero. */
+    size_t word_count;
+    size_t search_from; /* The words of `spare_words` before this are zero. */
+} cairn_sharing;
+
 struct cairn_world {
     /* While it is not zero, several threads are reading: every changing call fails, and no other
      * call writes anything. */
@@ -192,6 +210,7 @@ struct cairn_world {
     cairn_edit_observer edits;
     cairn_journal journal;
     cairn_id_store ids;
+    cairn_sharing sharing;
     cairn_hierarchy hierarchy;
     cairn_table_store tables;
     cairn_observer_store observers;
@@ -248,6 +267,15 @@ static inline uint32_t cairn_parent_of(const cairn_world *world, uint32_t entity
 
 static inline cairn_origin cairn_origin_of(const cairn_world *world, uint32_t entity) {
     return (cairn_origin)(world->entities.flags[entity] & CAIRN_FLAG_ORIGIN);
+}
+
+static inline bool cairn_is_local(const cairn_world *world, uint32_t entity) {
+    return entity && cairn_origin_of(world, entity) == CAIRN_ORIGIN_LOCAL;
+}
+
+/* That of a new child, unless it is asked to be local. */
+static inline cairn_origin cairn_origin_under(const cairn_world *world, uint32_t parent) {
+    return cairn_is_local(world, parent) ? CAIRN_ORIGIN_LOCAL : CAIRN_ORIGIN_CONTENT;
 }
 
 /* The pointer lasts until any entity gains a detail. Write only after cairn_detail_ensure. */

@@ -55,3 +55,4 @@ target_sources(cairn_objects PRIVATE
 add_subdirectory(desync)
 add_subdirectory(diff)
 add_subdirectory(migrate)
+add_subdirectory(rollback)

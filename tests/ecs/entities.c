@@ -42,6 +42,7 @@ static void built_ins_have_their_constants_and_derived_ids(void **state) {
                                         "sync.Synced",
                                         "sync.LatestOnly",
                                         "sync.Ephemeral",
+                                        "sync.Local",
                                         "flecs.core.Sparse",
                                         "flecs.core.DontFragment",
                                         "flecs.core.Acyclic",

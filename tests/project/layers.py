@@ -32,6 +32,7 @@ FOLDER_OF_PUBLIC_HEADER = {
     "host.h": "host",
     "snapshot.h": "snapshot",
     "tracker.h": "snapshot",
+    "rollback.h": "snapshot",
     "diff.h": "snapshot",
     "registry.h": "editor",
     "bus.h": "editor",

@@ -1,6 +1,7 @@
 /* Keeping the list of tables that a query may match. */
 #include "ecs/failure.h"
 #include "ecs/query/query.h"
+#include "ecs/ranking.h"
 
 static bool may_satisfy(const cairn_query *query, size_t index, const cairn_table *table) {
     const cairn_term *term = &query->terms[index];
@@ -94,6 +95,20 @@ static void reverse_from(cairn_candidates *candidates, size_t start) {
     }
 }
 
+static bool sort_by_rank(cairn_world *world, cairn_candidates *candidates) {
+    if (!cairn_ranking_start(world, candidates->tables.count)) {
+        return false;
+    }
+    for (size_t i = 0; i < candidates->tables.count; i++) {
+        cairn_ranking_add(world, cairn_rank_table(world, candidates->tables.items[i]));
+    }
+    cairn_ranking_sort(world);
+    for (size_t i = 0; i < candidates->tables.count; i++) {
+        candidates->tables.items[i] = world->tables.ranked.items[i].table;
+    }
+    return true;
+}
+
 /* Empties the list if a table in it may be gone, or was judged by what no longer holds. */
 static void forget_if_stale(cairn_query *query) {
     const cairn_world *world = query->dependent.world;
@@ -124,11 +139,15 @@ cairn_status cairn_query_catch_up(cairn_query *query) {
         return CAIRN_OK;
     }
     size_t known = candidates->tables.count;
-    if (!add_new_tables(query)) {
+    bool is_ranked = world->sharing.is_on;
+    if (!add_new_tables(query) ||
+        (is_ranked && candidates->tables.count > known && !sort_by_rank(world, candidates))) {
         candidates->tables.count = known;
         return CAIRN_WORLD_FAIL_MEMORY(world);
     }
-    reverse_from(candidates, known);
+    if (!is_ranked) {
+        reverse_from(candidates, known);
+    }
     candidates->last_serial = world->tables.last_serial;
     return CAIRN_OK;
 }

@@ -16,7 +16,7 @@ static inline cairn_term_set cairn_term_bit(size_t term) {
 
 /* The tables whose entities may match, as of the last time that a loop started. */
 typedef struct cairn_candidates {
-    CAIRN_ARRAY(cairn_table *) tables; /* Oldest first. */
+    CAIRN_ARRAY(cairn_table *) tables; /* Oldest first, or as ecs/ranking.h says. */
     uint64_t last_serial;              /* No newer table has been looked at. */
     uint64_t freed_count;              /* If the world's is higher, a pointer may dangle. */
     cairn_term_set dead;               /* The terms that name a dead entity. */

@@ -1,5 +1,6 @@
 /* Listing the rows that a loop may visit, in the order that it visits them. */
 #include "ecs/query/cursor.h"
+#include "ecs/ranking.h"
 
 /* Joins the rows to the last span if they follow it. */
 static bool add_span(const cairn_query *query, cairn_span_list *spans, cairn_span span) {
@@ -85,18 +86,35 @@ static const cairn_table *find_shortcut(const cairn_query *query) {
     return shortest && shortest->count < count_candidate_rows(query) ? shortest : NULL;
 }
 
+/* While sharing is on, the order is that which the candidates would give: local entities change the
+ * rows of a side table, and whether it is the shorter way. */
 static bool add_holders(cairn_walk *walk, const cairn_table *side) {
     const cairn_query *query = walk->cursor.query;
-    const cairn_table *judged = NULL;
+    cairn_world *world = query->dependent.world;
+    if (!cairn_ranking_start(world, side->count)) {
+        return false;
+    }
+    cairn_ranked judged = {0};
     bool is_admitted = false;
     for (uint32_t row = 0; row < side->count; row++) {
         uint32_t entity = cairn_index_of(side->entities[row]);
-        const cairn_table *table = cairn_table_of(query->dependent.world, entity);
-        if (table != judged) {
-            judged = table;
-            is_admitted = cairn_query_admits(query, table);
+        const cairn_entity_record *record = &world->entities.records[entity];
+        if (record->table != judged.table) {
+            judged = world->sharing.is_on ? cairn_rank_table(world, record->table)
+                                          : (cairn_ranked){.table = record->table};
+            is_admitted = cairn_query_admits(query, record->table);
         }
-        if (is_admitted && !add_entity(walk, entity)) {
+        judged.tie_break = record->table->column_count ? record->row : entity;
+        judged.entity = entity;
+        if (is_admitted) {
+            cairn_ranking_add(world, judged);
+        }
+    }
+    if (world->sharing.is_on) {
+        cairn_ranking_sort(world);
+    }
+    for (size_t i = 0; i < world->tables.ranked.count; i++) {
+        if (!add_entity(walk, world->tables.ranked.items[i].entity)) {
             return false;
         }
     }

@@ -77,7 +77,7 @@ static cairn_status describe_spawn(cairn_stage *stage, const cairn_entity_desc *
         CAIRN_TRY(check_unborn(stage, desc.parent, "parent"));
     }
     command->first = desc.parent;
-    if (!desc.name && !desc.handle && cairn_id_is_none(&desc.id)) {
+    if (!desc.name && !desc.handle && !desc.is_local && cairn_id_is_none(&desc.id)) {
         return CAIRN_OK;
     }
     char *name = NULL;

@@ -1,0 +1,21 @@
+target_sources(cairn_objects PRIVATE
+  capture.c
+  chains.c
+  checkpoints.c
+  export.c
+  gather.c
+  join.c
+  likeness.c
+  pages.c
+  recycler.c
+  records.c
+  rewind.c
+  rewind_entities.c
+  rewind_order.c
+  rewind_parts.c
+  rewind_values.c
+  ring.c
+  shapes.c
+  view.c
+  view_watch.c
+)
