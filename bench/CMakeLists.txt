@@ -7,6 +7,7 @@ add_executable(cairn-bench
   measure.c
   openssl.c
   process.c
+  rollback_rows.c
   saved_world.c
   snapshot_rows.c
   tracker_rows.c

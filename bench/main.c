@@ -35,6 +35,8 @@ static const bench_row rows[] = {
      "the root after one edit in 1M entities, over root's baseline"},
     {"dirty-percent", bench_dirty_percent, bench_openssl_missing, 0.15, 0.04,
      "the root after 10,000 edits in 1M entities, over root's baseline"},
+    {"rollback", bench_rollback, NULL, 4, 1.5,
+     "a checkpoint and a rewind of 10k moving entities, over memcpy out and back"},
     {"memory", bench_memory, bench_process_missing, 10, 6,
      "the peak memory of a process that tracks 1M entities, over their data"},
     {"ecs-create", bench_ecs_create, bench_flecs_missing, 1, 0.5,

@@ -17,6 +17,9 @@ bench_result bench_ecs_delete(void);
 /* hash_rows.c */
 bench_result bench_hash(void);
 
+/* rollback_rows.c */
+bench_result bench_rollback(void);
+
 /* snapshot_rows.c */
 bench_result bench_root(void);
 bench_result bench_root_scale(void);

@@ -16,3 +16,11 @@ foreach(source frame_root.c quickstart.c quickstart.cpp references.c save_game.c
 endforeach()
 
 include(editor.cmake)
+
+add_executable(example_netcode netcode.c netcode_game.c)
+target_link_libraries(example_netcode PRIVATE cairn::cairn_shared)
+
+add_test(NAME examples/netcode COMMAND example_netcode)
+add_test(NAME examples/netcode_desync COMMAND example_netcode --plant-desync)
+set_tests_properties(examples/netcode_desync PROPERTIES
+                     PASS_REGULAR_EXPRESSION "desync at frame [0-9]+:.*Ship.*health")

@@ -2,3 +2,5 @@ add_library(cairn_test_rollback_peer STATIC peer.c)
 target_link_libraries(cairn_test_rollback_peer PUBLIC cairn_test_support)
 
 cairn_add_test(random LIBRARIES cairn_test_rollback_peer)
+cairn_add_test(ring LIBRARIES cairn_test_rollback_peer)
+cairn_add_test(join LIBRARIES cairn_test_rollback_peer)

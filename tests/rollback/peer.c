@@ -436,3 +436,8 @@ void assert_in_step(test_state a, test_state b) {
     assert_memory_equal(&a.root, &b.root, sizeof a.root);
     assert_int_equal(a.order, b.order);
 }
+
+void assert_same(test_state a, test_state b) {
+    assert_in_step(a, b);
+    assert_int_equal(a.handles, b.handles);
+}

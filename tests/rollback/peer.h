@@ -72,6 +72,8 @@ test_state peer_state(test_peer *peer);
 /* The handles, rows and values of the local entities. */
 uint64_t peer_local_state(test_peer *peer);
 
+/* For two peers, and for one. */
 void assert_in_step(test_state a, test_state b);
+void assert_same(test_state a, test_state b);
 
 #endif

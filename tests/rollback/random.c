@@ -17,11 +17,6 @@ static uint64_t seed_count(void) {
     return text ? strtoull(text, NULL, 10) : 3;
 }
 
-static void assert_same(test_state a, test_state b) {
-    assert_in_step(a, b);
-    assert_int_equal(a.handles, b.handles);
-}
-
 static void check_tracker(test_peer *peer, cairn_tracker *tracker, const test_state *expected) {
     cairn_cid root;
     assert_ok(cairn_tracker_root(tracker, NULL, &root, &peer->error), &peer->error);
