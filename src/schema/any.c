@@ -133,6 +133,6 @@ cairn_bytes cairn_any_decode(cairn_cursor *in, const cairn_codec_env *env, cairn
     if (room->failed) {
         cairn_refuse_memory(in);
     }
-    bool is_none = in->status != CAIRN_OK || value.data[0] == CAIRN_CBOR_NULL;
+    bool is_none = in->status != CAIRN_OK || !value.data || value.data[0] == CAIRN_CBOR_NULL;
     return is_none ? (cairn_bytes){0} : value;
 }

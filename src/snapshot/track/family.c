@@ -184,28 +184,30 @@ void cairn_family_list_order(cairn_tracker *tracker, uint32_t node, unsigned fla
 
 void cairn_family_update_order(cairn_tracker *tracker, uint32_t node) {
     cairn_node_detail *family = cairn_node_detail_of(tracker, node);
-    cairn_buffer ids = {.allocator = tracker->host.allocator};
+    cairn_buffer empty = {.allocator = tracker->host.allocator};
     if (!family->order) {
-        family->order = cairn_allocate(&ids.allocator, 1, sizeof *family->order);
+        family->order = cairn_allocate(&empty.allocator, 1, sizeof *family->order);
         if (!cairn_tracker_got_memory(tracker, family->order != NULL)) {
             return;
         }
-        *family->order = (cairn_saved_order){ids, ids, true};
+        *family->order = (cairn_saved_order){empty, empty, true};
     }
     cairn_saved_order *order = family->order;
     if (!order->is_stale) {
         return;
     }
     order->is_stale = false;
-    cairn_family_list_order(tracker, node, CAIRN_NODE_SELECTED, &ids);
+    cairn_buffer before = order->ids;
+    order->ids = empty;
+    cairn_family_list_order(tracker, node, CAIRN_NODE_SELECTED, &order->ids);
+    cairn_bytes ids = cairn_buffer_bytes(&order->ids);
     if (tracker->outline.status == CAIRN_OK &&
-        !cairn_bytes_equal(cairn_buffer_bytes(&ids), cairn_buffer_bytes(&order->ids))) {
+        !cairn_bytes_equal(ids, cairn_buffer_bytes(&before))) {
         (void)cairn_tracker_check(
             tracker, cairn_order_compose(&tracker->lanes->writer, (const cairn_id *)ids.data,
                                          ids.size / sizeof(cairn_id), &order->encoded));
     }
-    cairn_buffer_free(&order->ids);
-    order->ids = ids;
+    cairn_buffer_free(&before);
 }
 
 void cairn_family_forget_order(const cairn_tracker *tracker, cairn_node_detail *detail) {

@@ -29,8 +29,9 @@ bool cairn_nodes_start(cairn_tracker *tracker, size_t count) {
 void cairn_nodes_free(cairn_tracker *tracker) {
     const cairn_allocator *allocator = &tracker->host.allocator;
     cairn_outline *outline = &tracker->outline;
-    for (size_t i = 0, left = outline->long_key_count; left; i++) {
-        cairn_long_key *key = outline->nodes.items[i].item.long_key;
+    /* In a large world without names, the few that have keys were met last. */
+    for (size_t i = outline->nodes.count, left = outline->long_key_count; left;) {
+        cairn_long_key *key = outline->nodes.items[--i].item.long_key;
         left -= key != NULL;
         if (key) {
             cairn_deallocate(allocator, key);
@@ -175,9 +176,9 @@ cairn_bytes cairn_node_spell_key(cairn_tracker *tracker, uint32_t node, uint32_t
         return cairn_bytes_at(item->short_key, sizeof item->short_key);
     }
     tracker->key.size = 0;
-    cairn_child_key_write(&tracker->key,
-                          outer ? cairn_node_id(cairn_node_at(tracker, outer)) : NULL,
-                          cairn_text(name), cairn_node_id(cairn_node_at(tracker, node)));
+    cairn_id parent = *cairn_node_id(cairn_node_at(tracker, outer));
+    cairn_child_key_write(&tracker->key, outer ? &parent : NULL, cairn_text(name),
+                          cairn_node_id(cairn_node_at(tracker, node)));
     return cairn_tracker_got_memory(tracker, !tracker->key.failed)
                ? cairn_buffer_bytes(&tracker->key)
                : (cairn_bytes){0};

@@ -42,7 +42,8 @@ static cairn_plan *allocate_plan(cairn_tracker *tracker, const cairn_batch *batc
     size_t each = sizeof(cairn_column) + sizeof(cairn_plan_step) + 2 * sizeof(cairn_plan_term);
     cairn_plan *plan =
         cairn_allocate_zeroed(&tracker->host.allocator, count + sizeof *plan / each + 1, each);
-    if (!cairn_tracker_got_memory(tracker, plan != NULL)) {
+    if (!plan) {
+        (void)cairn_tracker_fail(tracker, CAIRN_FAIL_MEMORY(tracker->error));
         return NULL;
     }
     plan->columns = (cairn_column *)(plan + 1);
