@@ -77,7 +77,8 @@ static bool add_verdict(comparison *self, const named_type *before, const named_
 
 /* One of the two may be NULL. */
 static bool compare_type(comparison *self, const named_type *before, const named_type *after) {
-    cairn_verdict verdict = after ? CAIRN_VERDICT_SAFE : CAIRN_VERDICT_NEEDS_MIGRATION;
+    bool loses_values = !after && before->layout->sync != CAIRN_SYNC_EPHEMERAL;
+    cairn_verdict verdict = loses_values ? CAIRN_VERDICT_NEEDS_MIGRATION : CAIRN_VERDICT_SAFE;
     cairn_compare_desc desc =
         CAIRN_DESC(cairn_compare_desc, .on_difference = add_reason, .context = self);
     cairn_error error;

@@ -312,6 +312,22 @@ static void a_living_singleton_follows_its_type(void **state) {
     cairn_world_free(world);
 }
 
+static void a_living_world_reports_the_pairs_of_a_dropped_constant(void **state) {
+    (void)state;
+    cairn_world *world =
+        world_of("enum Old { A, B }\nenum New(A)", "a { (Old, A) }\nb { (Old, B) }", NULL);
+    cairn_world *expected = world_of("enum New(A)", "a { (New, A) }\nb {}", NULL);
+    rule_set rules;
+    cairn_error error;
+    rule_set_open(&rules, "Old: drop B\nOld: rename to New", CAIRN_UNKNOWN_KEEP);
+    assert_ok(cairn_migrate_world(cairn_world_host(world), rules.migrations, &error), &error);
+    assert_same_root(world, root_of(expected));
+    assert_string_equal(rules.dropped, "Old.B 1; ");
+    cairn_migrations_free(rules.migrations);
+    cairn_world_free(expected);
+    cairn_world_free(world);
+}
+
 static void reading_rules_survives_any_failed_allocation(void **state) {
     (void)state;
     static const char text[] =
@@ -341,6 +357,7 @@ int main(void) {
         cmocka_unit_test(a_living_world_keeps_its_handles_whatever_allocation_fails),
         cmocka_unit_test(a_living_world_is_migrated_whole_or_not_at_all),
         cmocka_unit_test(a_living_singleton_follows_its_type),
+        cmocka_unit_test(a_living_world_reports_the_pairs_of_a_dropped_constant),
         cmocka_unit_test(reading_rules_survives_any_failed_allocation)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

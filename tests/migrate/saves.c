@@ -271,6 +271,26 @@ static void unknown_types_are_kept_refused_or_dropped(void **state) {
            CAIRN_ERROR_LAYOUT, CAIRN_UNKNOWN_REFUSE);
 }
 
+static void rules_do_not_judge_a_type_that_was_only_kept(void **state) {
+    (void)state;
+    static const char types[] = "struct Mod(old: i32)";
+    static const char *const scenes[] = {"a { Mod: {1} }", "b { Mod: {2} }"};
+    cairn_world *world = world_of("", "", NULL);
+    rule_set rules;
+    cairn_error error;
+    rule_set_open(&rules, "Mod: rename old to new", CAIRN_UNKNOWN_KEEP);
+    for (size_t i = 0; i < 2; i++) {
+        cairn_world *level = world_of(types, scenes[i], NULL);
+        assert_ok(carry_over(level, world, rules.migrations, &error), &error);
+        cairn_world_free(level);
+    }
+    cairn_world *expected = world_of(types, "a { Mod: {1} }\nb { Mod: {2} }", NULL);
+    assert_same_root(world, root_of(expected));
+    cairn_migrations_free(rules.migrations);
+    cairn_world_free(expected);
+    cairn_world_free(world);
+}
+
 static void any_spelling_of_a_rules_file_reads_alike(void **state) {
     (void)state;
     TELL("struct H(hp: i32, s: u8)", "a { H: {1} }",
@@ -326,6 +346,7 @@ int main(void) {
         cmocka_unit_test(prefabs_and_orders_survive),
         cmocka_unit_test(a_type_is_split),
         cmocka_unit_test(unknown_types_are_kept_refused_or_dropped),
+        cmocka_unit_test(rules_do_not_judge_a_type_that_was_only_kept),
         cmocka_unit_test(any_spelling_of_a_rules_file_reads_alike),
         cmocka_unit_test(bad_rules_are_refused_with_their_place)};
     return cmocka_run_group_tests(tests, NULL, NULL);

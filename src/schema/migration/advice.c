@@ -195,9 +195,7 @@ cairn_status cairn_migrator_check_current(cairn_migrator *self, const char *path
     cairn_trace *trace = NULL;
     CAIRN_TRY(rule ? cairn_trace_new(self, path, current, &trace) : CAIRN_OK);
     while (rule) {
-        /* Moving or dropping a type leaves nothing behind to do it to again. */
-        bool cannot_repeat = rule->verb == CAIRN_VERB_DEFAULT ||
-                             (rule->verb <= CAIRN_VERB_DROP && cairn_migration_is_whole(rule));
+        bool cannot_repeat = rule->verb == CAIRN_VERB_DEFAULT || cairn_migration_ends_subject(rule);
         if (!cannot_repeat && cairn_branch_matches(&trace->first, rule)) {
             return refuse_repeat(self, rule, &trace->first, old);
         }

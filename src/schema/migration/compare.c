@@ -11,9 +11,11 @@ typedef struct comparison {
     cairn_buffer member; /* Its failure stands for any lack of memory. */
     cairn_error reason;
     cairn_verdict verdict;
+    bool has_no_values; /* The old type is Ephemeral. */
 } comparison;
 
 static void report(comparison *self, cairn_verdict verdict) {
+    verdict = self->has_no_values ? CAIRN_VERDICT_SAFE : verdict;
     self->verdict = verdict > self->verdict ? verdict : self->verdict;
     cairn_layout_difference difference = {verdict, cairn_buffer_terminate(&self->member),
                                           self->reason.message};
@@ -330,6 +332,7 @@ static cairn_status compare(comparison *self, const cairn_layout *before, const 
     cairn_layout normal[2];
     CAIRN_TRY(normalize(&self->arena, before, &normal[0], error));
     CAIRN_TRY(normalize(&self->arena, after, &normal[1], error));
+    self->has_no_values = normal[0].sync == CAIRN_SYNC_EPHEMERAL;
     compare_layouts(self, &normal[0], &normal[1]);
     return cairn_buffer_status(&self->member, error);
 }

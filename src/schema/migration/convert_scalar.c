@@ -291,7 +291,7 @@ static bool relabel(const scalar_run *self, cairn_item *item) {
     }
     const cairn_label *label = &converter->labels[found->item];
     if (label->dropped_by) {
-        cairn_migrator_count_drop(self->migrator, label->dropped_by);
+        cairn_migrator_count_drops(self->migrator, label->dropped_by, 1);
     } else if (cairn_kind_is_number(converter->to->kind) ||
                converter->to->kind == CAIRN_KIND_BOOL) {
         *item = integer_item(cairn_kind_is_signed(converter->from->base), label->value);

@@ -215,6 +215,11 @@ static size_t list_depth(const cairn_layout *layout) {
     return depth;
 }
 
+/* What lies in an `any` is of that kind too, and of no type. */
+static const cairn_layout *inner_of(const cairn_layout *stated) {
+    return stated ? stated : cairn_layout_of_kind(CAIRN_KIND_ANY);
+}
+
 static cairn_status compile_list(cairn_migrator *self, cairn_conversion job,
                                  cairn_converter *converter) {
     const cairn_layout *from = converter->from;
@@ -224,7 +229,7 @@ static cairn_status compile_list(cairn_migrator *self, cairn_conversion job,
     converter->form = CAIRN_CONVERT_LIST;
     converter->wraps = may_change_depth && list_depth(from) < list_depth(to);
     converter->unwraps = may_change_depth && list_depth(from) > list_depth(to);
-    job.from = converter->wraps || is_loose ? job.from : from->element;
+    job.from = converter->wraps ? job.from : inner_of(from->element);
     job.to = converter->unwraps ? job.to : to->element;
     CAIRN_TRY(cairn_converter_compile(self, job, &converter->element));
     bool is_same_length = from->kind == to->kind && from->count == to->count;
@@ -239,12 +244,11 @@ static cairn_status compile_list(cairn_migrator *self, cairn_conversion job,
 
 static cairn_status compile_map(cairn_migrator *self, cairn_conversion job,
                                 cairn_converter *converter) {
-    bool is_loose = converter->from->kind != CAIRN_KIND_MAP;
     converter->form = CAIRN_CONVERT_MAP;
-    job.from = is_loose ? job.from : converter->from->key;
+    job.from = inner_of(converter->from->key);
     job.to = converter->to->key;
     CAIRN_TRY(cairn_converter_compile(self, job, &converter->key));
-    job.from = is_loose ? job.from : converter->from->element;
+    job.from = inner_of(converter->from->element);
     job.to = converter->to->element;
     return cairn_converter_compile(self, job, &converter->element);
 }

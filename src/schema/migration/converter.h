@@ -30,8 +30,9 @@ typedef struct cairn_migrator {
 cairn_status cairn_migrator_open(cairn_migrator *self, const cairn_allocator *allocator);
 void cairn_migrator_close(cairn_migrator *self);
 
-static inline void cairn_migrator_count_drop(cairn_migrator *self, const cairn_migration *rule) {
-    self->dropped[cairn_migration_number(self->migrations, rule)]++;
+static inline void cairn_migrator_count_drops(cairn_migrator *self, const cairn_migration *rule,
+                                              size_t count) {
+    self->dropped[cairn_migration_number(self->migrations, rule)] += count;
 }
 
 /* Tells the program of all that rules have dropped. */

@@ -12,6 +12,7 @@
 #include <float.h>
 
 enum {
+    MAX_LISTED = 1024,
     MIN_CID_SIZE = 14 /* The first 7 characters are the same in all. */
 };
 
@@ -120,9 +121,9 @@ static const char *read_any_member(parser *self, const char *keyword) {
 }
 
 static void add_word(parser *self, cairn_words *words, const char *word) {
-    if (words->count == CAIRN_MAX_LAYOUT_PARTS) {
+    if (words->count == MAX_LISTED) {
         CAIRN_RULE_TOKENS_FAIL(&self->tokens, CAIRN_ERROR_LIMIT, "a rule lists more than %d names",
-                               CAIRN_MAX_LAYOUT_PARTS);
+                               MAX_LISTED);
     }
     require_memory(self, CAIRN_PUSH(&self->lent, words, word));
 }

@@ -178,7 +178,7 @@ static void run_step(const run *self, const cairn_recipe_step *step) {
     } else if (step->action == CAIRN_ACTION_LITERAL) {
         self->cells[step->to] = step->value;
     } else if (step->action == CAIRN_ACTION_DROP) {
-        cairn_migrator_count_drop(self->migrator, step->rule);
+        cairn_migrator_count_drops(self->migrator, step->rule, 1);
     } else {
         fill_cell(self, step);
     }

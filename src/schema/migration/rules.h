@@ -87,8 +87,9 @@ static inline size_t cairn_migration_number(const cairn_migrations *migrations,
     return (size_t)(rule - migrations->rules.items);
 }
 
-static inline bool cairn_migration_is_whole(const cairn_migration *rule) {
-    return !rule->member && !rule->inputs.count;
+/* Whether it renames or drops the whole type, which leaves nothing to do that to again. */
+static inline bool cairn_migration_ends_subject(const cairn_migration *rule) {
+    return (rule->verb == CAIRN_VERB_RENAME || rule->verb == CAIRN_VERB_DROP) && !rule->member;
 }
 
 /* Makes the place of a failure that has been filled in a column of the rule. Returns `status`. */

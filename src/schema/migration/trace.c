@@ -512,6 +512,12 @@ static cairn_status move(cairn_trace *trace, cairn_branch *branch, const cairn_m
     cairn_buffer_append_text(&path, branch->path + strlen(rule->subject));
     branch->path = cairn_buffer_terminate(&path);
     branch->moved_by = rule;
+    if (path.size > CAIRN_MAX_NAME_SIZE) {
+        cairn_error_set(trace->migrator->error, CAIRN_ERROR_LIMIT,
+                        "the new path is longer than %d bytes", CAIRN_MAX_NAME_SIZE);
+        return cairn_error_in_migration(trace->migrator->error, CAIRN_ERROR_LIMIT, rule,
+                                        rule->target_column);
+    }
     return cairn_buffer_status(&path, trace->migrator->error);
 }
 

@@ -66,6 +66,7 @@ cairn_member_fate cairn_fate_of_member(const cairn_fate *fate, cairn_bytes name)
     }
     cairn_member_fate result = {.name = slot && slot->name ? cairn_text(slot->name) : name};
     bool is_dropped = slot && slot->taken_by && slot->taken_by->verb == CAIRN_VERB_DROP;
+    result.ended_by = is_dropped ? slot->taken_by : cairn_fate_ended_by(fate);
     for (size_t i = 0; !is_dropped && i < fate->heir_count; i++) {
         result.heir = fate->heirs[i].branch == branch ? &fate->heirs[i] : result.heir;
     }
@@ -80,7 +81,7 @@ cairn_status cairn_fate_convert(cairn_fate *fate, cairn_bytes value, cairn_buffe
     fate->is_compiled = true;
     for (const cairn_branch *branch = &fate->trace->first; branch; branch = branch->next) {
         if (branch->dropped_by) {
-            cairn_migrator_count_drop(migrator, branch->dropped_by);
+            cairn_migrator_count_drops(migrator, branch->dropped_by, 1);
         }
     }
     if (!fate->heir_count) {

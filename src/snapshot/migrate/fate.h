@@ -33,6 +33,12 @@ static inline cairn_heir *cairn_fate_successor(const cairn_fate *fate) {
     return fate->heir_count && fate->heirs->branch == &fate->trace->first ? fate->heirs : NULL;
 }
 
+/* The rule to blame if there is no successor. */
+static inline const cairn_migration *cairn_fate_ended_by(const cairn_fate *fate) {
+    const cairn_branch *first = &fate->trace->first;
+    return first->dropped_by || !first->next ? first->dropped_by : first->next->moved_by;
+}
+
 /* Fails, at the rule that names it, over an heir that is no type of the world's. */
 cairn_status cairn_fate_refuse_heir(const cairn_heir *heir, const cairn_host *host,
                                     cairn_error *error);
@@ -41,6 +47,7 @@ cairn_status cairn_fate_refuse_heir(const cairn_heir *heir, const cairn_host *ho
 typedef struct cairn_member_fate {
     const cairn_heir *heir; /* Its new parent. NULL if it is dropped. */
     cairn_bytes name;
+    const cairn_migration *ended_by; /* The rule to blame if it is dropped. */
 } cairn_member_fate;
 
 cairn_member_fate cairn_fate_of_member(const cairn_fate *fate, cairn_bytes name);

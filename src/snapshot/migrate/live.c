@@ -9,7 +9,8 @@
 typedef struct subject {
     cairn_entity entity;
     cairn_entity successor; /* Zero if it is gone. */
-    cairn_fate fate;        /* It has a trace only if the entity's values go elsewhere. */
+    const cairn_migration *ended_by;
+    cairn_fate fate; /* It has a trace only if the entity's values go elsewhere. */
     const cairn_codec *codec;
 } subject;
 
@@ -84,6 +85,7 @@ static cairn_status settle_member(live_job *self, subject *member, const cairn_e
     cairn_bytes name = cairn_text(info->name);
     if (owner->fate.trace && cairn_name_table_find(owner->fate.names, name)) {
         cairn_member_fate fate = cairn_fate_of_member(&owner->fate, name);
+        member->ended_by = fate.ended_by;
         member->successor =
             fate.heir ? self->host.find_child(self->host.world, fate.heir->entity, fate.name) : 0;
         if (fate.heir && !member->successor) {
@@ -120,9 +122,8 @@ static cairn_status settle(live_job *self, subject *own) {
     }
     own->fate = fate;
     own->successor = successor ? successor->entity : 0;
-    return info.layout
-               ? cairn_codec_compile(&self->migrator.arena, info.layout, &own->codec, self->error)
-               : CAIRN_OK;
+    own->ended_by = cairn_fate_ended_by(&fate);
+    return CAIRN_OK;
 }
 
 static cairn_status find_subject(live_job *self, cairn_entity entity, subject **found) {
@@ -163,17 +164,15 @@ static cairn_status add_edit(live_job *self, edit_list *list, const cairn_column
 static cairn_status convert_values(live_job *self, subject *type, const cairn_batch *batch,
                                    const cairn_column *column, size_t first) {
     cairn_codec_env env = self->migrator.env;
-    const cairn_codec *codec = type->codec;
-    if (!codec) {
+    if (!type->codec) {
         const cairn_layout *layout = cairn_host_describe(&self->host, type->entity).layout;
         CAIRN_TRY(cairn_codec_compile(&self->migrator.arena, layout, &type->codec, self->error));
-        codec = type->codec;
     }
     for (size_t row = 0; row < batch->count; row++) {
         env.owner = batch->entities[row];
         self->migrator.env.owner = env.owner;
         self->saved.size = 0;
-        cairn_status status = cairn_codec_encode(codec, cairn_column_value(column, row), &env,
+        cairn_status status = cairn_codec_encode(type->codec, cairn_column_value(column, row), &env,
                                                  &self->saved, self->error);
         status = status == CAIRN_OK ? cairn_buffer_status(&self->saved, self->error) : status;
         cairn_bytes value = cairn_buffer_bytes(&self->saved);
@@ -213,13 +212,6 @@ static cairn_status add_gain(live_job *self, const cairn_batch *batch, const cai
     return CAIRN_OK;
 }
 
-static void count_drops(live_job *self, const subject *gone, size_t count) {
-    const cairn_migration *rule = gone->fate.trace ? gone->fate.trace->first.dropped_by : NULL;
-    if (rule) {
-        self->migrator.dropped[cairn_migration_number(self->migrator.migrations, rule)] += count;
-    }
-}
-
 static cairn_status read_column(live_job *self, const cairn_batch *batch,
                                 const cairn_column *column) {
     subject *sides[2];
@@ -234,8 +226,9 @@ static cairn_status read_column(live_job *self, const cairn_batch *batch,
     CAIRN_TRY(changes ? add_edit(self, &self->losses, column, batch->entities, batch->count)
                       : CAIRN_OK);
     for (size_t i = 0; i < CAIRN_COUNT(sides); i++) {
-        if (sides[i] != type && sides[i]->entity && !sides[i]->successor) {
-            count_drops(self, sides[i], batch->count);
+        bool has_heirs = sides[i] == type && type->fate.heir_count;
+        if (sides[i]->entity && !sides[i]->successor && !has_heirs) {
+            cairn_migrator_count_drops(&self->migrator, sides[i]->ended_by, batch->count);
             return CAIRN_OK;
         }
     }

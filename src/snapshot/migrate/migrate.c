@@ -114,21 +114,25 @@ static cairn_status settle_type(cairn_rewrite *self, cairn_subject *subject, boo
     return CAIRN_OK;
 }
 
-/* Nothing can tell old values from new here, so a rule that matches them is at fault. */
+/* A world may keep an old type beside its heirs, for cairn_migrate_world. */
+static bool is_in_transit(const cairn_migrations *migrations, const char *path) {
+    const cairn_migration *rule = cairn_migrations_next(migrations, path, 0);
+    while (rule && rule->verb != CAIRN_VERB_SPLIT && !cairn_migration_ends_subject(rule)) {
+        rule =
+            cairn_migrations_next(migrations, path, cairn_migration_number(migrations, rule) + 1);
+    }
+    return rule;
+}
+
+/* A rule that matches the program's own layout is at fault. A type that an earlier restore has
+ * brought may be as old as it likes. */
 static cairn_status check_current(cairn_rewrite *self, const cairn_subject *subject) {
     const cairn_fate *fate = &subject->fate;
-    bool is_in_transit = false;
-    const cairn_migrations *migrations = self->migrator.migrations;
-    for (const cairn_migration *rule = cairn_migrations_next(migrations, fate->path, 0); rule;
-         rule = cairn_migrations_next(migrations, fate->path,
-                                      cairn_migration_number(migrations, rule) + 1)) {
-        is_in_transit = is_in_transit || rule->verb == CAIRN_VERB_SPLIT ||
-                        (rule->verb <= CAIRN_VERB_DROP && cairn_migration_is_whole(rule));
+    if (!subject->is_current || is_in_transit(self->migrator.migrations, fate->path) ||
+        cairn_host_describe(self->host, subject->own).origin != CAIRN_ORIGIN_OUTSIDE) {
+        return CAIRN_OK;
     }
-    /* A world may keep an old type beside its heirs, for cairn_migrate_world. */
-    return subject->is_current && !is_in_transit
-               ? cairn_migrator_check_current(&self->migrator, fate->path, fate->saved, fate->saved)
-               : CAIRN_OK;
+    return cairn_migrator_check_current(&self->migrator, fate->path, fate->saved, fate->saved);
 }
 
 /* A tag, relationship, prefab or namespace matters if a rule moves it, or it has become a type. */

@@ -17,7 +17,7 @@ static bool is_discarded(const cairn_rewrite *self, uint32_t record) {
 static cairn_status count_drop(cairn_rewrite *self, uint32_t record) {
     const cairn_subject *subject = cairn_node_subject(self, record);
     if (subject && subject->fate.trace->first.dropped_by) {
-        cairn_migrator_count_drop(&self->migrator, subject->fate.trace->first.dropped_by);
+        cairn_migrator_count_drops(&self->migrator, subject->fate.trace->first.dropped_by, 1);
         return CAIRN_OK;
     }
     cairn_node_detail *detail = NULL;
