@@ -25,9 +25,12 @@ cairn_status cairn_world_visit_created(cairn_world *world,
                                        cairn_status (*visit)(void *context, cairn_creation made),
                                        void *context);
 
-/* How many entities the transaction has made, and one of them, which may be dead. */
+/* How many entities the transaction has made, living or not. */
 size_t cairn_world_created_count(const cairn_world *world);
-cairn_entity cairn_world_created(const cairn_world *world, size_t position);
+
+/* The same for the copies of prefabs' children, and one of those. */
+size_t cairn_world_copy_count(const cairn_world *world);
+cairn_creation cairn_world_copy(const cairn_world *world, size_t position);
 
 /* As cairn_observe, but deaf to what happens after cairn_world_begin: scripts, restores, undo. */
 cairn_status cairn_observe_program(cairn_world *world, const cairn_observer_desc *desc,

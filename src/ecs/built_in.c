@@ -31,6 +31,11 @@ static const struct group {
      "NotQueryable Empty constant OnAdd OnRemove OnSet OnTableCreate OnTableDelete "
      "CanToggle Final Inheritable "
      "OneOf Reflexive Relationship Singleton Target Trait Transitive Traversable"},
+    {"flecs.pipeline", CAIRN_KIND_NONE,
+     "Pipeline Phase OnStart PreFrame OnLoad PostLoad PreUpdate OnUpdate OnValidate PostUpdate "
+     "PreStore OnStore PostFrame"},
+    {"flecs.system", CAIRN_KIND_NONE, "System TickSource"},
+    {"flecs.timer", CAIRN_KIND_NONE, "Timer RateFilter"},
     {"flecs.doc", CAIRN_KIND_NONE, "Brief Detail Link Color Uuid"},
     {"flecs.script", CAIRN_KIND_NONE, "ConstVar core math"},
 
@@ -99,14 +104,39 @@ static const struct group {
     {"sync", CAIRN_KIND_BLOB, "Blob"},
 };
 
-/* Structs of one member. */
-static const struct wrapper {
+#define STRUCT_OF(items)                                                                           \
+    {                                                                                              \
+        CAIRN_LAYOUT_SIZES, .kind = CAIRN_KIND_STRUCT, .members = (items),                         \
+                            .member_count = CAIRN_COUNT(items)                                     \
+    }
+
+static const cairn_member translation_members[] = {{.name = "factor", .kind = CAIRN_KIND_I32},
+                                                   {.name = "power", .kind = CAIRN_KIND_I32}};
+static const cairn_member range_members[] = {{.name = "min", .kind = CAIRN_KIND_F64},
+                                             {.name = "max", .kind = CAIRN_KIND_F64}};
+static const cairn_layout translation = STRUCT_OF(translation_members);
+static const cairn_layout range = STRUCT_OF(range_members);
+
+/* The members go up to the first without a name. */
+static const struct structure {
     const char *path;
-    const char *member;
-    cairn_kind kind;
-} wrappers[] = {
-    {"flecs.doc.Description", "value", CAIRN_KIND_STRING},
-    {"flecs.core.DefaultChildComponent", "component", CAIRN_KIND_ENTITY},
+    cairn_member members[6];
+} structures[] = {
+    {"flecs.doc.Description", {{.name = "value", .kind = CAIRN_KIND_STRING}}},
+    {"flecs.core.DefaultChildComponent", {{.name = "component", .kind = CAIRN_KIND_ENTITY}}},
+    {"flecs.meta.unit",
+     {{.name = "symbol", .kind = CAIRN_KIND_STRING},
+      {.name = "prefix", .kind = CAIRN_KIND_ENTITY},
+      {.name = "base", .kind = CAIRN_KIND_ENTITY},
+      {.name = "over", .kind = CAIRN_KIND_ENTITY},
+      {.name = "translation", .layout = &translation}}},
+    {"flecs.meta.unit_prefix",
+     {{.name = "symbol", .kind = CAIRN_KIND_STRING},
+      {.name = "translation", .layout = &translation}}},
+    {"flecs.meta.member_ranges",
+     {{.name = "value", .layout = &range},
+      {.name = "warning", .layout = &range},
+      {.name = "error", .layout = &range}}},
 };
 
 /* Siblings that all have one part, whose target is under flecs.core. */
@@ -116,7 +146,7 @@ static const struct trait {
     uint32_t first;
     const char *target;
 } traits[] = {
-    {"flecs", "core meta doc script units", CAIRN_MODULE, NULL},
+    {"flecs", "core meta doc script units pipeline system timer", CAIRN_MODULE, NULL},
     {"flecs.script", "core math", CAIRN_MODULE, NULL},
     {"flecs.units", "prefixes", CAIRN_MODULE, NULL},
     {"flecs.core", "OnInstantiate SlotOf ChildOf OnDelete OnDeleteTarget OneOf", CAIRN_EXCLUSIVE,
@@ -192,12 +222,14 @@ static cairn_status make_group(cairn_world *world, const struct group *group) {
     return CAIRN_OK;
 }
 
-static cairn_status make_wrapper(cairn_world *world, const struct wrapper *wrapper) {
+static cairn_status make_structure(cairn_world *world, const struct structure *structure) {
     uint32_t entity = 0;
-    CAIRN_TRY(ensure_path(world, wrapper->path, &entity));
-    cairn_member member = {.name = wrapper->member, .kind = wrapper->kind};
-    cairn_layout layout = {CAIRN_LAYOUT_SIZES, .kind = CAIRN_KIND_STRUCT, .members = &member,
-                           .member_count = 1};
+    CAIRN_TRY(ensure_path(world, structure->path, &entity));
+    cairn_layout layout = {CAIRN_LAYOUT_SIZES, .kind = CAIRN_KIND_STRUCT,
+                           .members = structure->members};
+    while (structure->members[layout.member_count].name) {
+        layout.member_count++;
+    }
     return cairn_type_declare(world, entity, &layout);
 }
 
@@ -222,8 +254,8 @@ cairn_status cairn_built_ins_make(cairn_world *world) {
     for (size_t i = 0; i < CAIRN_COUNT(groups); i++) {
         CAIRN_TRY(make_group(world, &groups[i]));
     }
-    for (size_t i = 0; i < CAIRN_COUNT(wrappers); i++) {
-        CAIRN_TRY(make_wrapper(world, &wrappers[i]));
+    for (size_t i = 0; i < CAIRN_COUNT(structures); i++) {
+        CAIRN_TRY(make_structure(world, &structures[i]));
     }
     uint32_t rng = 0;
     CAIRN_TRY(ensure_path(world, "flecs.script.math.Rng", &rng));

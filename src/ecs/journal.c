@@ -333,8 +333,13 @@ size_t cairn_world_created_count(const cairn_world *world) {
     return world->journal.created.count;
 }
 
-cairn_entity cairn_world_created(const cairn_world *world, size_t position) {
-    return cairn_handle_of(world, world->journal.created.items[position]);
+size_t cairn_world_copy_count(const cairn_world *world) {
+    return world->journal.copies.count;
+}
+
+cairn_creation cairn_world_copy(const cairn_world *world, size_t position) {
+    const saved_copy *copy = &world->journal.copies.items[position];
+    return (cairn_creation){cairn_handle_of(world, copy->entity), copy->prefab_child};
 }
 
 cairn_status cairn_world_visit_created(cairn_world *world,

@@ -9,6 +9,7 @@ target_sources(cairn_objects PRIVATE
   expression.c
   frame.c
   initializer.c
+  instance.c
   job.c
   lexer.c
   library.c

@@ -291,6 +291,7 @@ CAIRN_NOINLINE cairn_status cairn_evaluate_call(cairn_run *run, const cairn_expr
     CAIRN_TRY(find_callee(run, expression->as.first, &call));
     CAIRN_TRY(take_arguments(run, expression->as.first->next, &call));
     CAIRN_TRY(cairn_run_temporary(run, call.result ? call.result : call.vector, &value));
+    run->call_count++;
     uint32_t offset = run->offset;
     run->offset = expression->offset;
     CAIRN_TRY(call.definition && call.definition->file ? call_script(run, &call, value)

@@ -54,23 +54,29 @@ cairn_status cairn_file_load(cairn_run *run, const char *name, cairn_bytes text,
     return made->bindings ? CAIRN_OK : CAIRN_FAIL_MEMORY(run->error);
 }
 
+cairn_status cairn_copy_to_arena(cairn_run *run, cairn_arena *arena, const cairn_layout *layout,
+                                 const void *from, void **copy) {
+    uint8_t *room = cairn_arena_allocate(arena, 1, layout->size + layout->alignment);
+    *copy = room ? room + ((0 - (uintptr_t)room) & (layout->alignment - 1)) : NULL;
+    if (!room || !cairn_value_prepare(run->allocator, layout, *copy)) {
+        return CAIRN_FAIL_MEMORY(run->error);
+    }
+    return cairn_run_copy(run, (cairn_typed){layout, *copy}, from);
+}
+
 cairn_status cairn_file_keep(cairn_run *run, cairn_typed *value) {
     cairn_script_file *file = run->frame.file;
-    size_t alignment = value->layout->alignment;
     cairn_layout *layout = cairn_arena_allocate(&file->arena, 1, sizeof *layout);
-    uint8_t *room = cairn_arena_allocate(&file->arena, 1, value->layout->size + alignment);
-    if (!layout || !room || !CAIRN_RESERVE(run->allocator, &file->kept, 1)) {
+    if (!layout || !CAIRN_RESERVE(run->allocator, &file->kept, 1)) {
         return CAIRN_FAIL_MEMORY(run->error);
     }
     CAIRN_TRY(cairn_layout_normalize(&file->arena, value->layout, NULL, NULL, layout, run->error));
-    cairn_typed kept = {layout, room + ((0 - (uintptr_t)room) & (alignment - 1))};
-    file->kept.items[file->kept.count++] = kept;
-    if (!cairn_value_prepare(run->allocator, layout, kept.data)) {
-        return CAIRN_FAIL_MEMORY(run->error);
+    cairn_typed kept = {layout, NULL};
+    cairn_status status = cairn_copy_to_arena(run, &file->arena, layout, value->data, &kept.data);
+    if (kept.data) {
+        file->kept.items[file->kept.count++] = *value = kept;
     }
-    CAIRN_TRY(cairn_run_copy(run, kept, value->data));
-    *value = kept;
-    return CAIRN_OK;
+    return status;
 }
 
 /* ---- The names around a definition ---- */

@@ -44,13 +44,15 @@ struct cairn_definition {
     cairn_entity props;
     cairn_entity mutables;
     uint64_t checked_epoch; /* When the type last had the shape of `defaults`. */
+    bool has_calls;         /* In its defaults or constants. */
     cairn_observer *observer;
     cairn_script_budgets budgets;
 
     cairn_script_function_desc function;
 };
 
-/* The template that declared a child of its instance. */
+/* The template that declared a child of its instance; or CAIRN_PREFAB, for the child of a prefab
+ * that was declared inside `@tree Parent`. */
 typedef struct cairn_maker {
     cairn_entity child;
     cairn_entity props;
@@ -64,6 +66,7 @@ struct cairn_code {
     CAIRN_ARRAY(cairn_definition *) definitions;
     cairn_index definitions_by_entity;
     size_t template_count;
+    bool has_parent_trees;
     CAIRN_ARRAY(cairn_maker) makers; /* By the child's index. */
     cairn_error *template_error;     /* There is room for it once there is a template. */
 
@@ -84,6 +87,10 @@ cairn_status cairn_file_load(cairn_run *run, const char *name, cairn_bytes text,
                              cairn_script_file **file);
 cairn_status cairn_file_hold(cairn_run *run, cairn_script_file *file);
 void cairn_file_release(const cairn_allocator *allocator, cairn_script_file *file);
+
+/* A copy in the arena, which the caller destroys if it gets data, even on failure. */
+cairn_status cairn_copy_to_arena(cairn_run *run, cairn_arena *arena, const cairn_layout *layout,
+                                 const void *from, void **copy);
 
 /* Points `value` to a copy that lasts as long as the current file, whatever becomes of its type. */
 cairn_status cairn_file_keep(cairn_run *run, cairn_typed *value);

@@ -152,11 +152,12 @@ static const struct doc_annotation {
                        {"name", CAIRN_WORD_NAME},   {"detail", CAIRN_WORD_DETAIL},
                        {"link", CAIRN_WORD_LINK},   {"uuid", CAIRN_WORD_UUID}};
 
-/* The built-in world stores a hierarchy in one way, so `@tree` is only checked. */
-static cairn_status check_tree_annotation(cairn_run *run, const char *text) {
+/* The world stores a hierarchy in one way, so `@tree` counts only for the children of prefabs. */
+static cairn_status choose_tree(cairn_run *run, const char *text) {
     if (strcmp(text, "Parent") != 0 && strcmp(text, "ChildOf") != 0) {
         return CAIRN_RUN_FAIL(run, "@tree takes 'Parent' or 'ChildOf', not '%s'", text);
     }
+    run->scope.has_parent_tree = strcmp(text, "Parent") == 0;
     return CAIRN_OK;
 }
 
@@ -173,7 +174,7 @@ static cairn_status annotate(cairn_run *run, cairn_entity entity,
         }
     }
     if (is_word(annotation->subject, "tree")) {
-        return check_tree_annotation(run, text);
+        return choose_tree(run, text);
     }
     cairn_suggestion hint = {.typed = annotation->subject->as.name->word};
     for (size_t i = 0; i < CAIRN_COUNT(doc_annotations); i++) {
@@ -208,10 +209,16 @@ cairn_status cairn_open_entity(cairn_run *run, const cairn_statement *annotation
     if (statement->value) {
         CAIRN_TRY(assign_kind(run, entity, kind, statement->value));
     }
+    if (run->scope.has_parent_tree && !run->frame.instance &&
+        cairn_has(run->world, run->scope.parent, CAIRN_PREFAB)) {
+        run->code->has_parent_trees = true;
+        CAIRN_TRY(cairn_maker_set(run, (cairn_maker){entity, CAIRN_PREFAB}));
+    }
     CAIRN_TRY(cairn_annotate(run, entity, annotations, statement));
     *inside = (cairn_scope){.parent = entity,
                             .owner = entity,
                             .owner_kind = kind.first,
+                            .has_parent_tree = run->scope.has_parent_tree,
                             .default_kind = default_kind_inside(run, kind.first),
                             .first_variable = run->variables.count};
     return CAIRN_OK;

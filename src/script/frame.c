@@ -7,7 +7,7 @@
 
 enum {
     TREE_BYTES_PER_BYTE = 16, /* Roughly. */
-    CHAIN_STEP_SIZE = 256
+    CHAIN_STEP_SIZE = 64
 };
 
 cairn_status cairn_frame_enter(cairn_run *run, cairn_script_file *file,
@@ -35,23 +35,23 @@ cairn_status cairn_frame_enter(cairn_run *run, cairn_script_file *file,
 }
 
 /* A step that is there already, as in recursion, is not said again. */
-static CAIRN_NOINLINE void add_to_chain(cairn_run *run, const cairn_definition *definition,
-                                        uint32_t offset) {
+CAIRN_NOINLINE void cairn_chain_add(cairn_run *run, const cairn_definition *definition,
+                                    const cairn_source *source, uint32_t offset) {
     char *message = run->error->message;
-    size_t size = strlen(message);
-    if (size + CHAIN_STEP_SIZE > sizeof run->error->message + (CHAIN_STEP_SIZE / 2)) {
+    if (!source || !run->error->file[0] || run->error->status == CAIRN_ERROR_MEMORY ||
+        strlen(message) + CHAIN_STEP_SIZE > sizeof run->error->message) {
         return;
     }
     cairn_error step;
     cairn_text_place at = CAIRN_TEXT_START;
-    cairn_source_advance(run->source, &at, offset);
+    cairn_source_advance(source, &at, offset);
     if (definition) {
         cairn_error_set(&step, CAIRN_ERROR_SCRIPT, "; in the %s '%s', used at %s:%u:%u",
                         definition->is_template ? "template" : "function",
-                        cairn_run_name_of(run, definition->entity), run->source->name,
-                        (unsigned)at.line, (unsigned)at.column);
+                        cairn_run_name_of(run, definition->entity), source->name, (unsigned)at.line,
+                        (unsigned)at.column);
     } else {
-        cairn_error_set(&step, CAIRN_ERROR_SCRIPT, "; included at %s:%u:%u", run->source->name,
+        cairn_error_set(&step, CAIRN_ERROR_SCRIPT, "; included at %s:%u:%u", source->name,
                         (unsigned)at.line, (unsigned)at.column);
     }
     if (!strstr(message, step.message)) {
@@ -76,8 +76,8 @@ cairn_status cairn_frame_leave(cairn_run *run, const cairn_frame_mark *mark, cai
     }
     run->source = &outer->source;
     run->bindings = outer->bindings;
-    if (status != CAIRN_OK && status != CAIRN_ERROR_MEMORY && run->error->file[0]) {
-        add_to_chain(run, definition, mark->offset);
+    if (status != CAIRN_OK && !(definition && definition->is_template)) {
+        cairn_chain_add(run, definition, run->source, mark->offset);
     }
     return status;
 }
@@ -138,7 +138,7 @@ static cairn_status load_included(cairn_run *run, const char *path, cairn_script
     CAIRN_TRY(cairn_run_spend(run, CAIRN_BUDGET_MEMORY, (uint64_t)text.size * TREE_BYTES_PER_BYTE));
     cairn_status status = cairn_file_load(run, path, text.size ? text : cairn_text(""), file);
     if (status == CAIRN_ERROR_SCRIPT) {
-        add_to_chain(run, NULL, run->offset);
+        cairn_chain_add(run, NULL, run->source, run->offset);
     }
     return status;
 }

@@ -17,7 +17,13 @@ typedef struct cairn_frame_mark {
 cairn_status cairn_frame_enter(cairn_run *run, cairn_script_file *file,
                                cairn_definition *definition, cairn_frame_mark *mark);
 
-/* Takes and returns how the code fared. A failure gets this step of the chain that led to it. */
+/* Adds to the error that a template, a function or (for NULL) a file was reached from this place.
+ */
+CAIRN_COLD void cairn_chain_add(cairn_run *run, const cairn_definition *definition,
+                                const cairn_source *source, uint32_t offset);
+
+/* Takes and returns how the code fared. A failure, unless a template's, gets its step of the chain.
+ */
 cairn_status cairn_frame_leave(cairn_run *run, const cairn_frame_mark *mark, cairn_status status);
 
 /* Runs a file's statements below `run->scope.parent`. */

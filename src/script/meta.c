@@ -49,6 +49,24 @@ static const cairn_member collection_fields[] = {FIELD(collection_spec, key_type
 
 static const cairn_member enum_field = {.name = "underlying_type", .layout = &entity_layout};
 
+static const cairn_constant primitive_kinds[] = {
+    {"Bool", CAIRN_KIND_BOOL},     {"Char", CAIRN_KIND_CHAR},     {"Byte", CAIRN_KIND_BYTE},
+    {"U8", CAIRN_KIND_U8},         {"U16", CAIRN_KIND_U16},       {"U32", CAIRN_KIND_U32},
+    {"U64", CAIRN_KIND_U64},       {"I8", CAIRN_KIND_I8},         {"I16", CAIRN_KIND_I16},
+    {"I32", CAIRN_KIND_I32},       {"I64", CAIRN_KIND_I64},       {"F32", CAIRN_KIND_F32},
+    {"F64", CAIRN_KIND_F64},       {"UPtr", CAIRN_KIND_UPTR},     {"IPtr", CAIRN_KIND_IPTR},
+    {"String", CAIRN_KIND_STRING}, {"Entity", CAIRN_KIND_ENTITY}, {"Id", CAIRN_KIND_ID}};
+
+static const cairn_layout kind_layout = {CAIRN_LAYOUT_SIZES,
+                                         .path = "PrimitiveKind",
+                                         .kind = CAIRN_KIND_ENUM,
+                                         .base = CAIRN_KIND_I32,
+                                         .size = sizeof(int32_t),
+                                         .constants = primitive_kinds,
+                                         .constant_count = CAIRN_COUNT(primitive_kinds)};
+static const cairn_member primitive_field = {.name = "kind", .layout = &kind_layout};
+
+static const cairn_layout primitive_spec = SPEC("primitive", int32_t, &primitive_field, 1);
 static const cairn_layout member_spec = SPEC("member", cairn_member_spec, member_fields, 6);
 static const cairn_layout enum_spec = SPEC("enum", cairn_entity, &enum_field, 1);
 static const cairn_layout map_spec = SPEC("map", collection_spec, collection_fields, 2);
@@ -241,6 +259,24 @@ static cairn_status describe_collection(cairn_run *run, cairn_entity type, cairn
     return CAIRN_OK;
 }
 
+static cairn_status describe_primitive(cairn_run *run, cairn_entity type,
+                                       const cairn_expression *value, uint32_t offset) {
+    int32_t kind = 0;
+    cairn_draft *draft = NULL;
+    if (!value) {
+        return CAIRN_OK;
+    }
+    bool is_whole = value->kind == CAIRN_EXPRESSION_OBJECT;
+    CAIRN_TRY(
+        cairn_assign(run, value, (cairn_typed){is_whole ? &primitive_spec : &kind_layout, &kind}));
+    for (size_t i = 0; i < CAIRN_COUNT(primitive_kinds); i++) {
+        if (primitive_kinds[i].value == kind) {
+            return cairn_draft_open(run, type, (cairn_kind)kind, offset, &draft);
+        }
+    }
+    return CAIRN_RUN_FAIL(run, "a primitive needs a kind, such as F32");
+}
+
 cairn_status cairn_meta_apply(cairn_run *run, cairn_entity entity, cairn_word word,
                               const cairn_expression *value, uint32_t offset) {
     switch (word) {
@@ -254,6 +290,8 @@ cairn_status cairn_meta_apply(cairn_run *run, cairn_entity entity, cairn_word wo
         return describe_member(run, entity, value, offset);
     case CAIRN_WORD_CONSTANT:
         return describe_constant(run, entity, value, offset);
+    case CAIRN_WORD_PRIMITIVE:
+        return describe_primitive(run, entity, value, offset);
     case CAIRN_WORD_ARRAY:
         return describe_collection(run, entity, CAIRN_KIND_ARRAY, &array_spec, value, offset);
     case CAIRN_WORD_VECTOR:

@@ -167,8 +167,7 @@ static cairn_expression *parse_primary(cairn_parser *parser) {
     case CAIRN_TOKEN_CHARACTER:
         return cairn_parse_character(parser);
     case CAIRN_TOKEN_STRING:
-        return cairn_parse_string(parser, cairn_bytes_at(spelling.data + 1, spelling.size - 2),
-                                  false);
+        return cairn_parse_string(parser, cairn_bytes_at(spelling.data + 1, spelling.size - 2));
     case '(':
         return parse_enclosed(parser);
     default:

@@ -96,14 +96,14 @@ cairn_expression *cairn_parser_text(cairn_parser *parser, cairn_bytes text) {
 
 /* Every line break becomes a line feed, and loses the blanks before it, so that what an editor or
  * a checkout does to a file does not change its strings. */
-static cairn_expression *parse_plain_text(cairn_parser *parser, cairn_bytes text) {
+static cairn_expression *parse_plain_text(cairn_parser *parser, cairn_bytes text, bool unescapes) {
     cairn_buffer *out = &parser->scratch;
     size_t kept = 0;
     out->size = 0;
     for (size_t i = 0; i < text.size && !out->failed; i++) {
         uint8_t byte = text.data[i];
         bool is_blank = cairn_is_blank(byte);
-        if (byte == '\\') {
+        if (byte == '\\' && unescapes) {
             byte = unescape(parser, &text.data[i++]);
         } else if (cairn_is_line_break(byte)) {
             i += byte == '\r' && i + 1 < text.size && text.data[i + 1] == '\n';
@@ -224,12 +224,13 @@ static cairn_expression *take_format(cairn_parser *parser, uint32_t *at, cairn_e
     return node;
 }
 
-static cairn_expression *take_piece(cairn_parser *parser, uint32_t *at, bool is_name) {
+static cairn_expression *take_piece(cairn_parser *parser, uint32_t *at) {
     cairn_bytes text = cairn_bytes_at(parser->text.data + *at, parser->text.size - *at);
     text.size = cairn_plain_text_size(text);
     if (text.size) {
         *at += (uint32_t)text.size;
-        return is_name ? cairn_parser_text(parser, text) : parse_plain_text(parser, text);
+        /* As in Flecs, a string that embeds anything keeps its backslashes. */
+        return parse_plain_text(parser, text, false);
     }
     if (byte_at(parser, (*at)++) == '$') {
         return take_word(parser, at);
@@ -242,7 +243,7 @@ static cairn_expression *take_piece(cairn_parser *parser, uint32_t *at, bool is_
     return node;
 }
 
-static cairn_expression *parse_pieces(cairn_parser *parser, cairn_bytes content, bool is_name) {
+static cairn_expression *parse_pieces(cairn_parser *parser, cairn_bytes content) {
     cairn_expression *node = cairn_parser_expression(parser, CAIRN_EXPRESSION_INTERPOLATED);
     cairn_expression pieces = {0};
     size_t whole_size = parser->text.size;
@@ -250,18 +251,18 @@ static cairn_expression *parse_pieces(cairn_parser *parser, cairn_bytes content,
     parser->text.size = at + content.size;
     for (cairn_expression *last = &pieces;
          last && at < parser->text.size && parser->status == CAIRN_OK; last = last->next) {
-        last->next = take_piece(parser, &at, is_name);
+        last->next = take_piece(parser, &at);
     }
     parser->text.size = whole_size;
     node->as.first = pieces.next;
     return node;
 }
 
-cairn_expression *cairn_parse_string(cairn_parser *parser, cairn_bytes content, bool is_name) {
+cairn_expression *cairn_parse_string(cairn_parser *parser, cairn_bytes content) {
     uint32_t end = parser->token.end;
     cairn_expression *node = cairn_plain_text_size(content) == content.size
-                                 ? parse_plain_text(parser, content)
-                                 : parse_pieces(parser, content, is_name);
+                                 ? parse_plain_text(parser, content, true)
+                                 : parse_pieces(parser, content);
     cairn_parser_seek(parser, end);
     return node;
 }

@@ -181,7 +181,7 @@ cairn_expression *cairn_parse_reference(cairn_parser *parser) {
     bool may_embed =
         parser->token.kind == CAIRN_TOKEN_STRING || memchr(spelling.data, '$', spelling.size);
     if (may_embed && cairn_plain_text_size(spelling) < spelling.size) {
-        return cairn_parse_string(parser, spelling, true);
+        return cairn_parse_string(parser, spelling);
     }
     return take_name(parser, CAIRN_EXPRESSION_NAME, spelling);
 }

@@ -122,8 +122,8 @@ cairn_expression *cairn_parse_character(cairn_parser *parser);
 /* A STRING that has these bytes. */
 cairn_expression *cairn_parser_text(cairn_parser *parser, cairn_bytes text);
 
-/* Takes the current token, whose `content` is a string, or a name with its escapes to be kept. */
-cairn_expression *cairn_parse_string(cairn_parser *parser, cairn_bytes content, bool is_name);
+/* Takes the current token, whose `content` is a string, or a name that embeds something. */
+cairn_expression *cairn_parse_string(cairn_parser *parser, cairn_bytes content);
 
 /* The size of the text before the first `$name` or `{expression}`. */
 size_t cairn_plain_text_size(cairn_bytes text);

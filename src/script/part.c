@@ -6,9 +6,9 @@
 #include "script/draft.h"
 #include "script/expression.h"
 #include "script/initializer.h"
+#include "script/instance.h"
 #include "script/lookup.h"
 #include "script/meta.h"
-#include "script/template.h"
 
 /* Where a relationship's target is looked for before the usual places, or zero. */
 static cairn_entity home_of_targets(const cairn_run *run, cairn_entity relationship) {
@@ -162,8 +162,9 @@ static cairn_status apply(cairn_run *run, cairn_entity entity, cairn_part part,
     if (definition) {
         return cairn_template_add(run, entity, definition);
     }
-    if (part.first == CAIRN_IS_A && part.second && run->code->template_count) {
-        return cairn_template_add_base(run, entity, part.second);
+    if (part.first == CAIRN_IS_A && part.second &&
+        (run->code->template_count || run->code->has_parent_trees)) {
+        return cairn_add_base(run, entity, part.second);
     }
     const cairn_layout *layout = cairn_type_layout(run->world, cairn_part_type(run->world, part));
     CAIRN_TRY(cairn_run_spend(run, CAIRN_BUDGET_MEMORY, layout ? layout->size : 0));

@@ -17,6 +17,7 @@ static const char *const word_paths[CAIRN_WORD_COUNT] = {
     [CAIRN_WORD_CONSTANT] = "flecs.core.constant",
     [CAIRN_WORD_ARRAY] = "flecs.meta.array",
     [CAIRN_WORD_VECTOR] = "flecs.meta.vector",
+    [CAIRN_WORD_PRIMITIVE] = "flecs.meta.primitive",
     [CAIRN_WORD_MAP] = "flecs.meta.map",
     [CAIRN_WORD_ID] = "sync.Id",
     [CAIRN_WORD_CHILD_OF] = "flecs.core.ChildOf",
@@ -46,7 +47,8 @@ cairn_status cairn_run_start(cairn_run *run) {
     cairn_world *world = run->world;
     run->host = cairn_world_host(world);
     run->allocator = &run->host->allocator;
-    run->arena.allocator = run->path_memory.allocator = run->text.allocator = run->host->allocator;
+    run->path_memory.allocator = run->instance_memory.allocator = run->host->allocator;
+    run->arena.allocator = run->text.allocator = run->host->allocator;
     for (size_t i = 0; i < CAIRN_WORD_COUNT; i++) {
         run->words[i] = cairn_lookup(world, word_paths[i]);
         if (!run->words[i]) {
@@ -75,7 +77,8 @@ void cairn_run_finish(cairn_run *run) {
     cairn_deallocate(run->allocator, run->shared_parts.items);
     cairn_deallocate(run->allocator, run->temporaries.items);
     cairn_deallocate(run->allocator, run->variables.items);
-    cairn_deallocate(run->allocator, run->waiting.items);
+    cairn_deallocate(run->allocator, run->instances.items);
+    cairn_arena_free(&run->instance_memory);
     cairn_deallocate(run->allocator, run->stack);
     cairn_buffer_free(&run->text);
     cairn_arena_free(&run->path_memory);
@@ -98,6 +101,14 @@ void cairn_run_report_spent(cairn_run *run, cairn_budget budget) {
                     "the script needs more than its budget of %llu %s; is there an endless %s?",
                     (unsigned long long)amounts[budget], units[budget],
                     budget == CAIRN_BUDGET_DEPTH ? "recursion" : "loop");
+}
+
+cairn_status cairn_run_check_entities(cairn_run *run) {
+    if (cairn_world_created_count(run->world) > run->budgets.entities) {
+        cairn_run_report_spent(run, CAIRN_BUDGET_ENTITIES);
+        return CAIRN_ERROR_LIMIT;
+    }
+    return CAIRN_OK;
 }
 
 /* The bytes in the strings and vectors that a script can have built. */

@@ -23,6 +23,7 @@ typedef enum cairn_word {
     CAIRN_WORD_CONSTANT,
     CAIRN_WORD_ARRAY,
     CAIRN_WORD_VECTOR,
+    CAIRN_WORD_PRIMITIVE,
     CAIRN_WORD_MAP,
     /* Nor are these two stored as parts. */
     CAIRN_WORD_ID,
@@ -72,6 +73,7 @@ typedef struct cairn_scope {
     cairn_entity owner;      /* What gets the parts, or zero. */
     cairn_entity owner_kind; /* What `owner = values` sets, or zero. */
     cairn_entity default_kind; /* The kind of an entity that states none, or zero. */
+    bool has_parent_tree;      /* It is inside `@tree Parent`. */
     bool is_singletons;        /* Each part goes on its own first entity. */
     size_t first_variable;
 } cairn_scope;
@@ -91,11 +93,6 @@ typedef struct cairn_frame {
     size_t first_using;
     size_t first_shared_part;
 } cairn_frame;
-
-typedef struct cairn_instance {
-    cairn_entity entity;
-    cairn_entity props;
-} cairn_instance;
 
 typedef enum cairn_budget {
     CAIRN_BUDGET_STEPS,
@@ -137,6 +134,7 @@ typedef struct cairn_run {
 
     cairn_frame frame;
     uint32_t offset;    /* Of the statement or call that is running. */
+    bool is_rehearsing; /* A template is being defined, so `new` makes nothing. */
     bool is_continuing; /* The rest of a loop's turn is skipped. */
 
     /* A scope ends by cutting these stacks back. */
@@ -145,9 +143,8 @@ typedef struct cairn_run {
     CAIRN_ARRAY(cairn_shared_part) shared_parts;
     CAIRN_ARRAY(cairn_typed) temporaries;
     CAIRN_ARRAY(cairn_variable) variables;
-    uint32_t *bindings;                  /* The file's. */
-    CAIRN_ARRAY(cairn_instance) waiting; /* Templates that prefabs have handed down. */
-    uint8_t *stack;                      /* For the temporaries that fit. */
+    uint32_t *bindings; /* The file's. */
+    uint8_t *stack;     /* For the temporaries that fit. */
     size_t stack_used;
     cairn_buffer text;
     cairn_arena path_memory;
@@ -155,6 +152,12 @@ typedef struct cairn_run {
     CAIRN_ARRAY(struct cairn_draft *) drafts;
     cairn_index drafts_by_type;
     size_t undeclared_count;
+
+    /* The templates that one set has led to, in the order in which they run. */
+    CAIRN_ARRAY(struct cairn_instance) instances;
+    size_t running_instance; /* From one. */
+    cairn_arena instance_memory;
+    size_t call_count;
 
     CAIRN_ARRAY(cairn_stated_id) stated_ids;
     bool made_unnamed;
@@ -204,6 +207,8 @@ static inline cairn_status cairn_run_spend(cairn_run *run, cairn_budget budget, 
 
 /* Spends the memory that a copy of the value takes. */
 cairn_status cairn_run_spend_on(cairn_run *run, const cairn_layout *layout, const void *value);
+
+cairn_status cairn_run_check_entities(cairn_run *run);
 
 /* Goes one level deeper, for a step. The caller takes the level off `depth` again. */
 static inline cairn_status cairn_run_descend(cairn_run *run) {

@@ -8,9 +8,9 @@
 #include "script/expression.h"
 #include "script/frame.h"
 #include "script/initializer.h"
+#include "script/instance.h"
 #include "script/lookup.h"
 #include "script/part.h"
-#include "script/template.h"
 
 /* ---- Parts ---- */
 
@@ -211,6 +211,9 @@ static cairn_status run_scope(cairn_run *run, const cairn_statement *annotations
 }
 
 cairn_status cairn_run_new(cairn_run *run, const cairn_statement *statement, cairn_entity *entity) {
+    if (run->is_rehearsing) {
+        return CAIRN_OK;
+    }
     bool is_singletons = run->scope.is_singletons;
     run->scope.is_singletons = false;
     CAIRN_TRY(run_scope(run, statement, statement, entity));
@@ -219,13 +222,14 @@ cairn_status cairn_run_new(cairn_run *run, const cairn_statement *statement, cai
 }
 
 /* A template's props and mutables are bound before its body runs. */
-static cairn_status check_in_template(cairn_run *run, const cairn_statement *statement) {
-    const cairn_statement *at = run->frame.instance ? run->frame.definition->statement->body : NULL;
-    while (at && at != statement) {
-        at = at->next;
+static cairn_status run_prop(cairn_run *run, const cairn_statement *statement) {
+    if (!run->frame.instance) {
+        return CAIRN_RUN_FAIL(run, "'prop' and 'mut' belong in a template");
     }
-    return at ? CAIRN_OK
-              : CAIRN_RUN_FAIL(run, "'prop' and 'mut' belong at the top level of a template");
+    /* Flecs works the default out again and drops it, which moves an Rng on. */
+    cairn_typed dropped;
+    return run->frame.definition->has_calls ? evaluate_variable(run, statement, &dropped)
+                                            : CAIRN_OK;
 }
 
 /* ---- Any statement ---- */
@@ -256,7 +260,7 @@ cairn_status cairn_run_statement(cairn_run *run, const cairn_statement *annotati
         return run_export(run, statement);
     case CAIRN_STATEMENT_PROP:
     case CAIRN_STATEMENT_MUT:
-        return check_in_template(run, statement);
+        return run_prop(run, statement);
     case CAIRN_STATEMENT_TEMPLATE:
         return cairn_template_define(run, annotations, statement);
     case CAIRN_STATEMENT_FUNCTION:
@@ -280,11 +284,7 @@ static cairn_status run_within_budgets(cairn_run *run, const cairn_statement *an
     CAIRN_TRY(cairn_run_spend(run, CAIRN_BUDGET_STEPS, CAIRN_STEPS_PER_STATEMENT));
     CAIRN_TRY(cairn_run_statement(run, annotations, statement));
     run->depth--;
-    if (cairn_world_created_count(run->world) > run->budgets.entities) {
-        cairn_run_report_spent(run, CAIRN_BUDGET_ENTITIES);
-        return CAIRN_ERROR_LIMIT;
-    }
-    return CAIRN_OK;
+    return cairn_run_check_entities(run);
 }
 
 cairn_status cairn_run_statements(cairn_run *run, const cairn_statement *statements) {

@@ -1,11 +1,10 @@
-/* Templates. */
+/* Defining templates. */
 #include "script/template.h"
 
 #include "schema/layout.h"
 #include "script/draft.h"
 #include "script/entity.h"
-#include "script/frame.h"
-#include "script/job.h"
+#include "script/instance.h"
 #include "script/lookup.h"
 #include "script/operand.h"
 #include "script/statement.h"
@@ -26,192 +25,6 @@ const cairn_definition *cairn_template_find(const cairn_code *code, cairn_entity
     return definition;
 }
 
-/* ---- Running ---- */
-
-static cairn_status add_defaults(cairn_run *run, cairn_entity entity,
-                                 const cairn_definition *definition) {
-    cairn_entity type = definition ? definition->entity : 0;
-    if (!type || cairn_part_is_owned(run->world, entity, (cairn_part){type, 0})) {
-        return CAIRN_OK;
-    }
-    CAIRN_TRY_WORLD(run, cairn_has(run->world, entity, type)
-                             ? cairn_add(run->world, entity, type)
-                             : cairn_set(run->world, entity, type, definition->defaults.data,
-                                         definition->defaults.layout->size));
-    return CAIRN_OK;
-}
-
-static const cairn_definition *mutables_of(const cairn_run *run,
-                                           const cairn_definition *definition) {
-    return definition->mutables ? cairn_template_find(run->code, definition->mutables) : NULL;
-}
-
-cairn_status cairn_template_add(cairn_run *run, cairn_entity entity,
-                                const cairn_definition *definition) {
-    CAIRN_TRY(add_defaults(run, entity, definition));
-    return add_defaults(run, entity, mutables_of(run, definition));
-}
-
-static cairn_status delete_made(cairn_run *run, cairn_entity instance, cairn_entity props) {
-    if (!cairn_entity_children(run->world, instance, NULL, 0)) {
-        return CAIRN_OK;
-    }
-    cairn_entity *children = NULL;
-    size_t count = 0;
-    CAIRN_TRY(cairn_list_children(run, instance, &children, &count));
-    cairn_status status = CAIRN_OK;
-    for (size_t i = 0; i < count && status == CAIRN_OK; i++) {
-        if (cairn_maker_is_set(run->code, (cairn_maker){children[i], props}) &&
-            cairn_entity_is_alive(run->world, children[i])) {
-            status = cairn_entity_delete(run->world, children[i]);
-        }
-    }
-    cairn_deallocate(run->allocator, children);
-    CAIRN_TRY_WORLD(run, status);
-    return cairn_run_spend(run, CAIRN_BUDGET_STEPS, count);
-}
-
-/* The members are in the order of the statements of that kind. */
-static cairn_status bind_members(cairn_run *run, const cairn_statement *body, uint8_t kind,
-                                 cairn_entity type) {
-    const void *stored = cairn_get(run->world, run->frame.instance, type);
-    if (!stored) {
-        return CAIRN_RUN_FAIL(run, "the template has lost the type of its mutables");
-    }
-    cairn_typed copy;
-    CAIRN_TRY(cairn_run_temporary_copy(run, cairn_type_layout(run->world, type), stored, &copy));
-    for (size_t i = 0; i < copy.layout->member_count; body = body->next) {
-        if (body->kind == kind) {
-            const cairn_member *member = &copy.layout->members[i++];
-            cairn_typed value = {member->layout, (uint8_t *)copy.data + member->offset};
-            CAIRN_TRY(cairn_run_bind(run, body->subject->as.name, value));
-        }
-    }
-    return CAIRN_OK;
-}
-
-static cairn_status run_body(cairn_run *run, const cairn_definition *definition,
-                             cairn_entity instance) {
-    const cairn_statement *statement = definition->statement;
-    run->frame.instance = run->scope.parent = run->scope.owner = instance;
-    cairn_typed self;
-    CAIRN_TRY(cairn_run_temporary(run, cairn_layout_of_kind(CAIRN_KIND_ENTITY), &self));
-    memcpy(self.data, &instance, sizeof instance);
-    CAIRN_TRY(cairn_run_bind(run, statement->object->as.name, self));
-    run->scope.first_variable = run->variables.count;
-    CAIRN_TRY(bind_members(run, statement->body, CAIRN_STATEMENT_PROP, definition->props));
-    if (definition->mutables) {
-        cairn_entity type = mutables_of(run, definition) ? definition->mutables : 0;
-        CAIRN_TRY(bind_members(run, statement->body, CAIRN_STATEMENT_MUT, type));
-    }
-    CAIRN_TRY(cairn_annotate(run, instance, definition->annotations, statement));
-    return cairn_run_statements(run, statement->body);
-}
-
-static CAIRN_NOINLINE cairn_status instantiate(cairn_run *run, cairn_entity instance,
-                                               cairn_entity props) {
-    const cairn_definition *definition = cairn_template_find(run->code, props);
-    if (!definition || !cairn_part_is_owned(run->world, instance, (cairn_part){props, 0})) {
-        return CAIRN_OK;
-    }
-    CAIRN_TRY(add_defaults(run, instance, mutables_of(run, definition)));
-    if (cairn_part_is_owned(run->world, instance, (cairn_part){CAIRN_PREFAB, 0})) {
-        return CAIRN_OK;
-    }
-    CAIRN_TRY(cairn_run_spend(run, CAIRN_BUDGET_STEPS, CAIRN_STEPS_PER_ENTITY));
-    CAIRN_TRY(delete_made(run, instance, props));
-    cairn_frame_mark mark;
-    cairn_status status =
-        cairn_frame_enter(run, definition->file, cairn_definition_find(run->code, props), &mark);
-    return cairn_frame_leave(run, &mark,
-                             status == CAIRN_OK ? run_body(run, definition, instance) : status);
-}
-
-cairn_status cairn_template_follow_set(cairn_run *run, cairn_entity entity, cairn_part part) {
-    const cairn_definition *definition = cairn_template_of(run, part);
-    return definition ? instantiate(run, entity, definition->props) : CAIRN_OK;
-}
-
-/* ---- Prefabs ---- */
-
-static cairn_status note_templates(void *context, const cairn_batch *batch) {
-    cairn_run *run = context;
-    for (size_t i = 0; i < batch->column_count; i++) {
-        const cairn_column *column = &batch->columns[i];
-        const cairn_definition *definition =
-            column->type ? cairn_template_of(run, column->part) : NULL;
-        if (definition && definition->props == definition->entity) {
-            CAIRN_TRY(CAIRN_RUN_PUSH(run, &run->waiting,
-                                     (cairn_instance){batch->entities[0], definition->props}));
-        }
-    }
-    return CAIRN_OK;
-}
-
-static cairn_status list_templates(cairn_run *run, cairn_entity entity) {
-    return run->host->read(run->host->world, &entity, 1, note_templates, run, run->error);
-}
-
-static bool is_among(const cairn_instance *instances, size_t count, cairn_instance wanted) {
-    for (size_t i = 0; i < count; i++) {
-        if (instances[i].entity == wanted.entity && instances[i].props == wanted.props) {
-            return true;
-        }
-    }
-    return false;
-}
-
-cairn_status cairn_template_add_base(cairn_run *run, cairn_entity entity, cairn_entity base) {
-    size_t first = run->waiting.count;
-    size_t created = cairn_world_created_count(run->world);
-    CAIRN_TRY(list_templates(run, entity));
-    size_t had = run->waiting.count - first;
-    CAIRN_TRY_WORLD(run, cairn_add_pair(run->world, entity, CAIRN_IS_A, base));
-    CAIRN_TRY(list_templates(run, entity));
-    for (; created < cairn_world_created_count(run->world); created++) {
-        CAIRN_TRY(list_templates(run, cairn_world_created(run->world, created)));
-    }
-    for (size_t i = first + had; i < run->waiting.count; i++) {
-        cairn_instance next = run->waiting.items[i];
-        if (!is_among(run->waiting.items + first, had, next)) {
-            CAIRN_TRY(instantiate(run, next.entity, next.props));
-        }
-    }
-    run->waiting.count = first;
-    return CAIRN_OK;
-}
-
-/* ---- When the program sets a value ---- */
-
-static cairn_status run_again(cairn_run *run, void *context) {
-    const cairn_instance *instance = context;
-    return instantiate(run, instance->entity, instance->props);
-}
-
-static void hear_set(void *context, cairn_world *world, const cairn_event *event) {
-    const cairn_definition *definition = context;
-    cairn_error *error = cairn_code_of(world)->template_error;
-    cairn_instance instance = {event->entity, definition->props};
-    cairn_job job = {.work = run_again, .context = &instance, .budgets = definition->budgets};
-    cairn_error failure;
-    if (cairn_job_run(world, &job, &failure) != CAIRN_OK && error->status == CAIRN_OK) {
-        *error = failure;
-    }
-}
-
-cairn_status cairn_script_take_error(cairn_world *world, cairn_error *error) {
-    const cairn_code *code = (const cairn_code *)cairn_world_language(world);
-    cairn_error *kept = code ? code->template_error : NULL;
-    cairn_status status = kept ? kept->status : CAIRN_OK;
-    if (status != CAIRN_OK) {
-        if (error) {
-            *error = *kept;
-        }
-        kept->status = CAIRN_OK;
-    }
-    return status;
-}
-
 const void *cairn_script_defaults(const cairn_world *world, cairn_entity type) {
     const cairn_code *code = (const cairn_code *)cairn_world_language(world);
     const cairn_definition *definition = code ? cairn_definition_find(code, type) : NULL;
@@ -222,30 +35,61 @@ const void *cairn_script_defaults(const cairn_world *world, cairn_entity type) {
                : NULL;
 }
 
-/* ---- Defining ---- */
+/* ---- Rehearsing ----
+ *
+ * To learn their types, Flecs works out each of a template's constants once when it is defined, in
+ * every branch and loop. That moves an Rng on, so seeded scenes depend on it. */
 
-/* Binds the default of each prop and mutable. */
-static cairn_status evaluate_defaults(cairn_run *run, const cairn_statement *body) {
-    const cairn_statement *end = body;
-    for (const cairn_statement *at = body; at; at = at->next) {
-        end = at->kind == CAIRN_STATEMENT_PROP || at->kind == CAIRN_STATEMENT_MUT ? at->next : end;
+static cairn_status bind_zero(cairn_run *run, const cairn_name *name, cairn_kind kind) {
+    cairn_typed value;
+    CAIRN_TRY(cairn_run_temporary(run, cairn_layout_of_kind(kind), &value));
+    return cairn_run_bind(run, name, value);
+}
+
+/* A constant may well need an instance, so a fault in it waits for one. */
+static cairn_status rehearse_const(cairn_run *run, const cairn_statement *statement) {
+    unsigned depth = run->depth;
+    run->is_rehearsing = true;
+    cairn_status status = cairn_run_const(run, statement);
+    run->is_rehearsing = false;
+    run->depth = depth;
+    run->text.size = 0;
+    return status == CAIRN_ERROR_SCRIPT ? CAIRN_OK : status;
+}
+
+static cairn_status rehearse(cairn_run *run, const cairn_statement *at, bool is_top);
+
+static cairn_status rehearse_scope(cairn_run *run, const cairn_statement *statement) {
+    cairn_scope_mark mark = cairn_run_enter(run);
+    const cairn_expression *name = statement->kind == CAIRN_STATEMENT_FOR ? statement->subject : NULL;
+    for (; name; name = name->next) {
+        CAIRN_TRY(bind_zero(run, name->as.name, CAIRN_KIND_I32));
     }
-    for (const cairn_statement *at = body; at != end; at = at->next) {
-        switch (at->kind) {
-        case CAIRN_STATEMENT_PROP:
-        case CAIRN_STATEMENT_MUT:
-            CAIRN_TRY_AT(run, at->offset, cairn_run_const(run, at));
-            break;
-        case CAIRN_STATEMENT_USING:
-        case CAIRN_STATEMENT_USING_ALL:
-            CAIRN_TRY_AT(run, at->offset, cairn_run_statement(run, at, at));
-            break;
-        default:
-            break;
+    CAIRN_TRY(rehearse(run, statement->kind == CAIRN_STATEMENT_IF ? statement->others : statement->body, false));
+    cairn_run_leave(run, &mark);
+    return CAIRN_OK;
+}
+
+/* It leaves the default of each prop and mutable bound. */
+static cairn_status rehearse(cairn_run *run, const cairn_statement *at, bool is_top) {
+    for (; at; at = at->next) {
+        cairn_status status = CAIRN_OK;
+        if (at->kind == CAIRN_STATEMENT_PROP || at->kind == CAIRN_STATEMENT_MUT) {
+            status = is_top ? cairn_run_const(run, at)
+                            : CAIRN_RUN_FAIL(run, "'prop' and 'mut' belong at the top level of a template");
+        } else if (at->kind == CAIRN_STATEMENT_USING || at->kind == CAIRN_STATEMENT_USING_ALL) {
+            status = cairn_run_statement(run, at, at);
+        } else if (at->kind == CAIRN_STATEMENT_CONST) {
+            status = rehearse_const(run, at);
+        } else {
+            status = rehearse_scope(run, at);
         }
+        CAIRN_TRY_AT(run, at->offset, status);
     }
     return CAIRN_OK;
 }
+
+/* ---- Defining ---- */
 
 static cairn_status add_member(cairn_run *run, cairn_draft *draft, const cairn_statement *member) {
     const cairn_name *name = member->subject->as.name;
@@ -305,7 +149,7 @@ static cairn_status add_definition(cairn_run *run, cairn_entity type,
     code->template_count++;
     cairn_observer_desc observer =
         CAIRN_DESC(cairn_observer_desc, .part = {type, 0}, .events = CAIRN_ON_SET,
-                   .callback = hear_set, .context = *definition);
+                   .callback = cairn_template_hear_set, .context = *definition);
     CAIRN_TRY_WORLD(run, cairn_observe_program(run->world, &observer, &(*definition)->observer));
     return CAIRN_OK;
 }
@@ -359,7 +203,9 @@ cairn_status cairn_template_define(cairn_run *run, const cairn_statement *annota
         mutables->props = type;
     }
     cairn_scope_mark mark = cairn_run_enter(run);
-    CAIRN_TRY(evaluate_defaults(run, statement->body));
+    size_t call_count = run->call_count;
+    CAIRN_TRY(rehearse(run, statement->body, true));
+    props->has_calls = run->call_count != call_count;
     CAIRN_TRY(declare_members(run, statement, CAIRN_STATEMENT_PROP, props));
     CAIRN_TRY(mutables ? declare_members(run, statement, CAIRN_STATEMENT_MUT, mutables) : CAIRN_OK);
     cairn_run_leave(run, &mark);

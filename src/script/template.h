@@ -1,4 +1,4 @@
-/* Templates: types whose values run a body on the entity that gets them. */
+/* Defining templates: types whose values run a body on the entity that gets them. */
 #ifndef CAIRN_SCRIPT_TEMPLATE_H
 #define CAIRN_SCRIPT_TEMPLATE_H
 
@@ -15,15 +15,5 @@ static inline const cairn_definition *cairn_template_of(const cairn_run *run, ca
     return run->code->template_count && !part.second ? cairn_template_find(run->code, part.first)
                                                      : NULL;
 }
-
-/* Gives the entity the defaults of the type, and of a template's mutables, where it has none. */
-cairn_status cairn_template_add(cairn_run *run, cairn_entity entity,
-                                const cairn_definition *definition);
-
-/* Follows each set of a part. If that is a template's, it runs the body, unless on a prefab. */
-cairn_status cairn_template_follow_set(cairn_run *run, cairn_entity entity, cairn_part part);
-
-/* Adds (IsA, base), and runs the templates that this hands to the entity and its new children. */
-cairn_status cairn_template_add_base(cairn_run *run, cairn_entity entity, cairn_entity base);
 
 #endif

@@ -10,7 +10,6 @@ from harness import CAIRN, FORMATS, CommandTest
 
 ROOT = Path(__file__).resolve().parents[2]
 DATA = Path(os.environ.get("CAIRN_TEST_DATA", ROOT / "../shared/data"))
-CONFORMING = ("own/01", "own/02", "own/03", "own/04", "own/05", "own/12", "own/13")
 
 
 class Scenes(CommandTest):
@@ -41,11 +40,11 @@ class Scenes(CommandTest):
         for via in ([], *(["--via", extension] for extension in FORMATS)):
             with self.subTest(via):
                 run = subprocess.run(
-                    [sys.executable, "-B", check, "--cairn", CAIRN, *via, *CONFORMING],
+                    [sys.executable, "-B", check, "--cairn", CAIRN, *via],
                     capture_output=True,
                     text=True,
                 )
-                self.assertEqual(run.stdout, f"{len(CONFORMING)} passed, 0 failed\n", run.stderr)
+                self.assertRegex(run.stdout, r"\A[1-9]\d* passed, 0 failed\n", run.stderr)
 
 
 if __name__ == "__main__":
