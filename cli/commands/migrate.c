@@ -135,22 +135,32 @@ static bool load_worlds(migration *self) {
            clear_namesakes(self);
 }
 
+static cairn_status take_snapshot(cairn_world *world, cairn_snapshot **snapshot,
+                                  cairn_error *error) {
+    cairn_store *store = NULL;
+    cairn_cid root;
+    cairn_status status = cairn_memory_store_new(NULL, &store, error);
+    if (status == CAIRN_OK) {
+        status = cairn_root(cairn_world_host(world), NULL, store, &root, error);
+    }
+    if (status == CAIRN_OK) {
+        status = cairn_snapshot_load(store, &root, NULL, snapshot, error);
+    }
+    cairn_memory_store_free(store);
+    return status;
+}
+
 static bool carry_over(migration *self) {
     cairn_restore_desc desc = CAIRN_DESC(cairn_restore_desc, .migrations = self->migrations);
-    cairn_buffer file = {0};
     cairn_snapshot *snapshot = NULL;
     cairn_error error;
-    cairn_status status = cairn_save(cairn_world_host(self->old_world), NULL, &file, NULL, &error);
+    cairn_status status = take_snapshot(self->old_world, &snapshot, &error);
     cairn_world_free(self->old_world);
     self->old_world = NULL;
-    if (status == CAIRN_OK) {
-        status = cairn_snapshot_open((cairn_bytes){file.data, file.size}, NULL, &snapshot, &error);
-    }
     if (status == CAIRN_OK) {
         status = cairn_restore(cairn_world_host(self->new_world), snapshot, &desc, &error);
     }
     cairn_snapshot_free(snapshot);
-    cairn_buffer_free(&file);
     return succeeded(self, status, &error);
 }
 

@@ -60,6 +60,10 @@ class Blobs(CommandTest):
         self.assertIn(section(CHUNK_CID, CHUNK), split_car(self.read("out.car")))
         self.assertEqual(self.output("check", "out.car"), "")
 
+    def test_chunks_survive_a_migration(self):
+        self.output("migrate", "blob.car", "--to", "site.flecs", "-o", "out.car")
+        self.assertIn(section(CHUNK_CID, CHUNK), split_car(self.read("out.car")))
+
     def test_a_document_leaves_them_behind_and_says_so(self):
         run = self.run_cairn("snapshot", "blob.car", "-o", "out.json")
         self.assertIn(b"left behind", run.stderr)

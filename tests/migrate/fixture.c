@@ -58,7 +58,8 @@ cairn_status carry_over(cairn_world *from, cairn_world *to, const cairn_migratio
                         cairn_error *error) {
     cairn_buffer file = {0};
     cairn_snapshot *snapshot = NULL;
-    assert_ok(cairn_save(cairn_world_host(from), NULL, &file, NULL, error), error);
+    cairn_save_desc desc = CAIRN_DESC(cairn_save_desc, .form = CAIRN_FORM_DOCUMENT);
+    assert_ok(cairn_save(cairn_world_host(from), &desc, &file, NULL, error), error);
     assert_ok(cairn_snapshot_open((cairn_bytes){file.data, file.size}, NULL, &snapshot, error),
               error);
     cairn_status status =

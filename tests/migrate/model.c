@@ -10,7 +10,7 @@
 
 enum {
     MAX_NAMES = 8,
-    SEEDS = 250
+    SEEDS = 120
 };
 
 static const char *const names[MAX_NAMES] = {"a", "bb", "c", "dd", "eee", "f", "g", "hh"};

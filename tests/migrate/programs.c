@@ -147,6 +147,25 @@ static void the_default_of_a_kept_type_follows_the_types_in_it(void **state) {
     }
 }
 
+CAIRN_STRUCT((OldMap, "Map"), (blob, heights), (u8, side));
+CAIRN_STRUCT(Map, (u32, side), (blob, heights), (blob, normals));
+
+static void a_blob_keeps_its_link(void **state) {
+    (void)state;
+    cairn_world *old = world_of("", "a {}", NULL);
+    cairn_world *world = world_of("", "", NULL);
+    cairn_blob blob = {cairn_cid_of(CAIRN_CODEC_DAG_CBOR, (cairn_bytes){0})};
+    cairn_error error;
+    assert_int_equal(CAIRN_SET(old, cairn_lookup(old, "a"), OldMap, {blob, 9}), CAIRN_OK);
+    assert_true(CAIRN_TYPE(world, Map));
+    assert_ok(carry_over(old, world, NULL, &error), &error);
+    const Map *map = CAIRN_GET(world, cairn_lookup(world, "a"), Map);
+    assert_memory_equal(&map->heights, &blob, sizeof blob);
+    assert_true(map->side == 9 && !map->normals.chunks.codec);
+    cairn_world_free(world);
+    cairn_world_free(old);
+}
+
 /* ---- Functions ---- */
 
 static void make_span(void *context, const cairn_value_node *in, cairn_value_writer *out) {
@@ -353,6 +372,7 @@ int main(void) {
         cmocka_unit_test(each_change_has_its_verdict_and_reason),
         cmocka_unit_test(unions_options_units_and_defaults_are_migrated),
         cmocka_unit_test(the_default_of_a_kept_type_follows_the_types_in_it),
+        cmocka_unit_test(a_blob_keeps_its_link),
         cmocka_unit_test(functions_chain_with_rules_whatever_allocation_fails),
         cmocka_unit_test(a_living_world_keeps_its_handles_whatever_allocation_fails),
         cmocka_unit_test(a_living_world_is_migrated_whole_or_not_at_all),

@@ -294,7 +294,7 @@ static void rules_do_not_judge_a_type_that_was_only_kept(void **state) {
 static void any_spelling_of_a_rules_file_reads_alike(void **state) {
     (void)state;
     TELL("struct H(hp: i32, s: u8)", "a { H: {1} }",
-         "\xef\xbb\xbf# \xff\r\n\r\n\tH\t:rename \"hp\"\tto points // why\rH: drop s",
+         "\xef\xbb\xbf# \xff\r\n\r\n\tH\t:rename \"hp\"\tto points // why\rH: drop\xc2\xa0s",
          "struct H(points: i32)", "a { H: {1} }", "H.s 1; ");
 }
 

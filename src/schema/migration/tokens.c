@@ -10,12 +10,19 @@ void cairn_rule_tokens_stop(cairn_rule_tokens *tokens, cairn_status status) {
     cairn_error_in_file(tokens->error, tokens->file, tokens->line, tokens->column);
 }
 
-/* Skips these bytes, which are no column, if they come next. */
+#define NO_BREAK_SPACE "\xc2\xa0"
+
+static bool next_is(const cairn_rule_tokens *tokens, const char *bytes) {
+    return tokens->rest.size >= strlen(bytes) &&
+           memcmp(tokens->rest.data, bytes, strlen(bytes)) == 0;
+}
+
+/* Skips these bytes, without counting a column, if they come next. */
 static bool skip(cairn_rule_tokens *tokens, const char *bytes) {
-    size_t size = strlen(bytes);
-    if (tokens->rest.size < size || memcmp(tokens->rest.data, bytes, size) != 0) {
+    if (!next_is(tokens, bytes)) {
         return false;
     }
+    size_t size = strlen(bytes);
     tokens->rest = cairn_bytes_at(tokens->rest.data + size, tokens->rest.size - size);
     return true;
 }
@@ -72,12 +79,12 @@ static void take_word(cairn_rule_tokens *tokens) {
     bool is_punctuation = next_is_among(tokens, CAIRN_RULE_PUNCTUATION);
     do {
         take(tokens);
-    } while (!is_punctuation && !is_at_line_end(tokens) &&
+    } while (!is_punctuation && !is_at_line_end(tokens) && !next_is(tokens, NO_BREAK_SPACE) &&
              !next_is_among(tokens, " \t\"" CAIRN_RULE_PUNCTUATION));
 }
 
 void cairn_rule_tokens_advance(cairn_rule_tokens *tokens) {
-    while (skip(tokens, " ") || skip(tokens, "\t") || skip(tokens, "\xc2\xa0")) {
+    while (skip(tokens, " ") || skip(tokens, "\t") || skip(tokens, NO_BREAK_SPACE)) {
         tokens->rest_column++;
     }
     if (skip(tokens, "#") || skip(tokens, "//")) {
