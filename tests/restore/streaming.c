@@ -132,6 +132,27 @@ static void any_order_ends_at_the_first_root_and_leaves_nothing(void **state) {
     }
 }
 
+static void a_tagged_selection_goes_back_among_the_rest(void **state) {
+    (void)state;
+    for (uint64_t seed = 0; seed < 12; seed++) {
+        uint64_t random = seed;
+        scene *content = scene_random(&random, 60);
+        cairn_entity handles[SCENE_MAX];
+        cairn_world *world = scene_build(content, &random, handles);
+        cairn_cid whole = root_of(world, NULL);
+        for (int tag = 0; tag < SCENE_TAGS; tag++) {
+            cairn_selection tagged = CAIRN_DESC(cairn_selection, .tag = handles[tag]);
+            cairn_snapshot *snapshot = snapshot_of(world, &tagged);
+            unload(world, &tagged);
+            restore(world, snapshot, tag % 2 ? IN_PLACE(&tagged) : NULL);
+            assert_same_root(root_of(world, NULL), whole);
+            cairn_snapshot_free(snapshot);
+        }
+        cairn_world_free(world);
+        free(content);
+    }
+}
+
 static void types_and_prefabs_stream_like_the_rest(void **state) {
     (void)state;
     cairn_world *empty = new_world();
@@ -216,6 +237,7 @@ int main(void) {
         cmocka_unit_test(unloaded_definitions_go_on_working),
         cmocka_unit_test(a_child_keeps_its_place_under_a_loaded_parent),
         cmocka_unit_test(any_order_ends_at_the_first_root_and_leaves_nothing),
+        cmocka_unit_test(a_tagged_selection_goes_back_among_the_rest),
         cmocka_unit_test(types_and_prefabs_stream_like_the_rest),
         cmocka_unit_test(a_registered_type_is_never_deleted),
         cmocka_unit_test(a_file_is_opened_on_another_thread_while_the_world_changes),

@@ -58,8 +58,10 @@ static cairn_status list_parts(void *context, const cairn_batch *batch) {
     farewell *self = context;
     const cairn_departures *departures = self->departures;
     for (size_t i = 0; i < batch->column_count; i++) {
-        if (!cairn_scope_is_in_layout(departures->scope, *batch->entities, &batch->columns[i]) &&
-            !CAIRN_PUSH(&departures->host->allocator, &self->columns, batch->columns[i])) {
+        const cairn_column *column = &batch->columns[i];
+        if (column->part.first != cairn_scope_known(departures->scope)->ordered_children &&
+            !cairn_scope_is_in_layout(departures->scope, *batch->entities, column) &&
+            !CAIRN_PUSH(&departures->host->allocator, &self->columns, *column)) {
             return CAIRN_FAIL_MEMORY(departures->error);
         }
     }

@@ -6,7 +6,7 @@
 
 typedef enum cairn_fate {
     CAIRN_FATE_GONE,
-    CAIRN_FATE_BARE, /* It keeps its id, name and parent. */
+    CAIRN_FATE_BARE, /* It keeps its id, name and parent, and the order of its children. */
     CAIRN_FATE_WHOLE /* It keeps its parts too. */
 } cairn_fate;
 
@@ -14,6 +14,7 @@ typedef struct cairn_departure {
     cairn_entity entity;
     uint32_t parent; /* Its number, if that is leaving too. Known only at the end. */
     cairn_fate fate;
+    bool has_loaded_child; /* As far as an unload has found. */
 } cairn_departure;
 
 /* Start from the first three fields. Number zero is no entity. */

@@ -1,8 +1,8 @@
 /* Making way for the types whose layouts a restore of the whole world changes.
  *
  * A type that is content, and that the program has not registered, is data like any other. An
- * entity cannot gain, lose or change a layout while it is in use, so it is given an id that the
- * snapshot lacks. The later passes then delete it, and make the saved one. */
+ * entity cannot gain, lose or change a layout while it is in use, so it loses its name and takes an
+ * id that the snapshot lacks. The later passes then delete it, and make the saved one. */
 #include "schema/record.h"
 #include "snapshot/restore/restore.h"
 
@@ -18,6 +18,7 @@ static cairn_status disown(supersede_pass *pass, cairn_entity entity) {
     const cairn_host *host = &restorer->host;
     cairn_entity_info info = cairn_host_describe(host, entity);
     cairn_entity holder = 0;
+    info.name = NULL;
     memset(&info.id, 0xff, sizeof info.id);
     do {
         cairn_store_big_endian(info.id.bytes, ++pass->last_count);

@@ -99,6 +99,18 @@ static cairn_status search_families(unloader *self, const cairn_batch *batch, ca
     return CAIRN_OK;
 }
 
+/* Nor does anything else say where the siblings of a loaded entity come, if its parent leaves. */
+static cairn_status keep_siblings(unloader *self, cairn_entity parent) {
+    uint32_t number = cairn_departures_find(&self->departures, parent);
+    if (!number || self->departures.all.items[number].has_loaded_child) {
+        return CAIRN_OK;
+    }
+    self->departures.all.items[number].has_loaded_child = true;
+    return cairn_scope_has_trait(&self->scope, parent, "OrderedChildren")
+               ? keep_children(self, parent, CAIRN_FATE_BARE)
+               : cairn_scope_status(&self->scope);
+}
+
 static cairn_status keep_nested_type(void *context, const cairn_layout *nested) {
     unloader *self = context;
     cairn_entity type = 0;
@@ -110,6 +122,9 @@ static cairn_status keep_nested_type(void *context, const cairn_layout *nested) 
 static cairn_status search_entity(unloader *self, cairn_entity entity) {
     cairn_entity_info info = cairn_host_describe(&self->host, entity);
     keep(self, info.parent, CAIRN_FATE_BARE);
+    if (info.origin == CAIRN_ORIGIN_CONTENT && !cairn_departures_find(&self->departures, entity)) {
+        CAIRN_TRY(keep_siblings(self, info.parent));
+    }
     if (!info.layout) {
         return CAIRN_OK;
     }
