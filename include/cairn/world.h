@@ -85,7 +85,7 @@ CAIRN_API const cairn_error *cairn_world_error(const cairn_world *world);
 CAIRN_API const cairn_host *cairn_world_host(cairn_world *world);
 
 /* Makes every entity so far CAIRN_ORIGIN_OUTSIDE: call it after the scripts that supply types. An
- * entity becomes content again when a script declares it or it is given a singleton value. */
+ * entity becomes content again when a script declares it, and a type while it has a singleton. */
 CAIRN_API cairn_status cairn_world_end_prelude(cairn_world *world);
 
 /* ---- Types ---- */

@@ -197,6 +197,10 @@ cairn_status cairn_set_origin(cairn_world *world, uint32_t entity, cairn_origin 
 cairn_status cairn_entity_claim(cairn_world *world, cairn_entity entity) {
     CAIRN_TRY(cairn_call_begin(world, __func__));
     CAIRN_TRY(cairn_require_alive(world, entity, "entity"));
+    cairn_type *type = cairn_type_of(world, cairn_index_of(entity));
+    if (type) {
+        type->was_outside = false;
+    }
     return cairn_set_origin(world, cairn_index_of(entity), CAIRN_ORIGIN_CONTENT);
 }
 

@@ -8,11 +8,19 @@
 
 /* ---- Adding and removing ---- */
 
+CAIRN_INLINE cairn_status end_call(cairn_world *world, cairn_entity entity, cairn_part part,
+                                   cairn_status status) {
+    if (CAIRN_UNLIKELY(part.first == entity) && !part.second && status == CAIRN_OK) {
+        status = cairn_type_follow_singleton(world, cairn_index_of(entity));
+    }
+    return cairn_call_end(world, status);
+}
+
 CAIRN_INLINE cairn_status add(cairn_world *world, const char *call, cairn_entity entity,
                               cairn_part part) {
     CAIRN_TRY(cairn_call_begin_on(world, call, entity, part));
-    return cairn_call_end(world,
-                          cairn_traits_add(world, cairn_index_of(entity), cairn_key_of_part(part)));
+    return end_call(world, entity, part,
+                    cairn_traits_add(world, cairn_index_of(entity), cairn_key_of_part(part)));
 }
 
 cairn_status cairn_add(cairn_world *world, cairn_entity entity, cairn_entity component) {
@@ -42,9 +50,10 @@ CAIRN_INLINE cairn_status take_away(cairn_world *world, const char *call, cairn_
     CAIRN_TRY(cairn_call_begin_on(world, call, entity, part));
     uint32_t index = cairn_index_of(entity);
     cairn_part_key key = cairn_key_of_part(part);
-    return cairn_call_end(world, CAIRN_UNLIKELY(cairn_pattern_is_wild(key))
-                                     ? remove_matches(world, index, key)
-                                     : cairn_traits_remove(world, index, key));
+    return end_call(world, entity, part,
+                    CAIRN_UNLIKELY(cairn_pattern_is_wild(key))
+                        ? remove_matches(world, index, key)
+                        : cairn_traits_remove(world, index, key));
 }
 
 cairn_status cairn_remove(cairn_world *world, cairn_entity entity, cairn_entity component) {

@@ -20,6 +20,18 @@ static cairn_status count_one(void *context, const cairn_layout *nested) {
     return CAIRN_OK;
 }
 
+cairn_status cairn_type_follow_singleton(cairn_world *world, uint32_t entity) {
+    cairn_type *type = cairn_type_of(world, entity);
+    if (!type || type->layout.sync == CAIRN_SYNC_EPHEMERAL) {
+        return CAIRN_OK;
+    }
+    if (!cairn_owns(world, entity, cairn_key_of(entity, 0))) {
+        return type->was_outside ? cairn_set_origin(world, entity, CAIRN_ORIGIN_OUTSIDE) : CAIRN_OK;
+    }
+    type->was_outside |= cairn_origin_of(world, entity) == CAIRN_ORIGIN_OUTSIDE;
+    return cairn_set_origin(world, entity, CAIRN_ORIGIN_CONTENT);
+}
+
 void cairn_type_count_nested(const cairn_type *type, int change) {
     (void)cairn_layout_visit_types(&type->layout, count_one, &change);
 }

@@ -12,6 +12,7 @@ struct cairn_type {
     cairn_arena memory; /* All that the layout points to, except other types' layouts. */
     uint32_t entity;
     bool owns_memory;   /* Its values cannot be copied, moved and dropped as mere bytes. */
+    bool was_outside;   /* Its entity is content only because it has a singleton. */
     bool is_known;      /* It may be in `world->known_layouts`. */
     bool is_registered; /* The program has given its layout. */
     unsigned lifetime;  /* From cairn_layout_lifetime. */
@@ -28,6 +29,10 @@ static inline bool cairn_is_enum(const cairn_world *world, uint32_t entity) {
     const cairn_type *type = cairn_type_of(world, entity);
     return type && type->layout.kind == CAIRN_KIND_ENUM;
 }
+
+/* To be called after an entity may have gained or lost itself as a part. An outside type is content
+ * for as long as it has a singleton that is saved. Outside a transaction it cannot fail. */
+cairn_status cairn_type_follow_singleton(cairn_world *world, uint32_t entity);
 
 /* Adds `change` to the `nested_in` of each type that this one nests. */
 void cairn_type_count_nested(const cairn_type *type, int change);

@@ -29,8 +29,7 @@ static cairn_status fail_untyped(cairn_world *world, uint32_t entity, cairn_part
 static cairn_status prepare_write(cairn_world *world, uint32_t entity, cairn_part_key key) {
     CAIRN_TRY(cairn_journal_touch_row(world, entity));
     cairn_track_entity(world, entity);
-    return is_singleton(entity, key) ? cairn_set_origin(world, entity, CAIRN_ORIGIN_CONTENT)
-                                     : CAIRN_OK;
+    return is_singleton(entity, key) ? cairn_type_follow_singleton(world, entity) : CAIRN_OK;
 }
 
 /* ---- Setting ---- */

@@ -142,6 +142,27 @@ static void a_type_from_c_or_a_prelude_gives_the_same_root(void **state) {
     cairn_world_free(declared);
 }
 
+static void a_singleton_is_content_only_while_it_is_there(void **state) {
+    (void)state;
+    cairn_world *world = world_of_script("struct Clock(hour: i32)\n struct Mouse(x: i32)\n"
+                                         "Mouse { (Sync, Ephemeral) }");
+    assert_done(world, cairn_world_end_prelude(world));
+    cairn_entity clock = at_path(world, "Clock");
+    cairn_entity mouse = at_path(world, "Mouse");
+    cairn_cid empty = root_of(world, NULL);
+    assert_done(world, cairn_set(world, mouse, mouse, &(int32_t){5}, sizeof(int32_t)));
+    assert_same_root(root_of(world, NULL), empty);
+
+    assert_done(world, cairn_add(world, clock, clock));
+    cairn_cid added = root_of(world, NULL);
+    assert_false(same_root(added, empty));
+    assert_done(world, cairn_set(world, clock, clock, &(int32_t){0}, sizeof(int32_t)));
+    assert_same_root(root_of(world, NULL), added);
+    assert_done(world, cairn_remove(world, clock, clock));
+    assert_same_root(root_of(world, NULL), empty);
+    cairn_world_free(world);
+}
+
 static void a_runtime_member_needs_no_description(void **state) {
     (void)state;
     static const cairn_layout handle = {CAIRN_LAYOUT_SIZES, .path = "Texture",
@@ -228,6 +249,7 @@ int main(void) {
         cmocka_unit_test(a_selection_ignores_what_it_does_not_use),
         cmocka_unit_test(ephemeral_parts_are_not_content),
         cmocka_unit_test(a_type_from_c_or_a_prelude_gives_the_same_root),
+        cmocka_unit_test(a_singleton_is_content_only_while_it_is_there),
         cmocka_unit_test(a_runtime_member_needs_no_description),
         cmocka_unit_test(a_reference_to_a_deleted_entity_is_null),
         cmocka_unit_test(types_keep_their_docs_constants_and_singletons),

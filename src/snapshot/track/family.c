@@ -201,7 +201,7 @@ void cairn_family_update_order(cairn_tracker *tracker, uint32_t node) {
     order->ids = empty;
     cairn_family_list_order(tracker, node, CAIRN_NODE_SELECTED, &order->ids);
     cairn_bytes ids = cairn_buffer_bytes(&order->ids);
-    if (tracker->outline.status == CAIRN_OK &&
+    if (tracker->outline.status == CAIRN_OK && ids.data &&
         !cairn_bytes_equal(ids, cairn_buffer_bytes(&before))) {
         (void)cairn_tracker_check(
             tracker, cairn_order_compose(&tracker->lanes->writer, (const cairn_id *)ids.data,
