@@ -1,6 +1,7 @@
 add_executable(cairn_cli
   arguments.c
   chunks.c
+  commands/apply.c
   commands/check.c
   commands/compare.c
   commands/diff.c

@@ -20,6 +20,7 @@ typedef struct command {
 extern const command snapshot_command;
 extern const command show_command;
 extern const command diff_command;
+extern const command apply_command;
 extern const command check_command;
 extern const command lint_command;
 extern const command compare_command;

@@ -53,6 +53,15 @@ static cairn_status unpack_json(cairn_bytes file, cairn_buffer *room, cairn_byte
     return unpack_cbor((cairn_bytes){room->data, room->size}, NULL, snapshot, error);
 }
 
+static cairn_status unpack_patch(cairn_bytes file, cairn_buffer *room, cairn_bytes *snapshot,
+                                 cairn_error *error) {
+    (void)room;
+    *snapshot = file;
+    *error = (cairn_error){.status = CAIRN_ERROR_FORMAT,
+                           .message = "it is a patch, not a world; use 'cairn apply SOURCE PATCH'"};
+    return error->status;
+}
+
 static cairn_status save_car(const cairn_host *host, const cairn_selection *selection,
                              cairn_buffer *file, cairn_cid *root, cairn_error *error) {
     return cairn_save(host,
@@ -84,6 +93,9 @@ const format car_format = {"car", ".car", true, recognise_car, unpack_car, save_
 static const format cbor_format = {"cbor", ".cbor", true, recognise_cbor, unpack_cbor, save_cbor};
 static const format json_format = {"json", ".json", false, recognise_json, unpack_json, save_json};
 const format script_format = {"flecs", ".flecs", false, recognise_script, NULL, NULL};
+
+const format patch_format = {
+    .name = "patch", .is_binary = true, .recognise = recognise_patch, .unpack = unpack_patch};
 
 /* Of two that a file is equally like, the earlier wins. */
 static const format *const formats[] = {&car_format, &cbor_format, &json_format, &script_format};
@@ -119,6 +131,9 @@ const format *format_of_path(const char *path) {
 }
 
 const format *format_of_file(const char *path, cairn_bytes contents) {
+    if (patch_format.recognise(contents) == LIKENESS_CERTAIN) {
+        return &patch_format;
+    }
     const format *named = format_of_path(path);
     const format *best = NULL;
     for (size_t i = 0; i < COUNT_OF(formats); i++) {

@@ -30,6 +30,7 @@ typedef struct format {
 
 extern const format car_format;
 extern const format script_format;
+extern const format patch_format; /* It holds no world, so it is only recognised. */
 
 /* NULL, after a report, if there is none. */
 const format *format_named(const char *name);

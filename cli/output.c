@@ -7,8 +7,8 @@
 
 #include <string.h>
 
-static bool is_standard_output(const output *target) {
-    return strcmp(target->path, "-") == 0;
+bool output_is_standard(const output *target) {
+    return target->path && strcmp(target->path, "-") == 0;
 }
 
 bool output_choose(output *target, const arguments *given) {
@@ -21,7 +21,7 @@ bool output_choose(output *target, const arguments *given) {
     if (name && !stated) {
         return false;
     }
-    const format *implied = is_standard_output(target) ? &car_format : format_of_path(target->path);
+    const format *implied = output_is_standard(target) ? &car_format : format_of_path(target->path);
     target->format = stated && stated->save ? stated : implied;
     /* --format does not get past this, so a slip cannot put a snapshot in a script's place. */
     if (implied && !implied->save) {
@@ -33,7 +33,7 @@ bool output_choose(output *target, const arguments *given) {
                target->path);
         return false;
     }
-    if (is_standard_output(target) && target->format->is_binary && platform_is_terminal(stdout)) {
+    if (output_is_standard(target) && target->format->is_binary && platform_is_terminal(stdout)) {
         report("a %s file is binary; redirect standard output, or use --format json",
                target->format->extension);
         return false;
@@ -43,7 +43,9 @@ bool output_choose(output *target, const arguments *given) {
 
 static void print_root(FILE *stream, const cairn_cid *root) {
     char spelled[CAIRN_CID_TEXT_SIZE];
-    fprintf(stream, "%s\n", cairn_cid_format(root, spelled));
+    if (root) {
+        fprintf(stream, "%s\n", cairn_cid_format(root, spelled));
+    }
 }
 
 static bool write_standard_output(cairn_bytes contents, const cairn_cid *root) {
@@ -83,11 +85,29 @@ bool output_save(const output *target, const cairn_host *host, const cairn_selec
         report_error(&error, NULL);
     } else if (!target->path) {
         print_root(stdout, &root);
-    } else if (is_standard_output(target)) {
+    } else if (output_is_standard(target)) {
         ok = write_standard_output(contents, &root);
     } else {
         ok = write_file(target->path, contents, &root);
     }
     cairn_buffer_free(&file);
     return ok;
+}
+
+bool output_choose_patch(output *target, const arguments *given) {
+    *target = (output){arguments_value(given, OPTION_OUTPUT), &patch_format};
+    if (target->path && format_of_path(target->path) == &script_format) {
+        report("cannot write %s: a patch is not a script", target->path);
+        return false;
+    }
+    if (output_is_standard(target) && platform_is_terminal(stdout)) {
+        report("a patch is binary; redirect standard output");
+        return false;
+    }
+    return true;
+}
+
+bool output_save_patch(const output *target, cairn_bytes patch) {
+    return output_is_standard(target) ? write_standard_output(patch, NULL)
+                                      : write_file(target->path, patch, NULL);
 }

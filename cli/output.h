@@ -18,4 +18,10 @@ bool output_choose(output *target, const arguments *given);
 /* Writes the file, if there is one, and prints the root. */
 bool output_save(const output *target, const cairn_host *host, const cairn_selection *selection);
 
+/* The same two for a patch, whose file may have any name but a script's. */
+bool output_choose_patch(output *target, const arguments *given);
+bool output_save_patch(const output *target, cairn_bytes patch);
+
+bool output_is_standard(const output *target);
+
 #endif

@@ -67,6 +67,11 @@ likeness recognise_cbor(cairn_bytes file) {
     return likeness_to_damaged_binary(file);
 }
 
+likeness recognise_patch(cairn_bytes file) {
+    return starts_with_cbor_map(file) && has_mark(file, "after\xd8\x2a", 3) ? LIKENESS_CERTAIN
+                                                                            : LIKENESS_NONE;
+}
+
 /* The first ASCII characters, less white space. Dropping the others drops a byte order mark and
  * the high bytes of UTF-16. */
 static void sample_ascii(cairn_bytes file, char sample[SAMPLE_SIZE]) {

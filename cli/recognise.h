@@ -7,6 +7,7 @@
 likeness recognise_car(cairn_bytes file);
 likeness recognise_cbor(cairn_bytes file);
 likeness recognise_json(cairn_bytes file);
+likeness recognise_patch(cairn_bytes file);
 likeness recognise_script(cairn_bytes file);
 
 /* Whether the file starts as a CARv1 file with one SHA-256 root does. */

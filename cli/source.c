@@ -141,6 +141,21 @@ cairn_world *source_load_arguments(const arguments *given) {
     return world;
 }
 
+bool source_is_patch(const inputs *files) {
+    return files->sources.count == 1 && files->sources.items->format == &patch_format;
+}
+
+cairn_patch *source_open_patch(const input *file) {
+    cairn_patch *patch = NULL;
+    cairn_error error;
+    if (patch_format.recognise(input_bytes(file)) != LIKENESS_CERTAIN) {
+        report("%s is not a patch; 'cairn diff A B -o PATCH' makes one", file->name);
+    } else if (cairn_patch_open(input_bytes(file), NULL, &patch, &error) != CAIRN_OK) {
+        report_error(&error, file->name);
+    }
+    return patch;
+}
+
 cairn_status source_find_tag(cairn_world *world, const char *path, cairn_entity *tag,
                              cairn_error *error) {
     const cairn_host *host = cairn_world_host(world);

@@ -6,6 +6,7 @@
 #include "input.h"
 
 #include "cairn/ecs.h"
+#include "cairn/patch.h"
 
 /* A world in which the prelude has run, and then each source in turn. */
 cairn_world *source_load(input_list prelude, input_list sources);
@@ -25,6 +26,10 @@ bool source_add(cairn_world *world, const input *file);
  * missing chunks are findings, and the rules are left to the caller. */
 cairn_status source_restore(cairn_world *world, const input *file, const cairn_read_desc *desc,
                             cairn_cid *root, cairn_error *error);
+
+/* Whether the only operand is a patch. */
+bool source_is_patch(const inputs *files);
+cairn_patch *source_open_patch(const input *file);
 
 /* The entity at a path from the root or else, as in a script, from flecs.core. */
 cairn_status source_find_tag(cairn_world *world, const char *path, cairn_entity *tag,

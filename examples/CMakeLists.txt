@@ -25,3 +25,4 @@ add_test(NAME examples/netcode_desync COMMAND example_netcode --plant-desync)
 set_tests_properties(examples/netcode_desync PROPERTIES
                      PASS_REGULAR_EXPRESSION "desync at frame [0-9]+:.*Ship.*health")
 include(migration.cmake)
+include(patch.cmake)

@@ -99,7 +99,18 @@ static outcome check_together(const inputs *files) {
     return result;
 }
 
+static outcome check_patch(const input *file) {
+    cairn_patch *patch;
+    cairn_error error;
+    cairn_status status = cairn_patch_open(input_bytes(file), NULL, &patch, &error);
+    cairn_patch_free(patch);
+    return judge(status, &error, &(findings){.file = file->name});
+}
+
 static outcome check_sources(const inputs *files) {
+    if (source_is_patch(files)) {
+        return check_patch(files->sources.items);
+    }
     for (size_t i = 0; i < files->sources.count; i++) {
         const input *file = &files->sources.items[i];
         if (file->format == &script_format) {

@@ -1,5 +1,6 @@
 /* cairn diff: what differs between two sources. */
 #include "command.h"
+#include "output.h"
 #include "source.h"
 #include "view/view.h"
 
@@ -114,35 +115,59 @@ static bool store_sources(const cairn_store *store, const arguments *given, cair
     return ok;
 }
 
-static outcome run(const arguments *given) {
+static bool print_diff(const cairn_store *store, const cairn_cid roots[2], bool as_json) {
     cairn_diff_desc desc = CAIRN_DESC(cairn_diff_desc, .find_all_paths = true);
+    cairn_diff *diff;
+    cairn_error error;
+    if (!succeeded(cairn_diff_new(store, &roots[0], &roots[1], &desc, &diff, &error), &error,
+                   NULL)) {
+        return false;
+    }
+    view_print_changes(diff, as_json);
+    cairn_diff_free(diff);
+    return true;
+}
+
+static bool save_patch(const cairn_store *store, const cairn_cid roots[2], const output *target) {
+    cairn_patch *patch;
+    cairn_error error;
+    bool ok = succeeded(cairn_patch_new(store, &roots[0], &roots[1], NULL, &patch, &error), &error,
+                        NULL) &&
+              output_save_patch(target, cairn_patch_bytes(patch));
+    cairn_patch_free(patch);
+    return ok;
+}
+
+static outcome run(const arguments *given) {
+    output target;
     cairn_store *store = NULL;
-    cairn_diff *diff = NULL;
     cairn_cid roots[2];
     cairn_error error;
-    outcome result = OUTCOME_ERROR;
-    if (succeeded(cairn_memory_store_new(NULL, &store, &error), &error, NULL) &&
-        store_sources(store, given, roots) &&
-        succeeded(cairn_diff_new(store, &roots[0], &roots[1], &desc, &diff, &error), &error,
-                  NULL)) {
-        view_print_changes(diff, arguments_have(given, OPTION_JSON));
-        result = cairn_diff_count(diff) ? OUTCOME_FOUND : OUTCOME_OK;
-    }
-    cairn_diff_free(diff);
+    bool ok = output_choose_patch(&target, given) &&
+              succeeded(cairn_memory_store_new(NULL, &store, &error), &error, NULL) &&
+              store_sources(store, given, roots) &&
+              (output_is_standard(&target) ||
+               print_diff(store, roots, arguments_have(given, OPTION_JSON))) &&
+              (!target.path || save_patch(store, roots, &target));
     cairn_memory_store_free(store);
-    return result;
+    if (!ok) {
+        return OUTCOME_ERROR;
+    }
+    return memcmp(&roots[0], &roots[1], sizeof *roots) == 0 ? OUTCOME_OK : OUTCOME_FOUND;
 }
 
 const command diff_command = {
     .name = "diff",
-    .usage = "A B [--json] [--root PATH]... [--tagged TAG]",
+    .usage = "A B [--json] [-o PATCH] [--root PATH]... [--tagged TAG]",
     .summary = "print what differs between two worlds",
     .details = "Prints each entity that was added, removed, changed, moved, renamed or reordered\n"
                "from A to B, with the old and new value of each member. Exits 0 if the two are\n"
-               "the same, and 1 if they differ.",
+               "the same, and 1 if they differ. With -o it also saves the difference as a patch\n"
+               "for 'cairn apply'; with -o - it writes only the patch.",
     .example = "cairn diff scene.car scene.flecs --with types.flecs",
-    .options = TAKES(OPTION_JSON) | TAKES(OPTION_WITH) | TAKES(OPTION_STRICT) | TAKES(OPTION_ROOT) |
-               TAKES(OPTION_TAGGED) | TAKES(OPTION_FORMAT),
+    .options = TAKES(OPTION_JSON) | TAKES(OPTION_OUTPUT) | TAKES(OPTION_WITH) |
+               TAKES(OPTION_STRICT) | TAKES(OPTION_ROOT) | TAKES(OPTION_TAGGED) |
+               TAKES(OPTION_FORMAT),
     .min_operands = 2,
     .max_operands = 2,
     .run = run};

@@ -15,6 +15,7 @@
 #include "cairn/lint.h"
 #include "cairn/math.h"
 #include "cairn/migration.h"
+#include "cairn/patch.h"
 #include "cairn/registry.h"
 #include "cairn/rollback.h"
 #include "cairn/script.h"

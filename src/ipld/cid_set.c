@@ -3,14 +3,14 @@
 
 #include "ipld/cid.h"
 
-bool cairn_cid_set_has(const cairn_cid_set *set, const cairn_cid *cid) {
+size_t cairn_cid_set_find(const cairn_cid_set *set, const cairn_cid *cid) {
     cairn_index_search search = cairn_index_find(&set->index, cairn_cid_hash(cid));
     for (uint32_t item; cairn_index_next(&set->index, &search, &item);) {
         if (cairn_cid_equal(&set->members.items[item], cid)) {
-            return true;
+            return item;
         }
     }
-    return false;
+    return set->members.count;
 }
 
 bool cairn_cid_set_add(const cairn_allocator *allocator, cairn_cid_set *set, const cairn_cid *cid) {

@@ -3,6 +3,7 @@
 #include "snapshot/desync/search.h"
 
 #include "snapshot/diff/children.h"
+#include "snapshot/diff/parts.h"
 #include "snapshot/diff/walk.h"
 
 typedef struct level {
@@ -14,13 +15,8 @@ typedef struct level {
 static bool differ_themselves(const cairn_diff_node *a, const cairn_diff_node *b) {
     cairn_entity_block first = cairn_diff_node_block(a);
     cairn_entity_block second = cairn_diff_node_block(b);
-    for (size_t section = 0; section < CAIRN_SECTION_COUNT; section++) {
-        if (!cairn_bytes_equal(first.sections[section], second.sections[section])) {
-            return true;
-        }
-    }
-    return !cairn_bytes_equal(a->name, b->name) || !cairn_id_equal(a->parent, b->parent) ||
-           !cairn_bytes_equal(first.order, second.order) ||
+    return !cairn_diff_same_sections(&first, &second) || !cairn_bytes_equal(a->name, b->name) ||
+           !cairn_id_equal(a->parent, b->parent) || !cairn_bytes_equal(first.order, second.order) ||
            !cairn_bytes_equal(
                cairn_bytes_at(first.layout, first.layout ? sizeof(cairn_digest) : 0),
                cairn_bytes_at(second.layout, second.layout ? sizeof(cairn_digest) : 0));

@@ -35,8 +35,8 @@ void cairn_diff_comparer_close(cairn_diff_comparer *comparer) {
     cairn_diff_fields_close(&comparer->fields);
 }
 
-static cairn_status append_path(cairn_diff_fields *fields, cairn_diff_side side, const cairn_id *id,
-                                cairn_buffer *out) {
+cairn_status cairn_diff_append_path(cairn_diff_fields *fields, cairn_diff_side side,
+                                    const cairn_id *id, cairn_buffer *out) {
     cairn_bytes path;
     CAIRN_TRY(cairn_diff_path(&fields->paths, side, id, &path));
     cairn_buffer_append(out, path.data, path.size);
@@ -50,19 +50,18 @@ static const char *prefix_of(cairn_mark mark) {
     return mark == CAIRN_MARK_OFF ? "off|" : "";
 }
 
-/* A NULL target is spelled as a wildcard. */
-static cairn_status enter_part(cairn_diff_fields *fields, cairn_diff_side side,
-                               const cairn_diff_part *part, const cairn_id *target) {
+cairn_status cairn_diff_enter_named_part(cairn_diff_fields *fields, cairn_diff_side side,
+                                         const cairn_diff_part *part, const cairn_id *target) {
     cairn_buffer *name = &fields->part;
     cairn_diff_enter_part(fields, prefix_of(part->mark));
     if (cairn_id_is_none(&part->second)) {
-        return append_path(fields, side, &part->first, name);
+        return cairn_diff_append_path(fields, side, &part->first, name);
     }
     cairn_buffer_append_byte(name, '(');
-    CAIRN_TRY(append_path(fields, side, &part->first, name));
+    CAIRN_TRY(cairn_diff_append_path(fields, side, &part->first, name));
     cairn_buffer_append_text(name, target ? "," : ",*");
     if (target) {
-        CAIRN_TRY(append_path(fields, side, target, name));
+        CAIRN_TRY(cairn_diff_append_path(fields, side, target, name));
     }
     cairn_buffer_append_byte(name, ')');
     return CAIRN_OK;
@@ -84,8 +83,8 @@ static cairn_status compare_part(cairn_diff_fields *fields, const cairn_diff_par
         return CAIRN_OK;
     }
     const cairn_diff_part *named = after ? after : before;
-    CAIRN_TRY(
-        enter_part(fields, after ? CAIRN_DIFF_AFTER : CAIRN_DIFF_BEFORE, named, &named->second));
+    CAIRN_TRY(cairn_diff_enter_named_part(fields, after ? CAIRN_DIFF_AFTER : CAIRN_DIFF_BEFORE,
+                                          named, &named->second));
     return cairn_diff_compare_values(fields, earlier, later);
 }
 
@@ -137,7 +136,7 @@ static cairn_status compare_relationship(cairn_diff_fields *fields, span before,
     bool retargeted = is_one_retargetable_pair(fields->run, lost) &&
                       is_one_retargetable_pair(fields->run, gained);
     if (retargeted) {
-        CAIRN_TRY(enter_part(fields, CAIRN_DIFF_AFTER, gained.last, NULL));
+        CAIRN_TRY(cairn_diff_enter_named_part(fields, CAIRN_DIFF_AFTER, gained.last, NULL));
         CAIRN_TRY(add_ids(fields, CAIRN_KIND_ENTITY, &lost.last->second, &gained.last->second));
         CAIRN_TRY(compare_part(fields, lost.last, gained.last));
     }
@@ -170,20 +169,11 @@ static cairn_status read_parts(cairn_diff_comparer *comparer, cairn_diff_side si
     return status;
 }
 
-static bool have_same_sections(const cairn_entity_block *a, const cairn_entity_block *b) {
-    for (size_t section = 0; section < CAIRN_SECTION_COUNT; section++) {
-        if (!cairn_bytes_equal(a->sections[section], b->sections[section])) {
-            return false;
-        }
-    }
-    return true;
-}
-
 cairn_status cairn_diff_compare_parts(cairn_diff_comparer *comparer,
                                       const cairn_entity_block *before,
                                       const cairn_entity_block *after) {
     CAIRN_TRY(cairn_diff_compare_layouts(&comparer->fields, before->layout, after->layout));
-    if (have_same_sections(before, after)) {
+    if (cairn_diff_same_sections(before, after)) {
         return CAIRN_OK;
     }
     span earlier;
@@ -211,7 +201,7 @@ static cairn_status add_shift(cairn_diff_fields *fields, const cairn_diff_shift 
                                              {start, (size_t)(end - start)}};
     }
     cairn_diff_enter_part(fields, "order");
-    CAIRN_TRY(append_path(fields, CAIRN_DIFF_AFTER, &shift->child, &fields->member));
+    CAIRN_TRY(cairn_diff_append_path(fields, CAIRN_DIFF_AFTER, &shift->child, &fields->member));
     return cairn_diff_add_field(fields, positions[CAIRN_DIFF_BEFORE], positions[CAIRN_DIFF_AFTER]);
 }
 

@@ -18,6 +18,13 @@ cairn_diff_comparer cairn_diff_comparer_open(cairn_diff_run *run, cairn_arena *r
                                              bool may_scan);
 void cairn_diff_comparer_close(cairn_diff_comparer *comparer);
 
+cairn_status cairn_diff_append_path(cairn_diff_fields *fields, cairn_diff_side side,
+                                    const cairn_id *id, cairn_buffer *out);
+
+/* Makes a part the current place. A NULL target is spelled as a wildcard. */
+cairn_status cairn_diff_enter_named_part(cairn_diff_fields *fields, cairn_diff_side side,
+                                         const cairn_diff_part *part, const cairn_id *target);
+
 /* The parts and the layout. The block of a side that lacks the entity is empty. */
 cairn_status cairn_diff_compare_parts(cairn_diff_comparer *comparer,
                                       const cairn_entity_block *before,

@@ -133,9 +133,7 @@ static cairn_status report_changes(reporter *report) {
         CAIRN_TRY(report_both_sides(report));
     }
     if (!diff->changes.count) {
-        return CAIRN_FAIL(report->run->error, CAIRN_ERROR_FORMAT,
-                          "the roots differ but their content does not, so one of them is not in "
-                          "its only valid encoding");
+        return cairn_diff_refuse_same_content(report->run);
     }
     return cairn_diff_sort_changes(report->run, diff);
 }

@@ -152,15 +152,23 @@ static cairn_status compare_named(void *context, cairn_bytes name, cairn_bytes b
     return compare_under(context, name, false, before, after);
 }
 
-static cairn_status read_record(cairn_diff_run *run, const cairn_digest *hash,
-                                cairn_bytes *record) {
-    *record = cairn_bytes_at(NULL, 0);
-    if (hash) {
-        const cairn_stored_layout *stored;
-        CAIRN_TRY(cairn_stored_layouts_get(&run->layouts, &run->reader, hash, &stored, run->error));
-        *record = stored->record;
+cairn_status cairn_diff_compare_records(cairn_diff_fields *fields,
+                                        const cairn_stored_layout *before,
+                                        const cairn_stored_layout *after) {
+    cairn_bytes earlier = before ? before->record : cairn_bytes_at(NULL, 0);
+    cairn_bytes later = after ? after->record : cairn_bytes_at(NULL, 0);
+    if (cairn_bytes_equal(earlier, later)) {
+        return CAIRN_OK;
     }
-    return CAIRN_OK;
+    cairn_diff_enter_part(fields, "layout");
+    return compare_records(fields, earlier, later);
+}
+
+static cairn_status read_layout(cairn_diff_run *run, const cairn_digest *hash,
+                                const cairn_stored_layout **layout) {
+    *layout = NULL;
+    return hash ? cairn_stored_layouts_get(&run->layouts, &run->reader, hash, layout, run->error)
+                : CAIRN_OK;
 }
 
 cairn_status cairn_diff_compare_layouts(cairn_diff_fields *fields, const cairn_digest *before,
@@ -168,10 +176,9 @@ cairn_status cairn_diff_compare_layouts(cairn_diff_fields *fields, const cairn_d
     if (before == after || (before && after && memcmp(before, after, sizeof *after) == 0)) {
         return CAIRN_OK;
     }
-    cairn_bytes earlier;
-    cairn_bytes later;
-    CAIRN_TRY(read_record(fields->run, before, &earlier));
-    CAIRN_TRY(read_record(fields->run, after, &later));
-    cairn_diff_enter_part(fields, "layout");
-    return compare_records(fields, earlier, later);
+    const cairn_stored_layout *earlier;
+    const cairn_stored_layout *later;
+    CAIRN_TRY(read_layout(fields->run, before, &earlier));
+    CAIRN_TRY(read_layout(fields->run, after, &later));
+    return cairn_diff_compare_records(fields, earlier, later);
 }

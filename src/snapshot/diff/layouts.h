@@ -8,4 +8,9 @@
 cairn_status cairn_diff_compare_layouts(cairn_diff_fields *fields, const cairn_digest *before,
                                         const cairn_digest *after);
 
+/* The same for layouts that have been read. */
+cairn_status cairn_diff_compare_records(cairn_diff_fields *fields,
+                                        const cairn_stored_layout *before,
+                                        const cairn_stored_layout *after);
+
 #endif

@@ -47,7 +47,7 @@ cairn_status cairn_diff_members_find(cairn_diff_members *members, const cairn_la
         CAIRN_TRY(index_members(members, owner));
         member = cairn_layout_find_member(owner, name);
     }
-    *layout = member->layout;
+    *layout = member ? member->layout : NULL;
     return CAIRN_OK;
 }
 

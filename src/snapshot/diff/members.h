@@ -16,7 +16,7 @@ typedef struct cairn_diff_members {
     cairn_index by_name;
 } cairn_diff_members;
 
-/* Gives the layout of the member. `name` is a key of a checked value of `owner`. */
+/* Gives the layout of the member, or NULL if there is none. */
 cairn_status cairn_diff_members_find(cairn_diff_members *members, const cairn_layout *owner,
                                      cairn_bytes name, const cairn_layout **layout);
 

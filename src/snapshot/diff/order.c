@@ -2,6 +2,7 @@
 #include "snapshot/diff/order.h"
 
 #include "base/hash.h"
+#include "snapshot/diff/sort.h"
 
 enum {
     /* Every chunk but the last of its level has two items or more. */
@@ -110,17 +111,24 @@ static cairn_status adopt_opened(comparison *orders, cairn_diff_side side) {
     return CAIRN_OK;
 }
 
+static cairn_status refuse_depth(const cairn_diff_run *run) {
+    return CAIRN_FAIL(run->error, CAIRN_ERROR_FORMAT, "an order is more than %d chunks deep",
+                      MAX_LEVELS);
+}
+
 static cairn_status start_row(comparison *orders, cairn_diff_side side, cairn_bytes order) {
     cairn_diff_run *run = orders->run;
     row *started = &orders->rows[side];
     item_list *scratch = &orders->opened[side];
+    if (!order.size) {
+        return CAIRN_OK;
+    }
     CAIRN_TRY(append_items(run, side, order, scratch));
     CAIRN_TRY(adopt_opened(orders, side));
     started->levels = 0;
     for (cairn_bytes first = started->items.items[0]; is_chunk(first); first = scratch->items[0]) {
         if (++started->levels > MAX_LEVELS) {
-            return CAIRN_FAIL(run->error, CAIRN_ERROR_FORMAT,
-                              "an order is more than %d chunks deep", MAX_LEVELS);
+            return refuse_depth(run);
         }
         CAIRN_TRY(append_chunk(run, side, first, scratch));
         scratch->count = 0;
@@ -145,9 +153,8 @@ static cairn_status open_chunks(comparison *orders, cairn_diff_side side, size_t
     return CAIRN_OK;
 }
 
-/* Lists the shared items in their later order. */
-static cairn_status find_shared(comparison *orders, cairn_bytes before, cairn_bytes after,
-                                bool keep_shared) {
+static cairn_status open_rows(comparison *orders, cairn_bytes before, cairn_bytes after,
+                              bool keep_shared) {
     CAIRN_TRY(start_row(orders, CAIRN_DIFF_BEFORE, before));
     CAIRN_TRY(start_row(orders, CAIRN_DIFF_AFTER, after));
     const row *earlier = &orders->rows[CAIRN_DIFF_BEFORE];
@@ -159,6 +166,15 @@ static cairn_status find_shared(comparison *orders, cairn_bytes before, cairn_by
         CAIRN_TRY(adopt_opened(orders, CAIRN_DIFF_BEFORE));
         CAIRN_TRY(adopt_opened(orders, CAIRN_DIFF_AFTER));
     }
+    return CAIRN_OK;
+}
+
+/* Lists the shared items in their later order. */
+static cairn_status find_shared(comparison *orders, cairn_bytes before, cairn_bytes after,
+                                bool keep_shared) {
+    CAIRN_TRY(open_rows(orders, before, after, keep_shared));
+    const row *earlier = &orders->rows[CAIRN_DIFF_BEFORE];
+    const row *later = &orders->rows[CAIRN_DIFF_AFTER];
     orders->shared.count = 0;
     for (size_t i = 0; i < later->items.count; i++) {
         shared_item item = {.positions = {position_in(earlier, later->items.items[i]), i}};
@@ -225,6 +241,16 @@ static cairn_status find_shifts(comparison *orders, cairn_bytes before, cairn_by
     return CAIRN_OK;
 }
 
+static void free_comparison(comparison *orders) {
+    const cairn_allocator *allocator = &orders->run->allocator;
+    for (size_t side = 0; side < CAIRN_DIFF_SIDES; side++) {
+        cairn_deallocate(allocator, orders->rows[side].items.items);
+        cairn_index_free(allocator, &orders->rows[side].by_bytes);
+        cairn_deallocate(allocator, orders->opened[side].items);
+    }
+    cairn_deallocate(allocator, orders->shared.items);
+}
+
 cairn_status cairn_diff_find_shifts(cairn_diff_run *run, cairn_bytes before, cairn_bytes after,
                                     cairn_diff_shifts *shifts) {
     shifts->count = 0;
@@ -233,11 +259,69 @@ cairn_status cairn_diff_find_shifts(cairn_diff_run *run, cairn_bytes before, cai
     }
     comparison orders = {.run = run};
     cairn_status status = find_shifts(&orders, before, after, shifts);
-    for (size_t side = 0; side < CAIRN_DIFF_SIDES; side++) {
-        cairn_deallocate(&run->allocator, orders.rows[side].items.items);
-        cairn_index_free(&run->allocator, &orders.rows[side].by_bytes);
-        cairn_deallocate(&run->allocator, orders.opened[side].items);
+    free_comparison(&orders);
+    return status;
+}
+
+/* The first or the last id of an item. */
+static cairn_status find_end(comparison *orders, cairn_diff_side side, cairn_bytes item,
+                             bool is_last, cairn_id *id) {
+    item_list *scratch = &orders->opened[side];
+    for (size_t depth = 0; is_chunk(item); depth++) {
+        if (depth == MAX_LEVELS) {
+            return refuse_depth(orders->run);
+        }
+        scratch->count = 0;
+        CAIRN_TRY(append_chunk(orders->run, side, item, scratch));
+        item = scratch->items[is_last ? scratch->count - 1 : 0];
     }
-    cairn_deallocate(&run->allocator, orders.shared.items);
+    memcpy(id, item.data, sizeof *id);
+    return CAIRN_OK;
+}
+
+static cairn_status add_links(comparison *orders, cairn_diff_side side, cairn_diff_links *links) {
+    const item_list *own = &orders->rows[side].items;
+    const row *other = &orders->rows[cairn_diff_other(side)];
+    for (size_t i = 0; i < own->count; i++) {
+        size_t there = position_in(other, own->items[i]);
+        if (there != SIZE_MAX &&
+            (i && there ? cairn_bytes_equal(own->items[i - 1], other->items.items[there - 1])
+                        : i == there)) {
+            continue;
+        }
+        cairn_diff_link link = {.side = side};
+        CAIRN_TRY(find_end(orders, side, own->items[i], false, &link.child));
+        CAIRN_TRY(i ? find_end(orders, side, own->items[i - 1], true, &link.predecessor)
+                    : CAIRN_OK);
+        if (!CAIRN_PUSH(&orders->run->allocator, links, link)) {
+            return CAIRN_FAIL_MEMORY(orders->run->error);
+        }
+    }
+    return CAIRN_OK;
+}
+
+static cairn_bytes child_of(const void *item, cairn_diff_key *room) {
+    (void)room;
+    const cairn_diff_link *link = item;
+    return cairn_bytes_at(&link->child, sizeof link->child);
+}
+
+static cairn_status find_links(comparison *orders, cairn_bytes before, cairn_bytes after,
+                               cairn_diff_links *links) {
+    CAIRN_TRY(open_rows(orders, before, after, true));
+    CAIRN_TRY(add_links(orders, CAIRN_DIFF_BEFORE, links));
+    CAIRN_TRY(add_links(orders, CAIRN_DIFF_AFTER, links));
+    return CAIRN_DIFF_SORT(orders->run, links, child_of);
+}
+
+cairn_status cairn_diff_find_links(cairn_diff_run *run, cairn_bytes before, cairn_bytes after,
+                                   cairn_diff_links *links) {
+    links->count = 0;
+    if (cairn_bytes_equal(before, after)) {
+        return CAIRN_OK;
+    }
+    comparison orders = {.run = run};
+    cairn_status status = find_links(&orders, before, after, links);
+    free_comparison(&orders);
     return status;
 }

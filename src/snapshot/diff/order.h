@@ -1,4 +1,4 @@
-/* Finding the children that changed places among their ordered siblings. */
+/* Finding how two orders of children differ. */
 #ifndef CAIRN_SNAPSHOT_DIFF_ORDER_H
 #define CAIRN_SNAPSHOT_DIFF_ORDER_H
 
@@ -15,5 +15,20 @@ typedef CAIRN_ARRAY(cairn_diff_shift) cairn_diff_shifts;
  * those that only one has. If there are none, it reads only the chunks that differ. */
 cairn_status cairn_diff_find_shifts(cairn_diff_run *run, cairn_bytes before, cairn_bytes after,
                                     cairn_diff_shifts *shifts);
+
+/* A child, and the one before it on one side, which is none for the first. */
+typedef struct cairn_diff_link {
+    cairn_id child;
+    cairn_id predecessor;
+    cairn_diff_side side;
+} cairn_diff_link;
+
+typedef CAIRN_ARRAY(cairn_diff_link) cairn_diff_links;
+
+/* Gives, sorted by child, the links of each child whose predecessor differs, and of a few others.
+ * Either order may be empty. It reads only the chunks that differ, and the ends of their
+ * neighbours. */
+cairn_status cairn_diff_find_links(cairn_diff_run *run, cairn_bytes before, cairn_bytes after,
+                                   cairn_diff_links *links);
 
 #endif

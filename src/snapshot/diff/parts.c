@@ -8,6 +8,15 @@ int cairn_diff_order_relationships(const cairn_diff_part *a, const cairn_diff_pa
                               : cairn_id_compare(&a->first, &b->first);
 }
 
+bool cairn_diff_same_sections(const cairn_entity_block *a, const cairn_entity_block *b) {
+    for (size_t section = 0; section < CAIRN_SECTION_COUNT; section++) {
+        if (!cairn_bytes_equal(a->sections[section], b->sections[section])) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static cairn_bytes key_of_part(const void *item, cairn_diff_key *room) {
     const cairn_diff_part *part = item;
     room->bytes[0] = (uint8_t)part->mark;

@@ -30,6 +30,8 @@ typedef struct cairn_diff_parts {
 cairn_status cairn_diff_parts_read(cairn_diff_parts *parts, const cairn_entity_block *block);
 void cairn_diff_parts_free(cairn_diff_parts *parts);
 
+bool cairn_diff_same_sections(const cairn_entity_block *a, const cairn_entity_block *b);
+
 /* By mark, then by `first`: the pairs of one relationship are equal. */
 int cairn_diff_order_relationships(const cairn_diff_part *a, const cairn_diff_part *b);
 

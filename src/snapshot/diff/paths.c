@@ -108,9 +108,12 @@ static cairn_diff_node *recall(const cairn_diff_paths *paths, cairn_diff_side si
 /* Lists the entity and its ancestors, up to a root or to one that knows its path. */
 static cairn_status climb(cairn_diff_paths *paths, cairn_diff_side side, const cairn_id *id) {
     cairn_diff_run *run = paths->run;
-    paths->chain.count = 0;
     while (paths->chain.count < CAIRN_MAX_HIERARCHY_DEPTH) {
         cairn_diff_node *node = recall(paths, side, id);
+        if (!node && !run->roots[side].definitions) {
+            /* Without roots there is only what the other side knows. */
+            node = cairn_diff_nodes_find(&run->met[cairn_diff_other(side)], id);
+        }
         if (!node) {
             CAIRN_TRY(look_up(paths, side, id, &node));
         }
@@ -133,10 +136,16 @@ cairn_status cairn_diff_path(cairn_diff_paths *paths, cairn_diff_side side, cons
         *path = cairn_text("flecs.core.IsA");
         return CAIRN_OK;
     }
-    CAIRN_TRY(climb(paths, side, id));
     cairn_buffer *text = &paths->text;
     text->allocator = paths->run->allocator;
     text->size = 0;
+    cairn_entity living = 0;
+    if (paths->host) {
+        CAIRN_TRY(paths->host->find_ids(paths->host->world, id, 1, &living, paths->run->error));
+    }
+    paths->chain.count = 0;
+    CAIRN_TRY(living ? cairn_path_write(paths->host, living, text, paths->run->error)
+                     : climb(paths, side, id));
     for (size_t i = paths->chain.count; i-- > 0;) {
         const cairn_diff_node *node = paths->chain.items[i];
         if (node->path.size) {

@@ -7,7 +7,8 @@
 /* Start from `{.run = ...}`, once the run has met all that it will. */
 typedef struct cairn_diff_paths {
     cairn_diff_run *run;
-    bool may_scan; /* Reading a whole snapshot is a fair price for a path. */
+    bool may_scan;          /* Reading a whole snapshot is a fair price for a path. */
+    const cairn_host *host; /* If set, an entity that it has goes by its path there. */
     cairn_diff_nodes looked_up[CAIRN_DIFF_SIDES];
     cairn_diff_nodes scanned;
     CAIRN_ARRAY(const cairn_diff_node *) chain;

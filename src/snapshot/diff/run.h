@@ -95,6 +95,12 @@ void cairn_diff_nodes_free(const cairn_diff_run *run, cairn_diff_nodes *nodes);
 /* Adds a node to those met on its side, as the partner of any with its id on the other. */
 cairn_status cairn_diff_meet(cairn_diff_run *run, cairn_diff_side side, cairn_diff_node *node);
 
+static inline cairn_status cairn_diff_refuse_same_content(const cairn_diff_run *run) {
+    return CAIRN_FAIL(run->error, CAIRN_ERROR_FORMAT,
+                      "the roots differ but their content does not, so one of them is not in "
+                      "its only valid encoding");
+}
+
 /* The id that an entity of the earlier side has on the later one. */
 const cairn_id *cairn_diff_later_id(const cairn_diff_run *run, const cairn_id *id);
 

@@ -85,4 +85,7 @@ cairn_status cairn_restore_take_shape(cairn_restorer *restorer, uint32_t record)
 /* The place of a column in the shape that is in hand, or the shape's number of parts. */
 size_t cairn_restore_find_column(const cairn_restorer *restorer, const cairn_column *column);
 
+/* Replaces a saved layout with a copy that a host can declare. False when there is no memory. */
+bool cairn_restore_forget_places(cairn_arena *arena, const cairn_layout **layout);
+
 #endif

@@ -45,13 +45,17 @@ static bool forget_places(cairn_arena *arena, const cairn_layout **layout, bool 
     return forget_places(arena, &copy->key, false) && forget_places(arena, &copy->element, false);
 }
 
+bool cairn_restore_forget_places(cairn_arena *arena, const cairn_layout **layout) {
+    return forget_places(arena, layout, true);
+}
+
 static cairn_status restore_type(type_pass *pass, const cairn_stored_type *saved) {
     cairn_restorer *restorer = pass->restorer;
     const cairn_host *host = &restorer->host;
     cairn_entity entity = restorer->entities[saved->record];
     if (!cairn_host_describe(host, entity).layout) {
         const cairn_layout *shape = saved->layout->layout;
-        if (!forget_places(&restorer->arena, &shape, true)) {
+        if (!cairn_restore_forget_places(&restorer->arena, &shape)) {
             return CAIRN_FAIL_MEMORY(restorer->error);
         }
         CAIRN_TRY(host->declare(host->world, entity, shape, restorer->error));

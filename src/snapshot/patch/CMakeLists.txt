@@ -1,0 +1,23 @@
+target_sources(cairn_objects PRIVATE
+  apply/apply.c
+  apply/carry_out.c
+  apply/conflicts.c
+  apply/entities.c
+  apply/orders.c
+  apply/parts.c
+  apply/places.c
+  apply/types.c
+  apply/writes.c
+  compose.c
+  delta.c
+  describe.c
+  locate.c
+  make.c
+  patch.c
+  read.c
+  rewrite.c
+  spell.c
+  split.c
+  steps.c
+  write.c
+)
