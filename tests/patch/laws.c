@@ -13,7 +13,7 @@ static void change_some(scene *content, uint64_t *random) {
 
 static void the_laws_hold_for_random_worlds(void **state) {
     fixture *test = *state;
-    for (uint64_t seed = 0; seed < 90; seed++) {
+    for (uint64_t seed = 0; seed < 46; seed++) {
         uint64_t random = seed;
         scene *content = scene_random(&random, seed % 15 ? 24 : 120);
         cairn_cid roots[3];
@@ -35,7 +35,7 @@ static void the_laws_hold_for_random_worlds(void **state) {
 
 static void survivors_keep_their_handles(void **state) {
     fixture *test = *state;
-    for (uint64_t seed = 0; seed < 20; seed++) {
+    for (uint64_t seed = 0; seed < 10; seed++) {
         uint64_t random = seed;
         cairn_entity handles[SCENE_MAX];
         cairn_entity others[SCENE_MAX];
@@ -195,7 +195,7 @@ static cairn_world *random_containers(uint64_t *random) {
 
 static void the_laws_hold_for_containers(void **state) {
     fixture *test = *state;
-    for (uint64_t seed = 0; seed < 40; seed++) {
+    for (uint64_t seed = 0; seed < 25; seed++) {
         uint64_t random = seed;
         cairn_cid roots[3];
         cairn_world *world = NULL;

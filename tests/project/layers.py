@@ -34,6 +34,8 @@ FOLDER_OF_PUBLIC_HEADER = {
     "tracker.h": "snapshot",
     "rollback.h": "snapshot",
     "diff.h": "snapshot",
+    "desync.h": "snapshot",
+    "patch.h": "snapshot",
     "registry.h": "editor",
     "bus.h": "editor",
     "undo.h": "editor",
