@@ -10,8 +10,8 @@
 enum {
     ENTITIES = 10000,
     CAPACITY = 8,
-    FRAMES = 200,
-    ROUNDS = 9,
+    FRAMES = 2 * CAPACITY,
+    ROUNDS = 200,
     COLUMNS = 3
 };
 

@@ -83,7 +83,7 @@ static cairn_status note_changes(void *context, const cairn_entity *entities, si
     if (!group) {
         return CAIRN_OK;
     }
-    cairn_ring_doubt_rows_from(ring, group, 0);
+    cairn_ring_doubt_rows_from(ring, group, 0, true);
     return group->bodied ? doubt_reported(ring, entities, count) : CAIRN_OK;
 }
 

@@ -114,6 +114,7 @@ static void free_group(cairn_rollback *ring, cairn_ring_group *group) {
 void cairn_ring_settle_groups(cairn_rollback *ring) {
     for (; ring->dirty_pages; ring->dirty_pages = ring->dirty_pages->next_dirty) {
         ring->dirty_pages->is_dirty = false;
+        ring->dirty_pages->has_doubtful_rows = false;
     }
     for (; ring->dirty_groups; ring->dirty_groups = ring->dirty_groups->next_dirty) {
         ring->dirty_groups->is_dirty = false;
@@ -131,7 +132,8 @@ void cairn_ring_settle_groups(cairn_rollback *ring) {
 
 /* ---- Doubting ---- */
 
-void cairn_ring_doubt_page(cairn_rollback *ring, cairn_ring_page *page) {
+void cairn_ring_doubt_page(cairn_rollback *ring, cairn_ring_page *page, bool values_only) {
+    page->has_doubtful_rows |= !values_only;
     if (page->is_dirty) {
         return;
     }
@@ -149,11 +151,11 @@ void cairn_ring_doubt_page(cairn_rollback *ring, cairn_ring_page *page) {
 
 void cairn_ring_doubt_row(cairn_rollback *ring, const cairn_ring_group *group, size_t row) {
     if (row >> group->page_shift < group->pages.count) {
-        cairn_ring_doubt_page(ring, group->pages.items[row >> group->page_shift]);
+        cairn_ring_doubt_page(ring, group->pages.items[row >> group->page_shift], false);
     }
 }
 
-void cairn_ring_doubt_rows_from(cairn_rollback *ring, const cairn_ring_group *group, size_t row) {
+void cairn_ring_doubt_rows_from(cairn_rollback *ring, const cairn_ring_group *group, size_t row, bool values_only) {
     size_t first = row >> group->page_shift;
     size_t end = first;
     while (end < group->pages.count &&
@@ -162,7 +164,7 @@ void cairn_ring_doubt_rows_from(cairn_rollback *ring, const cairn_ring_group *gr
     }
     /* Backwards, so that the list of dirty pages goes through memory forwards. */
     while (end > first) {
-        cairn_ring_doubt_page(ring, group->pages.items[--end]);
+        cairn_ring_doubt_page(ring, group->pages.items[--end], values_only);
     }
 }
 
@@ -263,8 +265,10 @@ static cairn_status capture_page(cairn_rollback *ring, cairn_ring_page *page) {
     const cairn_entity *rows = group->found.rows + page->first_row;
     size_t count =
         cairn_smaller(group->found.row_count - page->first_row, (size_t)1 << group->page_shift);
-    CAIRN_TRY(capture_sheet(ring, page, 0, rows, count));
-    CAIRN_TRY(follow_moved_rows(ring, page));
+    if (page->has_doubtful_rows) {
+        CAIRN_TRY(capture_sheet(ring, page, 0, rows, count));
+        CAIRN_TRY(follow_moved_rows(ring, page));
+    }
     const cairn_ring_shape *shape =
         cairn_ring_record_of(ring, group->witness, CAIRN_RING_NEWEST)->shape;
     for (size_t i = 0; i < shape->count; i++) {
@@ -287,7 +291,7 @@ cairn_status cairn_ring_capture_pages(cairn_rollback *ring) {
         if (group->witness) {
             ring->rewinding.locate(ring->host.world, group->witness, &group->found);
         }
-        cairn_ring_doubt_rows_from(ring, group, group->found.row_count);
+        cairn_ring_doubt_rows_from(ring, group, group->found.row_count, false);
     }
     for (cairn_ring_page *page = ring->dirty_pages; page; page = page->next_dirty) {
         CAIRN_TRY(capture_page(ring, page));

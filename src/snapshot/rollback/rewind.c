@@ -9,7 +9,8 @@ static cairn_status doubt_since(cairn_rollback *ring, size_t number) {
             CAIRN_TRY(cairn_ring_doubt(ring, ((const cairn_ring_record *)at)->entity));
         }
         for (cairn_ring_version *at = later->sheets; at; at = at->next) {
-            cairn_ring_doubt_page(ring, ((cairn_ring_sheet *)at)->page);
+            cairn_ring_page *page = ((cairn_ring_sheet *)at)->page;
+            cairn_ring_doubt_page(ring, page, at->newest != &page->sheets[0]);
         }
     }
     return CAIRN_OK;

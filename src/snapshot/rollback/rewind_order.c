@@ -57,8 +57,8 @@ cairn_status cairn_rewind_siblings(cairn_rollback *ring, uint64_t stamp) {
 static bool is_in_place(const cairn_ring_page *page, cairn_ring_sheet *rows) {
     const cairn_position *found = &page->group->found;
     return page->first_row + rows->count <= found->row_count &&
-           memcmp(found->rows + page->first_row, cairn_ring_items(rows),
-                  rows->count * sizeof(cairn_entity)) == 0;
+           (!page->has_doubtful_rows || memcmp(found->rows + page->first_row, cairn_ring_items(rows),
+                  rows->count * sizeof(cairn_entity)) == 0);
 }
 
 /* An entity that is in place is never swapped, so a page that is done stays so. */
@@ -87,7 +87,7 @@ void cairn_rewind_group_order(cairn_rollback *ring, cairn_ring_group *group, uin
     for (size_t i = 0; i < group->pages.count; i++) {
         cairn_ring_page *page = group->pages.items[i];
         cairn_ring_sheet *rows = cairn_ring_sheet_of(page, 0, stamp);
-        cairn_ring_doubt_page(ring, page);
+        cairn_ring_doubt_page(ring, page, false);
         if (rows && ring->rewinding.arrange) {
             row = ring->rewinding.arrange(ring->host.world, group->table, row,
                                           cairn_ring_items(rows), rows->count);

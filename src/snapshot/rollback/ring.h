@@ -74,6 +74,7 @@ typedef struct cairn_ring_page {
     size_t first_row;
     struct cairn_ring_page *next_dirty;
     bool is_dirty;
+    bool has_doubtful_rows; /* Otherwise only its values can differ. */
     cairn_ring_version *sheets[];
 } cairn_ring_page;
 
@@ -339,11 +340,11 @@ cairn_status cairn_ring_find_group(cairn_rollback *ring, uint64_t table,
 void cairn_ring_bind_group(cairn_rollback *ring, cairn_ring_group *group, uint64_t table);
 void cairn_ring_release_group(cairn_rollback *ring, cairn_ring_group *group);
 
-void cairn_ring_doubt_page(cairn_rollback *ring, cairn_ring_page *page);
+void cairn_ring_doubt_page(cairn_rollback *ring, cairn_ring_page *page, bool values_only);
 
 /* These two leave out the pages that the group does not have. */
 void cairn_ring_doubt_row(cairn_rollback *ring, const cairn_ring_group *group, size_t row);
-void cairn_ring_doubt_rows_from(cairn_rollback *ring, const cairn_ring_group *group, size_t row);
+void cairn_ring_doubt_rows_from(cairn_rollback *ring, const cairn_ring_group *group, size_t row, bool values_only);
 
 /* Gives the group the pages for all rows up to this one. */
 cairn_status cairn_ring_reach_row(cairn_rollback *ring, cairn_ring_group *group, size_t row);
