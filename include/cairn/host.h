@@ -103,7 +103,8 @@ typedef struct cairn_allocation {
 
 /* What cairn/rollback.h needs of a host. A table gains rows at its end, and fills a gap from there.
  * If its rows move in any other way, `changes` reports each of their entities, without
- * `values_only`. Where any value in it may have changed, it is quickest to report the array `rows`. */
+ * `values_only`. Where any value in it may have changed, it is quickest to report the array `rows`.
+ */
 typedef struct cairn_rewinding {
     size_t struct_size;
 

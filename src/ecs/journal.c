@@ -255,6 +255,7 @@ void cairn_journal_free(cairn_world *world) {
     cairn_deallocate(&world->allocator, journal->entities.items);
     cairn_deallocate(&world->allocator, journal->rows.items);
     cairn_deallocate(&world->allocator, journal->types.items);
+    cairn_deallocate(&world->allocator, journal->kept.slots);
     cairn_arena_free(&journal->values);
     *journal = (cairn_journal){0};
 }

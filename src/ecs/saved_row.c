@@ -8,6 +8,10 @@
 #include "ecs/row.h"
 #include "ecs/side.h"
 
+enum {
+    KEPT_SLOTS = 128
+};
+
 typedef struct kept_list {
     size_t count;
     cairn_kept_part parts[]; /* In order of keys. */
@@ -126,9 +130,16 @@ static void let_go(cairn_world *world, const cairn_kept_part *kept) {
     kept->column->table->pins--;
 }
 
+/* A small map is kept, so that small transactions allocate nothing. */
 static void forget_kept_parts(cairn_world *world) {
-    cairn_deallocate(&world->allocator, world->journal.kept.slots);
-    world->journal.kept = (cairn_part_map){0};
+    cairn_part_map *kept = &world->journal.kept;
+    if (kept->mask >= KEPT_SLOTS) {
+        cairn_deallocate(&world->allocator, kept->slots);
+        *kept = (cairn_part_map){0};
+    } else if (kept->count) {
+        memset(kept->slots, 0, ((size_t)kept->mask + 1) * sizeof *kept->slots);
+        kept->count = 0;
+    }
 }
 
 void cairn_saved_rows_commit(cairn_world *world) {

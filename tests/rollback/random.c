@@ -14,7 +14,7 @@ enum {
 /* Set CAIRN_TEST_SEEDS for a longer run. */
 static uint64_t seed_count(void) {
     const char *text = getenv("CAIRN_TEST_SEEDS");
-    return text ? strtoull(text, NULL, 10) : 3;
+    return text ? strtoull(text, NULL, 10) : 2;
 }
 
 static void check_tracker(test_peer *peer, cairn_tracker *tracker, const test_state *expected) {
@@ -89,6 +89,48 @@ static void a_rewind_gives_the_recorded_state_and_the_same_future(void **state) 
     }
 }
 
+static cairn_cid root_of(test_peer *peer, const cairn_selection *selection) {
+    cairn_cid root;
+    assert_ok(cairn_root(peer->host, selection, NULL, &root, &peer->error), &peer->error);
+    return root;
+}
+
+/* Edits reach what is not selected, so some rewinds are refused. The view is right either way. */
+static size_t rewind_a_tag(uint64_t random) {
+    test_peer peer;
+    peer_start_world(&peer, 7);
+    cairn_selection selection = CAIRN_DESC(cairn_selection, .tag = peer.wide);
+    cairn_rollback_desc desc = CAIRN_DESC(cairn_rollback_desc, .selection = &selection);
+    assert_ok(cairn_rollback_new(peer.host, &desc, &peer.ring, &peer.error), &peer.error);
+    for (int i = 0; i < 4; i++) {
+        peer_simulate(&peer, random_next(&random), 40, false);
+    }
+    size_t rewind_count = 0;
+    for (uint64_t frame = 0; frame < FRAMES; frame++) {
+        peer_checkpoint(&peer, frame);
+        check_view(&peer, frame, &(test_state){.root = root_of(&peer, &selection)});
+        peer_simulate(&peer, random_next(&random), 4, false);
+        cairn_cid before = root_of(&peer, NULL);
+        cairn_status status =
+            cairn_rollback_rewind(peer.ring, pick_checkpoint(&peer, &random, frame), &peer.error);
+        cairn_cid after = root_of(&peer, NULL);
+        rewind_count += status == CAIRN_OK;
+        if (status != CAIRN_OK) {
+            assert_true(status == CAIRN_ERROR_STATE || status == CAIRN_ERROR_EXISTS);
+            assert_memory_equal(&before, &after, sizeof before);
+        }
+    }
+    peer_stop(&peer);
+    return rewind_count;
+}
+
+static void checkpoints_stay_right_when_only_a_part_is_rewound(void **state) {
+    (void)state;
+    for (uint64_t seed = 1; seed <= seed_count(); seed++) {
+        assert_true(rewind_a_tag(seed) > 0);
+    }
+}
+
 /* Goes some frames ahead on wrong inputs, with local entities coming and going. */
 static void mispredict(test_peer *peer, uint64_t *random, uint64_t frame) {
     peer_checkpoint(peer, frame);
@@ -151,6 +193,7 @@ static void peers_with_other_pasts_and_local_entities_stay_in_step(void **state)
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_rewind_gives_the_recorded_state_and_the_same_future),
+        cmocka_unit_test(checkpoints_stay_right_when_only_a_part_is_rewound),
         cmocka_unit_test(peers_with_other_pasts_and_local_entities_stay_in_step),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

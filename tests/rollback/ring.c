@@ -422,8 +422,9 @@ static void a_warm_ring_allocates_nothing(void **state) {
             text->numbers.count--;
             ((point *)cairn_get_mutable(peer.world, owner, peer.sparse))->x++;
             must(&peer, cairn_entity_delete(peer.world, entities[(frame * 80) + (size_t)is_wrong]));
-            spawn_at(&peer, 0, 0);
+            cairn_entity newcomer = spawn_at(&peer, 0, 0);
             if (is_wrong) {
+                must(&peer, cairn_add(peer.world, newcomer, peer.label));
                 peer_rewind(&peer, frame);
             }
         }

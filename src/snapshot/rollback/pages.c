@@ -155,7 +155,8 @@ void cairn_ring_doubt_row(cairn_rollback *ring, const cairn_ring_group *group, s
     }
 }
 
-void cairn_ring_doubt_rows_from(cairn_rollback *ring, const cairn_ring_group *group, size_t row, bool values_only) {
+void cairn_ring_doubt_rows_from(cairn_rollback *ring, const cairn_ring_group *group, size_t row,
+                                bool values_only) {
     size_t first = row >> group->page_shift;
     size_t end = first;
     while (end < group->pages.count &&

@@ -57,8 +57,9 @@ cairn_status cairn_rewind_siblings(cairn_rollback *ring, uint64_t stamp) {
 static bool is_in_place(const cairn_ring_page *page, cairn_ring_sheet *rows) {
     const cairn_position *found = &page->group->found;
     return page->first_row + rows->count <= found->row_count &&
-           (!page->has_doubtful_rows || memcmp(found->rows + page->first_row, cairn_ring_items(rows),
-                  rows->count * sizeof(cairn_entity)) == 0);
+           (!page->has_doubtful_rows ||
+            memcmp(found->rows + page->first_row, cairn_ring_items(rows),
+                   rows->count * sizeof(cairn_entity)) == 0);
 }
 
 /* An entity that is in place is never swapped, so a page that is done stays so. */

@@ -344,7 +344,8 @@ void cairn_ring_doubt_page(cairn_rollback *ring, cairn_ring_page *page, bool val
 
 /* These two leave out the pages that the group does not have. */
 void cairn_ring_doubt_row(cairn_rollback *ring, const cairn_ring_group *group, size_t row);
-void cairn_ring_doubt_rows_from(cairn_rollback *ring, const cairn_ring_group *group, size_t row, bool values_only);
+void cairn_ring_doubt_rows_from(cairn_rollback *ring, const cairn_ring_group *group, size_t row,
+                                bool values_only);
 
 /* Gives the group the pages for all rows up to this one. */
 cairn_status cairn_ring_reach_row(cairn_rollback *ring, cairn_ring_group *group, size_t row);
