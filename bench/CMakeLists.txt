@@ -9,6 +9,7 @@ add_executable(cairn-bench
   process.c
   rollback_rows.c
   saved_world.c
+  script_rows.c
   snapshot_rows.c
   tracker_rows.c
   workload.c
@@ -31,6 +32,14 @@ foreach(flecs IN ITEMS flecs::flecs_static flecs::flecs)
   if(TARGET ${flecs})
     target_compile_definitions(cairn-bench PRIVATE BENCH_HAS_FLECS)
     target_link_libraries(cairn-bench PRIVATE ${flecs} $<$<BOOL:${UNIX}>:m>)
+    include(CheckCSourceCompiles)
+    set(CMAKE_REQUIRED_LIBRARIES ${flecs} $<$<BOOL:${UNIX}>:m>)
+    check_c_source_compiles("#define FLECS_SCRIPT_MATH
+      #include <flecs.h>
+      int main(void) { FlecsScriptMathImport(0); }" CAIRN_FLECS_HAS_MATHS)
+    if(CAIRN_FLECS_HAS_MATHS)
+      target_compile_definitions(cairn-bench PRIVATE BENCH_HAS_FLECS_MATHS)
+    endif()
     break()
   endif()
 endforeach()

@@ -53,6 +53,8 @@ static const bench_row rows[] = {
      "adding velocity to position in a query of 1M, over Flecs"},
     {"ecs-delete", bench_ecs_delete, bench_flecs_missing, 1, 0.5,
      "deleting 1M entities in random order, over Flecs"},
+    {"script", bench_script, bench_script_missing, 0.5, 0.2,
+     "running the worst of three public scenes, over Flecs"},
 };
 
 enum {

@@ -20,6 +20,10 @@ bench_result bench_hash(void);
 /* rollback_rows.c */
 bench_result bench_rollback(void);
 
+/* script_rows.c */
+bench_result bench_script(void);
+const char *bench_script_missing(void);
+
 /* snapshot_rows.c */
 bench_result bench_root(void);
 bench_result bench_root_scale(void);

@@ -5,6 +5,7 @@ add_executable(cairn_cli
   commands/check.c
   commands/compare.c
   commands/diff.c
+  commands/ids.c
   commands/lint.c
   commands/migrate.c
   commands/show.c

@@ -17,6 +17,7 @@ typedef struct option_rule {
 } option_rule;
 
 static const option_rule rules[OPTION_COUNT] = {
+    [OPTION_PIN] = {"--pin", NULL, NULL, "write the ids into the script", true},
     [OPTION_OUTPUT] = {"--output", "-o", "OUT", "write this file; - is standard output", false},
     [OPTION_JSON] = {"--json", NULL, NULL, "print JSON", true},
     [OPTION_TO] = {"--to", NULL, "TYPES", "a script or snapshot with the new types; repeatable",

@@ -6,6 +6,7 @@
 
 /* In the order that help lists them. */
 typedef enum option {
+    OPTION_PIN,
     OPTION_OUTPUT,
     OPTION_JSON,
     OPTION_TO,

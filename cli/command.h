@@ -23,6 +23,7 @@ extern const command diff_command;
 extern const command apply_command;
 extern const command check_command;
 extern const command lint_command;
+extern const command ids_command;
 extern const command compare_command;
 extern const command migrate_command;
 

@@ -4,8 +4,6 @@
 #include "chunks.h"
 #include "report.h"
 
-#include "cairn/script.h"
-
 #include <string.h>
 
 static const char *load_included(void *context, const char *path, cairn_bytes *code) {
@@ -27,18 +25,22 @@ static void report_in_its_file(const cairn_error *error, const input *file, inpu
     }
 }
 
-static bool run_script(cairn_world *world, const input *file) {
+bool source_use_script(const input *file, script_fn *use, void *context) {
     input included = {0};
     cairn_script_desc script =
         CAIRN_DESC(cairn_script_desc, .name = file->name, .code = file->contents.data,
                    .code_size = file->contents.size, .loader = {load_included, &included});
     cairn_error error;
-    bool ok = cairn_script_run(world, &script, &error) == CAIRN_OK;
+    bool ok = use(context, &script, &error) == CAIRN_OK;
     if (!ok) {
         report_in_its_file(&error, file, &included);
     }
     text_free(&included.contents);
     return ok;
+}
+
+static cairn_status run_script(void *world, const cairn_script_desc *script, cairn_error *error) {
+    return cairn_script_run(world, script, error);
 }
 
 static void warn_of_rule(void *file_name, const cairn_error *finding) {
@@ -87,7 +89,7 @@ cairn_status source_restore(cairn_world *world, const input *file, const cairn_r
 
 bool source_add(cairn_world *world, const input *file) {
     if (file->format == &script_format) {
-        return run_script(world, file);
+        return source_use_script(file, run_script, world);
     }
     cairn_error error;
     if (source_restore(world, file, NULL, NULL, &error) != CAIRN_OK) {

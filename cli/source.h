@@ -5,8 +5,8 @@
 
 #include "input.h"
 
-#include "cairn/ecs.h"
 #include "cairn/patch.h"
+#include "cairn/script.h"
 
 /* A world in which the prelude has run, and then each source in turn. */
 cairn_world *source_load(input_list prelude, input_list sources);
@@ -17,6 +17,11 @@ cairn_world *source_load_alone(input_list prelude, input *source);
 
 /* The same for the files of a command line. */
 cairn_world *source_load_arguments(const arguments *given);
+
+typedef cairn_status script_fn(void *context, const cairn_script_desc *script, cairn_error *error);
+
+/* Hands a script to `use`, with a loader for the files that it includes. */
+bool source_use_script(const input *file, script_fn *use, void *context);
 
 /* Runs a script or restores a snapshot. */
 bool source_add(cairn_world *world, const input *file);

@@ -42,6 +42,9 @@ typedef struct cairn_script_desc {
     size_t code_size; /* Zero if `code` ends in a NUL. */
     cairn_script_loader loader;
     cairn_script_budgets budgets;
+    /* The run takes the place of the last managed one with this name: its entities are updated and
+     * keep their handles, and what the script no longer gives is taken away. */
+    bool is_managed;
 } cairn_script_desc;
 
 /* A script that fails leaves the world as it was, and the error has its file, line and column. */

@@ -32,6 +32,7 @@ target_sources(cairn_objects PRIVATE
   parts.c
   pin_board.c
   prefab.c
+  recycling.c
   ref.c
   rng.c
   ranking.c

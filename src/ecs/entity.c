@@ -8,6 +8,7 @@
 #include "ecs/hierarchy.h"
 #include "ecs/ids.h"
 #include "ecs/ranking.h"
+#include "ecs/recycling.h"
 #include "ecs/store.h"
 #include "ecs/traits.h"
 #include "host/path.h"
@@ -36,8 +37,8 @@ static void give_name(cairn_world *world, uint32_t entity, char *name) {
 }
 
 /* `handle` is zero, or its index is free. */
-CAIRN_INLINE cairn_status spawn(cairn_world *world, const cairn_spawn_desc *desc,
-                                cairn_entity handle, uint32_t *entity) {
+CAIRN_INLINE cairn_status spawn_new(cairn_world *world, const cairn_spawn_desc *desc,
+                                    cairn_entity handle, uint32_t *entity) {
     if (desc->parent) {
         CAIRN_TRY(prepare_parent(world, desc->parent));
     }
@@ -63,6 +64,40 @@ CAIRN_INLINE cairn_status spawn(cairn_world *world, const cairn_spawn_desc *desc
     }
     *entity = made;
     return CAIRN_OK;
+}
+
+static cairn_status reuse(cairn_world *world, const cairn_spawn_desc *desc, cairn_entity entity) {
+    char name[CAIRN_MAX_NAME_SIZE + 1] = {0};
+    if (desc->name.data) {
+        CAIRN_TRY(cairn_name_check(desc->name, CAIRN_ERROR_ARGUMENT, &world->error));
+        memcpy(name, desc->name.data, desc->name.size);
+    }
+    uint32_t index = cairn_index_of(entity);
+    CAIRN_TRY(cairn_entity_set_id(world, entity, desc->id));
+    CAIRN_TRY(cairn_hierarchy_place(world, index, desc->parent, desc->name.data ? name : NULL));
+    CAIRN_TRY(cairn_hierarchy_reorder(world, index, 0));
+    return cairn_set_origin(world, index, desc->origin);
+}
+
+static CAIRN_NOINLINE cairn_status spawn_recycled(cairn_world *world, const cairn_spawn_desc *desc,
+                                                  uint32_t *entity) {
+    cairn_recycler *recycler = world->journal.recycler;
+    cairn_entity parent = desc->parent ? cairn_handle_of(world, desc->parent) : 0;
+    cairn_entity old = 0;
+    if (!CAIRN_RESERVE(&world->allocator, &recycler->made, 1) ||
+        !recycler->choose(recycler->context, parent, desc->name, &old)) {
+        return CAIRN_WORLD_FAIL_MEMORY(world);
+    }
+    *entity = cairn_index_of(old);
+    CAIRN_TRY(old ? reuse(world, desc, old) : spawn_new(world, desc, 0, entity));
+    recycler->made.items[recycler->made.count++] = cairn_handle_of(world, *entity);
+    return CAIRN_OK;
+}
+
+CAIRN_INLINE cairn_status spawn(cairn_world *world, const cairn_spawn_desc *desc,
+                                cairn_entity handle, uint32_t *entity) {
+    return CAIRN_UNLIKELY(world->journal.recycler) ? spawn_recycled(world, desc, entity)
+                                                   : spawn_new(world, desc, handle, entity);
 }
 
 cairn_status cairn_spawn(cairn_world *world, const cairn_spawn_desc *desc, uint32_t *entity) {

@@ -8,6 +8,7 @@
 #include "ecs/hierarchy.h"
 #include "ecs/ids.h"
 #include "ecs/ranking.h"
+#include "ecs/recycling.h"
 #include "ecs/rules.h"
 #include "ecs/saved_row.h"
 #include "ecs/store.h"
@@ -68,9 +69,15 @@ void cairn_journal_save_entity(cairn_world *world, uint32_t entity) {
     world->entities.flags[entity] |= CAIRN_FLAG_SAVED;
 }
 
+/* A recycled entity counts as created, though a rollback does not unmake it. */
+static uint32_t created_at(const cairn_journal *journal, size_t position) {
+    return journal->recycler ? cairn_index_of(journal->recycler->made.items[position])
+                             : journal->created.items[position];
+}
+
 cairn_status cairn_journal_add_copy(cairn_world *world, uint32_t prefab_child) {
     cairn_journal *journal = &world->journal;
-    saved_copy copy = {journal->created.items[journal->created.count - 1],
+    saved_copy copy = {created_at(journal, cairn_world_created_count(world) - 1),
                        cairn_handle_of(world, prefab_child)};
     return CAIRN_PUSH(&world->allocator, &journal->copies, copy) ? CAIRN_OK
                                                                  : CAIRN_WORLD_FAIL_MEMORY(world);
@@ -282,6 +289,7 @@ static void close_journal(cairn_world *world, bool keep) {
     world->sharing.is_rewinding = false;
     world->queue.observed |= world->sharing.muted_events;
     world->sharing.muted_events = 0;
+    world->journal.recycler = NULL;
     if (keep) {
         commit(world);
     } else {
@@ -331,7 +339,8 @@ cairn_status cairn_world_begin(cairn_world *world) {
 }
 
 size_t cairn_world_created_count(const cairn_world *world) {
-    return world->journal.created.count;
+    const cairn_recycler *recycler = world->journal.recycler;
+    return recycler ? recycler->made.count : world->journal.created.count;
 }
 
 size_t cairn_world_copy_count(const cairn_world *world) {
@@ -348,8 +357,8 @@ cairn_status cairn_world_visit_created(cairn_world *world,
                                        void *context) {
     const cairn_journal *journal = &world->journal;
     size_t next_copy = 0;
-    for (size_t i = 0; i < journal->created.count; i++) {
-        uint32_t entity = journal->created.items[i];
+    for (size_t i = 0; i < cairn_world_created_count(world); i++) {
+        uint32_t entity = created_at(journal, i);
         cairn_creation made = {.entity = cairn_handle_of(world, entity)};
         if (next_copy < journal->copies.count &&
             journal->copies.items[next_copy].entity == entity) {

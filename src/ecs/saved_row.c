@@ -52,6 +52,11 @@ cairn_kept_part *cairn_kept_find(const cairn_world *world, uint32_t entity,
     return NULL;
 }
 
+const cairn_table *cairn_saved_row_table(const cairn_world *world, size_t row, uint32_t *entity) {
+    *entity = world->journal.rows.items[row].entity;
+    return world->journal.rows.items[row].table;
+}
+
 /* ---- Saving ---- */
 
 static bool save_bytes(cairn_world *world, saved_row *saved) {

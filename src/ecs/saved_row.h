@@ -25,6 +25,9 @@ static inline bool cairn_kept_is_untouched(const cairn_kept_part *kept) {
 cairn_kept_part *cairn_kept_find(const cairn_world *world, uint32_t entity,
                                  const cairn_table_column *column);
 
+/* The entity of one of the journal's rows, and the table that it started in. */
+const cairn_table *cairn_saved_row_table(const cairn_world *world, size_t row, uint32_t *entity);
+
 /* Lets go of all that was saved. */
 void cairn_saved_rows_commit(cairn_world *world);
 

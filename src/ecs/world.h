@@ -163,6 +163,7 @@ typedef struct cairn_journal {
     uint64_t id_counter;
     uint64_t table_serial;
     size_t event_count;
+    struct cairn_recycler *recycler; /* NULL unless a script is being run again. */
     CAIRN_ARRAY(uint32_t) created;
     CAIRN_ARRAY(struct cairn_saved_copy) copies;
     CAIRN_ARRAY(struct cairn_saved_entity) entities;

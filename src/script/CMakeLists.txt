@@ -19,6 +19,9 @@ target_sources(cairn_objects PRIVATE
   lint.c
   lint_findings.c
   lookup.c
+  managed.c
+  managed_pairing.c
+  managed_portrait.c
   meta.c
   offer.c
   operand.c
@@ -30,6 +33,7 @@ target_sources(cairn_objects PRIVATE
   parse_statement.c
   parser.c
   part.c
+  pin.c
   run.c
   script.c
   settle.c

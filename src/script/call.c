@@ -197,7 +197,9 @@ static cairn_status take_vector(cairn_run *run, const cairn_expression *expressi
         return CAIRN_RUN_FAIL(run, "'%s' takes a number or a struct of like numbers, not %s",
                               call->name, cairn_layout_label(operand.layout));
     }
-    call->vector = operand.layout;
+    bool is_widened = call->built_in && call->built_in->as.wants_reals &&
+                      cairn_kind_is_integer(operand.layout->kind);
+    call->vector = is_widened ? cairn_layout_of_kind(CAIRN_KIND_F64) : operand.layout;
     CAIRN_TRY(cairn_run_temporary(run, call->vector, value));
     return cairn_operand_store(run, &operand, call->vector, value->data);
 }

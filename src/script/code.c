@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "schema/layout.h"
 #include "schema/lifetime.h"
+#include "script/managed.h"
 
 typedef struct cairn_replaced_maker {
     uint32_t index;
@@ -288,6 +289,11 @@ static void free_code(cairn_language *language) {
     cairn_deallocate(code->allocator, (void *)code->definitions.items);
     cairn_index_free(code->allocator, &code->definitions_by_entity);
     cairn_deallocate(code->allocator, code->makers.items);
+    for (size_t i = 0; i < code->managed.count; i++) {
+        cairn_managed_script_free(code->allocator, &code->managed.items[i]);
+    }
+    cairn_deallocate(code->allocator, code->managed.items);
+    cairn_index_free(code->allocator, &code->managed_by_name);
     cairn_deallocate(code->allocator, code->template_error);
     cairn_deallocate(code->allocator, code);
 }

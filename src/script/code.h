@@ -70,6 +70,9 @@ struct cairn_code {
     CAIRN_ARRAY(cairn_maker) makers; /* By the child's index. */
     cairn_error *template_error;     /* There is room for it once there is a template. */
 
+    CAIRN_ARRAY(struct cairn_managed_script) managed;
+    cairn_index managed_by_name;
+
     /* What takes the open run back. */
     size_t committed_count;
     CAIRN_ARRAY(struct cairn_replaced_maker) replaced_makers;

@@ -200,6 +200,10 @@ cairn_status cairn_open_entity(cairn_run *run, const cairn_statement *annotation
     cairn_entity entity = 0;
     CAIRN_TRY(evaluate_kind(run, statement->object, &kind));
     CAIRN_TRY(cairn_declare_entity(run, statement->subject, statement->offset, &entity));
+    if (run->unnamed_log && !statement->subject && run->frame.file == run->files.items[0]) {
+        CAIRN_TRY(
+            CAIRN_RUN_PUSH(run, run->unnamed_log, (cairn_unnamed){entity, statement->offset}));
+    }
     if (kind.first) {
         CAIRN_TRY(cairn_part_apply(run, entity, kind, NULL, statement->offset));
     }

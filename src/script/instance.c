@@ -45,7 +45,7 @@ cairn_status cairn_template_add(cairn_run *run, cairn_entity entity,
     return add_defaults(run, entity, mutables_of(run, definition));
 }
 
-static cairn_status delete_made(cairn_run *run, cairn_entity parent, cairn_entity props) {
+cairn_status cairn_template_delete_made(cairn_run *run, cairn_entity parent, cairn_entity props) {
     if (!cairn_entity_children(run->world, parent, NULL, 0)) {
         return CAIRN_OK;
     }
@@ -109,7 +109,7 @@ static cairn_status take_turn(cairn_run *run, const instance *turn) {
         cairn_part_is_owned(run->world, turn->entity, (cairn_part){CAIRN_PREFAB, 0})) {
         return CAIRN_OK;
     }
-    CAIRN_TRY(delete_made(run, turn->entity, props));
+    CAIRN_TRY(cairn_template_delete_made(run, turn->entity, props));
     cairn_frame_mark mark;
     cairn_status status = cairn_frame_enter(run, turn->definition->file,
                                             cairn_definition_find(run->code, props), &mark);

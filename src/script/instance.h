@@ -11,6 +11,9 @@
 cairn_status cairn_template_add(cairn_run *run, cairn_entity entity,
                                 const cairn_definition *definition);
 
+/* Deletes the children that the template made the last time that it ran on the entity. */
+cairn_status cairn_template_delete_made(cairn_run *run, cairn_entity parent, cairn_entity props);
+
 /* Follows each set of a part. If that is a template's, it runs the body, unless on a prefab. */
 cairn_status cairn_template_follow_set(cairn_run *run, cairn_entity entity, cairn_part part);
 

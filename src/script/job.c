@@ -30,7 +30,8 @@ static cairn_status work(cairn_run *run, const cairn_job *job) {
     CAIRN_TRY(job->work(run, job->context));
     cairn_run_release(run, 0);
     CAIRN_TRY(cairn_drafts_declare(run));
-    return cairn_ids_settle(run);
+    CAIRN_TRY(cairn_ids_settle(run));
+    return job->conclude ? job->conclude(run, job->context) : CAIRN_OK;
 }
 
 cairn_status cairn_job_run(cairn_world *world, const cairn_job *job, cairn_error *error) {
@@ -45,10 +46,11 @@ cairn_status cairn_job_run(cairn_world *world, const cairn_job *job, cairn_error
      */
     cairn_run_release(&run, 0);
     cairn_drafts_free(&run);
+    bool keep = status == CAIRN_OK && !job->is_trial;
     if (run.code) {
-        cairn_code_end_run(run.code, status == CAIRN_OK);
+        cairn_code_end_run(run.code, keep);
     }
     cairn_run_finish(&run);
-    cairn_world_end(world, status == CAIRN_OK);
+    cairn_world_end(world, keep);
     return status;
 }

@@ -93,19 +93,19 @@ static const cairn_built_in math[] = {
     BINARY("ldexp", scale),
     {"length", REAL, {VECTOR}, cairn_library_length, {0}},
     {"length_sq", REAL, {VECTOR}, cairn_library_length_squared, {0}},
-    {"lerp", VECTOR, {VECTOR, VECTOR, REAL}, cairn_library_lerp, {0}},
+    {"lerp", VECTOR, {VECTOR, VECTOR, REAL}, cairn_library_lerp, {.wants_reals = true}},
     UNARY("log", cairn_log),
     UNARY("log10", cairn_log10),
     UNARY("log2", cairn_log2),
     BINARY("max", greatest),
     BINARY("min", least),
-    {"normalize", VECTOR, {VECTOR}, cairn_library_normalize, {0}},
+    {"normalize", VECTOR, {VECTOR}, cairn_library_normalize, {.wants_reals = true}},
     BINARY("perlin2", cairn_library_perlin2),
     BINARY("pow", cairn_pow),
     UNARY("round", cairn_round),
     UNARY("sin", cairn_sin),
     UNARY("sinh", cairn_sinh),
-    {"smoothstep", VECTOR, {VECTOR, VECTOR, REAL}, cairn_library_smoothstep, {0}},
+    {"smoothstep", VECTOR, {VECTOR, VECTOR, REAL}, cairn_library_smoothstep, {.wants_reals = true}},
     UNARY("sqr", square),
     UNARY("sqrt", cairn_sqrt),
     UNARY("tan", cairn_tan),
@@ -148,11 +148,8 @@ const cairn_built_in *cairn_library_list(cairn_home home, size_t *count) {
         return math;
     case CAIRN_HOME_ENTITY:
         return cairn_library_entity_methods(count);
-    case CAIRN_HOME_RNG:
+    default:
         *count = CAIRN_COUNT(rng_methods);
         return rng_methods;
-    default:
-        *count = 0;
-        return NULL;
     }
 }

@@ -38,8 +38,9 @@ static const char *const word_paths[CAIRN_WORD_COUNT] = {
 };
 
 static const char *const home_paths[CAIRN_HOME_COUNT] = {
-    [CAIRN_HOME_CORE] = "flecs.script.core",         [CAIRN_HOME_MATH] = "flecs.script.math",
-    [CAIRN_HOME_PLATFORM] = "flecs.script.platform", [CAIRN_HOME_ENTITY] = "flecs.meta.entity",
+    [CAIRN_HOME_CORE] = "flecs.script.core",
+    [CAIRN_HOME_MATH] = "flecs.script.math",
+    [CAIRN_HOME_ENTITY] = "flecs.meta.entity",
     [CAIRN_HOME_RNG] = "flecs.script.math.Rng",
 };
 

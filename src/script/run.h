@@ -78,6 +78,14 @@ typedef struct cairn_scope {
     size_t first_variable;
 } cairn_scope;
 
+/* An entity, and the statement without a name that made it. */
+typedef struct cairn_unnamed {
+    cairn_entity entity;
+    uint32_t offset;
+} cairn_unnamed;
+
+typedef CAIRN_ARRAY(cairn_unnamed) cairn_unnamed_log;
+
 typedef struct cairn_code cairn_code;
 typedef struct cairn_definition cairn_definition;
 typedef struct cairn_script_file cairn_script_file;
@@ -160,6 +168,7 @@ typedef struct cairn_run {
     size_t call_count;
 
     CAIRN_ARRAY(cairn_stated_id) stated_ids;
+    cairn_unnamed_log *unnamed_log; /* If not NULL, gets those of the first file. */
     bool made_unnamed;
     bool moved_entity;
 } cairn_run;

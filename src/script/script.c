@@ -3,7 +3,7 @@
 
 #include "base/descriptor.h"
 #include "script/frame.h"
-#include "script/job.h"
+#include "script/managed.h"
 
 static cairn_status run_script(cairn_run *run, void *context) {
     const cairn_script_desc *script = context;
@@ -14,8 +14,8 @@ static cairn_status run_script(cairn_run *run, void *context) {
     return cairn_run_file(run, file);
 }
 
-cairn_status cairn_script_run(cairn_world *world, const cairn_script_desc *desc,
-                              cairn_error *error) {
+cairn_status cairn_script_run_by(cairn_world *world, const cairn_script_desc *desc,
+                                 cairn_job_runner *runner, void *context, cairn_error *error) {
     cairn_script_desc script;
     CAIRN_TRY(CAIRN_READ_DESC(desc, &script, error));
     if (!world || (!script.code && script.code_size)) {
@@ -26,8 +26,11 @@ cairn_status cairn_script_run(cairn_world *world, const cairn_script_desc *desc,
     script.name = script.name && *script.name ? script.name : "script";
     script.code = script.code ? script.code : "";
     script.code_size = script.code_size ? script.code_size : strlen(script.code);
-    cairn_job job = {run_script, &script, script.budgets, script.code_size};
-    cairn_status status = cairn_job_run(world, &job, error);
+    cairn_job job = {.work = run_script,
+                     .context = &script,
+                     .budgets = script.budgets,
+                     .script_size = script.code_size};
+    cairn_status status = runner(world, &job, context, error);
     if (status == CAIRN_OK) {
         return CAIRN_OK;
     }
@@ -37,4 +40,17 @@ cairn_status cairn_script_run(cairn_world *world, const cairn_script_desc *desc,
         status = error->status = CAIRN_ERROR_SCRIPT;
     }
     return status;
+}
+
+static cairn_status run_job(cairn_world *world, const cairn_job *job, void *context,
+                            cairn_error *error) {
+    (void)context;
+    const cairn_script_desc *script = job->context;
+    return script->is_managed ? cairn_managed_run(world, job, script->name, error)
+                              : cairn_job_run(world, job, error);
+}
+
+cairn_status cairn_script_run(cairn_world *world, const cairn_script_desc *desc,
+                              cairn_error *error) {
+    return cairn_script_run_by(world, desc, run_job, NULL, error);
 }

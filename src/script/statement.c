@@ -153,7 +153,9 @@ static cairn_status open_with(cairn_run *run, const cairn_statement *statement) 
         CAIRN_TRY_AT(run, item->offset, evaluate_shared(run, item, &shared));
         CAIRN_TRY(CAIRN_RUN_PUSH(run, &run->shared_parts, shared));
         bool is_bare = !item->value && !shared.value.data && !shared.part.second;
-        run->scope.default_kind = is_bare ? shared.part.first : 0;
+        if (shared.part.first != run->words[CAIRN_WORD_ID]) {
+            run->scope.default_kind = is_bare ? shared.part.first : 0;
+        }
     }
     run->scope.owner = 0;
     run->scope.is_singletons = false;

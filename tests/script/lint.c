@@ -1,0 +1,71 @@
+/* Linting and pinning through the library. tests/cli has their texts in detail. */
+#include "scripts.h"
+
+#include "base/buffer.h"
+#include "cairn/lint.h"
+
+#define SCRIPT "struct P(x: i32)\n_ { P: {1 + 1} }\nP(3)\nfor i in 0..2 { _ {} }\n_ = P: {4}\n"
+
+static const cairn_script_desc script = {.struct_size = sizeof script, .code = SCRIPT};
+
+static void linting_survives_any_failed_allocation(void **state) {
+    (void)state;
+    cairn_status status = CAIRN_ERROR_MEMORY;
+    for (size_t fail_at = 1; status == CAIRN_ERROR_MEMORY; fail_at++) {
+        test_heap heap = {.fail_at = fail_at};
+        cairn_allocator allocator = test_heap_allocator(&heap);
+        cairn_findings findings = {.struct_size = sizeof findings};
+        status = cairn_script_lint(&allocator, &script, &findings, NULL);
+        assert_int_equal(findings.count, status == CAIRN_OK ? 6 : 0);
+        assert_int_equal(heap.live, 0);
+    }
+    assert_int_equal(status, CAIRN_OK);
+}
+
+static void pinning_leaves_the_world_alone_whatever_fails(void **state) {
+    (void)state;
+    test_heap heap = {0};
+    cairn_error error;
+    cairn_world *world = NULL;
+    cairn_buffer pinned = {.allocator = test_heap_allocator(&heap)};
+    assert_ok(cairn_world_new(&CAIRN_DESC(cairn_world_desc, .allocator = pinned.allocator), &world,
+                              &error),
+              &error);
+    cairn_status status = CAIRN_ERROR_MEMORY;
+    for (size_t allowed = 1; status == CAIRN_ERROR_MEMORY; allowed++) {
+        cairn_findings findings = {.struct_size = sizeof findings};
+        assert_int_equal(pinned.size, 0);
+        cairn_buffer_free(&pinned);
+        pinned = (cairn_buffer){.allocator = test_heap_allocator(&heap)};
+        heap.fail_at = heap.requests + allowed;
+        status = cairn_script_pin(world, &script, &pinned, &findings, &error);
+        heap.fail_at = 0;
+        assert_false(cairn_lookup(world, "P"));
+    }
+    assert_ok(status, &error);
+    assert_true(pinned.size > sizeof SCRIPT);
+    assert_true(same_root(SCRIPT, cairn_buffer_terminate(&pinned)));
+    cairn_buffer_free(&pinned);
+    cairn_world_free(world);
+    assert_int_equal(heap.live, 0);
+}
+
+static void missing_arguments_are_refused(void **state) {
+    (void)state;
+    cairn_error error;
+    cairn_buffer pinned = {0};
+    cairn_findings findings = {.struct_size = sizeof findings};
+    assert_refused(cairn_script_lint(NULL, &script, NULL, &error), &error, CAIRN_ERROR_ARGUMENT,
+                   "NULL");
+    assert_refused(cairn_script_pin(NULL, &script, &pinned, &findings, &error), &error,
+                   CAIRN_ERROR_ARGUMENT, "world");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(linting_survives_any_failed_allocation),
+        cmocka_unit_test(pinning_leaves_the_world_alone_whatever_fails),
+        cmocka_unit_test(missing_arguments_are_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
