@@ -4,6 +4,7 @@
 #include "cairn/script.h"
 #include "script/call.h"
 #include "script/control.h"
+#include "script/draft.h"
 #include "script/entity.h"
 #include "script/expression.h"
 #include "script/frame.h"
@@ -23,6 +24,8 @@ static cairn_status run_part(cairn_run *run, const cairn_statement *statement) {
                               cairn_run_name_of(run, part.first));
     }
     if (statement->kind == CAIRN_STATEMENT_OVERRIDE) {
+        CAIRN_TRY(cairn_draft_declare(run, part.first));
+        CAIRN_TRY(cairn_draft_declare(run, part.second));
         CAIRN_TRY_WORLD(run, cairn_auto_override(run->world, owner, part));
         if (!statement->value) {
             return CAIRN_OK;
