@@ -250,8 +250,11 @@ cairn_status cairn_evaluate_receiver(cairn_run *run, const cairn_expression *cal
 
 /* ---- Operators ---- */
 
+static cairn_status evaluate_hinted(cairn_run *run, const cairn_expression *expression,
+                                    const cairn_layout **hint, cairn_operand *result);
+
 static cairn_status evaluate_unary(cairn_run *run, const cairn_expression *expression,
-                                   const cairn_layout *expected, cairn_operand *result) {
+                                   const cairn_layout **hint, cairn_operand *result) {
     if (expression->operation == '!') {
         CAIRN_TRY(cairn_evaluate(run, expression->as.first, NULL, result));
         CAIRN_TRY(cairn_operand_cast(run, result, CAIRN_KIND_BOOL));
@@ -259,41 +262,51 @@ static cairn_status evaluate_unary(cairn_run *run, const cairn_expression *expre
         return CAIRN_OK;
     }
     /* Flecs negates by multiplying, which gives an unsigned operand a signed type. */
+    const cairn_layout *expected = *hint;
     cairn_operand minus_one = cairn_operand_of_bits(CAIRN_KIND_I64, UINT64_MAX);
     minus_one.is_literal = true;
-    CAIRN_TRY(cairn_evaluate(run, expression->as.first, expected, result));
+    CAIRN_TRY(evaluate_hinted(run, expression->as.first, hint, result));
     return cairn_operator_apply(run, '*', expected, result, minus_one);
 }
 
-/* The type that the operand on the right of `left` is evaluated for. As in Flecs, that is the left
- * one's type, unless the left one is a literal. */
-static const cairn_layout *expected_after(const cairn_operand *left, uint8_t operation,
-                                          const cairn_layout *expected) {
-    if (!cairn_kind_is_number(left->layout->kind)) {
-        return left->layout;
-    }
-    if (expected && cairn_layout_has_constants(expected)) {
-        return expected;
-    }
-    if (operation == '/') {
-        return NULL;
-    }
-    return left->is_literal ? expected : left->layout;
-}
-
 static cairn_status evaluate_chain(cairn_run *run, const cairn_expression *first,
-                                   const cairn_layout *expected, cairn_operand *result) {
+                                   const cairn_layout **hint, cairn_operand *result) {
     /* Comparisons bind loosely, so once one has come, all before it was its operand. */
     for (const cairn_expression *link = first->next; link; link = link->next) {
-        expected = cairn_operator_passes_type(link->joined_by) ? expected : NULL;
+        *hint = cairn_operator_passes_type(link->joined_by) ? *hint : NULL;
     }
-    CAIRN_TRY(cairn_evaluate(run, first, expected, result));
+    const cairn_layout *expected = *hint;
+    CAIRN_TRY(evaluate_hinted(run, first, hint, result));
     for (const cairn_expression *link = first->next; link; link = link->next) {
         cairn_operand right;
-        CAIRN_TRY(
-            cairn_evaluate(run, link, expected_after(result, link->joined_by, expected), &right));
+        const cairn_layout *own =
+            cairn_kind_is_number(result->layout->kind) ? *hint : result->layout;
+        CAIRN_TRY(evaluate_hinted(run, link, &own, &right));
         CAIRN_TRY_AT(run, link->offset,
                      cairn_operator_apply(run, link->joined_by, expected, result, right));
+    }
+    return CAIRN_OK;
+}
+
+/* In Flecs, the operators on the right of a chain work for the type of its leftmost operand, if
+ * that is a variable, and otherwise for the type that the chain does. `hint` carries that type. */
+static cairn_status evaluate_hinted(cairn_run *run, const cairn_expression *expression,
+                                    const cairn_layout **hint, cairn_operand *result) {
+    uint8_t kind = expression->kind;
+    if (kind == CAIRN_EXPRESSION_CHAIN || kind == CAIRN_EXPRESSION_UNARY) {
+        CAIRN_TRY(cairn_run_descend(run));
+        CAIRN_TRY_AT(run, expression->offset,
+                     kind == CAIRN_EXPRESSION_CHAIN
+                         ? evaluate_chain(run, expression->as.first, hint, result)
+                         : evaluate_unary(run, expression, hint, result));
+        run->depth--;
+        return CAIRN_OK;
+    }
+    CAIRN_TRY(cairn_evaluate(run, expression, *hint, result));
+    bool is_read = kind == CAIRN_EXPRESSION_NAME || kind == CAIRN_EXPRESSION_VARIABLE ||
+                   kind == CAIRN_EXPRESSION_MEMBER;
+    if (is_read && !(*hint && cairn_layout_has_constants(*hint))) {
+        *hint = result->layout;
     }
     return CAIRN_OK;
 }
@@ -336,9 +349,9 @@ static cairn_status evaluate_kind(cairn_run *run, const cairn_expression *expres
     case CAIRN_EXPRESSION_VARIABLE:
         return evaluate_name(run, expression, expected, result);
     case CAIRN_EXPRESSION_UNARY:
-        return evaluate_unary(run, expression, expected, result);
+        return evaluate_unary(run, expression, &expected, result);
     case CAIRN_EXPRESSION_CHAIN:
-        return evaluate_chain(run, expression->as.first, expected, result);
+        return evaluate_chain(run, expression->as.first, &expected, result);
     case CAIRN_EXPRESSION_MEMBER:
         CAIRN_TRY(cairn_evaluate(run, expression->as.first, NULL, result));
         return cairn_select_members(run, expression->as.first->next->as.name, NULL, expected,

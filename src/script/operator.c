@@ -114,7 +114,9 @@ static cairn_kind operand_kind(uint8_t operation, const cairn_operand *left,
     }
     bool takes_reals = operation == '+' || operation == '-' || operation == '*';
     bool is_for_real = expected && cairn_kind_is_real(expected->kind);
-    return common_kind(left, right, is_for_real && !takes_reals ? NULL : expected);
+    cairn_kind kind = common_kind(left, right, is_for_real && !takes_reals ? NULL : expected);
+    /* A difference may be negative. */
+    return operation == '-' && kind == CAIRN_KIND_U64 ? CAIRN_KIND_I64 : kind;
 }
 
 /* ---- Numbers of one type ---- */

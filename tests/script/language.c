@@ -52,6 +52,8 @@ static void arithmetic_has_the_types_of_flecs(void **state) {
         {"const a = f32: 0.1\ne { f64: a * 3 }", 0.30000000447034836},
         {"const a = f32: 0.1\ne { f64: a / 3 }", 0.03333333507180214},
         {"const j = i8: 100\nconst l: 3\ne { f64: (l + 100) * (-j * 100) }", -1030000},
+        {"const a = f32: 0.1\nconst b = i32: 2000000011\ne { f64: (b * 2.5) * (a * 3) }",
+         1500000067.854645},
         {"m { export const a = u8: -7 % 3 + 2 }\ne { f64: m.a }", 1},
     };
     for (size_t i = 0; i < CAIRN_COUNT(cases); i++) {
