@@ -106,6 +106,20 @@ static void the_laws_hold_as_prefabs_and_outside_entities_change(void **state) {
     assert_laws_of_scripts(*state, scripts, sizeof scripts / sizeof *scripts, "w.e");
 }
 
+static void a_patch_of_a_selection_leaves_the_rest_of_the_world(void **state) {
+    fixture *test = *state;
+    const char *root = "w.e";
+    cairn_selection below = CAIRN_DESC(cairn_selection, .roots = &root, .root_count = 1);
+    cairn_world *world = world_of_script("R {}\nfar {}\nidle { R }\nw { e { a { (R, far) } } }");
+    cairn_world *later = world_of_script("R {}\nfar {}\nidle { R }\nw { e { b { (R, idle) } } }");
+    assert_arrives(
+        test, world, &below,
+        patch_between(test, store_root(test, world, &below), store_root(test, later, &below)));
+    assert_same_root(root_of(world, NULL), root_of(later, NULL));
+    cairn_world_free(later);
+    cairn_world_free(world);
+}
+
 typedef struct counting_store {
     const cairn_store *blocks;
     size_t reads;
@@ -214,6 +228,7 @@ int main(void) {
         FIXTURE_TEST(survivors_keep_their_handles),
         FIXTURE_TEST(the_laws_hold_as_types_change),
         FIXTURE_TEST(the_laws_hold_as_prefabs_and_outside_entities_change),
+        FIXTURE_TEST(a_patch_of_a_selection_leaves_the_rest_of_the_world),
         FIXTURE_TEST(a_move_in_a_long_order_is_small),
         FIXTURE_TEST(the_laws_hold_for_containers)};
     return cmocka_run_group_tests(tests, NULL, NULL);
