@@ -126,6 +126,7 @@ static void run_in_flecs(ecs_world_t *world, const char *code) {
 
 static double time_flecs(void *context) {
     const trial *self = context;
+    ecs_log_set_level(-3); /* Printing warnings is no part of the work. */
     ecs_world_t *world = ecs_init();
     ECS_IMPORT(world, FlecsUnits);
     ECS_IMPORT(world, FlecsScriptMath);

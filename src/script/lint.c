@@ -54,24 +54,25 @@ static bool is_bitmask(const linter *self, const cairn_expression *chain) {
     return has_name;
 }
 
-/* `sync.Word(...)` spells a value that Flecs has no literal for. */
-static bool is_sync_literal(const cairn_expression *call) {
-    const cairn_expression *callee = call->as.first;
-    return callee->kind == CAIRN_EXPRESSION_NAME && callee->as.name && callee->as.name->rest &&
-           is_spelled(callee->as.name->head, "sync");
+/* `sync.Word(...)` and `-sync.Word` spell values that Flecs has no literal for. */
+static bool is_sync_literal(const cairn_expression *value) {
+    const cairn_expression *word = value->as.first;
+    bool is_name = word->kind == CAIRN_EXPRESSION_NAME || word->kind == CAIRN_EXPRESSION_ROOTED;
+    return is_name && word->as.name && word->as.name->rest &&
+           is_spelled(word->as.name->head, "sync");
 }
 
 /* NULL if the value itself computes nothing, though its elements may. */
 static const char *objection_to_value(const linter *self, const cairn_expression *value) {
+    const char *computed = "a computed value is not a literal";
     switch (value->kind) {
     case CAIRN_EXPRESSION_NAME:
     case CAIRN_EXPRESSION_VARIABLE:
         return is_variable(self, value) ? "a variable's value is not a literal" : NULL;
     case CAIRN_EXPRESSION_UNARY:
+        return value->operation == '-' && is_sync_literal(value) ? NULL : computed;
     case CAIRN_EXPRESSION_CHAIN:
-        return value->kind == CAIRN_EXPRESSION_CHAIN && is_bitmask(self, value)
-                   ? NULL
-                   : "a computed value is not a literal";
+        return is_bitmask(self, value) ? NULL : computed;
     case CAIRN_EXPRESSION_KEYED:
         return value->operation == ':' ? NULL : "a computed value ('+=' or '*=') is not a literal";
     case CAIRN_EXPRESSION_MEMBER:

@@ -44,6 +44,10 @@ class Lint(CommandTest):
         self.assertEqual(self.output("lint", "a.flecs", "site.flecs"), "")
         self.assertEqual(self.output("snapshot", "a.flecs", "--strict"), self.output("snapshot", "a.flecs"))
 
+    def test_the_literals_of_sync_pass(self):
+        self.write("a.flecs", 'a { P: {-sync.Infinity, sync.NaN}; B: {sync.Hex("00")} }')
+        self.assertEqual(self.output("lint", "a.flecs"), "")
+
     def test_every_computed_thing_is_found_at_its_place(self):
         expected = [
             f"a.flecs:{number}:{mark.start() - rank + 1}"
