@@ -19,6 +19,7 @@
 #include "cairn/registry.h"
 #include "cairn/rollback.h"
 #include "cairn/script.h"
+#include "cairn/script_writer.h"
 #include "cairn/serializer.h"
 #include "cairn/snapshot.h"
 #include "cairn/tracker.h"

@@ -257,6 +257,15 @@ typedef struct cairn_host {
     const cairn_rewinding *rewinding; /* NULL if the world cannot be rewound. */
 } cairn_host;
 
+/* Which entities a snapshot is of. By default it is all whose origin is CAIRN_ORIGIN_CONTENT, and
+ * each field narrows that. */
+typedef struct cairn_selection {
+    size_t struct_size;
+    const char *const *roots; /* Paths: these entities, and all below them. */
+    size_t root_count;
+    cairn_entity tag; /* The entities that own this tag or component. */
+} cairn_selection;
+
 /* ---- Paths ----
  *
  * A path joins names with dots. A backslash stands before a dot or backslash in a name, and before

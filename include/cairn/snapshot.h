@@ -13,15 +13,6 @@ extern "C" {
 
 /* ---- From a world ---- */
 
-/* Which entities a snapshot is of. By default it is all whose origin is CAIRN_ORIGIN_CONTENT, and
- * each field narrows that. */
-typedef struct cairn_selection {
-    size_t struct_size;
-    const char *const *roots; /* Paths: these entities, and all below them. */
-    size_t root_count;
-    cairn_entity tag; /* The entities that own this tag or component. */
-} cairn_selection;
-
 typedef enum cairn_form {
     CAIRN_FORM_CAR,     /* The Merkle DAG, as a CARv1 file. */
     CAIRN_FORM_DOCUMENT /* One DAG-CBOR value. */

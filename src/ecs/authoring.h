@@ -60,6 +60,9 @@ cairn_status cairn_entity_set_id(cairn_world *world, cairn_entity entity, const 
 /* Makes the entity CAIRN_ORIGIN_CONTENT. */
 cairn_status cairn_entity_claim(cairn_world *world, cairn_entity entity);
 
+/* Makes a living entity CAIRN_ORIGIN_OUTSIDE. */
+cairn_status cairn_entity_disclaim(cairn_world *world, cairn_entity entity);
+
 /* Makes the entity CAIRN_ORIGIN_OUTSIDE. */
 cairn_status cairn_entity_disown(cairn_world *world, cairn_entity entity);
 

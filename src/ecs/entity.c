@@ -245,6 +245,10 @@ cairn_status cairn_entity_disown(cairn_world *world, cairn_entity entity) {
     return cairn_set_origin(world, cairn_index_of(entity), CAIRN_ORIGIN_OUTSIDE);
 }
 
+cairn_status cairn_entity_disclaim(cairn_world *world, cairn_entity entity) {
+    return cairn_set_origin(world, cairn_index_of(entity), CAIRN_ORIGIN_OUTSIDE);
+}
+
 static cairn_status check_chosen_handle(cairn_world *world, cairn_entity handle) {
     uint32_t index = cairn_index_of(handle);
     if (index == 0) {

@@ -1,4 +1,7 @@
 target_sources(cairn_objects PRIVATE
+  addition.c
+  addition_data.c
+  addition_value.c
   call.c
   code.c
   control.c
@@ -41,4 +44,16 @@ target_sources(cairn_objects PRIVATE
   statement.c
   template.c
   text.c
+  write/declarations.c
+  write/islands.c
+  write/literals.c
+  write/model.c
+  write/model_gather.c
+  write/names.c
+  write/plan.c
+  write/scope.c
+  write/trial.c
+  write/types.c
+  write/values.c
+  write/write.c
 )

@@ -8,6 +8,7 @@
 #include "script/meta.h"
 #include "script/part.h"
 #include "script/text.h"
+#include "script/addition.h"
 
 static bool is_word(const cairn_expression *name, const char *word) {
     return name->kind == CAIRN_EXPRESSION_NAME && name->as.name &&
@@ -37,7 +38,9 @@ static cairn_status find_or_make(cairn_run *run, const cairn_expression *name,
         CAIRN_TRY_WORLD(run, cairn_entity_new(run->world, &desc, entity));
         return CAIRN_OK;
     }
-    if (name->kind == CAIRN_EXPRESSION_ROOTED) {
+    if (cairn_is_id_reference(name)) {
+        CAIRN_TRY(cairn_declare_by_id(run, name, entity));
+    } else if (name->kind == CAIRN_EXPRESSION_ROOTED) {
         CAIRN_TRY(cairn_ensure_path(run, 0, name->as.name, entity));
     } else if (run->frame.instance && is_word(name, "this")) {
         *entity = run->frame.instance;
@@ -47,7 +50,7 @@ static cairn_status find_or_make(cairn_run *run, const cairn_expression *name,
         CAIRN_TRY(cairn_evaluate_reference(run, name, entity));
     }
     if (!cairn_part_is_owned(run->world, *entity, (cairn_part){CAIRN_MODULE, 0})) {
-        CAIRN_TRY_WORLD(run, cairn_entity_claim(run->world, *entity));
+        CAIRN_TRY(cairn_claim(run, *entity));
     }
     return CAIRN_OK;
 }

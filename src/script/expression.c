@@ -10,6 +10,7 @@
 #include "script/operator.h"
 #include "script/statement.h"
 #include "script/text.h"
+#include "script/addition.h"
 
 static cairn_operand operand_of_entity(cairn_entity entity) {
     return (cairn_operand){.layout = cairn_layout_of_kind(CAIRN_KIND_ENTITY),
@@ -198,6 +199,10 @@ static cairn_status evaluate_name(cairn_run *run, const cairn_expression *expres
     if (!name) {
         *result = operand_of_entity(0);
         return CAIRN_OK;
+    }
+    if (cairn_is_id_reference(expression)) {
+        *result = operand_of_entity(0);
+        return cairn_find_by_id(run, expression, &result->as.part.first);
     }
     if (is_bare && !name->rest && load_constant(expected, name->word, result)) {
         return CAIRN_OK;

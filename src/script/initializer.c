@@ -9,6 +9,7 @@
 #include "script/control.h"
 #include "script/expression.h"
 #include "script/operator.h"
+#include "script/addition.h"
 
 static cairn_typed value_at(const cairn_layout *layout, void *base, size_t offset) {
     return (cairn_typed){layout, (uint8_t *)base + offset};
@@ -153,8 +154,11 @@ static cairn_status assign_vector(cairn_run *run, const cairn_expression *list,
 
 cairn_bytes cairn_map_key_bytes(const cairn_layout *map, const void *key) {
     cairn_operand loaded = cairn_operand_load(map->key, key);
-    return map->key->kind == CAIRN_KIND_STRING ? cairn_text(loaded.as.text)
-                                               : cairn_bytes_at(key, map->key->size);
+    if (map->key->kind != CAIRN_KIND_STRING) {
+        return cairn_bytes_at(key, map->key->size);
+    }
+    /* The terminator tells an empty string from one that is unset. */
+    return cairn_bytes_at(loaded.as.text, loaded.as.text ? strlen(loaded.as.text) + 1 : 0);
 }
 
 /* A key that comes again replaces its value. */
@@ -272,6 +276,10 @@ static cairn_status assign_kind(cairn_run *run, const cairn_expression *expressi
         CAIRN_TRY(cairn_match_choose(run, expression, &expression));
         cairn_run_release(run, temporaries);
         return cairn_assign(run, expression, to);
+    }
+    if (cairn_is_added_value(expression, cairn_layout_saved_as(to.layout))) {
+        return to.layout->kind == CAIRN_KIND_PROXY ? assign_proxy(run, expression, NULL, to)
+                                                   : cairn_assign_added(run, expression, to);
     }
     bool is_object = expression->kind == CAIRN_EXPRESSION_OBJECT;
     if (!is_object && expression->kind != CAIRN_EXPRESSION_COLLECTION) {

@@ -4,6 +4,7 @@
 #include "script/code.h"
 #include "script/draft.h"
 #include "script/settle.h"
+#include "script/addition.h"
 
 static uint64_t budget_or(uint64_t given, uint64_t usual) {
     return given ? given : usual;
@@ -30,6 +31,7 @@ static cairn_status work(cairn_run *run, const cairn_job *job) {
     CAIRN_TRY(job->work(run, job->context));
     cairn_run_release(run, 0);
     CAIRN_TRY(cairn_drafts_declare(run));
+    CAIRN_TRY(cairn_additions_finish(run));
     CAIRN_TRY(cairn_ids_settle(run));
     return job->conclude ? job->conclude(run, job->context) : CAIRN_OK;
 }

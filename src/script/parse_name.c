@@ -143,8 +143,22 @@ static cairn_expression *take_name(cairn_parser *parser, cairn_expression_kind k
     return node;
 }
 
+/* `#` and a stable id, which script/addition.h gives its meaning. */
+static bool is_id(cairn_bytes spelling) {
+    char digits[CAIRN_ID_TEXT_SIZE] = {0};
+    cairn_id id;
+    if (spelling.size != sizeof digits) {
+        return false;
+    }
+    memcpy(digits, spelling.data + 1, spelling.size - 1);
+    return cairn_id_parse(digits, &id) && !cairn_id_is_none(&id);
+}
+
 /* Flecs spells an entity's handle as `#12`. Only `#0`, the root, is the same in every world. */
 static cairn_expression *parse_handle(cairn_parser *parser, cairn_bytes spelling) {
+    if (is_id(spelling)) {
+        return take_name(parser, CAIRN_EXPRESSION_ROOTED, spelling);
+    }
     size_t size = step_size(spelling);
     if (size != 2 || spelling.data[1] != '0') {
         CAIRN_PARSER_FAIL(parser, parser->token.start,

@@ -4,6 +4,7 @@
 #include "schema/layout.h"
 #include "schema/lifetime.h"
 #include "script/code.h"
+#include "script/addition.h"
 
 enum {
     STACK_SIZE = 16384
@@ -84,6 +85,7 @@ void cairn_run_finish(cairn_run *run) {
     cairn_buffer_free(&run->text);
     cairn_arena_free(&run->path_memory);
     cairn_deallocate(run->allocator, run->stated_ids.items);
+    cairn_additions_free(run);
     cairn_arena_free(&run->arena);
 }
 

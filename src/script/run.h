@@ -123,6 +123,14 @@ typedef struct cairn_stated_id {
     uint32_t offset;
 } cairn_stated_id;
 
+/* What script/addition.h keeps until the script ends. */
+typedef struct cairn_additions {
+    cairn_index stated_by_id;
+    CAIRN_ARRAY(cairn_entity) claimed; /* These were outside before. */
+    CAIRN_ARRAY(cairn_entity) outside;
+    cairn_index outside_by_entity;
+} cairn_additions;
+
 typedef struct cairn_run {
     cairn_world *world;
     const cairn_host *host;
@@ -169,6 +177,7 @@ typedef struct cairn_run {
 
     CAIRN_ARRAY(cairn_stated_id) stated_ids;
     cairn_unnamed_log *unnamed_log; /* If not NULL, gets those of the first file. */
+    cairn_additions additions;
     bool made_unnamed;
     bool moved_entity;
 } cairn_run;

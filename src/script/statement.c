@@ -12,6 +12,8 @@
 #include "script/instance.h"
 #include "script/lookup.h"
 #include "script/part.h"
+#include "script/template.h"
+#include "script/addition.h"
 
 /* ---- Parts ---- */
 
