@@ -19,6 +19,7 @@ typedef struct option_rule {
 static const option_rule rules[OPTION_COUNT] = {
     [OPTION_PIN] = {"--pin", NULL, NULL, "write the ids into the script", true},
     [OPTION_OUTPUT] = {"--output", "-o", "OUT", "write this file; - is standard output", false},
+    [OPTION_FORCE] = {"--force", NULL, NULL, "overwrite a script that Cairn did not write", true},
     [OPTION_JSON] = {"--json", NULL, NULL, "print JSON", true},
     [OPTION_TO] = {"--to", NULL, "TYPES", "a script or snapshot with the new types; repeatable",
                    true},

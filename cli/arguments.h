@@ -8,6 +8,7 @@
 typedef enum option {
     OPTION_PIN,
     OPTION_OUTPUT,
+    OPTION_FORCE,
     OPTION_JSON,
     OPTION_TO,
     OPTION_RULES,

@@ -7,6 +7,7 @@
 #include "report.h"
 
 #include "cairn/json.h"
+#include "cairn/script_writer.h"
 #include "cairn/value.h"
 
 #include <ctype.h>
@@ -89,10 +90,16 @@ static cairn_status save_json(const cairn_host *host, const cairn_selection *sel
     return status;
 }
 
+static cairn_status save_script(const cairn_host *host, const cairn_selection *selection,
+                                cairn_buffer *file, cairn_cid *root, cairn_error *error) {
+    cairn_status status = cairn_root(host, selection, NULL, root, error);
+    return status == CAIRN_OK ? cairn_script_write(host, selection, file, error) : status;
+}
+
 const format car_format = {"car", ".car", true, recognise_car, unpack_car, save_car};
 static const format cbor_format = {"cbor", ".cbor", true, recognise_cbor, unpack_cbor, save_cbor};
 static const format json_format = {"json", ".json", false, recognise_json, unpack_json, save_json};
-const format script_format = {"flecs", ".flecs", false, recognise_script, NULL, NULL};
+const format script_format = {"flecs", ".flecs", false, recognise_script, NULL, save_script};
 
 const format patch_format = {
     .name = "patch", .is_binary = true, .recognise = recognise_patch, .unpack = unpack_patch};

@@ -5,10 +5,28 @@
 #include "platform.h"
 #include "report.h"
 
+#include "cairn/script_writer.h"
+
 #include <string.h>
 
 bool output_is_standard(const output *target) {
     return target->path && strcmp(target->path, "-") == 0;
+}
+
+/* A file that cannot be read may be anything. An editor may have added a byte order mark. */
+static bool is_written_by_hand(const char *path) {
+    static const char mark[] = "\xef\xbb\xbf";
+    char start[sizeof mark + sizeof CAIRN_SCRIPT_HEADING] = {0};
+    if (!platform_has_contents(path)) {
+        return false;
+    }
+    FILE *file = fopen(path, "rb");
+    if (file) {
+        (void)!fread(start, 1, sizeof start - 1, file);
+        (void)fclose(file);
+    }
+    size_t skipped = strncmp(start, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
+    return strncmp(start + skipped, CAIRN_SCRIPT_HEADING, strlen(CAIRN_SCRIPT_HEADING)) != 0;
 }
 
 bool output_choose(output *target, const arguments *given) {
@@ -24,12 +42,16 @@ bool output_choose(output *target, const arguments *given) {
     const format *implied = output_is_standard(target) ? &car_format : format_of_path(target->path);
     target->format = stated && stated->save ? stated : implied;
     /* --format does not get past this, so a slip cannot put a snapshot in a script's place. */
-    if (implied && !implied->save) {
-        report("cannot write %s: %s files are only read", target->path, implied->extension);
+    if ((implied == &script_format || target->format == &script_format) &&
+        !is_standard_output(target) && !arguments_have(given, OPTION_FORCE) &&
+        is_written_by_hand(target->path)) {
+        report("cannot write %s: Cairn did not write this script; use --force to overwrite it",
+               target->path);
         return false;
     }
     if (!target->format) {
-        report("cannot tell the format of %s; end it in .car, .cbor or .json, or use --format",
+        report("cannot tell the format of %s; end it in .car, .cbor, .json or .flecs, "
+               "or use --format",
                target->path);
         return false;
     }

@@ -130,6 +130,11 @@ static int write_temporary(staged_file *staged, cairn_bytes contents, const stru
     return close_after(file, failure);
 }
 
+bool platform_has_contents(const char *path) {
+    struct stat file;
+    return stat(path, &file) == 0 && S_ISREG(file.st_mode) && file.st_size > 0;
+}
+
 int platform_stage_file(const char *path, cairn_bytes contents, staged_file *staged) {
     *staged = (staged_file){0};
     struct stat old;

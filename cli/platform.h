@@ -14,6 +14,9 @@ bool platform_is_terminal(FILE *stream);
 /* The columns that a terminal gives a character: 0, 1 or 2. */
 size_t platform_character_width(uint32_t character);
 
+/* Whether this is a regular file that is not empty. */
+bool platform_has_contents(const char *path);
+
 /* New contents for a file, safely on disk but not yet in its place. */
 typedef struct staged_file {
     text target;

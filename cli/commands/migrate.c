@@ -204,7 +204,7 @@ const command migrate_command = {
                "  Mass: scale grams by 1/1000        Body: split vx as x, vy as y into Velocity\n"
                "  Vel: rename to Velocity            Debug: drop",
     .example = "cairn migrate scene.car --to types.flecs --rules saves.rules -o new.car",
-    .options = TAKES(OPTION_OUTPUT) | TAKES(OPTION_TO) | TAKES(OPTION_RULES) |
+    .options = TAKES(OPTION_OUTPUT) | TAKES(OPTION_FORCE) | TAKES(OPTION_TO) | TAKES(OPTION_RULES) |
                TAKES(OPTION_UNKNOWN) | TAKES(OPTION_WITH) | TAKES(OPTION_FORMAT),
     .min_operands = 1,
     .max_operands = 1,

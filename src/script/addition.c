@@ -53,7 +53,8 @@ cairn_status cairn_find_by_id(cairn_run *run, const cairn_expression *reference,
  */
 cairn_status cairn_declare_by_id(cairn_run *run, const cairn_expression *reference,
                                  cairn_entity *entity) {
-    cairn_stated_id stated = {.id = id_in(reference), .source = run->source, .offset = reference->offset};
+    cairn_stated_id stated = {
+        .id = id_in(reference), .source = run->source, .offset = reference->offset};
     CAIRN_TRY(find_stated(run, &stated.id, entity));
     if (*entity) {
         return CAIRN_OK;
@@ -197,7 +198,8 @@ static cairn_status prepare_value(cairn_run *run, const cairn_expression *expres
     if (column->mark != CAIRN_MARK_NONE) {
         return CAIRN_RUN_FAIL(run, "a mark takes no value here; state the value on its own line");
     }
-    column->type = part.second && !cairn_type_layout(run->world, part.first) ? part.second : part.first;
+    column->type =
+        part.second && !cairn_type_layout(run->world, part.first) ? part.second : part.first;
     const cairn_layout *layout = NULL;
     CAIRN_TRY(cairn_draft_layout(run, column->type, &layout));
     CAIRN_TRY(cairn_run_temporary(run, layout, value));
@@ -242,11 +244,10 @@ static const struct added_statement {
     cairn_statement_kind kind;
     bool has_value;
     cairn_status (*run)(cairn_run *run, const cairn_statement *statement);
-} added_statements[] = {
-    {"sync.Outside", "", CAIRN_STATEMENT_PART, false, run_outside},
-    {"sync.Layout", ": {kind: ...}", CAIRN_STATEMENT_PART, true, run_layout},
-    {"sync.Literal", " { parts }", CAIRN_STATEMENT_ENTITY, false, run_block},
-    {"sync.Off", " { parts }", CAIRN_STATEMENT_ENTITY, false, run_block}};
+} added_statements[] = {{"sync.Outside", "", CAIRN_STATEMENT_PART, false, run_outside},
+                        {"sync.Layout", ": {kind: ...}", CAIRN_STATEMENT_PART, true, run_layout},
+                        {"sync.Literal", " { parts }", CAIRN_STATEMENT_ENTITY, false, run_block},
+                        {"sync.Off", " { parts }", CAIRN_STATEMENT_ENTITY, false, run_block}};
 
 static const struct added_statement *find_added(const cairn_statement *statement) {
     const cairn_expression *subject = statement->subject;

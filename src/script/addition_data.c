@@ -18,7 +18,8 @@ typedef struct encoder {
 
 static cairn_status encode(encoder *self, const cairn_expression *expression);
 
-const cairn_expression *cairn_argument_of(const cairn_expression *expression, const char *function) {
+const cairn_expression *cairn_argument_of(const cairn_expression *expression,
+                                          const char *function) {
     if (expression->kind != CAIRN_EXPRESSION_CALL ||
         !cairn_is_spelled(expression->as.first, function)) {
         return NULL;

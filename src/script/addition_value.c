@@ -95,7 +95,8 @@ static cairn_status assign_pair(cairn_run *run, const cairn_expression *first, c
     const cairn_layout *entity = cairn_layout_of_kind(CAIRN_KIND_ENTITY);
     CAIRN_TRY(cairn_assign(run, first, (cairn_typed){entity, &pair->first}));
     CAIRN_TRY(cairn_assign(run, first->next, (cairn_typed){entity, &pair->second}));
-    return pair->first && pair->second ? CAIRN_OK : CAIRN_RUN_FAIL(run, "a pair needs two entities");
+    return pair->first && pair->second ? CAIRN_OK
+                                       : CAIRN_RUN_FAIL(run, "a pair needs two entities");
 }
 
 /* ---- Options, unions, and structs whose members have odd names ---- */
@@ -173,7 +174,8 @@ static cairn_entity entity_of(void *context, const cairn_id *id) {
     decoder *self = context;
     cairn_entity entity = 0;
     if (self->status == CAIRN_OK) {
-        self->status = self->run->host->find_ids(self->run->world, id, 1, &entity, self->run->error);
+        self->status =
+            self->run->host->find_ids(self->run->world, id, 1, &entity, self->run->error);
     }
     return entity;
 }
@@ -215,7 +217,8 @@ static bool is_data(const cairn_expression *expression) {
         return expression->as.first != NULL;
     }
     return expression->kind != CAIRN_EXPRESSION_VARIABLE &&
-           expression->kind != CAIRN_EXPRESSION_MEMBER && expression->kind != CAIRN_EXPRESSION_INDEX;
+           expression->kind != CAIRN_EXPRESSION_MEMBER &&
+           expression->kind != CAIRN_EXPRESSION_INDEX;
 }
 
 bool cairn_is_added_value(const cairn_expression *expression, const cairn_layout *layout) {
@@ -272,7 +275,8 @@ static cairn_status assign_with(cairn_run *run, const cairn_expression *expressi
     return CAIRN_OK;
 }
 
-cairn_status cairn_assign_added(cairn_run *run, const cairn_expression *expression, cairn_typed to) {
+cairn_status cairn_assign_added(cairn_run *run, const cairn_expression *expression,
+                                cairn_typed to) {
     cairn_buffer scratch = {.allocator = *run->allocator};
     cairn_status status = assign_with(run, expression, to, &scratch);
     cairn_buffer_free(&scratch);

@@ -2,13 +2,13 @@
 #include "script/entity.h"
 
 #include "base/suggest.h"
+#include "script/addition.h"
 #include "script/code.h"
 #include "script/expression.h"
 #include "script/lookup.h"
 #include "script/meta.h"
 #include "script/part.h"
 #include "script/text.h"
-#include "script/addition.h"
 
 static bool is_word(const cairn_expression *name, const char *word) {
     return name->kind == CAIRN_EXPRESSION_NAME && name->as.name &&

@@ -2,6 +2,7 @@
 #include "script/expression.h"
 
 #include "schema/layout.h"
+#include "script/addition.h"
 #include "script/call.h"
 #include "script/control.h"
 #include "script/draft.h"
@@ -10,7 +11,6 @@
 #include "script/operator.h"
 #include "script/statement.h"
 #include "script/text.h"
-#include "script/addition.h"
 
 static cairn_operand operand_of_entity(cairn_entity entity) {
     return (cairn_operand){.layout = cairn_layout_of_kind(CAIRN_KIND_ENTITY),

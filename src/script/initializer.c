@@ -6,10 +6,10 @@
 #include "schema/layout.h"
 #include "schema/lifetime.h"
 #include "schema/proxy.h"
+#include "script/addition.h"
 #include "script/control.h"
 #include "script/expression.h"
 #include "script/operator.h"
-#include "script/addition.h"
 
 static cairn_typed value_at(const cairn_layout *layout, void *base, size_t offset) {
     return (cairn_typed){layout, (uint8_t *)base + offset};

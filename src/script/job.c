@@ -1,10 +1,10 @@
 /* Doing a piece of the language's work as one transaction. */
 #include "script/job.h"
 
+#include "script/addition.h"
 #include "script/code.h"
 #include "script/draft.h"
 #include "script/settle.h"
-#include "script/addition.h"
 
 static uint64_t budget_or(uint64_t given, uint64_t usual) {
     return given ? given : usual;

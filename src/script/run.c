@@ -3,8 +3,8 @@
 
 #include "schema/layout.h"
 #include "schema/lifetime.h"
-#include "script/code.h"
 #include "script/addition.h"
+#include "script/code.h"
 
 enum {
     STACK_SIZE = 16384

@@ -2,6 +2,7 @@
 #include "script/statement.h"
 
 #include "cairn/script.h"
+#include "script/addition.h"
 #include "script/call.h"
 #include "script/control.h"
 #include "script/draft.h"
@@ -13,7 +14,6 @@
 #include "script/lookup.h"
 #include "script/part.h"
 #include "script/template.h"
-#include "script/addition.h"
 
 /* ---- Parts ---- */
 
@@ -243,6 +243,9 @@ static cairn_status run_prop(cairn_run *run, const cairn_statement *statement) {
 
 cairn_status cairn_run_statement(cairn_run *run, const cairn_statement *annotations,
                                  const cairn_statement *statement) {
+    if (cairn_is_added_statement(statement)) {
+        return cairn_run_added_statement(run, statement);
+    }
     cairn_entity owner = 0;
     switch (statement->kind) {
     case CAIRN_STATEMENT_ENTITY:

@@ -41,7 +41,7 @@ class Writing(CommandTest):
         self.assert_changes_nothing("cannot write absent/x.car", "site.flecs", "-o", "absent/x.car")
         self.assert_changes_nothing("cannot write .", "site.flecs", "-o", ".", "--format", "car")
         self.assert_changes_nothing("--format", "site.flecs", "-o", "x.bin")
-        self.assert_changes_nothing("only read", "site.flecs", "-o", "site.flecs", "--format=car")
+        self.assert_changes_nothing("--force", "site.flecs", "-o", "site.flecs", "--format=car")
 
     def test_a_failed_write_to_standard_output_is_an_error(self):
         empty = self.write("empty.flecs", "")

@@ -25,7 +25,8 @@ typedef enum moment {
     NEVER /* The entity's first line has said it. */
 } moment;
 
-static bool names_descendant(const cairn_model *model, uint32_t node, const cairn_model_part *part) {
+static bool names_descendant(const cairn_model *model, uint32_t node,
+                             const cairn_model_part *part) {
     for (size_t i = part->first_reference; i < part->reference_end; i++) {
         uint32_t named = model->references.items[i];
         if (named != node && cairn_model_contains(model, node, named)) {
@@ -43,7 +44,8 @@ static moment moment_of(const cairn_script_writer *writer, uint32_t node,
         cairn_writer_is_trait(writer, part)) {
         return WITH_VOCABULARY;
     }
-    if (part->section == CAIRN_MODEL_TAG && cairn_model_is(model, part->first, CAIRN_MODEL_PREFAB)) {
+    if (part->section == CAIRN_MODEL_TAG &&
+        cairn_model_is(model, part->first, CAIRN_MODEL_PREFAB)) {
         if (cairn_writer_is(writer, node, CAIRN_PLAN_HAS_PREFAB | CAIRN_PLAN_LITERAL)) {
             return cairn_writer_is(writer, node, CAIRN_PLAN_LITERAL) ? AFTER_CHILDREN : NEVER;
         }
@@ -198,7 +200,8 @@ static void write_children(cairn_script_writer *writer, uint32_t parent) {
     }
     size_t end = writer->wanted.count;
     if (end - first > 1) {
-        (void)cairn_model_got_memory(model, sort_islands(writer, writer->wanted.items + first, end - first));
+        (void)cairn_model_got_memory(
+            model, sort_islands(writer, writer->wanted.items + first, end - first));
     }
     for (size_t i = first; i < end; i++) {
         write_subtree(writer, writer->wanted.items[i]);
@@ -325,7 +328,8 @@ static void write_type(cairn_script_writer *writer, uint32_t type) {
     (void)cairn_layout_visit_types(at->layout, write_nested_type, writer);
     /* The layout would make its members in its own order. */
     CAIRN_EACH_CHILD(&writer->model, child, type) {
-        if (cairn_writer_node(writer, child)->keeps_place && !cairn_writer_is_island(writer, child)) {
+        if (cairn_writer_node(writer, child)->keeps_place &&
+            !cairn_writer_is_island(writer, child)) {
             want(writer, child);
         }
     }

@@ -45,11 +45,10 @@ static uint32_t node_for(cairn_model *model, cairn_entity entity) {
                              .name = info.name,
                              .layout = info.layout,
                              .is_built_in = info.origin == CAIRN_ORIGIN_BUILT_IN};
-    bool is_added =
-        CAIRN_MODEL_PUSH(model, &model->nodes, made) &&
-        cairn_model_got_memory(model, cairn_index_add(&model->host.allocator,
-                                                      &model->nodes_by_entity,
-                                                      cairn_hash_integer(entity), node));
+    bool is_added = CAIRN_MODEL_PUSH(model, &model->nodes, made) &&
+                    cairn_model_got_memory(
+                        model, cairn_index_add(&model->host.allocator, &model->nodes_by_entity,
+                                               cairn_hash_integer(entity), node));
     return is_added ? node : 0;
 }
 
@@ -314,7 +313,8 @@ static cairn_status list_selected(gatherer *self, const cairn_selection *given) 
     if (selection.root_count && !selection.roots) {
         return CAIRN_FAIL(model->error, CAIRN_ERROR_ARGUMENT, "the selection's roots are NULL");
     }
-    cairn_entity *roots = cairn_allocate(&model->host.allocator, selection.root_count, sizeof *roots);
+    cairn_entity *roots =
+        cairn_allocate(&model->host.allocator, selection.root_count, sizeof *roots);
     cairn_status status =
         roots ? list_below_roots(self, &selection, roots) : CAIRN_FAIL_MEMORY(model->error);
     cairn_deallocate(&model->host.allocator, roots);

@@ -6,10 +6,10 @@
 /* ---- One name ---- */
 
 static const char *const reserved_words[] = {
-    "_",      "assembly", "auto_override", "const", "continue", "else",   "export", "false",
-    "fn",     "for",      "if",            "in",    "include",  "match",  "module", "mut",
-    "new",    "prefab",   "prop",          "slot",  "template", "this",   "true",   "using",
-    "with"};
+    "_",      "assembly", "auto_override", "const",  "continue", "else",    "export",
+    "false",  "fn",       "for",           "if",     "in",       "include", "match",
+    "module", "mut",      "new",           "prefab", "prop",     "slot",    "template",
+    "this",   "true",     "using",         "with"};
 
 static bool is_word_byte(uint8_t byte) {
     return cairn_is_letter(byte) || cairn_is_digit(byte);
@@ -92,8 +92,8 @@ void cairn_emit_id(cairn_script_writer *writer, uint32_t node) {
     cairn_emit(writer, cairn_id_format(&cairn_writer_node(writer, node)->id, text));
     if (!cairn_writer_is(writer, node, CAIRN_PLAN_PINNED | CAIRN_PLAN_KNOWN)) {
         cairn_writer_flag(writer, node, CAIRN_PLAN_PINNED);
-        writer->has_new_pins |= !cairn_writer_is(writer, node, CAIRN_PLAN_STATED) ||
-                                writer->plans[node].island;
+        writer->has_new_pins |=
+            !cairn_writer_is(writer, node, CAIRN_PLAN_STATED) || writer->plans[node].island;
     }
 }
 

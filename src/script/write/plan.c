@@ -28,7 +28,8 @@ static bool is_implied(const cairn_model *model, const cairn_model_node *node) {
     if (node->role == CAIRN_MODEL_CONTENT || node->layout || node->part_count) {
         return false;
     }
-    const cairn_model_name *name = cairn_model_find_name(model, node->parent, cairn_text(node->name));
+    const cairn_model_name *name =
+        cairn_model_find_name(model, node->parent, cairn_text(node->name));
     return name && name->is_field;
 }
 
@@ -81,7 +82,8 @@ void cairn_writer_survey(cairn_script_writer *writer) {
     }
     for (size_t i = 0; i < model->references.count; i++) {
         uint32_t named = model->references.items[i];
-        cairn_writer_flag(writer, named, cairn_model_at(model, named)->name ? 0 : CAIRN_PLAN_PINNED);
+        cairn_writer_flag(writer, named,
+                          cairn_model_at(model, named)->name ? 0 : CAIRN_PLAN_PINNED);
     }
 }
 
@@ -94,7 +96,8 @@ static uint32_t find_counterpart(const cairn_script_writer *writer, uint32_t par
     const cairn_model *model = &writer->model;
     const cairn_model_node *source = cairn_model_at(model, original);
     if (source->name) {
-        const cairn_model_name *name = cairn_model_find_name(model, parent, cairn_text(source->name));
+        const cairn_model_name *name =
+            cairn_model_find_name(model, parent, cairn_text(source->name));
         return name ? name->node : 0;
     }
     cairn_id id =
@@ -124,7 +127,8 @@ static bool match_bases(cairn_script_writer *writer, uint32_t instance, uint32_t
     bool are_matched = true;
     for (size_t i = 0; i < cairn_writer_node(writer, instance)->part_count; i++) {
         const cairn_model_part *part = cairn_model_part_at(&writer->model, instance, i);
-        if (part->section == CAIRN_MODEL_BASE && cairn_writer_node(writer, part->second)->is_prefab) {
+        if (part->section == CAIRN_MODEL_BASE &&
+            cairn_writer_node(writer, part->second)->is_prefab) {
             are_matched &= match_children(writer, instance, part->second, flags);
         }
     }
@@ -158,7 +162,8 @@ static void find_islands(cairn_script_writer *writer) {
         const cairn_model_node *at = cairn_writer_node(writer, node);
         uint32_t reasons = at->name ? CAIRN_PLAN_PINNED | CAIRN_PLAN_ODD_ID : CAIRN_PLAN_REOPENED;
         bool is_stated = cairn_writer_is(writer, node, reasons);
-        writer->plans[node].island = at->name || is_stated ? writer->plans[at->parent].island : node;
+        writer->plans[node].island =
+            at->name || is_stated ? writer->plans[at->parent].island : node;
         if (is_stated) {
             cairn_writer_flag(writer, node, CAIRN_PLAN_STATED);
         } else if (!at->name || cairn_writer_is(writer, at->parent, CAIRN_PLAN_UNSETTLED)) {

@@ -51,7 +51,8 @@ bool cairn_writer_has_declared(const cairn_script_writer *writer, uint32_t node)
 /* Below a prefab, the tag goes without saying. */
 static bool takes_prefab_keyword(cairn_script_writer *writer, uint32_t node) {
     const cairn_model_node *at = cairn_writer_node(writer, node);
-    if (!at->is_prefab || cairn_writer_is(writer, node, CAIRN_PLAN_LITERAL | CAIRN_PLAN_HAS_PREFAB)) {
+    if (!at->is_prefab ||
+        cairn_writer_is(writer, node, CAIRN_PLAN_LITERAL | CAIRN_PLAN_HAS_PREFAB)) {
         return false;
     }
     cairn_writer_flag(writer, node, CAIRN_PLAN_HAS_PREFAB);
@@ -61,8 +62,7 @@ static bool takes_prefab_keyword(cairn_script_writer *writer, uint32_t node) {
 /* Bases stand there only if they are complete, and have paths from the root. */
 static bool takes_bases(const cairn_script_writer *writer, uint32_t node) {
     const cairn_model_node *at = cairn_writer_node(writer, node);
-    if (!at->has_bases ||
-        cairn_writer_is(writer, node, CAIRN_PLAN_LITERAL | CAIRN_PLAN_OPENED)) {
+    if (!at->has_bases || cairn_writer_is(writer, node, CAIRN_PLAN_LITERAL | CAIRN_PLAN_OPENED)) {
         return false;
     }
     for (size_t i = 0; i < at->part_count; i++) {

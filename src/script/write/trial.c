@@ -59,8 +59,8 @@ static bool is_alike(trial *self, uint32_t wanted, uint32_t got) {
     const cairn_model_node *a = cairn_model_at(self->wanted, wanted);
     const cairn_model_node *b = cairn_model_at(&self->got, got);
     return a->role == b->role && cairn_bytes_equal(cairn_text(a->name), cairn_text(b->name)) &&
-           is_same_node(self, a->parent, b->parent) && has_same_layout(self, a->layout, b->layout) &&
-           has_same_parts(self, wanted, got);
+           is_same_node(self, a->parent, b->parent) &&
+           has_same_layout(self, a->layout, b->layout) && has_same_parts(self, wanted, got);
 }
 
 /* The number in `to` of a node of `from`, or zero. */
@@ -150,7 +150,8 @@ static void blame_ancestors(cairn_script_writer *writer) {
     for (uint32_t node = (uint32_t)writer->model.nodes.count - 1; node; node--) {
         const cairn_model_node *at = cairn_writer_node(writer, node);
         if (cairn_writer_is(writer, node, CAIRN_PLAN_TROUBLED)) {
-            cairn_writer_flag(writer, node, at->has_bases || at->is_prefab ? CAIRN_PLAN_LITERAL : 0);
+            cairn_writer_flag(writer, node,
+                              at->has_bases || at->is_prefab ? CAIRN_PLAN_LITERAL : 0);
             cairn_writer_flag(writer, at->parent, CAIRN_PLAN_TROUBLED);
         }
     }
@@ -189,7 +190,8 @@ cairn_status cairn_writer_try(cairn_script_writer *writer, bool *has_run) {
     cairn_status status = cairn_script_run(world, &script, model->error);
     *has_run = status == CAIRN_OK;
     if (*has_run) {
-        trial self = {.writer = writer, .wanted = model, .encoded.allocator = model->host.allocator};
+        trial self = {
+            .writer = writer, .wanted = model, .encoded.allocator = model->host.allocator};
         status = compare(&self, world);
         cairn_buffer_free(&self.encoded);
         cairn_model_free(&self.got);

@@ -74,7 +74,8 @@ static bool is_plain(const cairn_script_writer *writer, const cairn_layout *layo
 /* ---- Flecs's words ---- */
 
 /* Names in flecs.meta are found first, so nothing hides them. */
-static void emit_type_name(cairn_script_writer *writer, uint32_t scope, const cairn_layout *nested) {
+static void emit_type_name(cairn_script_writer *writer, uint32_t scope,
+                           const cairn_layout *nested) {
     cairn_kind kind = cairn_layout_saved_as(nested)->kind;
     if (!cairn_id_is_none(&nested->id)) {
         cairn_emit_reference(writer, scope, cairn_model_find_id(&writer->model, &nested->id),
@@ -100,7 +101,8 @@ static void emit_rule(cairn_script_writer *writer, uint32_t scope, const char *r
 
 static void emit_rules(cairn_script_writer *writer, uint32_t scope, cairn_merge_rule merge,
                        cairn_sync_mode sync) {
-    static const char *const rules[] = {NULL, "KeepBoth", "LastWriter", "Counter", "AddWins", "Text"};
+    static const char *const rules[] = {NULL,      "KeepBoth", "LastWriter",
+                                        "Counter", "AddWins",  "Text"};
     static const char *const modes[] = {NULL, "LatestOnly", "Ephemeral"};
     emit_rule(writer, scope, "sync.Merge", rules[merge]);
     emit_rule(writer, scope, "sync.Sync", modes[sync]);
@@ -173,7 +175,8 @@ static void open_enum(cairn_script_writer *writer, uint32_t type, const cairn_la
                     layout->base == usual ? NULL : arguments);
 }
 
-static void emit_collection(cairn_script_writer *writer, uint32_t type, const cairn_layout *layout) {
+static void emit_collection(cairn_script_writer *writer, uint32_t type,
+                            const cairn_layout *layout) {
     cairn_emit_line(writer);
     cairn_emit(writer, cairn_kind_name(layout->kind));
     cairn_emit(writer, ": {");
@@ -211,11 +214,13 @@ static void emit_plain(cairn_script_writer *writer, uint32_t type, const cairn_l
 /* ---- Records ---- */
 
 /* Of layouts, members and constants together, in the order that reads best. */
-static const char *const record_keys[] = {
-    "name", "kind", "value", "base", "count", "key",     "element",   "layout",  "unit",   "merge",
-    "sync", "min",  "max",   "nonZero", "catalogue", "validate", "default", "members", "constants"};
+static const char *const record_keys[] = {"name",     "kind",    "value",   "base",     "count",
+                                          "key",      "element", "layout",  "unit",     "merge",
+                                          "sync",     "min",     "max",     "nonZero",  "catalogue",
+                                          "validate", "default", "members", "constants"};
 
-static void emit_record(cairn_script_writer *writer, uint32_t type, cairn_cursor *in, bool is_nested);
+static void emit_record(cairn_script_writer *writer, uint32_t type, cairn_cursor *in,
+                        bool is_nested);
 
 static void emit_record_value(cairn_script_writer *writer, uint32_t type, const char *key,
                               cairn_cursor *in) {

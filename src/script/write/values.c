@@ -182,7 +182,8 @@ static void emit_members(const printer *self, const cairn_layout *layout, cairn_
         const cairn_member *member = &layout->members[i];
         cairn_cursor value =
             cairn_cursor_over(cairn_writer_find_entry(writer, first, member->name), NULL);
-        if (value.at && (layout->kind == CAIRN_KIND_UNION || !is_left_out(self, member->layout, value))) {
+        if (value.at &&
+            (layout->kind == CAIRN_KIND_UNION || !is_left_out(self, member->layout, value))) {
             emit_separator(writer, written++);
             emit_key(writer, cairn_text(member->name), is_odd);
             emit_typed(self, member->layout, &value);
@@ -287,7 +288,8 @@ static bool emit_if_empty(const printer *self, const cairn_layout *given, cairn_
     if (cairn_cbor_accept_byte(in, CAIRN_CBOR_NULL)) {
         cairn_emit(self->writer,
                    kind == CAIRN_KIND_ENTITY || kind == CAIRN_KIND_ID ? "0" : "sync.Null");
-    } else if (is_list && given->saved_default.size && cairn_cbor_accept_byte(in, CAIRN_CBOR_LIST)) {
+    } else if (is_list && given->saved_default.size &&
+               cairn_cbor_accept_byte(in, CAIRN_CBOR_LIST)) {
         cairn_emit(self->writer, "sync.Null");
     } else if (is_any && cairn_cbor_accept_byte(in, CAIRN_CBOR_MAP)) {
         cairn_emit(self->writer, "{{}}");
