@@ -13,7 +13,6 @@
 #include "script/instance.h"
 #include "script/lookup.h"
 #include "script/part.h"
-#include "script/template.h"
 
 /* ---- Parts ---- */
 

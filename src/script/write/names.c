@@ -100,7 +100,9 @@ void cairn_emit_id(cairn_script_writer *writer, uint32_t node) {
 /* ---- What a search meets on its way ---- */
 
 static bool is_taken(const cairn_script_writer *writer, uint32_t parent, cairn_bytes name) {
-    return cairn_model_find_name(&writer->model, parent, name) != NULL;
+    cairn_entity built_in = writer->plans[parent].built_in;
+    return cairn_model_find_name(&writer->model, parent, name) ||
+           (built_in && cairn_entity_find_child(writer->blank, built_in, name));
 }
 
 /* Whether a search from `scope` may stop before it comes to the children of `start`. */
@@ -115,7 +117,7 @@ static bool is_hidden(const cairn_script_writer *writer, uint32_t scope, uint32_
         return true;
     }
     for (; scope != start; scope = cairn_model_at(model, scope)->parent) {
-        if (cairn_writer_is(writer, scope, CAIRN_PLAN_KNOWN) || is_taken(writer, scope, name)) {
+        if (is_taken(writer, scope, name)) {
             return true;
         }
     }

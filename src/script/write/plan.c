@@ -15,13 +15,14 @@ static bool has_default(const cairn_layout *layout) {
     return is_found || has_default(layout->key) || has_default(layout->element);
 }
 
-static bool is_known(cairn_script_writer *writer, const cairn_model_node *node) {
+static bool is_known(cairn_script_writer *writer, uint32_t node) {
     const cairn_host *blank = cairn_world_host(writer->blank);
-    cairn_entity found = 0;
-    return node->is_built_in &&
-           cairn_model_check(&writer->model, blank->find_ids(blank->world, &node->id, 1, &found,
+    const cairn_model_node *at = cairn_writer_node(writer, node);
+    cairn_entity *found = &writer->plans[node].built_in;
+    return at->is_built_in &&
+           cairn_model_check(&writer->model, blank->find_ids(blank->world, &at->id, 1, found,
                                                              writer->model.error)) &&
-           found;
+           *found;
 }
 
 static bool is_implied(const cairn_model *model, const cairn_model_node *node) {
@@ -36,7 +37,7 @@ static bool is_implied(const cairn_model *model, const cairn_model_node *node) {
 static void survey_node(cairn_script_writer *writer, const cairn_sha256_kernel *kernel,
                         uint32_t node) {
     const cairn_model_node *at = cairn_writer_node(writer, node);
-    if (is_known(writer, at)) {
+    if (is_known(writer, node)) {
         cairn_writer_flag(writer, node, CAIRN_PLAN_KNOWN);
         return;
     }
@@ -214,8 +215,8 @@ static void find_early_in_island(cairn_script_writer *writer, uint32_t node) {
 void cairn_writer_plan(cairn_script_writer *writer) {
     uint32_t count = (uint32_t)writer->model.nodes.count;
     for (uint32_t node = 0; node < count; node++) {
-        writer->plans[node] = (cairn_node_plan){
-            .flags = writer->plans[node].flags & CAIRN_PLAN_LASTING, .next_child = node + 1};
+        writer->plans[node].flags &= CAIRN_PLAN_LASTING;
+        writer->plans[node].next_child = node + 1;
     }
     spread_reopened(writer);
     for (uint32_t node = 1; node < count; node++) {

@@ -52,6 +52,7 @@ enum {
 };
 
 typedef struct cairn_node_plan {
+    cairn_entity built_in; /* The same entity in the blank world, if it is known. */
     uint32_t flags;
     uint32_t island;     /* The nearest one at or above the node. */
     uint32_t next_child; /* The ordered children before this one exist. */
