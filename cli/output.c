@@ -43,7 +43,7 @@ bool output_choose(output *target, const arguments *given) {
     target->format = stated && stated->save ? stated : implied;
     /* --format does not get past this, so a slip cannot put a snapshot in a script's place. */
     if ((implied == &script_format || target->format == &script_format) &&
-        !is_standard_output(target) && !arguments_have(given, OPTION_FORCE) &&
+        !output_is_standard(target) && !arguments_have(given, OPTION_FORCE) &&
         is_written_by_hand(target->path)) {
         report("cannot write %s: Cairn did not write this script; use --force to overwrite it",
                target->path);

@@ -76,7 +76,8 @@ const command apply_command = {
                "saves the world. A change that does not fit is left out and told on standard\n"
                "error; the rest is applied and saved, and the command exits 1.",
     .example = "cairn apply scene.car edit.patch -o edited.car",
-    .options = TAKES(OPTION_OUTPUT) | TAKES(OPTION_WITH) | TAKES(OPTION_FORMAT),
+    .options =
+        TAKES(OPTION_OUTPUT) | TAKES(OPTION_FORCE) | TAKES(OPTION_WITH) | TAKES(OPTION_FORMAT),
     .min_operands = 2,
     .max_operands = 2,
     .run = run};
