@@ -21,6 +21,7 @@ void cairn_file_release(const cairn_allocator *allocator, cairn_script_file *fil
         cairn_value_destroy(allocator, file->kept.items[i].layout, file->kept.items[i].data);
     }
     cairn_deallocate(allocator, file->kept.items);
+    cairn_index_free(allocator, &file->kept_by_offset);
     cairn_arena_free(&file->arena);
     cairn_deallocate(allocator, file);
 }

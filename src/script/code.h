@@ -12,6 +12,7 @@ struct cairn_script_file {
     cairn_arena arena;
     uint32_t *bindings; /* By a name's number: one more than its variable's index, or zero. */
     CAIRN_ARRAY(cairn_typed) kept;
+    cairn_index kept_by_offset; /* Those that a statement gives each time that it runs. */
 };
 
 /* What a name stands for around a definition. */

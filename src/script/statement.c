@@ -60,9 +60,33 @@ static cairn_status evaluate_variable(cairn_run *run, const cairn_statement *sta
     return cairn_operand_store(run, &operand, value->layout, value->data);
 }
 
+/* Flecs works out `Rng: {}` and `Rng: {7}` only once, so all turns of a loop and all instances of a
+ * template draw from one sequence. It starts `Rng: {seed: 7}` anew each time. */
+static cairn_status share_rng(cairn_run *run, const cairn_statement *statement, cairn_typed value) {
+    const cairn_expression *given = statement->value;
+    if (given->kind != CAIRN_EXPRESSION_OBJECT ||
+        (given->as.first && given->as.first->kind != CAIRN_EXPRESSION_SIGNED) ||
+        value.layout != cairn_type_layout(run->world, run->homes[CAIRN_HOME_RNG])) {
+        return CAIRN_OK;
+    }
+    cairn_script_file *file = run->frame.file;
+    uint32_t hash = statement->offset * 0x9e3779b1U; /* No two offsets have the same. */
+    cairn_index_search search = cairn_index_find(&file->kept_by_offset, hash);
+    uint32_t item = 0;
+    if (cairn_index_next(&file->kept_by_offset, &search, &item)) {
+        return cairn_run_copy(run, value, file->kept.items[item].data);
+    }
+    CAIRN_TRY(cairn_file_keep(run, &value));
+    return cairn_index_add(run->allocator, &file->kept_by_offset, hash,
+                           (uint32_t)file->kept.count - 1)
+               ? CAIRN_OK
+               : CAIRN_FAIL_MEMORY(run->error);
+}
+
 cairn_status cairn_run_const(cairn_run *run, const cairn_statement *statement) {
     cairn_typed value;
     CAIRN_TRY(evaluate_variable(run, statement, &value));
+    CAIRN_TRY(share_rng(run, statement, value));
     return cairn_run_bind(run, statement->subject->as.name, value);
 }
 

@@ -65,6 +65,9 @@ static void rng_gives_the_sequence_of_flecs(void **state) {
         {"W: {r.u(0), r.u(1000000)}", "W: {0, 5304}"},
         {"const q = Rng: {}\nW: {q.u(1000000), q.u(1000000)}", "W: {572814, 384220}"},
         {"const q: r\nW: {q.u(1000000), r.u(1000000)}", "W: {970318, 5304}"},
+        {"for n in 0..2 { const q = Rng: {7}\nU: {q.u(1000000)} }", "U: {5304}"},
+        {"for n in 0..2 { const q = Rng: {}\nU: {q.u(1000000)} }", "U: {384220}"},
+        {"for n in 0..2 { const q = Rng: {seed: 7}\nU: {q.u(1000000)} }", "U: {970318}"},
         {"const a: r.u(5)\nU: {r.seed}", "U: {7}"},
     };
     check_pairs(pairs, CAIRN_COUNT(pairs));
