@@ -73,7 +73,7 @@ cairn_status cairn_id_component_apply(cairn_world *world, uint32_t entity) {
     const cairn_layout *layout = id_layout(world);
     void *value = layout ? cairn_row_find_value(world, entity, id_key(world)) : NULL;
     cairn_id id = value ? id_of_value(layout, value) : (cairn_id){{0}};
-    if (cairn_id_is_none(&id)) {
+    if (!value || cairn_id_is_none(&id)) {
         return CAIRN_OK;
     }
     cairn_status status = cairn_entity_set_id(world, cairn_handle_of(world, entity), &id);

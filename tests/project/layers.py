@@ -53,6 +53,8 @@ FOLDER_OF_PUBLIC_HEADER = {
     "preprocessor.h": "ecs",
     "typed.h": "ecs",
     "script.h": "script",
+    "lint.h": "script",
+    "script_writer.h": "script",
     "json.h": "formats",
     "cairn.h": "umbrella",
 }
