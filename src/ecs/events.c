@@ -12,6 +12,10 @@ enum {
 
 cairn_status cairn_events_queue_if_heard(cairn_world *world, cairn_event_kind kind, uint32_t entity,
                                          const cairn_table_column *column) {
+    if (kind == CAIRN_ON_SET && world->journal.is_authored &&
+        world->observers.counts[1] == world->observers.program_count) {
+        return CAIRN_OK;
+    }
     cairn_event_queue *queue = &world->queue;
     cairn_queued_event event = {.entity = cairn_handle_of(world, entity),
                                 .part = cairn_part_of_key(world, column->key),

@@ -152,6 +152,7 @@ void cairn_observers_sweep(cairn_world *world) {
 static void end(cairn_world *world, cairn_observer *observer) {
     if (observer && observer->desc.events) {
         count_events(world, observer->desc.events, -1);
+        world->observers.program_count -= observer->skips_authored;
         observer->desc.events = 0;
         observer->next_ended = world->observers.ended;
         world->observers.ended = observer;
@@ -193,6 +194,7 @@ cairn_status cairn_observe_program(cairn_world *world, const cairn_observer_desc
                                    cairn_observer **observer) {
     CAIRN_TRY(cairn_observe(world, desc, observer));
     (*observer)->skips_authored = true;
+    world->observers.program_count++;
     return CAIRN_OK;
 }
 

@@ -152,7 +152,8 @@ typedef struct cairn_observer_store {
     cairn_part_map by_key; /* To the oldest observer. */
     struct cairn_observer *ended;
     uint64_t last_serial;
-    int64_t counts[3]; /* Of the observers of each kind of event. */
+    int64_t program_count; /* Of those from cairn_observe_program. */
+    int64_t counts[3];     /* Of the observers of each kind of event. */
 } cairn_observer_store;
 
 typedef struct cairn_journal {

@@ -332,19 +332,15 @@ static cairn_status evaluate_initializer(cairn_run *run, const cairn_expression 
 
 static cairn_status evaluate_kind(cairn_run *run, const cairn_expression *expression,
                                   const cairn_layout *expected, cairn_operand *result) {
-    static const cairn_kind literal_kinds[] = {CAIRN_KIND_BOOL, CAIRN_KIND_CHAR, CAIRN_KIND_I64,
-                                               CAIRN_KIND_U64};
     switch (expression->kind) {
     case CAIRN_EXPRESSION_BOOL:
-    case CAIRN_EXPRESSION_CHARACTER:
-    case CAIRN_EXPRESSION_SIGNED:
-    case CAIRN_EXPRESSION_UNSIGNED:
-        *result = cairn_operand_of_bits(literal_kinds[expression->kind], expression->as.integer);
-        result->is_literal = expression->kind == CAIRN_EXPRESSION_SIGNED;
+        *result = cairn_operand_of_bits(CAIRN_KIND_BOOL, expression->as.integer);
         return CAIRN_OK;
-    case CAIRN_EXPRESSION_REAL:
-        *result = cairn_operand_load(cairn_layout_of_kind(CAIRN_KIND_F64), &expression->as);
-        result->is_literal = true;
+    case CAIRN_EXPRESSION_CHARACTER:
+        *result = cairn_operand_of_bits(CAIRN_KIND_CHAR, expression->as.integer);
+        return CAIRN_OK;
+    case CAIRN_EXPRESSION_UNSIGNED:
+        *result = cairn_operand_of_bits(CAIRN_KIND_U64, expression->as.integer);
         return CAIRN_OK;
     case CAIRN_EXPRESSION_STRING:
         *result = cairn_operand_load(cairn_layout_of_kind(CAIRN_KIND_STRING), &expression->as);
@@ -382,12 +378,36 @@ static cairn_status evaluate_kind(cairn_run *run, const cairn_expression *expres
     }
 }
 
-cairn_status cairn_evaluate(cairn_run *run, const cairn_expression *expression,
-                            const cairn_layout *expected, cairn_operand *result) {
+static CAIRN_NOINLINE cairn_status evaluate_deeper(cairn_run *run,
+                                                   const cairn_expression *expression,
+                                                   const cairn_layout *expected,
+                                                   cairn_operand *result) {
     CAIRN_TRY_AT(run, expression->offset, cairn_run_descend(run));
     CAIRN_TRY_AT(run, expression->offset, evaluate_kind(run, expression, expected, result));
     run->depth--;
     return CAIRN_OK;
+}
+
+/* Numbers and variables are most operands, and go no deeper. */
+cairn_status cairn_evaluate(cairn_run *run, const cairn_expression *expression,
+                            const cairn_layout *expected, cairn_operand *result) {
+    uint8_t kind = expression->kind;
+    if (kind == CAIRN_EXPRESSION_SIGNED || kind == CAIRN_EXPRESSION_REAL) {
+        *result =
+            cairn_operand_of_bits(kind == CAIRN_EXPRESSION_REAL ? CAIRN_KIND_F64 : CAIRN_KIND_I64,
+                                  expression->as.integer);
+        result->is_literal = true;
+        return cairn_run_spend(run, CAIRN_BUDGET_STEPS, 1);
+    }
+    bool is_word = (kind == CAIRN_EXPRESSION_NAME || kind == CAIRN_EXPRESSION_VARIABLE) &&
+                   expression->as.name && !expression->as.name->rest &&
+                   !(expected && cairn_layout_has_constants(expected));
+    const cairn_variable *variable = is_word ? cairn_run_variable(run, expression->as.name) : NULL;
+    if (!variable) {
+        return evaluate_deeper(run, expression, expected, result);
+    }
+    *result = cairn_operand_load(variable->value.layout, variable->value.data);
+    return cairn_run_spend(run, CAIRN_BUDGET_STEPS, 1);
 }
 
 static cairn_status find_computed(cairn_run *run, const cairn_expression *reference,

@@ -36,7 +36,7 @@ static double load_real(const cairn_layout *layout, const void *from) {
     return real;
 }
 
-cairn_operand cairn_operand_load(const cairn_layout *layout, const void *from) {
+cairn_operand cairn_operand_load_any(const cairn_layout *layout, const void *from) {
     cairn_operand operand = {.layout = layout};
     cairn_kind kind = cairn_layout_scalar_kind(layout);
     if (cairn_kind_is_integer(kind)) {
@@ -206,8 +206,8 @@ static cairn_status store_reference(cairn_run *run, const cairn_operand *operand
     return CAIRN_OK;
 }
 
-cairn_status cairn_operand_store(cairn_run *run, const cairn_operand *operand,
-                                 const cairn_layout *layout, void *to) {
+cairn_status cairn_operand_store_any(cairn_run *run, const cairn_operand *operand,
+                                     const cairn_layout *layout, void *to) {
     cairn_kind kind = cairn_layout_scalar_kind(layout);
     if (cairn_kind_is_integer(kind)) {
         return store_integer(run, operand, layout, to);

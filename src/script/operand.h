@@ -6,6 +6,8 @@
 #include "schema/kind.h"
 #include "script/run.h"
 
+#include <float.h>
+
 /* It owns nothing: what it points to is in the tree, a variable or a temporary. */
 typedef struct cairn_operand {
     const cairn_layout *layout;
@@ -41,7 +43,21 @@ const char *cairn_layout_label(const cairn_layout *layout);
 
 bool cairn_layout_same_type(const cairn_layout *a, const cairn_layout *b);
 
-cairn_operand cairn_operand_load(const cairn_layout *layout, const void *from);
+cairn_operand cairn_operand_load_any(const cairn_layout *layout, const void *from);
+
+/* Literals and arithmetic give these two kinds, so most variables have them. */
+static inline bool cairn_kind_is_wide(cairn_kind kind) {
+    return kind == CAIRN_KIND_F64 || kind == CAIRN_KIND_I64;
+}
+
+static inline cairn_operand cairn_operand_load(const cairn_layout *layout, const void *from) {
+    if (!cairn_kind_is_wide(layout->kind)) {
+        return cairn_operand_load_any(layout, from);
+    }
+    uint64_t bits = 0;
+    memcpy(&bits, from, sizeof bits);
+    return (cairn_operand){.layout = layout, .as.bits = bits};
+}
 
 /* A bool, integer or real as a script would spell it, which may be in `text`. */
 const char *cairn_operand_spell(const cairn_operand *operand, char text[CAIRN_NUMBER_TEXT_SIZE]);
@@ -49,10 +65,27 @@ const char *cairn_operand_spell(const cairn_operand *operand, char text[CAIRN_NU
 /* The entity of the type that a layout describes. */
 cairn_status cairn_type_of_layout(cairn_run *run, const cairn_layout *layout, cairn_entity *type);
 
+cairn_status cairn_operand_store_any(cairn_run *run, const cairn_operand *operand,
+                                     const cairn_layout *layout, void *to);
+
 /* Assigns to a valid value, converting as Flecs does. The operand does not point into that value.
  */
-cairn_status cairn_operand_store(cairn_run *run, const cairn_operand *operand,
-                                 const cairn_layout *layout, void *to);
+static inline cairn_status cairn_operand_store(cairn_run *run, const cairn_operand *operand,
+                                               const cairn_layout *layout, void *to) {
+    cairn_kind from = operand->layout->kind;
+    if (cairn_kind_is_wide(from) && from == layout->kind) {
+        memcpy(to, &operand->as.bits, sizeof operand->as.bits);
+        return CAIRN_OK;
+    }
+    if (cairn_kind_is_wide(from) && layout->kind == CAIRN_KIND_F32) {
+        double real = from == CAIRN_KIND_F64 ? operand->as.real : (double)(int64_t)operand->as.bits;
+        if (real >= -FLT_MAX && real <= FLT_MAX) {
+            memcpy(to, &(float){(float)real}, sizeof(float));
+            return CAIRN_OK;
+        }
+    }
+    return cairn_operand_store_any(run, operand, layout, to);
+}
 
 /* Converts in place to a bool or a number. */
 cairn_status cairn_operand_cast(cairn_run *run, cairn_operand *operand, cairn_kind kind);

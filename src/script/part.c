@@ -103,6 +103,10 @@ cairn_status cairn_part_move(cairn_run *run, cairn_entity entity, cairn_part par
     if (!place) {
         return fail_not_component(run, part);
     }
+    if (cairn_layout_is_flat(value.layout)) {
+        memcpy(place, value.data, value.layout->size);
+        return cairn_template_follow_set(run, entity, part);
+    }
     cairn_value_destroy(run->allocator, value.layout, place);
     cairn_value_move(value.layout, place, value.data);
     /* The temporary is still to be destroyed. */

@@ -162,10 +162,22 @@ cairn_status cairn_run_spend_on(cairn_run *run, const cairn_layout *layout, cons
 
 /* ---- Temporaries ---- */
 
-/* Whether zeroes are a new value, and dropping one is all that it takes. */
-static bool is_bare_scalar(const cairn_layout *layout) {
-    return layout->kind <= CAIRN_KIND_F64 && !layout->hooks && !layout->default_value &&
-           !layout->saved_default.size;
+static bool is_bare(const cairn_layout *layout) {
+    return !((uintptr_t)layout->hooks | (uintptr_t)layout->default_value |
+             layout->saved_default.size);
+}
+
+bool cairn_layout_is_flat(const cairn_layout *layout) {
+    if (layout->kind != CAIRN_KIND_STRUCT) {
+        return layout->kind <= CAIRN_KIND_F64 && is_bare(layout);
+    }
+    for (size_t i = 0; i < layout->member_count; i++) {
+        const cairn_layout *member = layout->members[i].layout;
+        if (member->kind <= CAIRN_KIND_F64 ? !is_bare(member) : !cairn_layout_is_flat(member)) {
+            return false;
+        }
+    }
+    return is_bare(layout);
 }
 
 /* The byte before a temporary says how far it lies into its memory, to be aligned. */
@@ -188,13 +200,19 @@ cairn_status cairn_run_temporary(cairn_run *run, const cairn_layout *layout, cai
     memory[lead - 1] = (uint8_t)lead;
     memset(memory + lead, 0, layout->size);
     *value = (cairn_typed){layout, memory + lead};
-    run->temporaries.items[run->temporaries.count++] = *value;
-    return is_bare_scalar(layout) || cairn_value_construct(run->allocator, layout, value->data)
+    bool is_flat = cairn_layout_is_flat(layout);
+    run->temporaries.items[run->temporaries.count++] =
+        (cairn_temporary){layout, value->data, is_flat};
+    return is_flat || cairn_value_construct(run->allocator, layout, value->data)
                ? CAIRN_OK
                : CAIRN_FAIL_MEMORY(run->error);
 }
 
 cairn_status cairn_run_copy(cairn_run *run, cairn_typed to, const void *from) {
+    if (cairn_layout_is_flat(to.layout)) {
+        memcpy(to.data, from, to.layout->size);
+        return cairn_run_spend(run, CAIRN_BUDGET_MEMORY, to.layout->size);
+    }
     CAIRN_TRY(cairn_run_spend_on(run, to.layout, from));
     cairn_value_destroy(run->allocator, to.layout, to.data);
     if (cairn_value_copy(run->allocator, to.layout, to.data, from)) {
@@ -213,11 +231,11 @@ cairn_status cairn_run_temporary_copy(cairn_run *run, const cairn_layout *layout
     return from ? cairn_run_copy(run, *value, from) : CAIRN_OK;
 }
 
-void cairn_run_release(cairn_run *run, size_t temporary_count) {
+void cairn_run_release_some(cairn_run *run, size_t temporary_count) {
     while (run->temporaries.count > temporary_count) {
-        cairn_typed value = run->temporaries.items[--run->temporaries.count];
+        cairn_temporary value = run->temporaries.items[--run->temporaries.count];
         uint8_t *data = value.data;
-        if (!is_bare_scalar(value.layout)) {
+        if (!value.is_flat) {
             cairn_value_destroy(run->allocator, value.layout, data);
         }
         uint8_t *memory = data - data[-1];

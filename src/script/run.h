@@ -52,6 +52,15 @@ typedef struct cairn_typed {
     void *data;
 } cairn_typed;
 
+typedef struct cairn_temporary {
+    const cairn_layout *layout;
+    void *data;
+    bool is_flat;
+} cairn_temporary;
+
+/* Whether values are numbers, or structs of them, that start as zeroes and need no care. */
+bool cairn_layout_is_flat(const cairn_layout *layout);
+
 typedef struct cairn_variable {
     const cairn_name *name;
     cairn_typed value;
@@ -157,7 +166,7 @@ typedef struct cairn_run {
     cairn_scope scope;
     CAIRN_ARRAY(cairn_entity) usings;
     CAIRN_ARRAY(cairn_shared_part) shared_parts;
-    CAIRN_ARRAY(cairn_typed) temporaries;
+    CAIRN_ARRAY(cairn_temporary) temporaries;
     CAIRN_ARRAY(cairn_variable) variables;
     uint32_t *bindings; /* The file's. */
     uint8_t *stack;     /* For the temporaries that fit. */
@@ -244,7 +253,13 @@ const char *cairn_run_name_of(const cairn_run *run, cairn_entity entity);
 cairn_status cairn_run_temporary(cairn_run *run, const cairn_layout *layout, cairn_typed *value);
 cairn_status cairn_run_temporary_copy(cairn_run *run, const cairn_layout *layout, const void *from,
                                       cairn_typed *value);
-void cairn_run_release(cairn_run *run, size_t temporary_count);
+void cairn_run_release_some(cairn_run *run, size_t temporary_count);
+
+static inline void cairn_run_release(cairn_run *run, size_t temporary_count) {
+    if (run->temporaries.count > temporary_count) {
+        cairn_run_release_some(run, temporary_count);
+    }
+}
 
 /* Replaces a value with a copy of another. It stays valid even on failure. */
 cairn_status cairn_run_copy(cairn_run *run, cairn_typed to, const void *from);
