@@ -14,7 +14,7 @@ extern "C" {
 
 /* The default budgets. All but the last grow with the script, so no plain declarations spend them.
  */
-#define CAIRN_SCRIPT_STEPS 250000000U
+#define CAIRN_SCRIPT_STEPS 200000000U
 #define CAIRN_SCRIPT_ENTITIES 4000000U
 #define CAIRN_SCRIPT_MEMORY (1U << 30)
 #define CAIRN_SCRIPT_DEPTH 1024U

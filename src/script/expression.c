@@ -259,7 +259,7 @@ static cairn_status evaluate_hinted(cairn_run *run, const cairn_expression *expr
                                     const cairn_layout **hint, cairn_operand *result);
 
 static cairn_status evaluate_unary(cairn_run *run, const cairn_expression *expression,
-                                   const cairn_layout **hint, cairn_operand *result) {
+                                   const cairn_layout *expected, cairn_operand *result) {
     if (expression->operation == '!') {
         CAIRN_TRY(cairn_evaluate(run, expression->as.first, NULL, result));
         CAIRN_TRY(cairn_operand_cast(run, result, CAIRN_KIND_BOOL));
@@ -267,10 +267,9 @@ static cairn_status evaluate_unary(cairn_run *run, const cairn_expression *expre
         return CAIRN_OK;
     }
     /* Flecs negates by multiplying, which gives an unsigned operand a signed type. */
-    const cairn_layout *expected = *hint;
     cairn_operand minus_one = cairn_operand_of_bits(CAIRN_KIND_I64, UINT64_MAX);
     minus_one.is_literal = true;
-    CAIRN_TRY(evaluate_hinted(run, expression->as.first, hint, result));
+    CAIRN_TRY(cairn_evaluate(run, expression->as.first, expected, result));
     return cairn_operator_apply(run, '*', expected, result, minus_one);
 }
 
@@ -298,12 +297,9 @@ static cairn_status evaluate_chain(cairn_run *run, const cairn_expression *first
 static cairn_status evaluate_hinted(cairn_run *run, const cairn_expression *expression,
                                     const cairn_layout **hint, cairn_operand *result) {
     uint8_t kind = expression->kind;
-    if (kind == CAIRN_EXPRESSION_CHAIN || kind == CAIRN_EXPRESSION_UNARY) {
+    if (kind == CAIRN_EXPRESSION_CHAIN) {
         CAIRN_TRY(cairn_run_descend(run));
-        CAIRN_TRY_AT(run, expression->offset,
-                     kind == CAIRN_EXPRESSION_CHAIN
-                         ? evaluate_chain(run, expression->as.first, hint, result)
-                         : evaluate_unary(run, expression, hint, result));
+        CAIRN_TRY(evaluate_chain(run, expression->as.first, hint, result));
         run->depth--;
         return CAIRN_OK;
     }
@@ -350,7 +346,7 @@ static cairn_status evaluate_kind(cairn_run *run, const cairn_expression *expres
     case CAIRN_EXPRESSION_VARIABLE:
         return evaluate_name(run, expression, expected, result);
     case CAIRN_EXPRESSION_UNARY:
-        return evaluate_unary(run, expression, &expected, result);
+        return evaluate_unary(run, expression, expected, result);
     case CAIRN_EXPRESSION_CHAIN:
         return evaluate_chain(run, expression->as.first, &expected, result);
     case CAIRN_EXPRESSION_MEMBER:

@@ -120,7 +120,7 @@ typedef enum cairn_budget {
 
 /* Roughly in proportion to their time, where an operand is one. */
 enum {
-    CAIRN_STEPS_PER_STATEMENT = 4,
+    CAIRN_STEPS_PER_STATEMENT = 8,
     CAIRN_STEPS_PER_ENTITY = 16,
     CAIRN_STEPS_PER_FILE = 4096
 };
