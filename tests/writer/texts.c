@@ -30,6 +30,21 @@ static void types_come_first_then_prefabs_then_the_rest_by_name(void **state) {
                       "_ {\n  Z: {x: 1}\n}\n\n_ {\n  Z: {x: 1}\n}\n\n_ {\n  Z: {x: 2}\n}\n");
 }
 
+static void a_changed_value_changes_one_line(void **state) {
+    (void)state;
+    cairn_world *world =
+        world_of_script("struct P(x: f32)\nprefab p { P: {1} }\na : p {}\nb { P }");
+    char *before = written(world, NULL);
+    assert_done(world, cairn_set(world, at_path(world, "p"), at_path(world, "P"), &(float){7},
+                                 sizeof(float)));
+    char *after = written(world, NULL);
+    *strchr(before, '1') = '7';
+    assert_string_equal(after, before);
+    free(before);
+    free(after);
+    cairn_world_free(world);
+}
+
 static void a_name_that_would_find_another_entity_gets_its_root(void **state) {
     (void)state;
     assert_unchanged("Tag {}\nmap {}\nz {\n  #0.Tag\n  #0.map\n  Tag {}\n  \"if\" {}\n}\n");
@@ -179,6 +194,7 @@ static void a_lack_of_memory_is_reported_and_leaks_nothing(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(types_come_first_then_prefabs_then_the_rest_by_name),
+        cmocka_unit_test(a_changed_value_changes_one_line),
         cmocka_unit_test(a_name_that_would_find_another_entity_gets_its_root),
         cmocka_unit_test(ids_are_stated_only_where_they_do_not_derive),
         cmocka_unit_test(an_ordered_family_goes_before_what_refers_into_it),
