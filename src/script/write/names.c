@@ -216,14 +216,13 @@ static bool emit_path(cairn_script_writer *writer, mention use, uint32_t start) 
         !(is_value && cairn_model_has_tag(&writer->model, use.target, CAIRN_MODEL_EXPORTED));
     bool starts_well = cairn_is_letter(way.head.data[0]) && !is_reserved(way.head);
     bool prefers_bare = way.is_plain || use.place != CAIRN_IN_PART;
+    bool may_be_rooted = !start && may_be_bare;
     if (is_found && may_be_bare && starts_well && prefers_bare) {
         emit_route(writer, &way, "", BARE);
-    } else if (is_found && use.place == CAIRN_IN_PART) {
+    } else if (is_found && !is_value && (use.place == CAIRN_IN_PART || !may_be_rooted)) {
         emit_route(writer, &way, "\"", QUOTED);
-    } else if (!start && may_be_bare) {
+    } else if (may_be_rooted) {
         emit_route(writer, &way, "#0.", BARE);
-    } else if (is_found && !is_value) {
-        emit_route(writer, &way, "\"", QUOTED);
     } else if (!start && use.place == CAIRN_IN_VALUE && !way.has_control) {
         emit_route(writer, &way, "\"", STRING);
     } else {
