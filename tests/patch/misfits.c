@@ -161,6 +161,20 @@ static void mutated_bytes_are_refused_or_harmless(void **state) {
     free(bytes);
 }
 
+static void local_entities_go_with_a_deleted_parent(void **state) {
+    fixture *test = *state;
+    cairn_world *world = world_of_script("a { b {} }");
+    cairn_entity spark = 0;
+    assert_ok(cairn_entity_new(world,
+                               &CAIRN_DESC(cairn_entity_desc, .parent = cairn_lookup(world, "a.b"),
+                                           .is_local = true),
+                               &spark),
+              cairn_world_error(world));
+    assert_arrives(test, world, NULL, patch_of_scripts(test, "a { b {} }", ""));
+    assert_false(cairn_entity_is_alive(world, spark));
+    cairn_world_free(world);
+}
+
 static void patches_that_do_not_meet_are_not_composed(void **state) {
     fixture *test = *state;
     const cairn_patch *patch = patch_of_scripts(test, earlier, later);
@@ -248,6 +262,7 @@ int main(void) {
         FIXTURE_TEST(what_fits_a_random_world_leaves_a_sound_one),
         FIXTURE_TEST(the_bytes_are_those_of_the_golden_file),
         FIXTURE_TEST(mutated_bytes_are_refused_or_harmless),
+        FIXTURE_TEST(local_entities_go_with_a_deleted_parent),
         FIXTURE_TEST(patches_that_do_not_meet_are_not_composed),
         FIXTURE_TEST(a_failed_change_of_layout_gives_the_values_back),
         FIXTURE_TEST(making_survives_a_lack_of_memory),

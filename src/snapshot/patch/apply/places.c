@@ -100,8 +100,8 @@ static cairn_status judge_place(cairn_applier *applier, cairn_subject *subject) 
                     : claim_name(applier, subject);
 }
 
-/* Below a deleted entity may go what the second root lacks, the members of types, and placeholders.
- */
+/* Below a deleted entity may go what the second root lacks, the members of types, placeholders and
+ * local entities. */
 static cairn_status judge_deletion(cairn_applier *applier, cairn_subject *subject) {
     const cairn_host *host = &applier->host;
     cairn_entity_list *below = &applier->entities;
@@ -113,9 +113,10 @@ static cairn_status judge_deletion(cairn_applier *applier, cairn_subject *subjec
         if (child && (child->is_deleted || child->moves)) {
             continue;
         }
-        bool may_go =
-            child ? cairn_subject_is_leaving(child)
-                  : info.origin == CAIRN_ORIGIN_PLACEHOLDER || cairn_host_is_member(host, &info);
+        bool is_unsaved =
+            info.origin == CAIRN_ORIGIN_PLACEHOLDER || info.origin == CAIRN_ORIGIN_LOCAL;
+        bool may_go = child ? cairn_subject_is_leaving(child)
+                            : is_unsaved || cairn_host_is_member(host, &info);
         if (!may_go) {
             return withdraw(applier, subject, CAIRN_TROUBLE_OTHER_CHILD, info.id);
         }
