@@ -120,6 +120,35 @@ static void a_join_is_all_or_nothing(void **state) {
     peer_stop(&sender);
 }
 
+static void a_blob_reaches_the_joiner_as_a_link(void **state) {
+    (void)state;
+    test_peer sender;
+    test_peer late;
+    start_sender(&sender);
+    peer_start(&late, 99, NULL);
+    cairn_store *store = NULL;
+    assert_ok(cairn_memory_store_new(NULL, &store, &sender.error), &sender.error);
+    cairn_blob blob;
+    assert_ok(cairn_blob_write(store, (cairn_bytes){(const uint8_t *)"hills", 5}, NULL, &blob,
+                               &sender.error),
+              &sender.error);
+    must(&sender, cairn_set(sender.world, cairn_lookup(sender.world, "ship"),
+                            cairn_lookup(sender.world, "sync.Blob"), &blob, sizeof blob));
+    peer_checkpoint(&sender, FRAME);
+    cairn_buffer bytes = {0};
+    assert_ok(cairn_rollback_export(sender.ring, FRAME, &bytes, &sender.error), &sender.error);
+    assert_ok(try_join(&late, bytes.data, bytes.size), &late.error);
+    assert_in_step(peer_state(&late), peer_state(&sender));
+    const void *link = cairn_get(late.world, cairn_lookup(late.world, "ship"),
+                                 cairn_lookup(late.world, "sync.Blob"));
+    assert_non_null(link);
+    assert_memory_equal(link, &blob, sizeof blob);
+    cairn_buffer_free(&bytes);
+    cairn_memory_store_free(store);
+    peer_stop(&late);
+    peer_stop(&sender);
+}
+
 static void an_export_without_memory_appends_nothing(void **state) {
     (void)state;
     test_peer sender;
@@ -192,6 +221,7 @@ int main(void) {
         cmocka_unit_test(the_bytes_are_those_of_the_golden_file),
         cmocka_unit_test(a_view_saves_what_the_world_did),
         cmocka_unit_test(a_join_is_all_or_nothing),
+        cmocka_unit_test(a_blob_reaches_the_joiner_as_a_link),
         cmocka_unit_test(an_export_without_memory_appends_nothing),
         cmocka_unit_test(bad_bytes_are_refused_with_their_fault),
     };

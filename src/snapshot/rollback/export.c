@@ -119,7 +119,7 @@ static cairn_status write_all(exporter *self, const cairn_checkpoint *checkpoint
     self->numbers = cairn_allocate_zeroed(&ring->host.allocator, cairn_ring_slot_count(ring),
                                           sizeof *self->numbers);
     size_t count = self->numbers ? number_entities(self) : 0;
-    if (!self->numbers || !CAIRN_RESERVE(&ring->host.allocator, &self->list, count)) {
+    if (!self->numbers || !CAIRN_RESERVE(&ring->host.allocator, &self->list, count + 1)) {
         return CAIRN_FAIL_MEMORY(ring->error);
     }
     uint8_t prefix[8];
@@ -141,6 +141,18 @@ static cairn_status write_all(exporter *self, const cairn_checkpoint *checkpoint
     return cairn_buffer_status(out, ring->error);
 }
 
+/* A CAR file is refused without the chunks of its blobs, which a ring does not have. A document
+ * needs only their links. */
+static cairn_status save_view(const cairn_rollback *ring, cairn_buffer *file, cairn_error *error) {
+    cairn_save_desc desc = CAIRN_DESC(cairn_save_desc, .selection = &ring->selection);
+    cairn_status status = cairn_save(&ring->view, &desc, file, NULL, error);
+    if (status != CAIRN_ERROR_ARGUMENT) {
+        return status;
+    }
+    desc.form = CAIRN_FORM_DOCUMENT;
+    return cairn_save(&ring->view, &desc, file, NULL, error);
+}
+
 cairn_status cairn_rollback_export(cairn_rollback *ring, uint64_t frame, cairn_buffer *bytes,
                                    cairn_error *error) {
     size_t number = 0;
@@ -152,9 +164,7 @@ cairn_status cairn_rollback_export(cairn_rollback *ring, uint64_t frame, cairn_b
     size_t start = bytes->size;
     exporter self = {.ring = ring, .out = bytes};
     cairn_buffer snapshot = {.allocator = ring->host.allocator};
-    cairn_status status =
-        cairn_save(&ring->view, &CAIRN_DESC(cairn_save_desc, .selection = &ring->selection),
-                   &snapshot, NULL, error);
+    cairn_status status = save_view(ring, &snapshot, error);
     if (status == CAIRN_OK) {
         status =
             write_all(&self, cairn_ring_checkpoint(ring, number), cairn_buffer_bytes(&snapshot));
