@@ -308,6 +308,105 @@ static void being_local_lasts_and_is_handed_down(void **state) {
     peer_stop(&peer);
 }
 
+/* ---- Streaming ---- */
+
+static const char *const level_names[] = {"east", "west"};
+
+static cairn_selection level(size_t number) {
+    return CAIRN_DESC(cairn_selection, .roots = &level_names[number], .root_count = 1);
+}
+
+static void save_level(test_peer *peer, size_t number, cairn_buffer *file) {
+    cairn_selection selection = level(number);
+    assert_ok(cairn_save(peer->host, &CAIRN_DESC(cairn_save_desc, .selection = &selection), file,
+                         NULL, &peer->error),
+              &peer->error);
+}
+
+static void unload_level(test_peer *peer, size_t number) {
+    cairn_selection selection = level(number);
+    assert_ok(cairn_unload(peer->host, &selection, &peer->error), &peer->error);
+}
+
+static void load(test_peer *peer, const cairn_buffer *file, const cairn_restore_desc *desc) {
+    cairn_snapshot *snapshot = NULL;
+    assert_ok(
+        cairn_snapshot_open((cairn_bytes){file->data, file->size}, NULL, &snapshot, &peer->error),
+        &peer->error);
+    assert_ok(cairn_restore(peer->host, snapshot, desc, &peer->error), &peer->error);
+    cairn_snapshot_free(snapshot);
+}
+
+static void a_rewind_undoes_unloading_and_loading(void **state) {
+    (void)state;
+    test_peer peer;
+    peer_start(&peer, 7, NULL);
+    cairn_entity east = peer_spawn(&peer, "east", 0, false);
+    cairn_entity gate = peer_spawn(&peer, "gate", peer_spawn(&peer, "west", 0, false), false);
+    must(&peer, cairn_add_pair(peer.world, east, peer.likes, gate));
+    cairn_buffer file = {0};
+    save_level(&peer, 0, &file);
+    test_state both_loaded = peer_state(&peer);
+    peer_checkpoint(&peer, 0);
+    unload_level(&peer, 1);
+    test_state one_loaded = peer_state(&peer);
+    peer_checkpoint(&peer, 1);
+
+    unload_level(&peer, 0);
+    assert_false(is_alive(&peer, gate));
+    peer_rewind(&peer, 1);
+    assert_true(cairn_has_pair(peer.world, east, peer.likes, gate));
+    assert_same(peer_state(&peer), one_loaded);
+
+    /* This leaves a new placeholder with the gate's id. */
+    unload_level(&peer, 0);
+    load(&peer, &file, NULL);
+    peer_rewind(&peer, 0);
+    assert_same(peer_state(&peer), both_loaded);
+    cairn_buffer_free(&file);
+    peer_stop(&peer);
+}
+
+static void an_unloaded_newcomer_gives_its_id_back(void **state) {
+    (void)state;
+    test_peer peer;
+    peer_start(&peer, 7, NULL);
+    cairn_entity east = peer_spawn(&peer, "east", 0, false);
+    peer_checkpoint(&peer, 0);
+    cairn_entity west = peer_spawn(&peer, "west", 0, false);
+    cairn_id id = cairn_entity_id(peer.world, west);
+    must(&peer, cairn_add_pair(peer.world, east, peer.likes, west));
+    unload_level(&peer, 1);
+    assert_true(is_alive(&peer, west));
+    peer_rewind(&peer, 0);
+    assert_false(is_alive(&peer, west));
+    cairn_id again = cairn_entity_id(peer.world, peer_spawn(&peer, "west", 0, false));
+    assert_memory_equal(&again, &id, sizeof id);
+    peer_stop(&peer);
+}
+
+static void a_copy_under_a_local_parent_is_local(void **state) {
+    (void)state;
+    test_peer peer;
+    peer_start(&peer, 7, NULL);
+    cairn_entity gate = peer_spawn(&peer, "gate", peer_spawn(&peer, "east", 0, false), false);
+    peer_set(&peer, gate, peer.position, 4);
+    cairn_buffer file = {0};
+    save_level(&peer, 0, &file);
+    test_state before = peer_state(&peer);
+    peer_checkpoint(&peer, 0);
+    cairn_entity menu = peer_spawn(&peer, "menu", 0, true);
+    load(&peer, &file,
+         &CAIRN_DESC(cairn_restore_desc, .mode = CAIRN_RESTORE_FRESH_IDS, .parent = menu));
+    assert_same(peer_state(&peer), before);
+    peer_rewind(&peer, 0);
+    cairn_entity copy = cairn_lookup(peer.world, "menu.east.gate");
+    assert_true(cairn_has(peer.world, copy, CAIRN_LOCAL));
+    assert_int_equal(peer_get(&peer, copy, peer.position), 4);
+    cairn_buffer_free(&file);
+    peer_stop(&peer);
+}
+
 /* ---- Observers, refs and pins ---- */
 
 static void count_event(void *context, cairn_world *world, const cairn_event *event) {
@@ -526,6 +625,9 @@ int main(void) {
         cmocka_unit_test(a_rewind_follows_entities_across_the_roots),
         cmocka_unit_test(a_local_entity_never_takes_a_shared_index),
         cmocka_unit_test(being_local_lasts_and_is_handed_down),
+        cmocka_unit_test(a_rewind_undoes_unloading_and_loading),
+        cmocka_unit_test(an_unloaded_newcomer_gives_its_id_back),
+        cmocka_unit_test(a_copy_under_a_local_parent_is_local),
         cmocka_unit_test(observers_hear_of_a_rewind_only_if_asked),
         cmocka_unit_test(refs_and_pins_follow_the_rows),
         cmocka_unit_test(a_host_that_cannot_order_still_gets_its_content_back),

@@ -16,6 +16,7 @@ typedef struct entity_pass {
     uint32_t records[CAIRN_RESTORE_BATCH];
     size_t count;
     cairn_arena names;
+    cairn_origin copy_origin;
 } entity_pass;
 
 static cairn_status refuse_clash(const cairn_restorer *restorer, const char *what) {
@@ -175,6 +176,7 @@ static cairn_status admit_copy(entity_pass *pass, uint32_t record) {
     }
     cairn_entity_info wanted;
     CAIRN_TRY(describe_saved(pass, record, &wanted));
+    wanted.origin = pass->copy_origin;
     if (!cairn_restore_is_top_copy(restorer, record)) {
         return make_later(pass, record, &wanted);
     }
@@ -213,6 +215,8 @@ cairn_status cairn_restore_entities(cairn_restorer *restorer) {
     pass->names.allocator = restorer->host.allocator;
     cairn_status status = admit_all(pass, admit_original);
     if (status == CAIRN_OK && restorer->desc.mode == CAIRN_RESTORE_FRESH_IDS) {
+        cairn_origin above = cairn_host_describe(&restorer->host, restorer->desc.parent).origin;
+        pass->copy_origin = above == CAIRN_ORIGIN_LOCAL ? above : CAIRN_ORIGIN_CONTENT;
         status = admit_all(pass, admit_copy);
     }
     cairn_arena_free(&pass->names);

@@ -47,6 +47,13 @@ static bool is_placed(const cairn_ring_record *record, const cairn_entity_info *
            cairn_id_equal(&record->id, &info->id) && cairn_ring_has_name(record, info->name);
 }
 
+/* What stands for an unloaded entity is in the root of the content that refers to it. Under a
+ * narrower selection it may belong to content that is not rewound. */
+static bool is_shared_placeholder(const cairn_rollback *ring, const cairn_ring_record *record) {
+    return record->origin == CAIRN_ORIGIN_PLACEHOLDER && !record->is_type && !ring->selection.tag &&
+           !ring->selection.root_count;
+}
+
 static cairn_status plan_entity(cairn_rollback *ring, cairn_entity entity, uint64_t stamp) {
     const cairn_allocator *allocator = &ring->host.allocator;
     cairn_rewind_lists *lists = &ring->lists;
@@ -67,7 +74,13 @@ static cairn_status plan_entity(cairn_rollback *ring, cairn_entity entity, uint6
             return CAIRN_FAIL_MEMORY(ring->error);
         }
     }
-    if (!record || !(record->is_selected || (is_same && is_selected))) {
+    /* A placeholder from a lost frame may hold an id or an index that is wanted again. */
+    if (is_alive && !is_same && info.origin == CAIRN_ORIGIN_PLACEHOLDER && !info.layout &&
+        !CAIRN_PUSH(allocator, &lists->doomed, entity)) {
+        return CAIRN_FAIL_MEMORY(ring->error);
+    }
+    if (!record ||
+        !(record->is_selected || (is_same && is_selected) || is_shared_placeholder(ring, record))) {
         return CAIRN_OK;
     }
     cairn_ring_slot_of(ring, entity)->rewound_at = (uint32_t)lists->rewound.count;

@@ -1,5 +1,6 @@
 /* Putting back which entities there are, under which parents, names and ids. */
 #include "host/path.h"
+#include "snapshot/restore/departures.h"
 #include "snapshot/rollback/rewind.h"
 
 static cairn_status refuse(const cairn_rollback *ring, cairn_entity entity, const char *cause) {
@@ -57,12 +58,31 @@ static cairn_status destroy_subtree(cairn_rollback *ring, cairn_entity top, uint
     return ring->host.destroy(ring->host.world, list->items, list->count, ring->error);
 }
 
+/* Types are not rewound, so their members and the namespaces above them stay. */
+static cairn_status destroy_placeholder(cairn_rollback *ring, cairn_entity top, uint64_t stamp) {
+    cairn_entity_list *list = &ring->lists.stack;
+    list->count = 0;
+    if (!CAIRN_PUSH(&ring->host.allocator, list, top)) {
+        return CAIRN_FAIL_MEMORY(ring->error);
+    }
+    for (size_t i = 0; i < list->count; i++) {
+        cairn_entity_info info = cairn_host_describe(&ring->host, list->items[i]);
+        if (info.layout || info.is_registered || cairn_host_is_member(&ring->host, &info)) {
+            return CAIRN_OK;
+        }
+        CAIRN_TRY(cairn_host_append_children(&ring->host, list->items[i], list, ring->error));
+    }
+    return destroy_subtree(ring, top, stamp);
+}
+
 static cairn_status destroy_newcomers(cairn_rollback *ring, uint64_t stamp) {
     const cairn_rewind_lists *lists = &ring->lists;
     for (size_t i = 0; i < lists->doomed.count; i++) {
         cairn_entity_info info = cairn_host_describe(&ring->host, lists->doomed.items[i]);
         if (info.layout) {
             CAIRN_TRY(demote_type(ring, lists->doomed.items[i], &info));
+        } else if (info.origin == CAIRN_ORIGIN_PLACEHOLDER) {
+            CAIRN_TRY(destroy_placeholder(ring, lists->doomed.items[i], stamp));
         } else if (!cairn_id_is_none(&info.id)) {
             CAIRN_TRY(destroy_subtree(ring, lists->doomed.items[i], stamp));
         }
