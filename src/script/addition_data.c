@@ -96,7 +96,7 @@ static cairn_status encode_operand(encoder *self, const cairn_operand *operand) 
         cairn_cbor_write_text(self->out, cairn_text(operand->as.text));
     } else {
         return CAIRN_RUN_FAIL(self->run, "expected a bool, number, string or entity, found %s",
-                              cairn_layout_label(operand->layout));
+                              cairn_layout_label(self->run, operand->layout));
     }
     return CAIRN_OK;
 }

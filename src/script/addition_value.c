@@ -23,7 +23,8 @@ static bool has_keys(const cairn_expression *expression) {
 }
 
 static cairn_status fail_for(cairn_run *run, const char *what, cairn_typed to) {
-    return CAIRN_RUN_FAIL(run, "%s is no value of type %s", what, cairn_layout_label(to.layout));
+    return CAIRN_RUN_FAIL(run, "%s is no value of type %s", what,
+                          cairn_layout_label(run, to.layout));
 }
 
 static cairn_status construct(cairn_run *run, cairn_typed value) {

@@ -103,18 +103,23 @@ static cairn_status find_type(cairn_run *run, const cairn_layout *layout, cairn_
     return has_entity ? cairn_type_of_layout(run, layout, type) : CAIRN_OK;
 }
 
-static CAIRN_COLD cairn_status fail_method(cairn_run *run, const cairn_layout *layout,
+static CAIRN_COLD cairn_status fail_method(cairn_run *run, const cairn_operand *receiver,
                                            cairn_home home, cairn_bytes name) {
     cairn_suggestion hint = {.typed = name};
     cairn_offer_built_ins(home, &hint);
+    /* A mistyped `math.sqrt` reads as a method of the entity `math`. */
+    if (receiver->layout->kind == CAIRN_KIND_ENTITY) {
+        cairn_offer_built_ins(cairn_home_of(run, receiver->as.part.first), &hint);
+    }
     cairn_error_set(run->error, CAIRN_ERROR_SCRIPT, "unknown method '%.*s' of %s",
-                    CAIRN_SPELL(name), cairn_layout_label(layout));
+                    CAIRN_SPELL(name), cairn_layout_label(run, receiver->layout));
     cairn_suggestion_add_to(&hint, run->error);
     return CAIRN_ERROR_SCRIPT;
 }
 
-static cairn_status find_method(cairn_run *run, const cairn_layout *layout, cairn_bytes name,
+static cairn_status find_method(cairn_run *run, const cairn_operand *receiver, cairn_bytes name,
                                 invocation *call) {
+    const cairn_layout *layout = receiver->layout;
     cairn_entity type = 0;
     CAIRN_TRY(find_type(run, layout, &type));
     cairn_home home =
@@ -128,7 +133,7 @@ static cairn_status find_method(cairn_run *run, const cairn_layout *layout, cair
     cairn_definition *definition =
         type ? function_of(run, cairn_entity_find_child(run->world, type, name), true) : NULL;
     return definition ? take_definition(run, definition, call)
-                      : fail_method(run, layout, home, name);
+                      : fail_method(run, receiver, home, name);
 }
 
 static const cairn_name *last_step(const cairn_name *path) {
@@ -141,7 +146,7 @@ static const cairn_name *last_step(const cairn_name *path) {
 /* An operand points into a variable or a temporary, both of which may be written. */
 static cairn_status take_receiver(cairn_run *run, const cairn_operand *receiver,
                                   const cairn_name *method, invocation *call) {
-    CAIRN_TRY(find_method(run, receiver->layout, method->word, call));
+    CAIRN_TRY(find_method(run, receiver, method->word, call));
     if (receiver->layout->kind == CAIRN_KIND_STRUCT) {
         memcpy((void *)&call->arguments[0], (const void *)&receiver->as.data, sizeof(void *));
         return CAIRN_OK;
@@ -195,7 +200,7 @@ static cairn_status take_vector(cairn_run *run, const cairn_expression *expressi
     CAIRN_TRY(cairn_evaluate(run, expression, NULL, &operand));
     if (!cairn_kind_is_number(operand.layout->kind) && !cairn_layout_is_vector(operand.layout)) {
         return CAIRN_RUN_FAIL(run, "'%s' takes a number or a struct of like numbers, not %s",
-                              call->name, cairn_layout_label(operand.layout));
+                              call->name, cairn_layout_label(run, operand.layout));
     }
     bool is_widened = call->built_in && call->built_in->as.wants_reals &&
                       cairn_kind_is_integer(operand.layout->kind);

@@ -13,13 +13,24 @@ static cairn_status run_block(cairn_run *run, const cairn_statement *body) {
     return CAIRN_OK;
 }
 
+/* As in Flecs, an entity, an id or a string is true if it is set, but only as a whole condition. */
+static cairn_status test_condition(cairn_run *run, cairn_operand *condition) {
+    cairn_kind kind = condition->layout->kind;
+    if (kind == CAIRN_KIND_ENTITY || kind == CAIRN_KIND_ID) {
+        *condition = cairn_operand_of_bits(CAIRN_KIND_BOOL, condition->as.part.first != 0);
+    } else if (kind == CAIRN_KIND_STRING) {
+        *condition = cairn_operand_of_bits(CAIRN_KIND_BOOL, condition->as.text != NULL);
+    }
+    return cairn_operand_cast(run, condition, CAIRN_KIND_BOOL);
+}
+
 cairn_status cairn_run_if(cairn_run *run, const cairn_statement *statement) {
     for (const cairn_statement *branch = statement->others; branch; branch = branch->next) {
         cairn_operand condition = {.as.bits = true};
         if (branch->value) {
             size_t temporaries = run->temporaries.count;
             CAIRN_TRY(cairn_evaluate(run, branch->value, NULL, &condition));
-            CAIRN_TRY_AT(run, branch->offset, cairn_operand_cast(run, &condition, CAIRN_KIND_BOOL));
+            CAIRN_TRY_AT(run, branch->offset, test_condition(run, &condition));
             cairn_run_release(run, temporaries);
         }
         if (condition.as.bits) {
@@ -181,7 +192,7 @@ static cairn_status run_collection(cairn_run *run, const cairn_statement *loop) 
         count = vector->count;
     } else if (layout->kind != CAIRN_KIND_ARRAY) {
         return CAIRN_RUN_FAIL(run, "'for' takes a range, an array, a vector or a map, not %s",
-                              cairn_layout_label(layout));
+                              cairn_layout_label(run, layout));
     }
     size_t size = layout->key ? cairn_layout_entry_size(layout) : layout->element->size;
     size_t offset = layout->key ? cairn_layout_value_offset(layout) : 0;

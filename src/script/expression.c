@@ -138,7 +138,7 @@ static cairn_status evaluate_index(cairn_run *run, const cairn_expression *index
         return select_element(run, indexed->next, result);
     default:
         return CAIRN_RUN_FAIL(run, "a value of type %s has no elements",
-                              cairn_layout_label(result->layout));
+                              cairn_layout_label(run, result->layout));
     }
 }
 
@@ -437,7 +437,7 @@ cairn_status cairn_evaluate_reference(cairn_run *run, const cairn_expression *re
         return CAIRN_SOURCE_FAIL(run->source, reference->offset, CAIRN_ERROR_SCRIPT,
                                  "expected an entity, found %s value of type %s",
                                  value.layout->kind == CAIRN_KIND_ENTITY ? "an unset" : "a",
-                                 cairn_layout_label(value.layout));
+                                 cairn_layout_label(run, value.layout));
     }
     *entity = value.as.part.first;
     return CAIRN_OK;

@@ -36,7 +36,7 @@ cairn_status cairn_member_find(cairn_run *run, const cairn_layout *layout, cairn
         cairn_suggestion_offer(&hint, layout->members[i].name);
     }
     cairn_error_set(run->error, CAIRN_ERROR_SCRIPT, "unknown member '%.*s' of %s",
-                    CAIRN_SPELL(name), cairn_layout_label(layout));
+                    CAIRN_SPELL(name), cairn_layout_label(run, layout));
     cairn_suggestion_add_to(&hint, run->error);
     return CAIRN_ERROR_SCRIPT;
 }
@@ -83,7 +83,7 @@ static cairn_status assign_member(cairn_run *run, const cairn_expression *elemen
     }
     if (*position >= to.layout->member_count) {
         return CAIRN_RUN_FAIL(run, "too many values: %s has no member after '%s'",
-                              cairn_layout_label(to.layout),
+                              cairn_layout_label(run, to.layout),
                               *position ? to.layout->members[*position - 1].name : "");
     }
     const cairn_member *member = &to.layout->members[*position];
@@ -95,7 +95,7 @@ static cairn_status assign_object(cairn_run *run, const cairn_expression *object
     if (to.layout->kind != CAIRN_KIND_STRUCT) {
         bool is_list = to.layout->element && element->kind != CAIRN_EXPRESSION_COLLECTION;
         if (element->next || element->kind == CAIRN_EXPRESSION_KEYED) {
-            return CAIRN_RUN_FAIL(run, "%s takes %s", cairn_layout_label(to.layout),
+            return CAIRN_RUN_FAIL(run, "%s takes %s", cairn_layout_label(run, to.layout),
                                   is_list ? "its elements in [brackets]" : "one value, unnamed");
         }
         return cairn_assign(run, element, to);
@@ -223,7 +223,7 @@ static cairn_status assign_collection(cairn_run *run, const cairn_expression *li
         return assign_map(run, list, to);
     default:
         return CAIRN_RUN_FAIL(run, "%s is not an array, vector or map, so it takes no [brackets]",
-                              cairn_layout_label(to.layout));
+                              cairn_layout_label(run, to.layout));
     }
 }
 

@@ -6,9 +6,13 @@
 #include "schema/real.h"
 #include "script/text.h"
 
-const char *cairn_layout_label(const cairn_layout *layout) {
-    return layout->path && !cairn_kind_is_primitive(layout->kind) ? layout->path
-                                                                  : cairn_kind_name(layout->kind);
+const char *cairn_layout_label(const cairn_run *run, const cairn_layout *layout) {
+    cairn_entity type = 0;
+    bool has_entity =
+        !cairn_id_is_none(&layout->id) &&
+        run->host->find_ids(run->host->world, &layout->id, 1, &type, NULL) == CAIRN_OK && type;
+    const char *name = has_entity ? cairn_entity_name(run->world, type) : NULL;
+    return name ? name : cairn_kind_name(layout->kind);
 }
 
 bool cairn_layout_same_type(const cairn_layout *a, const cairn_layout *b) {
@@ -57,7 +61,8 @@ cairn_operand cairn_operand_load_any(const cairn_layout *layout, const void *fro
 static cairn_status fail_conversion(cairn_run *run, const cairn_operand *operand,
                                     const cairn_layout *layout) {
     return CAIRN_RUN_FAIL(run, "expected a value of type %s, found one of type %s",
-                          cairn_layout_label(layout), cairn_layout_label(operand->layout));
+                          cairn_layout_label(run, layout),
+                          cairn_layout_label(run, operand->layout));
 }
 
 const char *cairn_operand_spell(const cairn_operand *operand, char text[CAIRN_NUMBER_TEXT_SIZE]) {

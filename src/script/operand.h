@@ -39,7 +39,7 @@ static inline cairn_operand cairn_operand_of_bits(cairn_kind kind, uint64_t bits
 }
 
 /* What to call a type in a message. */
-const char *cairn_layout_label(const cairn_layout *layout);
+const char *cairn_layout_label(const cairn_run *run, const cairn_layout *layout);
 
 bool cairn_layout_same_type(const cairn_layout *a, const cairn_layout *b);
 

@@ -33,7 +33,8 @@ bool cairn_operator_passes_type(uint8_t operation) {
 static cairn_status fail_types(cairn_run *run, const cairn_operand *left,
                                const cairn_operand *right) {
     return CAIRN_RUN_FAIL(run, "this operator does not take the types %s and %s",
-                          cairn_layout_label(left->layout), cairn_layout_label(right->layout));
+                          cairn_layout_label(run, left->layout),
+                          cairn_layout_label(run, right->layout));
 }
 
 /* ---- Types ---- */
@@ -276,6 +277,15 @@ static bool is_reference(const cairn_layout *layout) {
     return layout->kind == CAIRN_KIND_ENTITY || layout->kind == CAIRN_KIND_ID;
 }
 
+/* Beside a reference, the integer zero stands for an unset one. No other number names an entity. */
+static void take_zero_as_reference(cairn_operand *number, const cairn_operand *other) {
+    if (is_reference(other->layout) && cairn_kind_is_integer(number->layout->kind) &&
+        number->as.bits == 0) {
+        number->layout = other->layout;
+        number->as.part = (cairn_part){0};
+    }
+}
+
 /* A short cut for most of a scene's arithmetic: an f64 with another, or with a literal. */
 static bool apply_to_doubles(uint8_t operation, cairn_operand *left, const cairn_operand *right) {
     bool is_left_real = left->layout->kind == CAIRN_KIND_F64;
@@ -304,6 +314,10 @@ cairn_status cairn_operator_apply(cairn_run *run, uint8_t operation, const cairn
     if (cairn_operator_passes_type(operation) && cairn_layout_is_vector(left->layout) &&
         (is_scalar(right.layout) || cairn_layout_same_type(left->layout, right.layout))) {
         return apply_to_members(run, operation, left, &right);
+    }
+    if (is_equality(operation)) {
+        take_zero_as_reference(left, &right);
+        take_zero_as_reference(&right, left);
     }
     bool are_strings =
         left->layout->kind == CAIRN_KIND_STRING && right.layout->kind == CAIRN_KIND_STRING;

@@ -129,10 +129,20 @@ static cairn_statement *parse_after_name(cairn_parser *parser, cairn_statement *
     return statement;
 }
 
+static void refuse_old_assignment(cairn_parser *parser) {
+    uint32_t after = parser->token.end;
+    if (parser->token.kind == ':' && after + 1 < parser->text.size &&
+        memcmp(parser->text.data + after, "- ", 2) == 0) {
+        CAIRN_PARSER_FAIL(parser, parser->token.start,
+                          "':-' is from Flecs 3; write 'name { Tag }' or 'name { Type: {...} }'");
+    }
+}
+
 static cairn_statement *parse_unnamed(cairn_parser *parser) {
     cairn_statement *statement = cairn_parser_statement(parser, CAIRN_STATEMENT_ENTITY);
     if (cairn_parser_accept(parser, '$')) {
         statement->kind = CAIRN_STATEMENT_SINGLETONS;
+        refuse_old_assignment(parser);
     }
     statement->body = parse_body(parser);
     return statement;
@@ -159,11 +169,6 @@ cairn_statement *cairn_parse_declaration(cairn_parser *parser) {
         return parse_part_value(parser, part);
     }
     cairn_statement *statement = cairn_parse_part(parser);
-    uint32_t after = parser->token.end;
-    if (parser->token.kind == ':' && after + 1 < parser->text.size &&
-        memcmp(parser->text.data + after, "- ", 2) == 0) {
-        CAIRN_PARSER_FAIL(parser, parser->token.start,
-                          "':-' is from Flecs 3; write 'name { Tag }' or 'name { Type: {...} }'");
-    }
+    refuse_old_assignment(parser);
     return parse_after_name(parser, statement);
 }

@@ -26,7 +26,7 @@ static cairn_status append_operand(cairn_run *run, const cairn_operand *operand)
         cairn_decimal_append(&run->text, operand->as.real, CAIRN_USUAL_PRECISION, 0);
     } else if (kind != CAIRN_KIND_ENTITY) {
         return CAIRN_RUN_FAIL(run, "a value of type %s cannot be turned into a string",
-                              cairn_layout_label(operand->layout));
+                              cairn_layout_label(run, operand->layout));
     } else if (operand->as.part.first) {
         return cairn_path_write(run->host, operand->as.part.first, &run->text, run->error);
     } else {
@@ -100,7 +100,7 @@ static cairn_status append_formatted(cairn_run *run, const cairn_format *format)
     CAIRN_TRY(cairn_evaluate(run, format->value, NULL, &value));
     if (!cairn_kind_is_real(value.layout->kind)) {
         return CAIRN_RUN_FAIL(run, "a format specifier needs a float, not a value of type %s",
-                              cairn_layout_label(value.layout));
+                              cairn_layout_label(run, value.layout));
     }
     CAIRN_TRY(evaluate_amount(run, format->width, &width));
     CAIRN_TRY(evaluate_amount(run, format->precision, &precision));

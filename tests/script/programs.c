@@ -47,6 +47,12 @@ static void computed_scripts_have_the_roots_of_plain_ones(void **state) {
          "template T {}\nc {}\nT e { c {}; entity: c }"},
         {"const n: 0\n\"#$n\" { \"a\\.b\" {} }", "\"#0\" { \"a\\.b\" {} }"},
         {"K { a {} }\nR { (OneOf, K) }\ne { (R, a) }", "K.a {}\nR { (OneOf, K) }\ne { (R, K.a) }"},
+        {"template T { prop e: entity = 0; if $e { set {} } }\nT a\nT b(a)",
+         "template T { prop e: entity = 0 }\nT a\nT b(a) { set {} }"},
+        {"a.b {}\nif a.parent() == 0 { top {} }\nif 0 != a.b.parent() { below {} }",
+         "a.b, top, below"},
+        {"a {}\ne { i32: match a { 0: 1; _: 2 } }", "a {}\ne { i32: 2 }"},
+        {"a { string }\nif a[string] { b {} }\nif \"false\" { c {} }", "a { string }\nc {}"},
         {"primitive M(F32)\ne { M: 1.5 }", "M { primitive: {kind: F32} }\nM e(1.5)"},
     };
     for (size_t i = 0; i < CAIRN_COUNT(twins); i++) {
@@ -135,6 +141,11 @@ static void faults_name_their_chain_and_change_nothing(void **state) {
         {"const gap: 1\ntemplate T { i32: $gapp }\nT e", "did you mean 'gap'?"},
         {"const x: match 3 { 1: 2 }", "no case of this match"},
         {"assembly T { }", "write 'template'"},
+        {"using flecs.script\nconst x: math.sqrtt(1)", "did you mean 'sqrt'?"},
+        {V "struct W(z: i32)\nconst v = V: {}\ne { W: v }", "type W, found one of type V"},
+        {V "e { V: {z: 1} }", "unknown member 'z' of V"},
+        {"a {}\nif a == 1 {}", "the types entity and i64"},
+        {"T {}\n$ :- T", "is from Flecs 3"},
         {"T {}\ne :- T", "is from Flecs 3"},
         {"T {}\ne { - T }", "Flecs 3"},
     };
