@@ -175,6 +175,29 @@ static void local_entities_go_with_a_deleted_parent(void **state) {
     cairn_world_free(world);
 }
 
+static void a_registered_type_outlives_its_singleton(void **state) {
+    static const cairn_member points = {.name = "points", .kind = CAIRN_KIND_I32};
+    static const cairn_layout score = {CAIRN_LAYOUT_SIZES, .path = "Score",
+                                       .kind = CAIRN_KIND_STRUCT, .members = &points,
+                                       .member_count = 1};
+    const char *const scripts[] = {"", "struct Score(points: i32)"};
+    fixture *test = *state;
+    for (size_t i = 0; i < 2; i++) {
+        cairn_world *world = world_of_script(scripts[i]);
+        cairn_entity type = cairn_type_for(world, &score);
+        assert_ok(cairn_add(world, type, CAIRN_SPARSE), cairn_world_error(world));
+        assert_ok(cairn_add(world, type, type), cairn_world_error(world));
+        cairn_cid before = store_root(test, world, NULL);
+        const cairn_patch *patch = patch_between(test, before, root_of_script(test, ""));
+        assert_arrives(test, world, NULL, patch);
+        assert_true(cairn_has(world, type, CAIRN_SPARSE));
+        assert_false(cairn_has(world, type, type));
+        assert_true(cairn_lookup(world, "Score.points"));
+        assert_arrives(test, world, NULL, inverse_of(test, patch));
+        cairn_world_free(world);
+    }
+}
+
 static void patches_that_do_not_meet_are_not_composed(void **state) {
     fixture *test = *state;
     const cairn_patch *patch = patch_of_scripts(test, earlier, later);
@@ -263,6 +286,7 @@ int main(void) {
         FIXTURE_TEST(the_bytes_are_those_of_the_golden_file),
         FIXTURE_TEST(mutated_bytes_are_refused_or_harmless),
         FIXTURE_TEST(local_entities_go_with_a_deleted_parent),
+        FIXTURE_TEST(a_registered_type_outlives_its_singleton),
         FIXTURE_TEST(patches_that_do_not_meet_are_not_composed),
         FIXTURE_TEST(a_failed_change_of_layout_gives_the_values_back),
         FIXTURE_TEST(making_survives_a_lack_of_memory),

@@ -1,6 +1,7 @@
 /* Deciding what a record asks of its entity, by that entity alone. */
 #include "schema/layout.h"
 #include "snapshot/patch/apply/plan.h"
+#include "snapshot/restore/departures.h"
 
 cairn_subject *cairn_applier_subject(const cairn_applier *applier, const cairn_id *id) {
     const cairn_delta_record *record = cairn_delta_find(applier->delta, id);
@@ -68,6 +69,11 @@ static bool is_implied_by(const cairn_stored_layout *type, cairn_bytes name) {
                     cairn_layout_find_constant(type->layout, name));
 }
 
+static bool belongs_to_program(const cairn_host *host, const cairn_entity_info *info) {
+    return info->is_registered || (cairn_host_is_member(host, info) &&
+                                   cairn_host_describe(host, info->parent).is_registered);
+}
+
 /* Content that the second root lacks is deleted, and so is the child of a definition that would
  * bring it along. A member of a type only loses its parts, and then its layout implies it. Any
  * other entity is merely not mentioned any more. */
@@ -82,6 +88,11 @@ static void plan_absent(cairn_applier *applier, cairn_subject *subject,
         (owner->layout || cairn_scope_has_trait(&applier->scope, parent->entity, "Prefab"));
     bool goes =
         before->role == CAIRN_DELTA_CONTENT ? info->origin == CAIRN_ORIGIN_CONTENT : is_brought;
+    if (goes && !(owner && owner->layout) && belongs_to_program(&applier->host, info)) {
+        subject->is_retired = subject->takes_edits = subject->changes_origin = true;
+        subject->origin = CAIRN_ORIGIN_OUTSIDE;
+        return;
+    }
     subject->takes_edits =
         goes && owner && !before->layout && is_implied_by(owner->layout, before->name);
     subject->is_deleted = goes && !subject->takes_edits;

@@ -216,11 +216,19 @@ static cairn_status judge_whole(turn *at, const cairn_delta_edit *edit,
     return CAIRN_OK;
 }
 
+static bool is_singleton(const cairn_subject *subject, const cairn_delta_key *key) {
+    return !key->aspect && cairn_id_equal(&key->first, &subject->record->id) &&
+           cairn_id_is_none(&key->second);
+}
+
 static cairn_status judge_edits(turn *at, cairn_delta_edits edits, const cairn_found_part *part) {
     const cairn_delta_edit *first = edits.items;
     cairn_delta_value wanted = first->values[CAIRN_DIFF_AFTER];
     cairn_delta_edit whole = {.key = first->key};
     at->missing = (cairn_id){{0}};
+    if (at->subject->is_retired && !is_singleton(at->subject, &first->key)) {
+        return CAIRN_OK;
+    }
     if (at->subject->is_overwritten) {
         return replace(at, &whole, part, wanted);
     }
@@ -286,8 +294,10 @@ static cairn_status judge(cairn_applier *applier, cairn_subject *subject) {
 cairn_status cairn_plan_deletions(cairn_applier *applier) {
     CAIRN_EACH_SUBJECT(applier, subject) {
         size_t misfits = applier->misfits.count;
-        CAIRN_TRY(subject->is_deleted ? judge(applier, subject) : CAIRN_OK);
-        subject->is_deleted = subject->is_deleted && applier->misfits.count == misfits;
+        CAIRN_TRY(subject->is_deleted || subject->is_retired ? judge(applier, subject) : CAIRN_OK);
+        if (applier->misfits.count != misfits) {
+            subject->is_deleted = subject->takes_edits = subject->changes_origin = false;
+        }
     }
     return CAIRN_OK;
 }

@@ -29,6 +29,7 @@ typedef struct cairn_subject {
 
     bool is_made;
     bool is_deleted;
+    bool is_retired; /* A registered type or its member: it stays, but not as content. */
     bool moves;
     bool is_renamed;
     bool changes_origin;
