@@ -171,8 +171,8 @@ static cairn_status can_give(turn *at, const cairn_delta_edit *edit, cairn_delta
                                              .context = at,
                                              .allocator = &applier->run.allocator});
         CAIRN_TRY(cairn_cbor_finish(&in));
-        fits = type->declares ? cairn_delta_same_type(type->declares, value.type)
-                              : has_layout(type, value.type);
+        fits = type && (type->declares ? cairn_delta_same_type(type->declares, value.type)
+                                       : has_layout(type, value.type));
     }
     bool lacks = !cairn_id_is_none(&at->missing);
     *can = fits && !lacks;
