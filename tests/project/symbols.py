@@ -13,7 +13,7 @@ FORMATS_HEADERS = {"json.h"}
 
 # Functions whose results depend on their arguments alone, and are the same in every C library.
 PURE = re.compile(
-    r"(__)?(mem(chr|cmp|cpy|move|set)|bcmp|str(chr|cmp|cspn|len|ncmp|rchr|spn|str))(_chk)?"
+    r"(__)?(mem(chr|cmp|cpy|move|set)|bcmp|str(chr|cmp|cspn|len|ncmp|pbrk|rchr|spn|str))(_chk)?"
     r"|(ceil|copysign|fabs|floor|fmod|frexp|ldexp|nextafter|round|sqrt|trunc)f?"
 )
 PLATFORM_OBJECT = "platform.c.o"

@@ -99,7 +99,7 @@ static bool add_holders(cairn_walk *walk, const cairn_table *side) {
     for (uint32_t row = 0; row < side->count; row++) {
         uint32_t entity = cairn_index_of(side->entities[row]);
         const cairn_entity_record *record = &world->entities.records[entity];
-        if (record->table != judged.table) {
+        if (row == 0 || record->table != judged.table) {
             judged = world->sharing.is_on ? cairn_rank_table(world, record->table)
                                           : (cairn_ranked){.table = record->table};
             is_admitted = cairn_query_admits(query, record->table);
