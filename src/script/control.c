@@ -197,13 +197,11 @@ static cairn_status run_collection(cairn_run *run, const cairn_statement *loop) 
     size_t size = layout->key ? cairn_layout_entry_size(layout) : layout->element->size;
     size_t offset = layout->key ? cairn_layout_value_offset(layout) : 0;
     for (uint32_t i = 0; i < count; i++, items += size) {
-        cairn_operand values[MOST_LOOP_VARIABLES] = {cairn_operand_of_bits(CAIRN_KIND_I32, i)};
-        size_t used = 1;
-        if (layout->key) {
-            values[used++] = cairn_operand_load(layout->key, items);
-        }
-        values[used++] = cairn_operand_load(layout->element, items + offset);
-        CAIRN_TRY(run_turn(run, loop, values, used));
+        cairn_operand element = cairn_operand_load(layout->element, items + offset);
+        cairn_operand values[MOST_LOOP_VARIABLES] = {
+            cairn_operand_of_bits(CAIRN_KIND_I32, i),
+            layout->key ? cairn_operand_load(layout->key, items) : element, element};
+        CAIRN_TRY(run_turn(run, loop, values, layout->key ? 3 : 2));
     }
     return CAIRN_OK;
 }

@@ -53,7 +53,7 @@ static cairn_status swizzle(cairn_run *run, cairn_bytes word, const cairn_layout
 
 cairn_status cairn_select_members(cairn_run *run, const cairn_name *path, const cairn_name *end,
                                   const cairn_layout *expected, cairn_operand *value) {
-    for (; path != end; path = path->rest) {
+    for (; path && path != end; path = path->rest) {
         if (!path->rest && value->layout->kind == CAIRN_KIND_STRUCT &&
             !cairn_layout_find_member(value->layout, path->word) &&
             is_swizzle(value->layout, path->word, expected)) {
