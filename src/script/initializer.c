@@ -138,7 +138,7 @@ static cairn_status resize(cairn_run *run, cairn_typed to, size_t count) {
     if (!cairn_vector_extend(run->allocator, to.layout, lifetime, vector, count)) {
         return CAIRN_FAIL_MEMORY(run->error);
     }
-    size_t offset = to.layout->key ? cairn_layout_value_offset(to.layout) : 0;
+    size_t offset = to.layout->kind == CAIRN_KIND_MAP ? cairn_layout_value_offset(to.layout) : 0;
     for (size_t i = first_new; (lifetime & CAIRN_LIFETIME_CONSTRUCTS) && i < count; i++) {
         CAIRN_TRY(reset(run, value_at(to.layout->element, vector->items, (i * size) + offset)));
     }
