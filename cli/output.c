@@ -122,6 +122,13 @@ bool output_choose_patch(output *target, const arguments *given) {
         report("cannot write %s: a patch is not a script", target->path);
         return false;
     }
+    for (size_t i = 0; target->path && !output_is_standard(target) && i < given->operands.count;
+         i++) {
+        if (platform_is_same_file(target->path, given->operands.items[i])) {
+            report("cannot write %s: the patch would replace one of its own sources", target->path);
+            return false;
+        }
+    }
     if (output_is_standard(target) && platform_is_terminal(stdout)) {
         report("a patch is binary; redirect standard output");
         return false;

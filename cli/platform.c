@@ -130,6 +130,13 @@ static int write_temporary(staged_file *staged, cairn_bytes contents, const stru
     return close_after(file, failure);
 }
 
+bool platform_is_same_file(const char *path, const char *other) {
+    struct stat first;
+    struct stat second;
+    return stat(path, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
 bool platform_has_contents(const char *path) {
     struct stat file;
     return stat(path, &file) == 0 && S_ISREG(file.st_mode) && file.st_size > 0;

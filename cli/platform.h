@@ -17,6 +17,9 @@ size_t platform_character_width(uint32_t character);
 /* Whether this is a regular file that is not empty. */
 bool platform_has_contents(const char *path);
 
+/* Whether both paths lead to one file that exists. */
+bool platform_is_same_file(const char *path, const char *other);
+
 /* New contents for a file, safely on disk but not yet in its place. */
 typedef struct staged_file {
     text target;

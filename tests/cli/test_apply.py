@@ -49,6 +49,11 @@ class Apply(CommandTest):
         self.assertIn("is a patch", self.refusal("snapshot", "edit.patch"))
         self.assertIn("not a script", self.refusal("diff", "a.flecs", "b.flecs", "-o", "c.flecs"))
 
+    def test_a_patch_does_not_replace_its_source(self):
+        self.write("saved", self.read("a.flecs"))
+        self.assertIn("own sources", self.refusal("diff", "saved", "b.flecs", "-o", "./saved"))
+        self.assertEqual(self.read("saved"), self.read("a.flecs"))
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -33,7 +33,7 @@ static size_t capacity_of(const cairn_converter *converter) {
 /* An element past the end of the new list may go only if it is an array's, and says nothing. */
 static void shed(const cairn_converter *converter, size_t start, size_t length, cairn_cursor *in,
                  cairn_buffer *out) {
-    bool is_blank = converter->from->kind == CAIRN_KIND_ARRAY &&
+    bool is_blank = converter->from->kind == CAIRN_KIND_ARRAY && out->data &&
                     cairn_bytes_equal(written_since(out, start), converter->fallback);
     if (!is_blank && !out->failed) {
         cairn_cursor_fail(in, CAIRN_ERROR_LAYOUT, "there is room for only %zu of the %zu elements",
