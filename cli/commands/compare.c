@@ -77,7 +77,7 @@ static bool add_verdict(comparison *self, const named_type *before, const named_
 
 /* One of the two may be NULL. */
 static bool compare_type(comparison *self, const named_type *before, const named_type *after) {
-    bool loses_values = !after && before->layout->sync != CAIRN_SYNC_EPHEMERAL;
+    bool loses_values = before && !after && before->layout->sync != CAIRN_SYNC_EPHEMERAL;
     cairn_verdict verdict = loses_values ? CAIRN_VERDICT_NEEDS_MIGRATION : CAIRN_VERDICT_SAFE;
     cairn_compare_desc desc =
         CAIRN_DESC(cairn_compare_desc, .on_difference = add_reason, .context = self);

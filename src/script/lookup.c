@@ -33,7 +33,8 @@ CAIRN_INLINE bool next_place(const cairn_run *run, search *at) {
             at->place = run->usings.items[at->next_using++];
             return true;
         }
-        at->place = run->frame.instance ? run->frame.definition->parent : run->scope.parent;
+        at->place = run->frame.instance && run->frame.definition ? run->frame.definition->parent
+                                                                 : run->scope.parent;
         break;
     case AT_SCOPES:
         at->place = cairn_entity_parent(run->world, at->place);

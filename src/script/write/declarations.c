@@ -1,11 +1,10 @@
 /* Writing the entities in an order in which each finds what it needs: types, then traits, then
  * bases, then all else as the hierarchy has it. */
+#include "base/heap_sort.h"
 #include "cairn/script_writer.h"
 #include "schema/keys.h"
 #include "schema/layout.h"
 #include "script/write/writer.h"
-
-#include <stdlib.h>
 
 enum {
     /* A longer chain of subtrees that should come before each other is cut, which costs only early
@@ -106,10 +105,8 @@ static void want(cairn_script_writer *writer, uint32_t node) {
     }
 }
 
-static int compare_nodes(const void *left, const void *right) {
-    uint32_t a = *(const uint32_t *)left;
-    uint32_t b = *(const uint32_t *)right;
-    return (a > b) - (a < b);
+static bool node_precedes(const void *left, const void *right) {
+    return *(const uint32_t *)left < *(const uint32_t *)right;
 }
 
 /* Declares the nodes that are wanted from `first` on, with no parts. */
@@ -117,8 +114,9 @@ static void declare_wanted(cairn_script_writer *writer, size_t first) {
     if (writer->wanted.count == first) {
         return;
     }
-    qsort(writer->wanted.items + first, writer->wanted.count - first, sizeof(uint32_t),
-          compare_nodes);
+    uint32_t spare;
+    cairn_heap_sort((cairn_heap_order){sizeof spare, node_precedes, &spare},
+                    writer->wanted.items + first, writer->wanted.count - first);
     for (size_t i = first; i < writer->wanted.count; i++) {
         if (!cairn_writer_has_declared(writer, writer->wanted.items[i])) {
             cairn_emit_move_to(writer, writer->wanted.items[i]);

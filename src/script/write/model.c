@@ -2,11 +2,10 @@
 #include "script/write/model.h"
 
 #include "base/hash.h"
+#include "base/heap_sort.h"
 #include "base/sort.h"
 #include "host/path.h"
 #include "schema/layout.h"
-
-#include <stdlib.h>
 
 bool cairn_model_check(cairn_model *model, cairn_status status) {
     if (model->status == CAIRN_OK) {
@@ -74,24 +73,28 @@ const cairn_model_name *cairn_model_find_name(const cairn_model *model, uint32_t
     return find_name(model, parent, name);
 }
 
-static int compare_parts(const void *left, const void *right) {
+static bool part_precedes(const void *left, const void *right) {
     const cairn_model_part *a = left;
     const cairn_model_part *b = right;
     if (a->section != b->section) {
-        return a->section < b->section ? -1 : 1;
+        return a->section < b->section;
     }
-    if (a->first != b->first) {
-        return a->first < b->first ? -1 : 1;
-    }
-    return (a->second > b->second) - (a->second < b->second);
+    return a->first != b->first ? a->first < b->first : a->second < b->second;
 }
 
 const cairn_model_part *cairn_model_find_part(const cairn_model *model, uint32_t owner,
                                               cairn_model_part wanted) {
-    size_t count = cairn_model_at(model, owner)->part_count;
-    return count ? bsearch(&wanted, cairn_model_part_at(model, owner, 0), count, sizeof wanted,
-                           compare_parts)
-                 : NULL;
+    for (uint32_t low = 0, high = (uint32_t)cairn_model_at(model, owner)->part_count; low < high;) {
+        uint32_t middle = low + ((high - low) / 2);
+        if (part_precedes(cairn_model_part_at(model, owner, middle), &wanted)) {
+            low = middle + 1;
+        } else if (part_precedes(&wanted, cairn_model_part_at(model, owner, middle))) {
+            high = middle;
+        } else {
+            return cairn_model_part_at(model, owner, middle);
+        }
+    }
+    return NULL;
 }
 
 bool cairn_model_has_tag(const cairn_model *model, uint32_t node, cairn_model_word tag) {
@@ -281,8 +284,9 @@ static void index_node(cairn_model *model, uint32_t node) {
         add_field_names(model, node, cairn_layout_saved_as(at->layout));
     }
     if (at->part_count > 1) {
-        qsort(model->parts.items + at->first_part, at->part_count, sizeof(cairn_model_part),
-              compare_parts);
+        cairn_model_part spare;
+        cairn_heap_sort((cairn_heap_order){sizeof spare, part_precedes, &spare},
+                        model->parts.items + at->first_part, at->part_count);
     }
 }
 
