@@ -19,7 +19,8 @@ typedef struct cairn_text_place {
     uint32_t column;
 } cairn_text_place;
 
-#define CAIRN_TEXT_START {0, 1, 1}
+#define CAIRN_TEXT_START                                                                           \
+    { 0, 1, 1 }
 
 /* Moves a place on to `offset`, unless it is past that. */
 void cairn_source_advance(const cairn_source *source, cairn_text_place *place, size_t offset);

@@ -61,11 +61,13 @@ static cairn_status rehearse(cairn_run *run, const cairn_statement *at, bool is_
 
 static cairn_status rehearse_scope(cairn_run *run, const cairn_statement *statement) {
     cairn_scope_mark mark = cairn_run_enter(run);
-    const cairn_expression *name = statement->kind == CAIRN_STATEMENT_FOR ? statement->subject : NULL;
+    const cairn_expression *name =
+        statement->kind == CAIRN_STATEMENT_FOR ? statement->subject : NULL;
     for (; name; name = name->next) {
         CAIRN_TRY(bind_zero(run, name->as.name, CAIRN_KIND_I32));
     }
-    CAIRN_TRY(rehearse(run, statement->kind == CAIRN_STATEMENT_IF ? statement->others : statement->body, false));
+    CAIRN_TRY(rehearse(
+        run, statement->kind == CAIRN_STATEMENT_IF ? statement->others : statement->body, false));
     cairn_run_leave(run, &mark);
     return CAIRN_OK;
 }
@@ -75,8 +77,10 @@ static cairn_status rehearse(cairn_run *run, const cairn_statement *at, bool is_
     for (; at; at = at->next) {
         cairn_status status = CAIRN_OK;
         if (at->kind == CAIRN_STATEMENT_PROP || at->kind == CAIRN_STATEMENT_MUT) {
-            status = is_top ? cairn_run_const(run, at)
-                            : CAIRN_RUN_FAIL(run, "'prop' and 'mut' belong at the top level of a template");
+            status =
+                is_top
+                    ? cairn_run_const(run, at)
+                    : CAIRN_RUN_FAIL(run, "'prop' and 'mut' belong at the top level of a template");
         } else if (at->kind == CAIRN_STATEMENT_USING || at->kind == CAIRN_STATEMENT_USING_ALL) {
             status = cairn_run_statement(run, at, at);
         } else if (at->kind == CAIRN_STATEMENT_CONST) {

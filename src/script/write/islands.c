@@ -115,7 +115,7 @@ static uint32_t find_holder(const digester *self, uint32_t island, uint64_t atte
 
 static bool is_twin(const digester *self, uint32_t island, uint32_t other) {
     const cairn_script_writer *writer = self->writer;
-    return cairn_writer_is_island(writer, other) &&
+    return self->digests && cairn_writer_is_island(writer, other) &&
            cairn_writer_node(writer, other)->parent == cairn_writer_node(writer, island)->parent &&
            memcmp(&self->digests[island], &self->digests[other], sizeof(cairn_digest)) == 0;
 }

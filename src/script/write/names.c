@@ -25,7 +25,7 @@ bool cairn_is_identifier(cairn_bytes name) {
 }
 
 static bool is_reserved(cairn_bytes name) {
-    for (size_t i = 0; i < CAIRN_COUNT(reserved_words); i++) {
+    for (size_t i = 0; name.data && i < CAIRN_COUNT(reserved_words); i++) {
         if (name.data[0] == (uint8_t)reserved_words[i][0] &&
             cairn_bytes_equal(name, cairn_text(reserved_words[i]))) {
             return true;

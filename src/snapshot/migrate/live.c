@@ -217,16 +217,16 @@ static cairn_status read_column(live_job *self, const cairn_batch *batch,
     subject *sides[2];
     CAIRN_TRY(find_subject(self, column->part.first, &sides[0]));
     CAIRN_TRY(find_subject(self, column->part.second, &sides[1]));
-    subject *type = column->mark && sides[0]->fate.saved ? sides[0] : NULL;
-    type = column->type ? sides[column->type != column->part.first] : type;
-    bool changes = type && type->fate.trace;
+    bool has_type = column->type || (column->mark && sides[0]->fate.saved);
+    subject *type = sides[column->type && column->type != column->part.first];
+    bool changes = has_type && type->fate.trace;
     for (size_t i = 0; i < CAIRN_COUNT(sides); i++) {
         changes = changes || sides[i]->successor != sides[i]->entity;
     }
     CAIRN_TRY(changes ? add_edit(self, &self->losses, column, batch->entities, batch->count)
                       : CAIRN_OK);
     for (size_t i = 0; i < CAIRN_COUNT(sides); i++) {
-        bool has_heirs = sides[i] == type && type->fate.heir_count;
+        bool has_heirs = has_type && sides[i] == type && type->fate.heir_count;
         if (sides[i]->entity && !sides[i]->successor && !has_heirs) {
             cairn_migrator_count_drops(&self->migrator, sides[i]->ended_by, batch->count);
             return CAIRN_OK;
@@ -236,11 +236,11 @@ static cairn_status read_column(live_job *self, const cairn_batch *batch,
         return CAIRN_OK;
     }
     size_t first = self->gains.count;
-    cairn_entity old = type ? type->entity : 0;
-    if (!type || !type->fate.trace) {
+    cairn_entity old = has_type ? type->entity : 0;
+    if (!has_type || !type->fate.trace) {
         CAIRN_TRY(add_gain(self, batch, column, sides, old, old));
     }
-    for (size_t i = 0; type && i < type->fate.heir_count; i++) {
+    for (size_t i = 0; has_type && i < type->fate.heir_count; i++) {
         CAIRN_TRY(add_gain(self, batch, column, sides, old, type->fate.heirs[i].entity));
     }
     return column->type ? convert_values(self, type, batch, column, first) : CAIRN_OK;

@@ -237,9 +237,10 @@ static cairn_status read_head(reader *self, const cairn_id *id, cairn_delta_head
     head->role = (cairn_delta_role)role;
     if (cairn_fields_has(&fields, "layout")) {
         CAIRN_TRY(read_layout_number(self, &head->layout));
-        CAIRN_TRY(require(
-            self, may_hold_parts(head->role) && cairn_id_equal(&head->layout->layout->id, id),
-            "an entity has a layout that is not its own"));
+        CAIRN_TRY(require(self,
+                          may_hold_parts(head->role) && head->layout &&
+                              cairn_id_equal(&head->layout->layout->id, id),
+                          "an entity has a layout that is not its own"));
     }
     if (cairn_fields_has(&fields, "parent")) {
         head->parent = *cairn_cbor_read_id(&self->in);
