@@ -211,8 +211,9 @@ static cairn_status write_group(part_pass *pass, const uint32_t *records, size_t
         uint32_t made[CAIRN_RESTORE_BATCH];
         size_t size = 0;
         for (; next < count && size < CAIRN_RESTORE_BATCH; next++) {
-            made[size] = records[next];
-            size += (duties[records[next]] & CAIRN_DUTY_MAKE) != 0;
+            if (duties[records[next]] & CAIRN_DUTY_MAKE) {
+                made[size++] = records[next];
+            }
             if (duties[records[next]] & CAIRN_DUTY_ADD) {
                 CAIRN_TRY(update_entity(pass, &records[next]));
             }

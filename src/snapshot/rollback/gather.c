@@ -76,7 +76,7 @@ static cairn_status note_changes(void *context, const cairn_entity *entities, si
     if (values_only && count && cairn_ring_is_alive(ring, entities[0])) {
         ring->rewinding.locate(ring->host.world, entities[0], &first);
     }
-    if (first.rows != entities || first.row_count != count) {
+    if (!first.rows || first.rows != entities || first.row_count != count) {
         return doubt_reported(ring, entities, count);
     }
     const cairn_ring_group *group = cairn_ring_group_for(ring, first.table);

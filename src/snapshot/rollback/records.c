@@ -94,7 +94,7 @@ static uint32_t hash_name(const cairn_ring_record *record) {
 static void count_in_group(const cairn_ring_record *record, size_t change) {
     cairn_ring_group *group = record->group;
     *(record->is_selected ? &group->members : &group->bystanders) += change;
-    group->bodied += record->shape->body_size ? change : 0;
+    group->bodied += record->shape && record->shape->body_size ? change : 0;
 }
 
 static void retain(cairn_rollback *ring, const cairn_ring_record *record) {
