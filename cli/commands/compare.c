@@ -52,13 +52,12 @@ static bool add_cid(text *out, const char *key, const named_type *type, cairn_er
     return true;
 }
 
-static bool add_verdict(comparison *self, const named_type *before, const named_type *after,
-                        cairn_verdict verdict, cairn_error *error) {
+static bool add_verdict(comparison *self, const char *path, const named_type *before,
+                        const named_type *after, cairn_verdict verdict, cairn_error *error) {
     static const style styles[] = {[CAIRN_VERDICT_SAFE] = STYLE_GREEN,
                                    [CAIRN_VERDICT_NEEDS_CHECK] = STYLE_YELLOW,
                                    [CAIRN_VERDICT_NEEDS_MIGRATION] = STYLE_RED};
     text *out = &self->lines;
-    const char *path = before ? before->path : after->path;
     self->gravest = verdict > self->gravest ? verdict : self->gravest;
     if (!self->is_json) {
         console_add_styled(out, STYLE_BOLD, path);
@@ -76,7 +75,8 @@ static bool add_verdict(comparison *self, const named_type *before, const named_
 }
 
 /* One of the two may be NULL. */
-static bool compare_type(comparison *self, const named_type *before, const named_type *after) {
+static bool compare_type(comparison *self, const char *path, const named_type *before,
+                         const named_type *after) {
     bool loses_values = before && !after && before->layout->sync != CAIRN_SYNC_EPHEMERAL;
     cairn_verdict verdict = loses_values ? CAIRN_VERDICT_NEEDS_MIGRATION : CAIRN_VERDICT_SAFE;
     cairn_compare_desc desc =
@@ -91,7 +91,8 @@ static bool compare_type(comparison *self, const named_type *before, const named
         const char *reason = after ? "the type is new" : "the type is removed or renamed";
         add_reason(self, &(cairn_layout_difference){verdict, "", reason});
     }
-    ok = ok && (verdict == CAIRN_VERDICT_SAME || add_verdict(self, before, after, verdict, &error));
+    ok = ok &&
+         (verdict == CAIRN_VERDICT_SAME || add_verdict(self, path, before, after, verdict, &error));
     if (!ok) {
         report_error(&error, NULL);
     }
@@ -105,8 +106,9 @@ static outcome compare_lists(const type_list *before, const type_list *after, bo
     for (size_t i = 0, j = 0; ok && (i < before->count || j < after->count);) {
         int order = (i == before->count) - (j == after->count);
         order = order ? order : strcmp(before->items[i].path, after->items[j].path);
+        const char *path = order <= 0 ? before->items[i].path : after->items[j].path;
         const named_type *old = order <= 0 ? &before->items[i++] : NULL;
-        ok = compare_type(&self, old, order >= 0 ? &after->items[j++] : NULL);
+        ok = compare_type(&self, path, old, order >= 0 ? &after->items[j++] : NULL);
     }
     if (is_json) {
         text_add(&self.lines, self.type_count ? "\n]\n" : "]\n");

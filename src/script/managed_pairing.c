@@ -89,9 +89,6 @@ static uint64_t key_of(cairn_entity parent, uint64_t feature) {
 }
 
 static holders *find_holders(const matcher *self, uint64_t key) {
-    if (self->lists.count == 0 || self->postings.count == 0) {
-        return NULL;
-    }
     cairn_index_search search = cairn_index_find(&self->lists_by_key, cairn_hash_integer(key));
     for (uint32_t item; cairn_index_next(&self->lists_by_key, &search, &item);) {
         if (self->lists.items[item].key == key) {
@@ -239,6 +236,9 @@ static bool pair_levels(matcher *self) {
     enum {
         LEVELS = CAIRN_MAX_HIERARCHY_DEPTH
     };
+    if (!self->lists.items || !self->postings.items) {
+        return true;
+    }
     size_t count = self->after.count;
     uint32_t *numbers = cairn_allocate(self->allocator, count + LEVELS + 1, sizeof *numbers);
     if (!numbers) {

@@ -57,9 +57,9 @@ static cairn_status add_to_site(pinner *self, cairn_run *run, cairn_unnamed made
     if (!cairn_entity_is_alive(run->world, made.entity) || states_id(self, run, made.entity)) {
         return CAIRN_OK;
     }
-    site *last = self->sites.count ? &self->sites.items[self->sites.count - 1] : NULL;
-    if (last && last->offset == made.offset) {
-        last->entity_count++;
+    size_t count = self->sites.count;
+    if (count && self->sites.items[count - 1].offset == made.offset) {
+        self->sites.items[count - 1].entity_count++;
         return CAIRN_OK;
     }
     return CAIRN_RUN_PUSH(run, &self->sites,

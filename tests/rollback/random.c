@@ -54,7 +54,7 @@ static void rewind_at_random(uint64_t random, const cairn_rollback_desc *desc) {
     cairn_tracker *tracker = NULL;
     assert_ok(cairn_tracker_new(peer.host, NULL, &tracker, &peer.error), &peer.error);
     test_state states[FRAMES];
-    uint64_t inputs[FRAMES];
+    uint64_t inputs[FRAMES] = {0};
     peer_simulate(&peer, random_next(&random), 40, false);
     for (uint64_t step = 0, frame = 0; step < FRAMES; step++, frame++) {
         peer_checkpoint(&peer, frame);
