@@ -147,21 +147,10 @@ static cairn_entity former_parent(const matcher *self, const cairn_portrait *mad
 
 /* ---- Likeness ---- */
 
-static size_t count_shared(const cairn_portrait *a, const cairn_portrait *b) {
-    size_t shared = 0;
-    for (size_t i = 0, k = 0; i < a->feature_count && k < b->feature_count;) {
-        uint64_t left = a->features[i];
-        uint64_t right = b->features[k];
-        shared += left == right;
-        i += left <= right;
-        k += right <= left;
-    }
-    return shared;
-}
-
 /* Entities with other parts must share half the features of the smaller. */
 static bool propose(matcher *self, cairn_portrait *old, cairn_portrait *made) {
-    size_t shared = count_shared(old, made);
+    size_t shared =
+        cairn_count_shared(old->features, old->feature_count, made->features, made->feature_count);
     if (!shared || (old->outline != made->outline &&
                     2 * shared < cairn_smaller(old->feature_count, made->feature_count))) {
         return true;

@@ -1,6 +1,7 @@
 /* Matches candidates through sorted hashes, so that no two lists are compared all against all. */
 #include "snapshot/diff/likeness.h"
 
+#include "base/sort.h"
 #include "snapshot/diff/sort.h"
 
 enum {
@@ -132,14 +133,8 @@ static uint64_t score_of(const cairn_diff_candidate *a, const cairn_diff_candida
     if (!fewer || (2 * fewer << SCORE_BITS) / total < least) {
         return 0;
     }
-    uint64_t shared = 0;
-    for (size_t i = 0, j = 0; i < a->feature_count && j < b->feature_count;) {
-        uint64_t earlier = a->features[i];
-        uint64_t later = b->features[j];
-        shared += earlier == later;
-        i += earlier <= later;
-        j += earlier >= later;
-    }
+    uint64_t shared =
+        cairn_count_shared(a->features, a->feature_count, b->features, b->feature_count);
     return (2 * shared << SCORE_BITS) / total;
 }
 
