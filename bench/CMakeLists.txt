@@ -2,6 +2,7 @@ add_executable(cairn-bench
   ecs_cairn.c
   ecs_flecs.c
   ecs_rows.c
+  flecs_world.c
   hash_rows.c
   main.c
   measure.c
