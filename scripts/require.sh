@@ -34,6 +34,7 @@ for task in "$@"; do
     test)
         header cmocka.h libcmocka-dev cmocka
         header cjson/cJSON.h libcjson-dev libcjson
+        header zlib.h zlib1g-dev zlib
         header simde/simde-common.h libsimde-dev
         ${CXX:-c++} --version >/dev/null 2>&1 || missing="$missing g++"
         program python3 python3

@@ -13,11 +13,12 @@ BUILT_ON = {
     "schema": {"base", "ipld"},
     "host": {"base", "ipld", "schema"},
     "snapshot": {"base", "ipld", "schema", "host"},
+    "history": {"base", "ipld", "schema", "host", "snapshot"},
     "editor": {"base", "ipld", "schema", "host", "snapshot"},
     "ecs": {"base", "ipld", "schema", "host"},
     "script": {"base", "ipld", "schema", "host", "ecs"},
     "formats": {"base", "ipld", "schema", "host", "snapshot"},
-    "umbrella": {"base", "ipld", "schema", "host", "snapshot", "editor", "ecs", "script"},
+    "umbrella": {"base", "ipld", "schema", "host", "snapshot", "history", "editor", "ecs", "script"},
 }
 
 FOLDER_OF_PUBLIC_HEADER = {
@@ -36,6 +37,8 @@ FOLDER_OF_PUBLIC_HEADER = {
     "diff.h": "snapshot",
     "desync.h": "snapshot",
     "patch.h": "snapshot",
+    "merge.h": "history",
+    "history.h": "history",
     "registry.h": "editor",
     "bus.h": "editor",
     "undo.h": "editor",
