@@ -143,6 +143,11 @@ typedef struct cairn_rewinding {
 
     /* Whether the handle's index is one that only content takes. Content takes the lowest. */
     bool (*is_shared)(void *world, cairn_entity entity);
+
+    /* For a host that is not alone in charge of its tables: an entity whose parts are put back may
+     * be left in another table than it had, and a write may move any rows. A table that is made
+     * again must then get its old number. */
+    bool has_loose_tables;
 } cairn_rewinding;
 
 typedef struct cairn_host {
@@ -255,6 +260,12 @@ typedef struct cairn_host {
     cairn_status (*add)(void *world, cairn_entity entity, cairn_part part, cairn_error *error);
 
     const cairn_rewinding *rewinding; /* NULL if the world cannot be rewound. */
+
+    /* For a host that is not told of changes as they happen; NULL otherwise. Each call that is
+     * given the host, except those on paths, starts with this, so that the host can catch up with
+     * its world or refuse. It may come within a transaction or a visit. `changes` and `begin` catch
+     * up by themselves. */
+    cairn_status (*refresh)(void *world, cairn_error *error);
 } cairn_host;
 
 /* Which entities a snapshot is of. By default it is all whose origin is CAIRN_ORIGIN_CONTENT, and

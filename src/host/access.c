@@ -4,13 +4,18 @@
 #include "base/descriptor.h"
 #include "base/error.h"
 
-cairn_status cairn_host_open(const cairn_host *given, cairn_host *host, cairn_error *error) {
+cairn_status cairn_host_read_desc(const cairn_host *given, cairn_host *host, cairn_error *error) {
     CAIRN_TRY(CAIRN_READ_DESC(given, host, error));
     if (!host->entities || !host->children || !host->describe || !host->read || !host->find_child ||
         !host->find_ids) {
         return CAIRN_FAIL(error, CAIRN_ERROR_ARGUMENT, "the host lacks a function for reading");
     }
     return CAIRN_OK;
+}
+
+cairn_status cairn_host_open(const cairn_host *given, cairn_host *host, cairn_error *error) {
+    CAIRN_TRY(cairn_host_read_desc(given, host, error));
+    return host->refresh ? host->refresh(host->world, error) : CAIRN_OK;
 }
 
 cairn_status cairn_host_check_writable(const cairn_host *host, cairn_error *error) {

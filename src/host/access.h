@@ -8,6 +8,9 @@
 typedef CAIRN_ARRAY(cairn_entity) cairn_entity_list;
 
 /* Reads a caller's host as a descriptor, and checks that it has the functions for reading. */
+cairn_status cairn_host_read_desc(const cairn_host *given, cairn_host *host, cairn_error *error);
+
+/* The same, and has it catch up with its world, which may take as long as looking at all of it. */
 cairn_status cairn_host_open(const cairn_host *given, cairn_host *host, cairn_error *error);
 
 /* Checks that it has those for writing too. */

@@ -73,7 +73,7 @@ static void suggest_child(const cairn_host *host, cairn_entity parent, cairn_byt
 cairn_status cairn_path_find(const cairn_host *host, const char *path, cairn_entity *entity,
                              cairn_error *error) {
     cairn_host local;
-    CAIRN_TRY(cairn_host_open(host, &local, error));
+    CAIRN_TRY(cairn_host_read_desc(host, &local, error));
     if (!path || !entity) {
         return CAIRN_FAIL(error, CAIRN_ERROR_ARGUMENT, "the path or its result is NULL");
     }
@@ -109,7 +109,7 @@ cairn_status cairn_path_find(const cairn_host *host, const char *path, cairn_ent
 cairn_status cairn_path_write(const cairn_host *host, cairn_entity entity, cairn_buffer *path,
                               cairn_error *error) {
     cairn_host local;
-    CAIRN_TRY(cairn_host_open(host, &local, error));
+    CAIRN_TRY(cairn_host_read_desc(host, &local, error));
     if (!path) {
         return CAIRN_FAIL(error, CAIRN_ERROR_ARGUMENT, "the buffer is NULL");
     }

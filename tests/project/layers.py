@@ -31,6 +31,8 @@ FOLDER_OF_PUBLIC_HEADER = {
     "serializer.h": "schema",
     "blob.h": "ipld",
     "host.h": "host",
+    "adapter.h": "host",
+    "flecs.h": "umbrella",
     "snapshot.h": "snapshot",
     "tracker.h": "snapshot",
     "rollback.h": "snapshot",

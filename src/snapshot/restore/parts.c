@@ -6,7 +6,7 @@
 typedef struct part_pass {
     cairn_restorer *restorer;
     cairn_codec_env env;
-    bool tags_only;
+    bool traits_only;
     const uint32_t *next_record;
 
     /* For each part of the shape in hand, its place among those being written, plus one. */
@@ -79,10 +79,16 @@ static cairn_status decode_row(part_pass *pass, uint32_t record, const cairn_bat
 
 static cairn_status decode_batch(void *context, const cairn_batch *batch) {
     part_pass *pass = context;
-    for (size_t row = 0; row < batch->count && !pass->tags_only; row++) {
+    for (size_t row = 0; row < batch->count && !pass->traits_only; row++) {
         CAIRN_TRY(decode_row(pass, *pass->next_record++, batch, row));
     }
     return CAIRN_OK;
+}
+
+static bool is_trait(const cairn_restorer *restorer, const cairn_column *column) {
+    return !column->type && column->mark == CAIRN_MARK_NONE &&
+           column->part.first != restorer->is_a &&
+           cairn_host_describe(&restorer->host, column->part.first).origin == CAIRN_ORIGIN_BUILT_IN;
 }
 
 /* Takes a record's shape in hand, with a place for each part that this round writes. */
@@ -96,7 +102,8 @@ static cairn_status choose_all(part_pass *pass, uint32_t record) {
         return CAIRN_FAIL_MEMORY(restorer->error);
     }
     for (size_t i = 0; i < shape->part_count; i++) {
-        pass->places.items[i] = !pass->tags_only || shape->parts[i].section == CAIRN_SECTION_TAGS;
+        pass->places.items[i] =
+            !pass->traits_only || is_trait(restorer, &restorer->columns.items[i]);
         pass->held.items[i] = NULL;
     }
     return CAIRN_OK;
@@ -196,7 +203,7 @@ static cairn_status update_entity(part_pass *pass, const uint32_t *record) {
     pass->next_record = record;
     CAIRN_TRY(host->read(host->world, &restorer->entities[*record], 1, pass_over_held, pass,
                          restorer->error));
-    if (restorer->duties[*record] & CAIRN_DUTY_ASSIGN && !pass->tags_only) {
+    if (restorer->duties[*record] & CAIRN_DUTY_ASSIGN && !pass->traits_only) {
         CAIRN_TRY(choose_changed_values(pass, *record));
     }
     return write_chosen(pass, record, 1);
@@ -229,14 +236,14 @@ static cairn_status write_group(part_pass *pass, const uint32_t *records, size_t
 static cairn_status write_all(part_pass *pass) {
     const cairn_restorer *restorer = pass->restorer;
     const cairn_snapshot *image = restorer->image;
-    /* Traits are tags on definitions, and a host may need to know them before their first use. */
-    pass->tags_only = true;
+    /* A host may need to know a definition's traits before its first use. */
+    pass->traits_only = true;
     for (size_t i = 0; i < image->records.count; i++) {
         if (image->records.items[restorer->by_shape[i]].flags & CAIRN_RECORD_DEFINED) {
             CAIRN_TRY(write_group(pass, &restorer->by_shape[i], 1));
         }
     }
-    pass->tags_only = false;
+    pass->traits_only = false;
     const uint32_t *starts = restorer->shape_starts;
     for (size_t shape = 0; shape < image->shapes.count; shape++) {
         CAIRN_TRY(write_group(pass, restorer->by_shape + starts[shape],

@@ -54,10 +54,11 @@ cairn_status cairn_rewind_siblings(cairn_rollback *ring, uint64_t stamp) {
 
 /* ---- Rows ---- */
 
-static bool is_in_place(const cairn_ring_page *page, cairn_ring_sheet *rows) {
+static bool is_in_place(const cairn_rollback *ring, const cairn_ring_page *page,
+                        cairn_ring_sheet *rows) {
     const cairn_position *found = &page->group->found;
     return page->first_row + rows->count <= found->row_count &&
-           (!page->has_doubtful_rows ||
+           ((!page->has_doubtful_rows && !ring->rewinding.has_loose_tables) ||
             memcmp(found->rows + page->first_row, cairn_ring_items(rows),
                    rows->count * sizeof(cairn_entity)) == 0);
 }
@@ -71,14 +72,14 @@ bool cairn_rewind_page_order(cairn_rollback *ring, const cairn_ring_page *page,
     if (!group->found.table && cairn_ring_is_alive(ring, entities[0])) {
         rewinding->locate(ring->host.world, entities[0], &group->found);
     }
-    if (is_in_place(page, rows)) {
+    if (is_in_place(ring, page, rows)) {
         return true;
     }
     if (rewinding->arrange && !group->bystanders) {
         (void)rewinding->arrange(ring->host.world, group->table, page->first_row, entities,
                                  rows->count);
     }
-    bool is_done = is_in_place(page, rows);
+    bool is_done = is_in_place(ring, page, rows);
     group->is_disordered |= !is_done;
     return is_done;
 }

@@ -196,7 +196,8 @@ static void follow_structure(cairn_rollback *ring) {
             ring->rewinding.locate(ring->host.world, entity, &position);
         }
         cairn_ring_group *group = rewound && !rewound->lacks_parts ? rewound->record->group : NULL;
-        if (group && group->table != position.table && position.table) {
+        if (group && group->table != position.table && position.table &&
+            !ring->rewinding.has_loose_tables) {
             cairn_ring_bind_group(ring, group, position.table);
         }
         group = cairn_ring_group_for(ring, position.table);
