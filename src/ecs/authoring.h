@@ -51,12 +51,19 @@ void cairn_world_set_language(cairn_world *world, cairn_language *language);
 cairn_entity cairn_entity_find_child(const cairn_world *world, cairn_entity parent,
                                      cairn_bytes name);
 
+/* Makes an unnamed child, as cairn_entity_new does. */
+cairn_status cairn_entity_new_child(cairn_world *world, cairn_entity parent, cairn_entity *child);
+
 /* Finds the child of that name, or makes it as content with the id that derives from the name. */
 cairn_status cairn_entity_ensure_child(cairn_world *world, cairn_entity parent, cairn_bytes name,
                                        cairn_entity *child);
 
 /* Fails with CAIRN_ERROR_EXISTS if another entity has the id. No other entity's id changes. */
 cairn_status cairn_entity_set_id(cairn_world *world, cairn_entity entity, const cairn_id *id);
+
+/* The same for an entity that the transaction has made, but an id that is taken is no failure. */
+cairn_status cairn_entity_try_id(cairn_world *world, cairn_entity entity, const cairn_id *id,
+                                 bool *is_taken);
 
 /* Makes the entity CAIRN_ORIGIN_CONTENT. */
 cairn_status cairn_entity_claim(cairn_world *world, cairn_entity entity);
@@ -78,6 +85,10 @@ bool cairn_part_is_owned(const cairn_world *world, cairn_entity entity, cairn_pa
  * counts as a set. A transaction is open, and the pointer is not kept. */
 cairn_status cairn_part_ensure(cairn_world *world, cairn_entity entity, cairn_part part,
                                void **value);
+
+/* Sets a value that needs no care, as if it were copied into what cairn_part_ensure lends. */
+cairn_status cairn_part_put(cairn_world *world, cairn_entity entity, cairn_part part,
+                            const void *value, size_t size);
 
 /* Makes an entity a type, or gives a type another shape, which is refused while a value or another
  * type uses the old one. Nested layouts are those of cairn_type_layout, or anonymous. Each member

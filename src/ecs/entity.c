@@ -326,6 +326,17 @@ cairn_status cairn_entity_new(cairn_world *world, const cairn_entity_desc *desc,
     return status;
 }
 
+cairn_status cairn_entity_new_child(cairn_world *world, cairn_entity parent, cairn_entity *child) {
+    uint32_t index = cairn_index_of(parent);
+    if (world->journal.recycler || (parent && !cairn_is_alive(world, parent)) ||
+        cairn_is_local(world, index) || cairn_is_prefab(world, index)) {
+        return cairn_entity_new(world, &CAIRN_DESC(cairn_entity_desc, .parent = parent), child);
+    }
+    CAIRN_TRY(cairn_call_begin(world, __func__));
+    CAIRN_TRY(parent ? prepare_parent(world, index) : CAIRN_OK);
+    return cairn_call_end(world, spawn_unnamed(world, index, child));
+}
+
 cairn_status cairn_entity_ensure_child(cairn_world *world, cairn_entity parent, cairn_bytes name,
                                        cairn_entity *child) {
     CAIRN_TRY(cairn_call_begin(world, __func__));

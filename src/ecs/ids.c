@@ -99,6 +99,16 @@ cairn_status cairn_ids_derive(cairn_world *world, uint32_t parent, cairn_id_sour
     return CAIRN_OK;
 }
 
+static cairn_status replace_id(cairn_world *world, uint32_t entity, const cairn_id *id) {
+    CAIRN_TRY(cairn_journal_reserve(world));
+    cairn_journal_touch(world, entity);
+    cairn_ids_withdraw(world, entity);
+    cairn_ids_assign(world, entity, id);
+    cairn_ranking_note_id(world, entity);
+    cairn_rules_publish(world, entity);
+    return CAIRN_OK;
+}
+
 cairn_status cairn_entity_set_id(cairn_world *world, cairn_entity entity, const cairn_id *id) {
     CAIRN_TRY(cairn_call_begin(world, __func__));
     CAIRN_TRY(cairn_require_alive(world, entity, "entity"));
@@ -111,13 +121,15 @@ cairn_status cairn_entity_set_id(cairn_world *world, cairn_entity entity, const 
         return CAIRN_WORLD_FAIL(world, index, 0, CAIRN_ERROR_ARGUMENT, "an id cannot be all zero");
     }
     CAIRN_TRY(cairn_ids_require_free(world, id));
-    CAIRN_TRY(cairn_journal_reserve(world));
-    cairn_journal_touch(world, index);
-    cairn_ids_withdraw(world, index);
-    cairn_ids_assign(world, index, id);
-    cairn_ranking_note_id(world, index);
-    cairn_rules_publish(world, index);
-    return CAIRN_OK;
+    return replace_id(world, index, id);
+}
+
+cairn_status cairn_entity_try_id(cairn_world *world, cairn_entity entity, const cairn_id *id,
+                                 bool *is_taken) {
+    uint32_t holder = 0;
+    CAIRN_TRY(cairn_ids_find(world, id, &holder));
+    *is_taken = holder && holder != cairn_index_of(entity);
+    return holder ? CAIRN_OK : replace_id(world, cairn_index_of(entity), id);
 }
 
 cairn_id cairn_entity_id(const cairn_world *world, cairn_entity entity) {

@@ -112,13 +112,19 @@ static CAIRN_NOINLINE cairn_status set_new(cairn_world *world, uint32_t entity, 
     return set_any(world, entity, key, value, size);
 }
 
+static inline bool is_set_heard(const cairn_world *world) {
+    return CAIRN_UNLIKELY(world->queue.observed & CAIRN_ON_SET) &&
+           !(world->journal.is_authored &&
+             world->observers.counts[1] == world->observers.program_count);
+}
+
 CAIRN_INLINE cairn_status set(cairn_world *world, const char *call, cairn_entity entity,
                               cairn_part part, const void *value, size_t size) {
     CAIRN_TRY(cairn_call_begin_on(world, call, entity, part));
     uint32_t index = cairn_index_of(entity);
     cairn_part_key key = cairn_key_of_part(part);
     if (CAIRN_UNLIKELY(!value || is_singleton(index, key) || cairn_is_id_key(world, key) ||
-                       (world->queue.observed & CAIRN_ON_SET))) {
+                       is_set_heard(world))) {
         return set_any(world, index, key, value, size);
     }
     const cairn_entity_record *record = &world->entities.records[index];
@@ -228,16 +234,28 @@ void *cairn_ensure_pair(cairn_world *world, cairn_entity entity, cairn_entity re
     return ensure(world, __func__, entity, (cairn_part){relationship, target});
 }
 
+static cairn_status require_not_id(cairn_world *world, cairn_entity entity, cairn_part part) {
+    if (part.first == world->ids.component && !part.second) {
+        return CAIRN_WORLD_FAIL(world, cairn_index_of(entity), cairn_key_of_part(part),
+                                CAIRN_ERROR_ARGUMENT,
+                                "a script states an id with sync.Id, not with the id component");
+    }
+    return CAIRN_OK;
+}
+
+cairn_status cairn_part_put(cairn_world *world, cairn_entity entity, cairn_part part,
+                            const void *value, size_t size) {
+    CAIRN_TRY(require_not_id(world, entity, part));
+    return set(world, __func__, entity, part, value, size);
+}
+
 cairn_status cairn_part_ensure(cairn_world *world, cairn_entity entity, cairn_part part,
                                void **value) {
     *value = NULL;
     CAIRN_TRY(cairn_call_begin_on(world, __func__, entity, part));
     uint32_t index = cairn_index_of(entity);
     cairn_part_key key = cairn_key_of_part(part);
-    if (part.first == world->ids.component && !part.second) {
-        return CAIRN_WORLD_FAIL(world, index, key, CAIRN_ERROR_ARGUMENT,
-                                "a script states an id with sync.Id, not with the id component");
-    }
+    CAIRN_TRY(require_not_id(world, entity, part));
     CAIRN_TRY(cairn_traits_add(world, index, key));
     cairn_cell cell = cairn_cell_find(world, index, key);
     if (cell.column && cell.column->type) {

@@ -3,23 +3,23 @@
 
 #include "base/bytes.h"
 
+size_t cairn_id_write_message(uint8_t *message, const cairn_id *parent, cairn_id_source source,
+                              cairn_bytes material, uint64_t attempt) {
+    memcpy(message, parent ? parent : &(cairn_id){{0}}, sizeof *parent);
+    message[sizeof *parent] = (uint8_t)source;
+    cairn_store_big_endian(message + CAIRN_ID_ATTEMPT_AT, attempt);
+    if (material.size) {
+        memcpy(message + CAIRN_ID_MATERIAL_AT, material.data, material.size);
+    }
+    return CAIRN_ID_MATERIAL_AT + material.size;
+}
+
 cairn_id cairn_id_derive_from(const cairn_sha256_kernel *kernel, const cairn_id *parent,
                               cairn_id_source source, cairn_bytes material, uint64_t attempt) {
-    enum {
-        SOURCE_AT = sizeof(cairn_id),
-        ATTEMPT_AT = SOURCE_AT + 1,
-        MATERIAL_AT = ATTEMPT_AT + sizeof attempt
-    };
-    uint8_t message[MATERIAL_AT + CAIRN_MAX_NAME_SIZE];
-    cairn_id id = parent ? *parent : (cairn_id){{0}};
-    memcpy(message, &id, sizeof id);
-    message[SOURCE_AT] = (uint8_t)source;
-    cairn_store_big_endian(message + ATTEMPT_AT, attempt);
-    if (material.size) {
-        memcpy(message + MATERIAL_AT, material.data, material.size);
-    }
-    cairn_digest digest =
-        cairn_sha256(kernel, cairn_bytes_at(message, MATERIAL_AT + material.size));
+    uint8_t message[CAIRN_ID_MATERIAL_AT + CAIRN_MAX_NAME_SIZE];
+    size_t size = cairn_id_write_message(message, parent, source, material, attempt);
+    cairn_digest digest = cairn_sha256(kernel, cairn_bytes_at(message, size));
+    cairn_id id;
     memcpy(&id, &digest, sizeof id);
     return id;
 }

@@ -12,6 +12,16 @@ typedef enum cairn_id_source {
     CAIRN_ID_FROM_PREFAB = 'p'   /* The id of the prefab's unnamed child that it copies. */
 } cairn_id_source;
 
+/* The message that is hashed: the parent's id, the source, the attempt and the material. */
+enum {
+    CAIRN_ID_ATTEMPT_AT = sizeof(cairn_id) + 1,
+    CAIRN_ID_MATERIAL_AT = CAIRN_ID_ATTEMPT_AT + sizeof(uint64_t)
+};
+
+/* Writes that message, and returns its size. The id is the start of its SHA-256. */
+size_t cairn_id_write_message(uint8_t *message, const cairn_id *parent, cairn_id_source source,
+                              cairn_bytes material, uint64_t attempt);
+
 /* `parent` is NULL or none for a root. `material` is at most CAIRN_MAX_NAME_SIZE bytes. */
 cairn_id cairn_id_derive_from(const cairn_sha256_kernel *kernel, const cairn_id *parent,
                               cairn_id_source source, cairn_bytes material, uint64_t attempt);

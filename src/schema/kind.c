@@ -1,6 +1,8 @@
 /* What each kind of layout is made of. */
 #include "schema/kind.h"
 
+#include "schema/primitives.h"
+
 #include "base/bytes.h"
 #include "base/compiler.h"
 #include "schema/layout.h"
@@ -49,7 +51,7 @@ static const struct {
 #define PRIMITIVE(name, type)                                                                      \
     [name] = {CAIRN_LAYOUT_SIZES, .kind = (name), .size = sizeof(type), .alignment = _Alignof(type)}
 
-static const cairn_layout primitives[] = {
+const cairn_layout cairn_primitives[] = {
     PRIMITIVE(CAIRN_KIND_BOOL, bool),           PRIMITIVE(CAIRN_KIND_CHAR, char),
     PRIMITIVE(CAIRN_KIND_BYTE, uint8_t),        PRIMITIVE(CAIRN_KIND_U8, uint8_t),
     PRIMITIVE(CAIRN_KIND_U16, uint16_t),        PRIMITIVE(CAIRN_KIND_U32, uint32_t),
@@ -65,7 +67,7 @@ static const cairn_layout primitives[] = {
 };
 
 const cairn_layout *cairn_layout_of_kind(cairn_kind kind) {
-    return cairn_kind_is_primitive(kind) ? &primitives[kind] : NULL;
+    return cairn_kind_is_primitive(kind) ? &cairn_primitives[kind] : NULL;
 }
 
 const char *cairn_kind_name(cairn_kind kind) {
@@ -111,11 +113,11 @@ static uint64_t load_unsigned(const void *from, size_t size) {
 
 uint64_t cairn_integer_load(cairn_kind kind, const void *from) {
     uint64_t sign = cairn_kind_is_signed(kind) ? cairn_integer_max(kind) + 1 : 0;
-    return (load_unsigned(from, primitives[kind].size) ^ sign) - sign;
+    return (load_unsigned(from, cairn_primitives[kind].size) ^ sign) - sign;
 }
 
 void cairn_integer_store(cairn_kind kind, void *to, uint64_t bits) {
-    switch (primitives[kind].size) {
+    switch (cairn_primitives[kind].size) {
     case sizeof(uint8_t):
         *(uint8_t *)to = (uint8_t)bits;
         break;
@@ -132,7 +134,7 @@ void cairn_integer_store(cairn_kind kind, void *to, uint64_t bits) {
 }
 
 uint64_t cairn_integer_max(cairn_kind kind) {
-    return UINT64_MAX >> (64 - 8 * primitives[kind].size + cairn_kind_is_signed(kind));
+    return UINT64_MAX >> (64 - 8 * cairn_primitives[kind].size + cairn_kind_is_signed(kind));
 }
 
 uint64_t cairn_integer_saved_max(cairn_kind kind) {

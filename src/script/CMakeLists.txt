@@ -6,6 +6,7 @@ target_sources(cairn_objects PRIVATE
   code.c
   control.c
   decimal.c
+  deriver.c
   digest.c
   draft.c
   entity.c

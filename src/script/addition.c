@@ -251,10 +251,6 @@ static const struct added_statement {
 
 static const struct added_statement *find_added(const cairn_statement *statement) {
     const cairn_expression *subject = statement->subject;
-    if (!subject || subject->kind != CAIRN_EXPRESSION_NAME || !subject->as.name ||
-        !subject->as.name->rest) {
-        return NULL;
-    }
     for (size_t i = 0; i < CAIRN_COUNT(added_statements); i++) {
         if (cairn_is_spelled(subject, added_statements[i].spelling)) {
             return &added_statements[i];

@@ -8,6 +8,7 @@
 
 static inline bool cairn_is_spelled(const cairn_expression *expression, const char *spelling) {
     return expression && expression->kind == CAIRN_EXPRESSION_NAME && expression->as.name &&
+           expression->as.name->spelling.data[0] == (uint8_t)spelling[0] &&
            cairn_bytes_equal(expression->as.name->spelling, cairn_text(spelling));
 }
 

@@ -51,9 +51,10 @@ cairn_status cairn_file_load(cairn_run *run, const char *name, cairn_bytes text,
         return CAIRN_FAIL_MEMORY(run->error);
     }
     CAIRN_TRY(cairn_tree_parse(&made->source, &made->arena, &made->tree));
-    made->bindings =
-        cairn_arena_allocate(&made->arena, (size_t)made->tree.name_count + 1, sizeof(uint32_t));
-    return made->bindings ? CAIRN_OK : CAIRN_FAIL_MEMORY(run->error);
+    size_t count = (size_t)made->tree.name_count + 1;
+    made->bindings = cairn_arena_allocate(&made->arena, count, sizeof(uint32_t));
+    made->outer_hints = cairn_arena_allocate(&made->arena, count, sizeof(uint32_t));
+    return made->bindings && made->outer_hints ? CAIRN_OK : CAIRN_FAIL_MEMORY(run->error);
 }
 
 cairn_status cairn_copy_to_arena(cairn_run *run, cairn_arena *arena, const cairn_layout *layout,
@@ -89,13 +90,14 @@ static cairn_outer_name *find_outer_name(const cairn_definition *definition,
     cairn_index_search search = cairn_index_find(index, cairn_hash_integer(name->number));
     for (uint32_t item; cairn_index_next(index, &search, &item);) {
         if (definition->outer_names.items[item].variable.name == name) {
+            definition->file->outer_hints[name->number] = item;
             return &definition->outer_names.items[item];
         }
     }
     return NULL;
 }
 
-cairn_outer_name *cairn_outer_name_ensure(const cairn_run *run, cairn_definition *definition,
+cairn_outer_name *cairn_outer_name_search(const cairn_run *run, cairn_definition *definition,
                                           const cairn_name *name) {
     cairn_outer_name *found = find_outer_name(definition, name);
     if (found) {
@@ -180,6 +182,7 @@ cairn_status cairn_definition_add(cairn_run *run, cairn_entity entity,
         return CAIRN_FAIL_MEMORY(run->error);
     }
     *definition = made;
+    code->epoch++;
     made->entity = entity;
     made->replaces = cairn_definition_find(code, entity);
     if (made->replaces) {

@@ -11,6 +11,8 @@ struct cairn_script_file {
     cairn_tree tree;
     cairn_arena arena;
     uint32_t *bindings; /* By a name's number: one more than its variable's index, or zero. */
+    /* By a name's number too: where it was last found among the outer names of a definition. */
+    uint32_t *outer_hints;
     CAIRN_ARRAY(cairn_typed) kept;
     cairn_index kept_by_offset; /* Those that a statement gives each time that it runs. */
 };
@@ -63,7 +65,7 @@ struct cairn_code {
     cairn_language language;
     cairn_world *world;
     const cairn_allocator *allocator;
-    uint64_t epoch; /* Goes up with each run, and each time that a type is declared. */
+    uint64_t epoch; /* Goes up with each run, declared type and definition. */
     CAIRN_ARRAY(cairn_definition *) definitions;
     cairn_index definitions_by_entity;
     size_t template_count;
@@ -107,9 +109,19 @@ cairn_status cairn_definition_add(cairn_run *run, cairn_entity entity,
 /* NULL if the entity has none. */
 cairn_definition *cairn_definition_find(const cairn_code *code, cairn_entity entity);
 
-/* Finds or adds the entry for a name of the definition's file. NULL if there is no memory. */
-cairn_outer_name *cairn_outer_name_ensure(const cairn_run *run, cairn_definition *definition,
+cairn_outer_name *cairn_outer_name_search(const cairn_run *run, cairn_definition *definition,
                                           const cairn_name *name);
+
+/* Finds or adds the entry for a name of the definition's file. NULL if there is no memory. */
+static inline cairn_outer_name *cairn_outer_name_ensure(const cairn_run *run,
+                                                        cairn_definition *definition,
+                                                        const cairn_name *name) {
+    uint32_t hint = definition->file->outer_hints[name->number];
+    return hint < definition->outer_names.count &&
+                   definition->outer_names.items[hint].variable.name == name
+               ? &definition->outer_names.items[hint]
+               : cairn_outer_name_search(run, definition, name);
+}
 
 cairn_status cairn_maker_set(cairn_run *run, cairn_maker maker);
 bool cairn_maker_is_set(const cairn_code *code, cairn_maker maker);

@@ -1,33 +1,100 @@
-/* The digest of an entity's content, as docs/format.md defines it under "Stable ids". */
+/* The digests of entities' content, as docs/format.md defines them under "Stable ids".
+ *
+ * The trees are taken a level at a time, from the leaves up, so that hashes come in batches. */
 #include "script/digest.h"
 
 #include "base/hash.h"
+#include "schema/codec.h"
+#include "schema/keys.h"
 
-/* Records the bytes from `start` on as one item of a list. They may yet move, so its key holds
- * their offset until write_list. */
-static cairn_status end_item(cairn_digester *self, size_t start) {
-    CAIRN_TRY(cairn_buffer_status(&self->item_bytes, self->run->error));
-    return CAIRN_RUN_PUSH(self->run, &self->items,
-                          (cairn_key){0, {NULL, self->item_bytes.size - start}, start});
+enum {
+    BATCH = 128,
+    KEPT_PLANS = 64,
+    /* The encoding of an unnamed child starts with four bytes that never differ. */
+    UNNAMED_CHILD_HEAD = 4
+};
+
+/* One Owned item of the entities that have the same parts. */
+typedef struct step {
+    size_t column;
+    cairn_bytes head; /* All that comes before the value. */
+    const cairn_codec *codec;
+} step;
+
+typedef struct plan {
+    uint64_t shape;
+    step *steps; /* In the order of their heads. */
+    size_t count;
+    bool has_ties; /* Unsettled references make two heads equal, so the values decide the order. */
+    bool is_ordered;
+} plan;
+
+typedef struct type_codec {
+    cairn_entity type;
+    const cairn_codec *codec;
+} type_codec;
+
+typedef struct digester {
+    cairn_run *run;
+    const cairn_digest_job *job;
+    cairn_codec_env env;
+
+    /* Breadth first, so the children of one entity lie together, and so does each level. */
+    CAIRN_ARRAY(cairn_entity) entities;
+    CAIRN_ARRAY(size_t) first_child; /* One more than the entities. */
+    CAIRN_ARRAY(size_t) level_starts;
+    cairn_digest *digests;
+
+    CAIRN_ARRAY(type_codec) codecs;
+    cairn_index codecs_by_type;
+    plan plans[KEPT_PLANS]; /* By shape. */
+
+    /* The messages of the batch that starts at `first`, of which `written` are complete. */
+    cairn_buffer out;
+    size_t ends[BATCH];
+    size_t first;
+    size_t written;
+
+    CAIRN_ARRAY(cairn_key) keys;
+    cairn_buffer unsorted;
+} digester;
+
+/* ---- Lists in byte order ---- */
+
+/* Notes the bytes from `start` on as an item. They may yet move, so its key holds their offset. */
+static cairn_status end_item(digester *self, size_t start) {
+    return CAIRN_RUN_PUSH(self->run, &self->keys,
+                          (cairn_key){0, {NULL, self->out.size - start}, start});
 }
 
-static void write_list(cairn_digester *self, size_t first, size_t end, bool is_sorted) {
-    for (size_t i = first; i < end; i++) {
-        self->items.items[i].bytes.data = self->item_bytes.data + self->items.items[i].item;
+/* Sorts the noted items, which end the output and agree in their first `shared` bytes. */
+static cairn_status sort_items(digester *self, size_t shared) {
+    cairn_key *keys = self->keys.items;
+    size_t count = self->keys.count;
+    self->keys.count = 0;
+    CAIRN_TRY(cairn_buffer_status(&self->out, self->run->error));
+    if (count < 2) {
+        return CAIRN_OK;
     }
-    if (is_sorted && end > first) {
-        cairn_keys_sort(self->items.items + first, end - first);
+    size_t start = keys[0].item;
+    self->unsorted.size = 0;
+    cairn_buffer_append(&self->unsorted, self->out.data + start, self->out.size - start);
+    CAIRN_TRY(cairn_buffer_status(&self->unsorted, self->run->error));
+    for (size_t i = 0; i < count; i++) {
+        keys[i].bytes.data = self->unsorted.data + (keys[i].item - start);
+        keys[i].number = shared ? cairn_load_big_endian(keys[i].bytes.data + shared) : 0;
     }
-    cairn_cbor_write_head(&self->message, CAIRN_CBOR_LIST, end - first);
-    for (size_t i = first; i < end; i++) {
-        cairn_bytes item = self->items.items[i].bytes;
-        cairn_buffer_append(&self->message, item.data, item.size);
+    cairn_keys_sort(keys, count);
+    self->out.size = start;
+    for (size_t i = 0; i < count; i++) {
+        cairn_buffer_append(&self->out, keys[i].bytes.data, keys[i].bytes.size);
     }
+    return CAIRN_OK;
 }
 
-/* ---- Parts ---- */
+/* ---- Plans ---- */
 
-static cairn_status codec_of(cairn_digester *self, cairn_entity type, const cairn_codec **codec) {
+static cairn_status codec_of(digester *self, cairn_entity type, const cairn_codec **codec) {
     cairn_run *run = self->run;
     uint32_t hash = cairn_hash_integer(type);
     cairn_index_search search = cairn_index_find(&self->codecs_by_type, hash);
@@ -40,7 +107,7 @@ static cairn_status codec_of(cairn_digester *self, cairn_entity type, const cair
     uint32_t item = (uint32_t)self->codecs.count;
     CAIRN_TRY(
         cairn_codec_compile(&run->arena, cairn_type_layout(run->world, type), codec, run->error));
-    CAIRN_TRY(CAIRN_RUN_PUSH(run, &self->codecs, (cairn_type_codec){type, *codec}));
+    CAIRN_TRY(CAIRN_RUN_PUSH(run, &self->codecs, (type_codec){type, *codec}));
     return cairn_index_add(run->allocator, &self->codecs_by_type, hash, item)
                ? CAIRN_OK
                : CAIRN_FAIL_MEMORY(run->error);
@@ -52,109 +119,212 @@ static bool is_ephemeral(const cairn_world *world, cairn_entity entity) {
                   : entity && cairn_has_pair(world, entity, CAIRN_SYNC, CAIRN_EPHEMERAL);
 }
 
-static void write_reference(cairn_digester *self, cairn_entity entity) {
+static void write_reference(const digester *self, cairn_entity entity, cairn_buffer *out) {
     cairn_id id;
-    if (self->env.id_of(self->env.context, entity, &id)) {
-        cairn_cbor_write_id(&self->item_bytes, &id);
+    if (self->job->id_of(self->job->context, entity, &id)) {
+        cairn_cbor_write_id(out, &id);
     } else {
-        cairn_buffer_append_byte(&self->item_bytes, CAIRN_CBOR_NULL);
+        cairn_buffer_append_byte(out, CAIRN_CBOR_NULL);
     }
 }
 
-static cairn_status write_part(cairn_digester *self, const cairn_column *column) {
-    cairn_buffer *out = &self->item_bytes;
-    size_t start = out->size;
+static void write_head(const digester *self, const cairn_column *column, cairn_buffer *out) {
     cairn_cbor_write_head(out, CAIRN_CBOR_LIST, column->type ? 3 : 2);
     cairn_cbor_write_head(out, CAIRN_CBOR_UNSIGNED, column->mark);
     cairn_cbor_write_head(out, CAIRN_CBOR_LIST, column->part.second ? 2 : 1);
-    write_reference(self, column->part.first);
+    write_reference(self, column->part.first, out);
     if (column->part.second) {
-        write_reference(self, column->part.second);
+        write_reference(self, column->part.second, out);
     }
-    if (column->type) {
-        const cairn_codec *codec = NULL;
-        CAIRN_TRY(codec_of(self, column->type, &codec));
-        CAIRN_TRY(cairn_codec_encode(codec, cairn_column_value(column, 0), &self->env, out,
-                                     self->run->error));
-    }
-    return end_item(self, start);
 }
 
-static cairn_status write_parts(void *context, const cairn_batch *batch) {
-    cairn_digester *self = context;
+/* Leaves a key for each column that counts, in order, whose bytes lie in `unsorted`. */
+static cairn_status sort_columns(digester *self, const cairn_batch *batch) {
+    cairn_run *run = self->run;
+    cairn_buffer *heads = &self->unsorted;
+    heads->size = 0;
     for (size_t i = 0; i < batch->column_count; i++) {
         const cairn_column *column = &batch->columns[i];
-        if (!is_ephemeral(self->run->world, column->part.first) &&
-            !is_ephemeral(self->run->world, column->type)) {
-            CAIRN_TRY(write_part(self, column));
+        if (!is_ephemeral(run->world, column->part.first) &&
+            !is_ephemeral(run->world, column->type)) {
+            size_t start = heads->size;
+            write_head(self, column, heads);
+            CAIRN_TRY(
+                CAIRN_RUN_PUSH(run, &self->keys, (cairn_key){0, {NULL, heads->size - start}, i}));
         }
     }
+    CAIRN_TRY(cairn_buffer_status(heads, run->error));
+    for (size_t i = 0, at = 0; i < self->keys.count; at += self->keys.items[i++].bytes.size) {
+        self->keys.items[i].bytes.data = heads->data + at;
+    }
+    cairn_keys_sort(self->keys.items, self->keys.count);
     return CAIRN_OK;
 }
 
-/* ---- Children ---- */
-
-static cairn_status write_child(cairn_digester *self, cairn_entity child) {
-    cairn_digest digest;
-    CAIRN_TRY(cairn_digest_entity(self, child, &digest));
-    cairn_buffer *out = &self->item_bytes;
-    size_t start = out->size;
-    cairn_cbor_write_head(out, CAIRN_CBOR_LIST, 2);
-    cairn_cbor_write_text(out, cairn_text(cairn_entity_name(self->run->world, child)));
-    cairn_cbor_write_bytes(out, cairn_bytes_at(&digest, sizeof digest));
-    return end_item(self, start);
-}
-
-static cairn_status write_children(cairn_digester *self, cairn_entity parent) {
+/* The steps and their heads share one allocation. */
+static cairn_status make_plan(digester *self, const cairn_batch *batch, plan *made) {
     cairn_run *run = self->run;
-    size_t first = self->children.count;
-    size_t count = cairn_entity_children(run->world, parent, NULL, 0);
-    if (count == 0) {
-        return CAIRN_OK;
-    }
-    if (!CAIRN_RESERVE(run->allocator, &self->children, count)) {
+    cairn_deallocate(run->allocator, made->steps);
+    *made = (plan){0};
+    CAIRN_TRY(sort_columns(self, batch));
+    const cairn_key *keys = self->keys.items;
+    size_t count = self->keys.count;
+    self->keys.count = 0;
+    step *steps = cairn_allocate(run->allocator, 1, (count * sizeof *steps) + self->unsorted.size);
+    if (!steps) {
         return CAIRN_FAIL_MEMORY(run->error);
     }
-    self->children.count +=
-        cairn_entity_children(run->world, parent, self->children.items + first, count);
-    for (size_t i = 0; i < count; i++) {
-        CAIRN_TRY(write_child(self, self->children.items[first + i]));
+    *made = (plan){.shape = batch->shape,
+                   .steps = steps,
+                   .count = count,
+                   .has_ties = cairn_keys_find_repeat(keys, count) != NULL,
+                   .is_ordered = cairn_part_is_owned(run->world, batch->entities[0],
+                                                     (cairn_part){CAIRN_ORDERED_CHILDREN, 0})};
+    uint8_t *head = (uint8_t *)(steps + count);
+    for (size_t i = 0; i < count; head += keys[i++].bytes.size) {
+        memcpy(head, keys[i].bytes.data, keys[i].bytes.size);
+        steps[i] = (step){keys[i].item, {head, keys[i].bytes.size}, NULL};
+        cairn_entity type = batch->columns[keys[i].item].type;
+        CAIRN_TRY(type ? codec_of(self, type, &steps[i].codec) : CAIRN_OK);
     }
-    self->children.count = first;
     return CAIRN_OK;
 }
 
-cairn_status cairn_digest_entity(cairn_digester *digester, cairn_entity entity,
-                                 cairn_digest *digest) {
-    cairn_run *run = digester->run;
-    size_t first_byte = digester->item_bytes.size;
-    size_t first_child = digester->items.count;
-    digester->item_bytes.allocator = digester->message.allocator = *run->allocator;
-    CAIRN_TRY(write_children(digester, entity));
-    size_t first_part = digester->items.count;
-    CAIRN_TRY(run->host->read(run->host->world, &entity, 1, write_parts, digester, run->error));
+/* ---- Messages ---- */
 
-    bool is_ordered =
-        cairn_part_is_owned(run->world, entity, (cairn_part){CAIRN_ORDERED_CHILDREN, 0});
-    digester->message.size = 0;
-    cairn_cbor_write_head(&digester->message, CAIRN_CBOR_LIST, 2);
-    write_list(digester, first_part, digester->items.count, true);
-    write_list(digester, first_child, first_part, !is_ordered);
-    CAIRN_TRY(cairn_buffer_status(&digester->message, run->error));
-    *digest = cairn_sha256(digester->kernel, cairn_buffer_bytes(&digester->message));
-    digester->note(digester->env.context, entity, digest);
+static cairn_status write_parts(digester *self, const plan *parts, const cairn_batch *batch,
+                                size_t row) {
+    cairn_cbor_write_head(&self->out, CAIRN_CBOR_LIST, parts->count);
+    for (const step *at = parts->steps; at < parts->steps + parts->count; at++) {
+        size_t start = self->out.size;
+        cairn_buffer_append(&self->out, at->head.data, at->head.size);
+        if (at->codec) {
+            const void *value = cairn_column_value(&batch->columns[at->column], row);
+            CAIRN_TRY(
+                cairn_codec_encode(at->codec, value, &self->env, &self->out, self->run->error));
+        }
+        CAIRN_TRY(parts->has_ties ? end_item(self, start) : CAIRN_OK);
+    }
+    return parts->has_ties ? sort_items(self, 0) : CAIRN_OK;
+}
 
-    digester->items.count = first_child;
-    digester->item_bytes.size = first_byte;
+static cairn_status write_children(digester *self, size_t parent, bool is_ordered) {
+    size_t first = self->first_child.items[parent];
+    size_t end = self->first_child.items[parent + 1];
+    size_t shared = UNNAMED_CHILD_HEAD;
+    cairn_cbor_write_head(&self->out, CAIRN_CBOR_LIST, end - first);
+    for (size_t i = first; i < end; i++) {
+        const char *name = cairn_entity_name(self->run->world, self->entities.items[i]);
+        size_t start = self->out.size;
+        shared = name ? 0 : shared;
+        cairn_cbor_write_head(&self->out, CAIRN_CBOR_LIST, 2);
+        cairn_cbor_write_text(&self->out, cairn_text(name));
+        cairn_cbor_write_bytes(&self->out, cairn_bytes_at(&self->digests[i], sizeof(cairn_digest)));
+        CAIRN_TRY(is_ordered ? CAIRN_OK : end_item(self, start));
+    }
+    return self->keys.count ? sort_items(self, shared) : CAIRN_OK;
+}
+
+static cairn_status write_messages(void *context, const cairn_batch *batch) {
+    digester *self = context;
+    plan *parts = &self->plans[cairn_hash_integer(batch->shape) % KEPT_PLANS];
+    if (!batch->shape || parts->shape != batch->shape) {
+        CAIRN_TRY(make_plan(self, batch, parts));
+    }
+    for (size_t row = 0; row < batch->count; row++) {
+        cairn_cbor_write_head(&self->out, CAIRN_CBOR_LIST, 2);
+        CAIRN_TRY(write_parts(self, parts, batch, row));
+        CAIRN_TRY(write_children(self, self->first + self->written, parts->is_ordered));
+        self->ends[self->written++] = self->out.size;
+    }
     return CAIRN_OK;
 }
 
-void cairn_digester_free(cairn_digester *digester) {
-    const cairn_allocator *allocator = digester->run->allocator;
-    cairn_deallocate(allocator, digester->codecs.items);
-    cairn_index_free(allocator, &digester->codecs_by_type);
-    cairn_deallocate(allocator, digester->children.items);
-    cairn_deallocate(allocator, digester->items.items);
-    cairn_buffer_free(&digester->item_bytes);
-    cairn_buffer_free(&digester->message);
+/* The children of these entities have their digests. */
+static cairn_status digest_batch(digester *self, size_t first, size_t count) {
+    const cairn_host *host = self->run->host;
+    const cairn_entity *entities = self->entities.items + first;
+    self->first = first;
+    self->written = self->out.size = 0;
+    CAIRN_TRY(host->read(host->world, entities, count, write_messages, self, self->run->error));
+    CAIRN_TRY(cairn_buffer_status(&self->out, self->run->error));
+    cairn_bytes messages[BATCH];
+    for (size_t i = 0, start = 0; i < count; start = self->ends[i++]) {
+        messages[i] = cairn_bytes_at(self->out.data + start, self->ends[i] - start);
+    }
+    cairn_sha256_batch(self->job->kernel, messages, count, self->digests + first);
+    for (size_t i = 0; i < count; i++) {
+        self->job->note(self->job->context, entities[i], &self->digests[first + i]);
+    }
+    return CAIRN_OK;
+}
+
+/* ---- Trees ---- */
+
+static cairn_status list_children(digester *self, cairn_entity parent) {
+    cairn_run *run = self->run;
+    size_t count = cairn_entity_children(run->world, parent, NULL, 0);
+    if (count) {
+        if (!CAIRN_RESERVE(run->allocator, &self->entities, count)) {
+            return CAIRN_FAIL_MEMORY(run->error);
+        }
+        cairn_entity *end = self->entities.items + self->entities.count;
+        self->entities.count += cairn_entity_children(run->world, parent, end, count);
+    }
+    return CAIRN_RUN_PUSH(run, &self->first_child, self->entities.count);
+}
+
+static cairn_status list_levels(digester *self, const cairn_entity *tops, size_t count) {
+    cairn_run *run = self->run;
+    for (size_t i = 0; i < count; i++) {
+        CAIRN_TRY(CAIRN_RUN_PUSH(run, &self->entities, tops[i]));
+    }
+    CAIRN_TRY(CAIRN_RUN_PUSH(run, &self->first_child, count));
+    for (size_t at = 0; at < self->entities.count;) {
+        CAIRN_TRY(CAIRN_RUN_PUSH(run, &self->level_starts, at));
+        for (size_t end = self->entities.count; at < end; at++) {
+            CAIRN_TRY(list_children(self, self->entities.items[at]));
+        }
+    }
+    self->digests = cairn_allocate(run->allocator, self->entities.count, sizeof *self->digests);
+    return self->digests ? CAIRN_OK : CAIRN_FAIL_MEMORY(run->error);
+}
+
+static cairn_status digest_levels(digester *self) {
+    size_t end = self->entities.count;
+    while (self->level_starts.count) {
+        size_t start = self->level_starts.items[--self->level_starts.count];
+        for (size_t at = start; at < end; at += BATCH) {
+            CAIRN_TRY(digest_batch(self, at, end - at < BATCH ? end - at : BATCH));
+        }
+        end = start;
+    }
+    return CAIRN_OK;
+}
+
+cairn_status cairn_digest_trees(cairn_run *run, const cairn_digest_job *job,
+                                const cairn_entity *tops, size_t count) {
+    const cairn_allocator *allocator = run->allocator;
+    digester self = {.run = run,
+                     .job = job,
+                     .env = {.id_of = job->id_of, .context = job->context, .allocator = allocator},
+                     .out.allocator = *allocator,
+                     .unsorted.allocator = *allocator};
+    cairn_status status = list_levels(&self, tops, count);
+    if (status == CAIRN_OK) {
+        status = digest_levels(&self);
+    }
+    cairn_deallocate(allocator, self.entities.items);
+    cairn_deallocate(allocator, self.first_child.items);
+    cairn_deallocate(allocator, self.level_starts.items);
+    cairn_deallocate(allocator, self.digests);
+    cairn_deallocate(allocator, self.codecs.items);
+    cairn_index_free(allocator, &self.codecs_by_type);
+    for (size_t i = 0; i < KEPT_PLANS; i++) {
+        cairn_deallocate(allocator, self.plans[i].steps);
+    }
+    cairn_buffer_free(&self.out);
+    cairn_deallocate(allocator, self.keys.items);
+    cairn_buffer_free(&self.unsorted);
+    return status;
 }

@@ -33,9 +33,8 @@ static cairn_status find_or_make(cairn_run *run, const cairn_expression *name,
         path = name->as.name;
     }
     if (!name) {
-        cairn_entity_desc desc = CAIRN_DESC(cairn_entity_desc, .parent = run->scope.parent);
         run->made_unnamed = true;
-        CAIRN_TRY_WORLD(run, cairn_entity_new(run->world, &desc, entity));
+        CAIRN_TRY_WORLD(run, cairn_entity_new_child(run->world, run->scope.parent, entity));
         return CAIRN_OK;
     }
     if (cairn_is_id_reference(name)) {

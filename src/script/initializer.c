@@ -23,6 +23,30 @@ static size_t count_elements(const cairn_expression *list) {
     return count;
 }
 
+/* Whether the expression is a number, a word or a chain of operators. None is an added value. */
+static bool is_simple(const cairn_expression *expression) {
+    uint8_t kind = expression->kind;
+    if (kind == CAIRN_EXPRESSION_NAME || kind == CAIRN_EXPRESSION_VARIABLE) {
+        return expression->as.name && !expression->as.name->rest;
+    }
+    return kind == CAIRN_EXPRESSION_REAL || kind == CAIRN_EXPRESSION_SIGNED ||
+           kind == CAIRN_EXPRESSION_CHAIN;
+}
+
+/* As cairn_assign, by a short cut for most members. */
+CAIRN_INLINE cairn_status assign_element(cairn_run *run, const cairn_expression *expression,
+                                         cairn_typed to) {
+    if (to.layout->kind > CAIRN_KIND_F64 || !is_simple(expression)) {
+        return cairn_assign(run, expression, to);
+    }
+    cairn_operand operand;
+    size_t temporaries = run->temporaries.count;
+    CAIRN_TRY_AT(run, expression->offset, cairn_evaluate(run, expression, to.layout, &operand));
+    CAIRN_TRY_AT(run, expression->offset, cairn_operand_store(run, &operand, to.layout, to.data));
+    cairn_run_release(run, temporaries);
+    return CAIRN_OK;
+}
+
 /* ---- Structs ---- */
 
 cairn_status cairn_member_find(cairn_run *run, const cairn_layout *layout, cairn_bytes name,
@@ -72,7 +96,7 @@ static cairn_status assign_keyed(cairn_run *run, const cairn_expression *keyed, 
         to = value_at(member->layout, to.data, member->offset);
     }
     const cairn_expression *value = keyed->as.first->next;
-    return keyed->operation == ':' ? cairn_assign(run, value, to)
+    return keyed->operation == ':' ? assign_element(run, value, to)
                                    : update(run, keyed->operation, value, to);
 }
 
@@ -87,7 +111,7 @@ static cairn_status assign_member(cairn_run *run, const cairn_expression *elemen
                               *position ? to.layout->members[*position - 1].name : "");
     }
     const cairn_member *member = &to.layout->members[*position];
-    return cairn_assign(run, element, value_at(member->layout, to.data, member->offset));
+    return assign_element(run, element, value_at(member->layout, to.data, member->offset));
 }
 
 static cairn_status assign_object(cairn_run *run, const cairn_expression *object, cairn_typed to) {
@@ -271,6 +295,10 @@ static cairn_status assign_proxy(cairn_run *run, const cairn_expression *initial
 
 static cairn_status assign_kind(cairn_run *run, const cairn_expression *expression,
                                 cairn_typed to) {
+    if (expression->kind == CAIRN_EXPRESSION_OBJECT && expression->as.first &&
+        to.layout->kind == CAIRN_KIND_STRUCT) {
+        return assign_object(run, expression, to);
+    }
     if (expression->kind == CAIRN_EXPRESSION_MATCH) {
         size_t temporaries = run->temporaries.count;
         CAIRN_TRY(cairn_match_choose(run, expression, &expression));

@@ -93,12 +93,9 @@ static bool is_remembered(const cairn_run *run, const cairn_outer_name *outer) {
            (outer->built_in || cairn_entity_is_alive(run->world, outer->entity));
 }
 
-cairn_entity cairn_find_in_scope(const cairn_run *run, const cairn_name *path,
-                                 const cairn_name **members) {
-    cairn_outer_name *outer = memory_of(run, path);
-    if (is_remembered(run, outer)) {
-        return outer->entity;
-    }
+static CAIRN_NOINLINE cairn_entity search_places(const cairn_run *run, const cairn_name *path,
+                                                 const cairn_name **members,
+                                                 cairn_outer_name *outer) {
     search at = {outer && outer->is_local ? AT_INSTANCE : AT_META, 0, 0};
     while (next_place(run, &at)) {
         const cairn_name *left = path;
@@ -117,6 +114,12 @@ cairn_entity cairn_find_in_scope(const cairn_run *run, const cairn_name *path,
         }
     }
     return 0;
+}
+
+cairn_entity cairn_find_in_scope(const cairn_run *run, const cairn_name *path,
+                                 const cairn_name **members) {
+    cairn_outer_name *outer = memory_of(run, path);
+    return is_remembered(run, outer) ? outer->entity : search_places(run, path, members, outer);
 }
 
 /* ---- The library ---- */

@@ -235,20 +235,8 @@ cairn_status cairn_operand_store_any(cairn_run *run, const cairn_operand *operan
     }
 }
 
-cairn_status cairn_operand_cast(cairn_run *run, cairn_operand *operand, cairn_kind kind) {
-    const cairn_layout *layout = cairn_layout_of_kind(kind);
-    cairn_kind from = operand->layout->kind;
-    operand->is_literal = false;
-    if (kind == CAIRN_KIND_F64 && cairn_kind_is_signed(from)) {
-        operand->as.real = (double)(int64_t)operand->as.bits;
-        from = kind;
-    }
-    /* An f32 may be waiting to be rounded. */
-    if ((from == kind && kind != CAIRN_KIND_F32) ||
-        (kind == CAIRN_KIND_F64 && cairn_kind_is_real(from))) {
-        operand->layout = layout;
-        return CAIRN_OK;
-    }
+cairn_status cairn_operand_cast_any(cairn_run *run, cairn_operand *operand, cairn_kind kind) {
+    const cairn_layout *layout = &cairn_primitives[kind];
     union {
         bool truth;
         uint64_t bits;

@@ -4,6 +4,7 @@
 
 #include "base/number.h"
 #include "schema/kind.h"
+#include "schema/primitives.h"
 #include "script/run.h"
 
 #include <float.h>
@@ -35,7 +36,7 @@ static inline cairn_kind cairn_layout_scalar_kind(const cairn_layout *layout) {
 }
 
 static inline cairn_operand cairn_operand_of_bits(cairn_kind kind, uint64_t bits) {
-    return (cairn_operand){.layout = cairn_layout_of_kind(kind), .as.bits = bits};
+    return (cairn_operand){.layout = &cairn_primitives[kind], .as.bits = bits};
 }
 
 /* What to call a type in a message. */
@@ -51,6 +52,19 @@ static inline bool cairn_kind_is_wide(cairn_kind kind) {
 }
 
 static inline cairn_operand cairn_operand_load(const cairn_layout *layout, const void *from) {
+    if (layout->kind == CAIRN_KIND_F32) {
+        float real = 0;
+        memcpy(&real, from, sizeof real);
+        /* The general way keeps the bits of a NaN. */
+        if (real >= -FLT_MAX && real <= FLT_MAX) {
+            return (cairn_operand){.layout = layout, .as.real = real};
+        }
+    }
+    if (layout->kind == CAIRN_KIND_I32) {
+        int32_t integer = 0;
+        memcpy(&integer, from, sizeof integer);
+        return (cairn_operand){.layout = layout, .as.bits = (uint64_t)(int64_t)integer};
+    }
     if (!cairn_kind_is_wide(layout->kind)) {
         return cairn_operand_load_any(layout, from);
     }
@@ -77,8 +91,8 @@ static inline cairn_status cairn_operand_store(cairn_run *run, const cairn_opera
         memcpy(to, &operand->as.bits, sizeof operand->as.bits);
         return CAIRN_OK;
     }
-    if (cairn_kind_is_wide(from) && layout->kind == CAIRN_KIND_F32) {
-        double real = from == CAIRN_KIND_F64 ? operand->as.real : (double)(int64_t)operand->as.bits;
+    if ((cairn_kind_is_wide(from) || from == CAIRN_KIND_F32) && layout->kind == CAIRN_KIND_F32) {
+        double real = from == CAIRN_KIND_I64 ? (double)(int64_t)operand->as.bits : operand->as.real;
         if (real >= -FLT_MAX && real <= FLT_MAX) {
             memcpy(to, &(float){(float)real}, sizeof(float));
             return CAIRN_OK;
@@ -87,7 +101,27 @@ static inline cairn_status cairn_operand_store(cairn_run *run, const cairn_opera
     return cairn_operand_store_any(run, operand, layout, to);
 }
 
+cairn_status cairn_operand_cast_any(cairn_run *run, cairn_operand *operand, cairn_kind kind);
+
 /* Converts in place to a bool or a number. */
-cairn_status cairn_operand_cast(cairn_run *run, cairn_operand *operand, cairn_kind kind);
+static inline cairn_status cairn_operand_cast(cairn_run *run, cairn_operand *operand,
+                                              cairn_kind kind) {
+    cairn_kind from = operand->layout->kind;
+    bool is_signed = cairn_kind_is_signed(from);
+    if ((kind == CAIRN_KIND_F64 || kind == CAIRN_KIND_F32) &&
+        (is_signed || cairn_kind_is_real(from))) {
+        double real = is_signed ? (double)(int64_t)operand->as.bits : operand->as.real;
+        if (kind == CAIRN_KIND_F32 && !(real >= -FLT_MAX && real <= FLT_MAX)) {
+            return cairn_operand_cast_any(run, operand, kind);
+        }
+        /* An f32 may be waiting to be rounded, even if it has that kind already. */
+        operand->as.real = kind == CAIRN_KIND_F32 ? (float)real : real;
+    } else if (from != kind && !(is_signed && kind == CAIRN_KIND_I64)) {
+        return cairn_operand_cast_any(run, operand, kind);
+    }
+    operand->layout = &cairn_primitives[kind];
+    operand->is_literal = false;
+    return CAIRN_OK;
+}
 
 #endif

@@ -298,7 +298,7 @@ static bool apply_to_doubles(uint8_t operation, cairn_operand *left, const cairn
     if (real == 0 || !apply_to_reals(operation, &left->as.real, real)) {
         return false;
     }
-    left->layout = cairn_layout_of_kind(CAIRN_KIND_F64);
+    left->layout = &cairn_primitives[CAIRN_KIND_F64];
     left->is_literal = false;
     return true;
 }

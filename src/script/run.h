@@ -140,6 +140,17 @@ typedef struct cairn_additions {
     cairn_index outside_by_entity;
 } cairn_additions;
 
+/* A component that needs nothing of the language but the bytes of its value. */
+typedef struct cairn_plain_type {
+    cairn_entity type;
+    uint64_t epoch;             /* The code's, when this was found out. */
+    const cairn_layout *layout; /* NULL if the type is not plain. */
+} cairn_plain_type;
+
+enum {
+    CAIRN_PLAIN_TYPE_SLOTS = 64
+};
+
 typedef struct cairn_run {
     cairn_world *world;
     const cairn_host *host;
@@ -173,6 +184,7 @@ typedef struct cairn_run {
     size_t stack_used;
     cairn_buffer text;
     cairn_arena path_memory;
+    cairn_plain_type plain_types[CAIRN_PLAIN_TYPE_SLOTS]; /* By the type's index. */
 
     CAIRN_ARRAY(struct cairn_draft *) drafts;
     cairn_index drafts_by_type;

@@ -5,44 +5,48 @@
 #include "script/settle.h"
 
 #include "base/hash.h"
-#include "host/identity.h"
+#include "script/deriver.h"
 #include "script/digest.h"
 
 typedef enum progress {
-    UNSETTLED,
+    UNRANKED,
     VISITING,
-    NEEDS_DIGEST, /* Its own, or that of an entity that its id derives from. */
+    RANKED,
     SETTLED
 } progress;
 
 /* An entity that the script made, and whose id may be wrong. */
 typedef struct record {
     cairn_creation made;
-    progress progress;
-    bool has_digest;
+    /* The records that its id derives from, or NULL: its parent's, and its prefab child's. */
+    struct record *sources[2];
+    uint32_t rank; /* Above those of its sources. */
+    uint8_t progress;
+    bool is_from_content;
+    bool needs_digest; /* Its own, or that of an entity that its id derives from. */
     cairn_digest digest;
 } record;
 
-/* Where the search for a free attempt goes on, for the siblings that start from the same id. */
-typedef struct rivalry {
-    cairn_id first_id;
-    uint64_t next_attempt;
-} rivalry;
-
 typedef struct settler {
     cairn_run *run;
-    const cairn_sha256_kernel *kernel;
+    cairn_deriver deriver;
     bool derives_all; /* A stated id or a move can change the id of any new entity. */
     CAIRN_ARRAY(record) records;
     cairn_index records_by_entity;
-    CAIRN_ARRAY(record *) path;
-    CAIRN_ARRAY(rivalry) rivalries;
-    cairn_index rivalries_by_id;
+    uint32_t *order; /* The records by rank, and within one in the order that they were made. */
 } settler;
 
+/* New entities mostly have indices in a row, which this keeps together in the table. */
+static uint32_t hash_of(cairn_entity entity) {
+    enum {
+        ROW = 8
+    };
+    uint32_t index = cairn_entity_index(entity);
+    return (cairn_hash_integer(index / ROW) * ROW) + (index % ROW);
+}
+
 static record *find_record(const settler *self, cairn_entity entity) {
-    cairn_index_search search =
-        cairn_index_find(&self->records_by_entity, cairn_hash_integer(entity));
+    cairn_index_search search = cairn_index_find(&self->records_by_entity, hash_of(entity));
     for (uint32_t item; cairn_index_next(&self->records_by_entity, &search, &item);) {
         if (self->records.items[item].made.entity == entity) {
             return &self->records.items[item];
@@ -51,138 +55,136 @@ static record *find_record(const settler *self, cairn_entity entity) {
     return NULL;
 }
 
-static record *find_parent_record(const settler *self, cairn_entity entity) {
-    return find_record(self, cairn_entity_parent(self->run->world, entity));
-}
-
 static cairn_status note_creation(void *context, cairn_creation made) {
     settler *self = context;
     cairn_run *run = self->run;
-    if (!self->derives_all && cairn_entity_name(run->world, made.entity) &&
-        !find_parent_record(self, made.entity)) {
+    bool is_named = cairn_entity_name(run->world, made.entity) != NULL;
+    if (!self->derives_all && is_named &&
+        !find_record(self, cairn_entity_parent(run->world, made.entity))) {
         return CAIRN_OK;
     }
+    made.prefab_child = is_named ? 0 : made.prefab_child;
     uint32_t item = (uint32_t)self->records.count;
-    CAIRN_TRY(CAIRN_RUN_PUSH(run, &self->records, (record){.made = made}));
-    return cairn_index_add(run->allocator, &self->records_by_entity,
-                           cairn_hash_integer(made.entity), item)
+    CAIRN_TRY(
+        CAIRN_RUN_PUSH(run, &self->records,
+                       (record){.made = made, .is_from_content = !is_named && !made.prefab_child}));
+    return cairn_index_add(run->allocator, &self->records_by_entity, hash_of(made.entity), item)
                ? CAIRN_OK
                : CAIRN_FAIL_MEMORY(run->error);
 }
 
-/* ---- Deriving one id ---- */
+/* ---- The order ---- */
 
-static cairn_status find_holder(const settler *self, const cairn_id *id, cairn_entity *holder) {
-    const cairn_host *host = self->run->host;
-    return host->find_ids(host->world, id, 1, holder, self->run->error);
+static void find_sources(const settler *self, record *at) {
+    cairn_entity original = at->made.prefab_child;
+    at->sources[0] = find_record(self, cairn_entity_parent(self->run->world, at->made.entity));
+    at->sources[1] = original ? find_record(self, original) : NULL;
 }
 
-static cairn_status find_rivalry(settler *self, const cairn_id *first_id, rivalry **found) {
-    cairn_run *run = self->run;
-    uint32_t hash = cairn_hash_id(first_id);
-    cairn_index_search search = cairn_index_find(&self->rivalries_by_id, hash);
-    for (uint32_t item; cairn_index_next(&self->rivalries_by_id, &search, &item);) {
-        *found = &self->rivalries.items[item];
-        if (cairn_id_equal(&(*found)->first_id, first_id)) {
-            return CAIRN_OK;
+static record *source_at(const record *at, progress wanted) {
+    for (size_t i = 0; i < CAIRN_COUNT(at->sources); i++) {
+        if (at->sources[i] && at->sources[i]->progress == wanted) {
+            return at->sources[i];
         }
     }
-    uint32_t item = (uint32_t)self->rivalries.count;
-    CAIRN_TRY(CAIRN_RUN_PUSH(run, &self->rivalries, (rivalry){*first_id, 1}));
-    *found = &self->rivalries.items[item];
-    return cairn_index_add(run->allocator, &self->rivalries_by_id, hash, item)
-               ? CAIRN_OK
-               : CAIRN_FAIL_MEMORY(run->error);
+    return NULL;
 }
 
-static cairn_status take_free_id(settler *self, cairn_entity entity, cairn_id_source source,
-                                 cairn_bytes material) {
-    cairn_world *world = self->run->world;
-    cairn_id parent = cairn_entity_id(world, cairn_entity_parent(world, entity));
-    cairn_id id = cairn_id_derive_from(self->kernel, &parent, source, material, 0);
-    cairn_entity holder = 0;
-    rivalry *rivals = NULL;
-    CAIRN_TRY(find_holder(self, &id, &holder));
-    while (holder && holder != entity) {
-        if (!rivals) {
-            CAIRN_TRY(find_rivalry(self, &id, &rivals));
+static void take_rank(record *at) {
+    at->needs_digest = at->is_from_content;
+    for (size_t i = 0; i < CAIRN_COUNT(at->sources); i++) {
+        const record *source = at->sources[i];
+        if (source && source->progress == RANKED) {
+            at->rank = source->rank >= at->rank ? source->rank + 1 : at->rank;
+            at->needs_digest |= source->needs_digest;
         }
-        id = cairn_id_derive_from(self->kernel, &parent, source, material, rivals->next_attempt++);
-        CAIRN_TRY(find_holder(self, &id, &holder));
     }
-    if (!holder) {
-        CAIRN_TRY_WORLD(self->run, cairn_entity_set_id(world, entity, &id));
+    at->progress = RANKED;
+}
+
+/* Ranks a record after its sources. `order` serves as the stack. */
+static cairn_status rank_record(settler *self, uint32_t start) {
+    size_t depth = 0;
+    self->order[depth++] = start;
+    while (depth) {
+        record *at = &self->records.items[self->order[depth - 1]];
+        at->progress = VISITING;
+        find_sources(self, at);
+        const record *source = source_at(at, UNRANKED);
+        if (source) {
+            self->order[depth++] = (uint32_t)(source - self->records.items);
+        } else if (source_at(at, VISITING)) {
+            return CAIRN_RUN_FAIL(self->run, "an unnamed child of a prefab was moved below its own "
+                                             "copy, so it needs a sync.Id");
+        } else {
+            take_rank(at);
+            depth--;
+        }
     }
     return CAIRN_OK;
 }
 
-static bool derives_from_content(const settler *self, const record *at) {
-    return !at->made.prefab_child && !cairn_entity_name(self->run->world, at->made.entity);
+static cairn_status order_records(settler *self) {
+    const cairn_allocator *allocator = self->run->allocator;
+    const record *records = self->records.items;
+    uint32_t count = (uint32_t)self->records.count;
+    size_t rank_count = 0;
+    self->order = cairn_allocate(allocator, count, sizeof *self->order);
+    if (!self->order) {
+        return CAIRN_FAIL_MEMORY(self->run->error);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        CAIRN_TRY(records[i].progress == UNRANKED ? rank_record(self, i) : CAIRN_OK);
+        rank_count = records[i].rank < rank_count ? rank_count : (size_t)records[i].rank + 1;
+    }
+    uint32_t *starts = cairn_allocate_zeroed(allocator, rank_count + 1, sizeof *starts);
+    if (!starts) {
+        return CAIRN_FAIL_MEMORY(self->run->error);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        starts[records[i].rank + 1]++;
+    }
+    for (size_t rank = 1; rank < rank_count; rank++) {
+        starts[rank] += starts[rank - 1];
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        self->order[starts[records[i].rank]++] = i;
+    }
+    cairn_deallocate(allocator, starts);
+    return CAIRN_OK;
 }
+
+/* ---- Derived ids ---- */
 
 static cairn_status derive(settler *self, const record *at) {
     cairn_world *world = self->run->world;
     cairn_entity entity = at->made.entity;
-    const char *name = cairn_entity_name(world, entity);
-    if (name) {
-        return take_free_id(self, entity, CAIRN_ID_FROM_NAME, cairn_text(name));
+    if (at->is_from_content) {
+        return cairn_deriver_add(&self->deriver, entity, CAIRN_ID_FROM_CONTENT,
+                                 cairn_bytes_at(&at->digest, sizeof at->digest));
     }
     if (!at->made.prefab_child) {
-        return take_free_id(self, entity, CAIRN_ID_FROM_CONTENT,
-                            cairn_bytes_at(&at->digest, sizeof at->digest));
+        return cairn_deriver_add(&self->deriver, entity, CAIRN_ID_FROM_NAME,
+                                 cairn_text(cairn_entity_name(world, entity)));
     }
     cairn_id original = cairn_entity_id(world, at->made.prefab_child);
-    return take_free_id(self, entity, CAIRN_ID_FROM_PREFAB,
-                        cairn_bytes_at(&original, sizeof original));
+    return cairn_deriver_add(&self->deriver, entity, CAIRN_ID_FROM_PREFAB,
+                             cairn_bytes_at(&original, sizeof original));
 }
 
-/* ---- Deriving in order ---- */
-
-/* An entity that this one's id derives from, and that has come so far. NULL if there is none. */
-static record *find_source(const settler *self, const record *at, progress wanted) {
-    record *parent = find_parent_record(self, at->made.entity);
-    if (parent && parent->progress == wanted) {
-        return parent;
-    }
-    bool is_copy = at->made.prefab_child && !cairn_entity_name(self->run->world, at->made.entity);
-    record *original = is_copy ? find_record(self, at->made.prefab_child) : NULL;
-    return original && original->progress == wanted ? original : NULL;
-}
-
-/* Settles an entity after those that its id derives from, or finds that it must wait. */
-static cairn_status settle_record(settler *self, record *start) {
-    cairn_run *run = self->run;
-    /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers. */
-    CAIRN_TRY(CAIRN_RUN_PUSH(run, &self->path, start));
-    while (self->path.count) {
-        record *at = self->path.items[self->path.count - 1];
-        at->progress = VISITING;
-        record *source = find_source(self, at, UNSETTLED);
-        if (source) {
-            /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers. */
-            CAIRN_TRY(CAIRN_RUN_PUSH(run, &self->path, source));
+static cairn_status derive_records(settler *self, bool has_digests) {
+    uint32_t rank = 0;
+    for (size_t i = 0; i < self->records.count; i++) {
+        record *at = &self->records.items[self->order[i]];
+        if (at->progress == SETTLED || (at->needs_digest && !has_digests)) {
             continue;
         }
-        if (find_source(self, at, VISITING)) {
-            return CAIRN_RUN_FAIL(run, "an unnamed child of a prefab was moved below its own copy, "
-                                       "so it needs a sync.Id");
-        }
-        bool waits = find_source(self, at, NEEDS_DIGEST) ||
-                     (derives_from_content(self, at) && !at->has_digest);
-        CAIRN_TRY(waits ? CAIRN_OK : derive(self, at));
-        at->progress = waits ? NEEDS_DIGEST : SETTLED;
-        self->path.count--;
+        CAIRN_TRY(at->rank != rank ? cairn_deriver_flush(&self->deriver) : CAIRN_OK);
+        rank = at->rank;
+        at->progress = SETTLED;
+        CAIRN_TRY(derive(self, at));
     }
-    return CAIRN_OK;
-}
-
-static cairn_status settle_records(settler *self) {
-    for (size_t i = 0; i < self->records.count; i++) {
-        if (self->records.items[i].progress == UNSETTLED) {
-            CAIRN_TRY(settle_record(self, &self->records.items[i]));
-        }
-    }
-    return CAIRN_OK;
+    return cairn_deriver_flush(&self->deriver);
 }
 
 /* ---- Digests ---- */
@@ -198,44 +200,59 @@ static void note_digest(void *context, cairn_entity entity, const cairn_digest *
     record *at = find_record(context, entity);
     if (at) {
         at->digest = *digest;
-        at->has_digest = true;
     }
 }
 
-/* Leaves the records that waited ready to be settled. */
+static bool wants_digest(const record *at) {
+    return at && at->is_from_content && at->progress != SETTLED;
+}
+
+/* Whether the digest of an ancestor takes this one's in. */
+static bool is_covered(const settler *self, const record *at) {
+    if (wants_digest(at->sources[0])) {
+        return true;
+    }
+    cairn_entity above = cairn_entity_parent(self->run->world, at->made.entity);
+    while (above && !wants_digest(find_record(self, above))) {
+        above = cairn_entity_parent(self->run->world, above);
+    }
+    return above != 0;
+}
+
 static cairn_status digest_records(settler *self) {
-    cairn_digester digester = {
-        .run = self->run,
-        .kernel = self->kernel,
-        .env = {.id_of = settled_id_of, .context = self, .allocator = self->run->allocator},
-        .note = note_digest};
+    cairn_run *run = self->run;
+    CAIRN_ARRAY(cairn_entity) tops = {0};
     cairn_status status = CAIRN_OK;
     for (size_t i = 0; i < self->records.count && status == CAIRN_OK; i++) {
-        record *at = &self->records.items[i];
-        if (at->progress == SETTLED) {
-            continue;
-        }
-        at->progress = UNSETTLED;
-        if (!at->has_digest && derives_from_content(self, at)) {
-            status = cairn_digest_entity(&digester, at->made.entity, &at->digest);
+        const record *at = &self->records.items[i];
+        if (wants_digest(at) && !is_covered(self, at)) {
+            status = CAIRN_RUN_PUSH(run, &tops, at->made.entity);
         }
     }
-    cairn_digester_free(&digester);
+    cairn_digest_job job = {self->deriver.kernel, settled_id_of, note_digest, self};
+    if (status == CAIRN_OK) {
+        status = cairn_digest_trees(run, &job, tops.items, tops.count);
+    }
+    cairn_deallocate(run->allocator, tops.items);
     return status;
 }
 
 /* ---- Stated ids ---- */
 
-/* Moves an entity to an id that no script states or derives, to free the one that it holds. */
-static cairn_status park(settler *self, cairn_entity entity) {
-    return take_free_id(self, entity, CAIRN_ID_FROM_CONTENT,
-                        cairn_bytes_at(&entity, sizeof entity));
+/* Moves the new entities to ids that no script states or derives, to free those that they hold. */
+static cairn_status park_records(settler *self) {
+    for (size_t i = 0; i < self->records.count; i++) {
+        cairn_entity entity = self->records.items[i].made.entity;
+        CAIRN_TRY(cairn_deriver_add(&self->deriver, entity, CAIRN_ID_FROM_CONTENT,
+                                    cairn_bytes_at(&entity, sizeof entity)));
+    }
+    return cairn_deriver_flush(&self->deriver);
 }
 
 static cairn_status apply_stated(settler *self, const cairn_stated_id *stated) {
     cairn_run *run = self->run;
     cairn_entity holder = 0;
-    CAIRN_TRY(find_holder(self, &stated->id, &holder));
+    CAIRN_TRY(run->host->find_ids(run->host->world, &stated->id, 1, &holder, run->error));
     if (holder && holder != stated->entity) {
         char text[CAIRN_ID_TEXT_SIZE];
         return CAIRN_RUN_FAIL(run, "the id %s belongs to the entity '%s' already",
@@ -251,18 +268,22 @@ static cairn_status apply_stated(settler *self, const cairn_stated_id *stated) {
 
 static cairn_status settle(settler *self) {
     cairn_run *run = self->run;
-    CAIRN_TRY(cairn_world_visit_created(run->world, note_creation, self));
-    for (size_t i = 0; self->derives_all && i < self->records.count; i++) {
-        CAIRN_TRY(park(self, self->records.items[i].made.entity));
+    size_t most = cairn_world_created_count(run->world);
+    if (!CAIRN_RESERVE(run->allocator, &self->records, most) ||
+        !cairn_index_reserve(run->allocator, &self->records_by_entity, most)) {
+        return CAIRN_FAIL_MEMORY(run->error);
     }
+    CAIRN_TRY(cairn_world_visit_created(run->world, note_creation, self));
+    CAIRN_TRY(self->derives_all ? park_records(self) : CAIRN_OK);
     for (size_t i = 0; i < run->stated_ids.count; i++) {
         const cairn_stated_id *stated = &run->stated_ids.items[i];
         run->source = stated->source;
         CAIRN_TRY_AT(run, stated->offset, apply_stated(self, stated));
     }
-    CAIRN_TRY(settle_records(self));
+    CAIRN_TRY(order_records(self));
+    CAIRN_TRY(derive_records(self, false));
     CAIRN_TRY(digest_records(self));
-    return settle_records(self);
+    return derive_records(self, true);
 }
 
 cairn_status cairn_ids_settle(cairn_run *run) {
@@ -270,12 +291,13 @@ cairn_status cairn_ids_settle(cairn_run *run) {
     if (!derives_all && !run->made_unnamed) {
         return CAIRN_OK;
     }
-    settler self = {.run = run, .kernel = cairn_sha256_select(), .derives_all = derives_all};
+    settler self = {.run = run,
+                    .deriver = {.run = run, .kernel = cairn_sha256_select()},
+                    .derives_all = derives_all};
     cairn_status status = settle(&self);
     cairn_deallocate(run->allocator, self.records.items);
     cairn_index_free(run->allocator, &self.records_by_entity);
-    cairn_deallocate(run->allocator, (void *)self.path.items);
-    cairn_deallocate(run->allocator, self.rivalries.items);
-    cairn_index_free(run->allocator, &self.rivalries_by_id);
+    cairn_deallocate(run->allocator, self.order);
+    cairn_deriver_free(&self.deriver);
     return status;
 }

@@ -266,7 +266,10 @@ static cairn_status run_prop(cairn_run *run, const cairn_statement *statement) {
 
 cairn_status cairn_run_statement(cairn_run *run, const cairn_statement *annotations,
                                  const cairn_statement *statement) {
-    if (cairn_is_added_statement(statement)) {
+    const cairn_expression *subject = statement->subject;
+    bool has_path = subject && subject->kind == CAIRN_EXPRESSION_NAME && subject->as.name &&
+                    subject->as.name->rest;
+    if (has_path && cairn_is_added_statement(statement)) {
         return cairn_run_added_statement(run, statement);
     }
     cairn_entity owner = 0;
