@@ -6,7 +6,11 @@
 #define CAIRN_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define CAIRN_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define CAIRN_PREFETCH(address) __builtin_prefetch(address)
+#if defined(__OPTIMIZE_SIZE__) && defined(__wasm__)
+#define CAIRN_INLINE static inline
+#else
 #define CAIRN_INLINE static inline __attribute__((always_inline))
+#endif
 #define CAIRN_NOINLINE __attribute__((noinline))
 #define CAIRN_COLD __attribute__((cold))
 #define CAIRN_PRINTF(format_at, rest_at) __attribute__((format(printf, format_at, rest_at)))

@@ -129,7 +129,7 @@ static double unsigned_power(double x, double y) {
     if (x == 0 || isinf(x) || isinf(y)) {
         return (x > 1) == (y > 0) ? CAIRN_INFINITY : 0;
     }
-    if (cairn_abs(y) <= MAX_MULTIPLIED_POWER && is_whole(y)) {
+    if (cairn_abs(y) <= (double)MAX_MULTIPLIED_POWER && is_whole(y)) {
         return multiplied_power(x, (int32_t)y);
     }
     cairn_wide log_of_x = logarithm(cairn_wide_of(x));

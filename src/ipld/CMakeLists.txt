@@ -27,6 +27,7 @@ target_sources(cairn_objects PRIVATE
   sha256_order.c
   sha256_portable.c
   sha256_shani.c
+  sha256_wasm.c
   since.c
   store.c
 )

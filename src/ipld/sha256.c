@@ -17,6 +17,9 @@ static const cairn_sha256_kernel kernels[] = {
     {"AVX-512", HAS_AVX512, cairn_sha256_avx512, 2, cairn_sha256_portable_finish},
     {"AVX2", HAS_AVX2, cairn_sha256_avx2, 2, cairn_sha256_portable_finish},
 #endif
+#ifdef __wasm_simd128__
+    {"WebAssembly SIMD", 0, cairn_sha256_wasm, 3, cairn_sha256_portable_finish},
+#endif
     {"portable", 0, cairn_sha256_portable, 0, cairn_sha256_portable_finish},
 };
 

@@ -88,6 +88,7 @@ struct cairn_sha256_kernel {
     cairn_sha256_finish *finish;
 };
 
+void cairn_sha256_portable_start(cairn_sha256_job *job, cairn_bytes message, cairn_digest *digest);
 cairn_sha256_hash cairn_sha256_portable;
 cairn_sha256_finish cairn_sha256_portable_finish;
 
@@ -96,6 +97,10 @@ cairn_sha256_hash cairn_sha256_shani;
 cairn_sha256_finish cairn_sha256_shani_finish;
 cairn_sha256_hash cairn_sha256_avx2;
 cairn_sha256_hash cairn_sha256_avx512;
+#endif
+
+#ifdef __wasm_simd128__
+cairn_sha256_hash cairn_sha256_wasm;
 #endif
 
 #endif

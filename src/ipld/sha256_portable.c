@@ -72,7 +72,7 @@ static void store_digest(const uint32_t state[8], cairn_digest *digest) {
     }
 }
 
-static void start_job(cairn_sha256_job *job, cairn_bytes message, cairn_digest *digest) {
+void cairn_sha256_portable_start(cairn_sha256_job *job, cairn_bytes message, cairn_digest *digest) {
     cairn_sha256_job_describe(job, message, digest);
     size_t rest = message.size % CAIRN_SHA256_BLOCK_SIZE;
     memset(job->tail, 0, sizeof job->tail);
@@ -97,7 +97,7 @@ void cairn_sha256_portable(const cairn_sha256_kernel *kernel, const cairn_bytes 
     (void)kernel;
     for (size_t i = 0; i < count; i++) {
         cairn_sha256_job job;
-        start_job(&job, messages[i], &digests[i]);
+        cairn_sha256_portable_start(&job, messages[i], &digests[i]);
         cairn_sha256_portable_finish(&job, 1, 0);
     }
 }
