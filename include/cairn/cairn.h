@@ -12,6 +12,7 @@
 #include "cairn/diff.h"
 #include "cairn/ecs.h"
 #include "cairn/host.h"
+#include "cairn/inspect.h"
 #include "cairn/layout.h"
 #include "cairn/lint.h"
 #include "cairn/math.h"

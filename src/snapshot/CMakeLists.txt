@@ -8,6 +8,7 @@ target_sources(cairn_objects PRIVATE
   document/read.c
   document/write.c
   ephemeral.c
+  inspect.c
   levels.c
   natural.c
   open.c
