@@ -7,6 +7,7 @@ project(cairn VERSION ${version} LANGUAGES C
 
 # Inside another project the default is libcairn alone, which has no dependencies.
 option(CAIRN_BUILD_FORMATS "Build libcairn-formats (needs json-c)" ${PROJECT_IS_TOP_LEVEL})
+option(CAIRN_BUILD_WORLD "Build libcairn-world, the five-call interface" ${PROJECT_IS_TOP_LEVEL})
 option(CAIRN_BUILD_CLI "Build the cairn command (needs json-c)" ${PROJECT_IS_TOP_LEVEL})
 option(CAIRN_BUILD_BENCH "Build cairn-bench (needs OpenSSL)" ${PROJECT_IS_TOP_LEVEL})
 option(CAIRN_BUILD_TESTS "Build the tests and examples (needs cmocka and C++)" ${PROJECT_IS_TOP_LEVEL})
@@ -16,6 +17,7 @@ option(CAIRN_SANITIZE "Build with ASan and UBSan" OFF)
 
 if(CAIRN_BUILD_TESTS)
   set(CAIRN_BUILD_CLI ON)
+  set(CAIRN_BUILD_WORLD ON)
 endif()
 if(CAIRN_BUILD_CLI)
   set(CAIRN_BUILD_FORMATS ON)
@@ -35,6 +37,11 @@ foreach(room base ipld schema host snapshot history editor ecs script)
   add_subdirectory(src/${room})
 endforeach()
 
+if(CAIRN_BUILD_MODULE)
+  add_subdirectory(bindings/wasm)
+  return()
+endif()
+
 add_library(cairn_static STATIC $<TARGET_OBJECTS:cairn_objects>)
 add_library(cairn_shared SHARED $<TARGET_OBJECTS:cairn_objects>)
 cairn_publish_library(cairn FILE cairn ALIAS cairn)
@@ -43,6 +50,10 @@ if(UNIX)
   target_link_libraries(cairn_shared PRIVATE m -pthread)
 endif()
 
+if(CAIRN_BUILD_WORLD)
+  add_subdirectory(bindings)
+  cairn_publish_library(cairn_world FILE cairn-world ALIAS world)
+endif()
 if(CAIRN_BUILD_FORMATS)
   add_subdirectory(src/formats)
   cairn_publish_library(cairn_formats FILE cairn-formats ALIAS formats)

@@ -19,8 +19,17 @@ endfunction()
 include("${CMAKE_CURRENT_LIST_DIR}/cairn-targets.cmake")
 cairn_add_default_target(cairn)
 
+# The byte interface needs nothing more, so cairn::world is there without being asked for.
+if(EXISTS "${CMAKE_CURRENT_LIST_DIR}/cairn-world-targets.cmake")
+  include("${CMAKE_CURRENT_LIST_DIR}/cairn-world-targets.cmake")
+  cairn_add_default_target(world)
+endif()
+
 foreach(cairn_component IN LISTS cairn_FIND_COMPONENTS)
   set(cairn_${cairn_component}_FOUND FALSE)
+  if(cairn_component STREQUAL "world" AND TARGET cairn::world)
+    set(cairn_world_FOUND TRUE)
+  endif()
   if(cairn_component STREQUAL "formats" AND
      EXISTS "${CMAKE_CURRENT_LIST_DIR}/cairn-formats-targets.cmake")
     find_package(json-c CONFIG QUIET)

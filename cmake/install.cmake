@@ -18,6 +18,12 @@ cairn_install_library(cairn cairn)
 install(DIRECTORY include/cairn TYPE INCLUDE PATTERN json.h EXCLUDE)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 
+if(CAIRN_BUILD_WORLD)
+  cairn_install_library(cairn_world cairn-world)
+  install(FILES include/world.h TYPE INCLUDE)
+  set_target_properties(cairn_world_shared PROPERTIES
+    INSTALL_RPATH $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>)
+endif()
 if(CAIRN_BUILD_FORMATS)
   cairn_install_library(cairn_formats cairn-formats)
   install(FILES include/cairn/json.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/cairn)

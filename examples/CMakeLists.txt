@@ -26,3 +26,8 @@ set_tests_properties(examples/netcode_desync PROPERTIES
                      PASS_REGULAR_EXPRESSION "desync at frame [0-9]+:.*Ship.*health")
 include(migration.cmake)
 include(patch.cmake)
+
+add_executable(example_bytes bytes.c)
+target_link_libraries(example_bytes PRIVATE cairn::world_shared)
+add_test(NAME examples/bytes
+         COMMAND sh -c "$<TARGET_FILE:example_bytes> >bytes.car && $<TARGET_FILE:cairn_cli> check bytes.car")

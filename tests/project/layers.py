@@ -34,6 +34,7 @@ FOLDER_OF_PUBLIC_HEADER = {
     "adapter.h": "host",
     "flecs.h": "umbrella",
     "snapshot.h": "snapshot",
+    "inspect.h": "snapshot",
     "tracker.h": "snapshot",
     "rollback.h": "snapshot",
     "diff.h": "snapshot",
@@ -81,7 +82,7 @@ INCLUDE = re.compile(r'^\s*#\s*include\s*[<"]([^>"]+)[>"]', re.MULTILINE)
 def read_sources():
     return {
         path.relative_to(ROOT).as_posix(): path.read_text(encoding="utf-8")
-        for top in ("include", "src", "cli", "bench", "examples")
+        for top in ("include", "src", "bindings", "cli", "bench", "examples")
         for path in (ROOT / top).rglob("*.[ch]")
     }
 
