@@ -113,6 +113,8 @@ static cairn_status take_string(cairn_json_cursor *cursor, cairn_json_token *tok
 /* ---- Words. Each reader returns what is wrong with the word, or NULL. ---- */
 
 static const char not_json[] = "is not a JSON value";
+static const char too_wide[] =
+    "is an integer of more than 64 bits; a float needs a point or an exponent";
 static const char negative_zero[] = "is negative zero, which a float member spells \"-0\"";
 
 cairn_item cairn_json_item_of_double(double value) {
@@ -132,7 +134,7 @@ static const char *read_integer(cairn_bytes word, cairn_json_token *token) {
     for (size_t i = is_negative; i < word.size; i++) {
         unsigned digit = word.data[i] & 0xfU;
         if (magnitude > (UINT64_MAX - digit) / 10 && !is_least) {
-            return "is an integer of more than 64 bits; a float needs a point or an exponent";
+            return too_wide;
         }
         magnitude = magnitude * 10 + digit;
     }
@@ -214,7 +216,10 @@ static cairn_status take_word(cairn_json_cursor *cursor, cairn_json_token *token
     }
     cairn_bytes word = cairn_bytes_at(cursor->text.data + token->start, cursor->at - token->start);
     const char *fault = read_word(word, token);
-    if (!fault) {
+    if (cursor->is_loose && (fault == too_wide || fault == negative_zero)) {
+        fault = read_float(word, token);
+    }
+    if (!fault || (cursor->is_loose && fault == negative_zero)) {
         return CAIRN_OK;
     }
     bool is_long = word.size > MAX_QUOTED_SIZE;

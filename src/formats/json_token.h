@@ -14,6 +14,8 @@ typedef struct cairn_json_cursor {
     cairn_bytes text; /* Valid UTF-8. */
     size_t at;
     cairn_error *error;
+    /* Negative zero passes as zero, and an integer of more than 64 bits as a float. */
+    bool is_loose;
 } cairn_json_cursor;
 
 /* CAIRN_FAIL, with the line and column of an offset. */

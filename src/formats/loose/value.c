@@ -1,0 +1,44 @@
+/* Looking into loose values. */
+#include "formats/loose/value.h"
+
+#include "base/bytes.h"
+#include "base/error.h"
+#include "schema/scalar.h"
+
+const cairn_loose *cairn_loose_find(const cairn_loose *map, cairn_bytes key) {
+    static const cairn_loose absent = {CAIRN_LOOSE_ABSENT};
+    for (size_t i = 0; map->kind == CAIRN_LOOSE_MAP && i < map->as.list.count; i++) {
+        if (cairn_bytes_equal(map->as.list.items[i].key, key)) {
+            return &map->as.list.items[i];
+        }
+    }
+    return &absent;
+}
+
+const cairn_loose *cairn_loose_get(const cairn_loose *map, const char *key) {
+    return cairn_loose_find(map, cairn_text(key));
+}
+
+const cairn_loose *cairn_loose_unwrap(const cairn_loose *map, const char *key) {
+    bool is_wrapper = map->kind == CAIRN_LOOSE_MAP && map->as.list.count == 1 &&
+                      cairn_bytes_equal(map->as.list.items->key, cairn_text(key));
+    return is_wrapper ? map->as.list.items : NULL;
+}
+
+cairn_status cairn_loose_refuse(const cairn_loose *value, const char *wanted, cairn_error *error) {
+    static const char *const names[] = {[CAIRN_LOOSE_ABSENT] = "nothing",
+                                        [CAIRN_LOOSE_NULL] = "nothing",
+                                        [CAIRN_LOOSE_BOOL] = "true or false",
+                                        [CAIRN_LOOSE_UNSIGNED] = "a number",
+                                        [CAIRN_LOOSE_NEGATIVE] = "a negative number",
+                                        [CAIRN_LOOSE_REAL] = "a number with a fraction",
+                                        [CAIRN_LOOSE_LIST] = "a list",
+                                        [CAIRN_LOOSE_MAP] = "a map",
+                                        [CAIRN_LOOSE_SAVED] = "another value"};
+    if (value->kind == CAIRN_LOOSE_TEXT) {
+        return CAIRN_FAIL(error, CAIRN_ERROR_LAYOUT, "expected %s, found the text '%.*s'", wanted,
+                          CAIRN_QUOTE(value->as.text));
+    }
+    return CAIRN_FAIL(error, CAIRN_ERROR_LAYOUT, "expected %s, found %s", wanted,
+                      names[value->kind]);
+}
