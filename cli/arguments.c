@@ -23,6 +23,8 @@ static const option_rule rules[OPTION_COUNT] = {
     [OPTION_JSON] = {"--json", NULL, NULL, "print JSON", true},
     [OPTION_TO] = {"--to", NULL, "TYPES", "a script or snapshot with the new types; repeatable",
                    true},
+    [OPTION_WINNER] = {"--winner", NULL, "SIDE", "the side that wins each conflict", false},
+    [OPTION_TAKE] = {"--take", NULL, "VALUE", "live or other", false},
     [OPTION_RULES] = {"--rules", NULL, "FILE", "the migration rules", false},
     [OPTION_UNKNOWN] = {"--unknown", NULL, "CHOICE",
                         "keep, refuse or drop the types that TYPES lacks", false},
@@ -97,7 +99,7 @@ static bool take_option(arguments *parsed, char ***rest) {
 }
 
 bool arguments_parse(arguments *parsed, int count, char **values) {
-    *parsed = (arguments){0};
+    *parsed = (arguments){.program = count ? values[0] : "cairn"};
     bool options_ended = false;
     for (char **rest = values + 1; rest < values + count; rest++) {
         const char *word = *rest;

@@ -11,6 +11,8 @@ typedef enum option {
     OPTION_FORCE,
     OPTION_JSON,
     OPTION_TO,
+    OPTION_WINNER,
+    OPTION_TAKE,
     OPTION_RULES,
     OPTION_UNKNOWN,
     OPTION_WITH,
@@ -32,6 +34,7 @@ typedef struct words {
 } words;
 
 typedef struct arguments {
+    const char *program; /* As it was called. */
     const char *command; /* The first word that is no option, or NULL. */
     words operands;      /* The others. */
     words options[OPTION_COUNT];

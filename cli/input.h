@@ -9,6 +9,9 @@ typedef struct input {
     const char *name; /* For messages. */
     const format *format;
     text contents; /* With a terminator. */
+    /* If set, it stands in for input_read_file where a script includes another. */
+    int (*read_included)(void *context, const char *path, text *contents);
+    void *context;
 } input;
 
 typedef struct input_list {

@@ -110,14 +110,14 @@ bool output_save(const output *target, const cairn_host *host, const cairn_selec
     } else if (output_is_standard(target)) {
         ok = write_standard_output(contents, &root);
     } else {
-        ok = write_file(target->path, contents, &root);
+        ok = write_file(target->path, contents, target->hides_root ? NULL : &root);
     }
     cairn_buffer_free(&file);
     return ok;
 }
 
 bool output_choose_patch(output *target, const arguments *given) {
-    *target = (output){arguments_value(given, OPTION_OUTPUT), &patch_format};
+    *target = (output){.path = arguments_value(given, OPTION_OUTPUT), .format = &patch_format};
     if (target->path && format_of_path(target->path) == &script_format) {
         report("cannot write %s: a patch is not a script", target->path);
         return false;

@@ -8,6 +8,7 @@
 typedef struct output {
     const char *path; /* NULL if only the root is wanted. */
     const format *format;
+    bool hides_root; /* Of a file, for a command that another program runs. */
 } output;
 
 /* Each reports what is wrong and returns false. */

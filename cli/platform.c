@@ -7,9 +7,11 @@
 #include <fcntl.h>
 #include <locale.h>
 #include <signal.h>
+#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 #include <wchar.h>
 
@@ -37,6 +39,86 @@ size_t platform_character_width(uint32_t character) {
     has_locale = true;
     int width = wcwidth((wchar_t)character);
     return width < 0 ? 1 : (size_t)width;
+}
+
+/* ---- Other programs ---- */
+
+extern char **environ;
+
+static int start_program(const char *const *words, bool hides_errors, const int ends[2],
+                         pid_t *child) {
+    posix_spawn_file_actions_t actions;
+    int failure = posix_spawn_file_actions_init(&actions);
+    if (failure) {
+        return failure;
+    }
+    failure = posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+    if (!failure && hides_errors) {
+        failure =
+            posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+    }
+    if (!failure) {
+        failure = posix_spawnp(child, words[0], &actions, NULL, (char *const *)words, environ);
+    }
+    (void)posix_spawn_file_actions_destroy(&actions);
+    return failure;
+}
+
+static int read_to_end(int file, text *contents) {
+    char chunk[1 << 16];
+    for (ssize_t size; (size = read(file, chunk, sizeof chunk)) != 0;) {
+        if (size > 0) {
+            text_add_bytes(contents, chunk, (size_t)size);
+        } else if (errno != EINTR) {
+            return errno;
+        }
+    }
+    return 0;
+}
+
+int platform_run(const char *const *words, bool hides_errors, text *printed) {
+    int ends[2];
+    if (pipe(ends) != 0) {
+        return -1;
+    }
+    (void)fcntl(ends[0], F_SETFD, FD_CLOEXEC);
+    (void)fcntl(ends[1], F_SETFD, FD_CLOEXEC);
+    pid_t child = 0;
+    int failure = start_program(words, hides_errors, ends, &child);
+    (void)close(ends[1]);
+    bool has_started = !failure;
+    failure = has_started ? read_to_end(ends[0], printed) : failure;
+    (void)close(ends[0]);
+    int status = 0;
+    while (has_started && waitpid(child, &status, 0) < 0) {
+        if (errno != EINTR) {
+            return -1;
+        }
+    }
+    (void)text_string(printed);
+    errno = failure ? failure : EINTR;
+    return !failure && WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+}
+
+bool platform_find_variable(const char *start, text *rest) {
+    size_t size = strlen(start);
+    for (char **entry = environ; *entry; entry++) {
+        if (strncmp(*entry, start, size) == 0) {
+            text_add_bytes(rest, *entry + size, strcspn(*entry + size, "="));
+            return true;
+        }
+    }
+    return false;
+}
+
+int platform_real_path(const char *path, text *real) {
+    char *found = realpath(path, NULL);
+    if (!found) {
+        return errno;
+    }
+    text_add(real, found);
+    free(found);
+    return 0;
 }
 
 /* ---- Replacing a file ---- */

@@ -20,6 +20,17 @@ bool platform_has_contents(const char *path);
 /* Whether both paths lead to one file that exists. */
 bool platform_is_same_file(const char *path, const char *other);
 
+/* Runs the program `words[0]` from the search path, without a shell, and appends what it prints.
+ * `words` ends in NULL. Returns its exit status, or -1 with errno set if it did not run to an end.
+ */
+int platform_run(const char *const *words, bool hides_errors, text *printed);
+
+/* Appends the rest of the name of the first environment variable whose name starts with `start`. */
+bool platform_find_variable(const char *start, text *rest);
+
+/* Appends the absolute path of a file that exists. Returns zero or an errno value. */
+int platform_real_path(const char *path, text *real);
+
 /* New contents for a file, safely on disk but not yet in its place. */
 typedef struct staged_file {
     text target;

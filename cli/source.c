@@ -10,7 +10,9 @@ static const char *load_included(void *context, const char *path, cairn_bytes *c
     input *included = context;
     text_free(&included->contents);
     included->contents = (text){0};
-    int failure = input_read_file(path, &included->contents);
+    int failure = included->read_included
+                      ? included->read_included(included->context, path, &included->contents)
+                      : input_read_file(path, &included->contents);
     *code = input_bytes(included);
     return failure ? strerror(failure) : NULL;
 }
@@ -26,7 +28,7 @@ static void report_in_its_file(const cairn_error *error, const input *file, inpu
 }
 
 bool source_use_script(const input *file, script_fn *use, void *context) {
-    input included = {0};
+    input included = {.read_included = file->read_included, .context = file->context};
     cairn_script_desc script =
         CAIRN_DESC(cairn_script_desc, .name = file->name, .code = file->contents.data,
                    .code_size = file->contents.size, .loader = {load_included, &included});

@@ -40,7 +40,7 @@ static void add_field(text *out, const cairn_field_change *field, const char *na
     text_add(out, "\n");
 }
 
-static void add_change(text *out, const cairn_change *change, text *name) {
+void view_add_change(text *out, const cairn_change *change, text *name) {
     console_add_styled(out, kinds[change->kind].colour, kinds[change->kind].name);
     text_add(out, " ");
     if (change->old_path) {
@@ -99,7 +99,7 @@ void view_print_changes(const cairn_diff *diff, bool as_json) {
             text_add(&out, i ? ",\n" : "[\n");
             add_json_change(&out, cairn_diff_change(diff, i), &name);
         } else {
-            add_change(&out, cairn_diff_change(diff, i), &name);
+            view_add_change(&out, cairn_diff_change(diff, i), &name);
         }
     }
     if (as_json) {

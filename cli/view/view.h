@@ -2,6 +2,8 @@
 #ifndef CAIRN_CLI_VIEW_VIEW_H
 #define CAIRN_CLI_VIEW_VIEW_H
 
+#include "text.h"
+
 #include "cairn/diff.h"
 #include "cairn/host.h"
 
@@ -10,5 +12,8 @@ bool view_print_tree(const cairn_host *host);
 bool view_print_listing(const cairn_host *host);
 
 void view_print_changes(const cairn_diff *diff, bool as_json);
+
+/* Adds the lines that view_print_changes prints for one entity. `name` is room to work in. */
+void view_add_change(text *out, const cairn_change *change, text *name);
 
 #endif
