@@ -18,12 +18,12 @@ cairn_buffer order_of(const char *letters) {
 }
 
 void assert_order(const cairn_buffer *order, const char *letters) {
-    cairn_buffer found = {0};
-    for (size_t at = 0; at < order->size; at += sizeof(cairn_id)) {
-        cairn_buffer_append_byte(&found, order->data[at]);
+    char found[32] = {0};
+    assert_true(order->size < sizeof found * sizeof(cairn_id));
+    for (size_t i = 0; i < order->size / sizeof(cairn_id); i++) {
+        found[i] = (char)order->data[i * sizeof(cairn_id)];
     }
-    assert_holds(&found, cairn_text(letters));
-    cairn_buffer_free(&found);
+    assert_string_equal(found, letters);
 }
 
 int main(void) {

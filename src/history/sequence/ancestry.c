@@ -67,12 +67,12 @@ cairn_status cairn_ancestry_add(cairn_ancestry *ancestry, const uint32_t *parent
         !CAIRN_RESERVE(&ancestry->allocator, &ancestry->horizons, ancestry->chain_ends.count + 1)) {
         return CAIRN_FAIL_MEMORY(error);
     }
-    const cairn_ancestry_change *only =
-        count == 1 && parents[0] ? cairn_ancestry_get(ancestry, parents[0]) : NULL;
+    bool goes_on =
+        count == 1 && parents[0] &&
+        ancestry->chain_ends.items[cairn_ancestry_get(ancestry, parents[0])->chain] == parents[0];
     cairn_ancestry_change *added = &ancestry->changes.items[ancestry->changes.count++];
-    *added = only && ancestry->chain_ends.items[only->chain] == parents[0]
-                 ? *only
-                 : join(ancestry, parents, count, number);
+    *added = goes_on ? *cairn_ancestry_get(ancestry, parents[0])
+                     : join(ancestry, parents, count, number);
     ancestry->chain_ends.count += added->chain == ancestry->chain_ends.count;
     ancestry->chain_ends.items[added->chain] = number;
     while (cairn_ancestry_saw(ancestry, number, added->first_unseen)) {

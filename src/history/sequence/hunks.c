@@ -10,8 +10,9 @@ enum {
 };
 
 bool cairn_hunks_add(cairn_hunks *hunks, cairn_hunk hunk) {
-    cairn_hunk *last = hunks->list.count ? &hunks->list.items[hunks->list.count - 1] : NULL;
-    if (last && last->old_end == hunk.old_start) {
+    size_t count = hunks->list.count;
+    if (count && hunks->list.items[count - 1].old_end == hunk.old_start) {
+        cairn_hunk *last = &hunks->list.items[count - 1];
         last->old_end = hunk.old_end;
         last->new_end = hunk.new_end;
         return true;

@@ -40,7 +40,7 @@ static inline bool cairn_splice_may_cut(cairn_splice_unit unit, cairn_bytes sequ
 }
 
 static inline cairn_bytes cairn_bytes_between(cairn_bytes bytes, size_t start, size_t end) {
-    return cairn_bytes_at(start < end ? bytes.data + start : NULL, end - start);
+    return start < end ? cairn_bytes_at(bytes.data + start, end - start) : cairn_bytes_at("", 0);
 }
 
 static inline cairn_splice cairn_hunk_splice(const cairn_hunks *hunks, cairn_hunk hunk) {
