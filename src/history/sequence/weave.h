@@ -26,6 +26,8 @@ typedef struct cairn_weave_author {
 typedef struct cairn_weave_insertion {
     cairn_weave_author author;
     uint32_t start;
+    uint32_t
+        open_end; /* Its last byte until something is inserted after that, and then the edge. */
     /* Its neighbours when it was made: the last visible byte, and the next known one. */
     uint32_t left;
     uint32_t left_change;

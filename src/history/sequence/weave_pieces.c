@@ -224,12 +224,29 @@ static place pass_rivals(const cairn_weave_pass *pass, place gap,
     return chosen;
 }
 
+/* Typing on at the end of one's own run has no rivals, and the run's right neighbour. Without this,
+ * each key would cost a walk over all that the others typed at that place. */
+static place find_place(const cairn_weave_pass *pass, place gap, uint32_t left_insertion,
+                        cairn_weave_insertion *added) {
+    cairn_weave_insertion *left = &pass->weave->insertions.items[left_insertion];
+    if (left_insertion && left->open_end == added->left) {
+        left->open_end = CAIRN_WEAVE_EDGE;
+        if (cairn_ancestry_get(pass->weave->ancestry, left->author.change)->strand ==
+            viewer_of(pass)->strand) {
+            added->right = left->right;
+            added->right_insertion = left->right_insertion;
+            return gap;
+        }
+    }
+    find_right(pass, gap, added);
+    return pass_rivals(pass, gap, added);
+}
+
 /* Leaves the gap after the new piece. */
 static bool insert(cairn_weave_pass *pass, place *gap, cairn_weave_insertion added,
                    cairn_bytes bytes) {
     cairn_weave *weave = pass->weave;
-    find_right(pass, *gap, &added);
-    *gap = pass_rivals(pass, *gap, &added);
+    added.open_end = added.start + (uint32_t)bytes.size - 1;
     cairn_weave_piece piece = {.start = added.start,
                                .size = (uint32_t)bytes.size,
                                .insertion = (uint32_t)weave->insertions.count};
@@ -281,6 +298,7 @@ bool cairn_weave_splice(cairn_weave_pass *pass, cairn_splice splice) {
                                    .left = CAIRN_WEAVE_EDGE,
                                    .right = CAIRN_WEAVE_EDGE};
     place gap = {0};
+    uint32_t left_insertion = 0;
     if (splice.at) {
         uint32_t offset;
         (void)locate(pass, splice.at - 1, &gap, &offset);
@@ -289,8 +307,12 @@ bool cairn_weave_splice(cairn_weave_pass *pass, cairn_splice splice) {
             return false;
         }
         added.left = left->start + offset;
-        added.left_change = weave->insertions.items[left->insertion].author.change;
+        left_insertion = left->insertion;
+        added.left_change = weave->insertions.items[left_insertion].author.change;
         gap.index++;
+    }
+    if (splice.inserted.size) {
+        gap = find_place(pass, gap, left_insertion, &added);
     }
     return (!splice.inserted.size || insert(pass, &gap, added, splice.inserted)) &&
            delete_after(pass, gap, splice.removed);
