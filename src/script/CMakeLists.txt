@@ -19,6 +19,7 @@ target_sources(cairn_objects PRIVATE
   library.c
   library_entity.c
   library_noise.c
+  library_platform.c
   library_vector.c
   lint.c
   lint_findings.c
@@ -38,6 +39,7 @@ target_sources(cairn_objects PRIVATE
   parser.c
   part.c
   pin.c
+  rehearsal.c
   run.c
   script.c
   settle.c

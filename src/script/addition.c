@@ -259,7 +259,7 @@ static const struct added_statement *find_added(const cairn_statement *statement
     return NULL;
 }
 
-bool cairn_is_added_statement(const cairn_statement *statement) {
+bool cairn_is_added_subject(const cairn_statement *statement) {
     return find_added(statement) != NULL;
 }
 

@@ -31,7 +31,14 @@ cairn_status cairn_declare_by_id(cairn_run *run, const cairn_expression *referen
 /* Makes an entity content, in a way that `sync.Outside` can take back. */
 cairn_status cairn_claim(cairn_run *run, cairn_entity entity);
 
-bool cairn_is_added_statement(const cairn_statement *statement);
+bool cairn_is_added_subject(const cairn_statement *statement);
+
+static inline bool cairn_is_added_statement(const cairn_statement *statement) {
+    const cairn_expression *subject = statement->subject;
+    return subject && subject->kind == CAIRN_EXPRESSION_NAME && subject->as.name &&
+           subject->as.name->rest && cairn_is_added_subject(statement);
+}
+
 cairn_status cairn_run_added_statement(cairn_run *run, const cairn_statement *statement);
 
 /* Applies `sync.Outside`, once no statement can come back to its entities. */

@@ -8,10 +8,11 @@
 #include "cairn/script.h"
 
 typedef enum cairn_home {
-    CAIRN_HOME_CORE,   /* Functions in flecs.script.core. */
-    CAIRN_HOME_MATH,   /* Functions and constants in flecs.script.math. */
-    CAIRN_HOME_ENTITY, /* Methods of flecs.meta.entity. */
-    CAIRN_HOME_RNG,    /* Methods of flecs.script.math.Rng. */
+    CAIRN_HOME_CORE,     /* Functions in flecs.script.core. */
+    CAIRN_HOME_MATH,     /* Functions and constants in flecs.script.math. */
+    CAIRN_HOME_PLATFORM, /* Constants in flecs.script.platform, which need not be an entity. */
+    CAIRN_HOME_ENTITY,   /* Methods of flecs.meta.entity. */
+    CAIRN_HOME_RNG,      /* Methods of flecs.script.math.Rng. */
     CAIRN_HOME_COUNT
 } cairn_home;
 
@@ -29,6 +30,7 @@ typedef struct cairn_built_in {
     /* A constant's value, or whatever the callback wants. */
     union {
         bool wants_reals; /* An integer for a vector becomes an f64. */
+        bool truth;
         double real;
         const char *text;
         double (*unary)(double);

@@ -8,6 +8,7 @@
 #include "script/initializer.h"
 #include "script/lookup.h"
 #include "script/operator.h"
+#include "script/rehearsal.h"
 #include "script/statement.h"
 
 /* What is called, and with what. A NULL layout in the signature stands for the vector type. */
@@ -52,6 +53,9 @@ cairn_status cairn_function_define(cairn_run *run, const cairn_statement *statem
     cairn_definition *definition = NULL;
     CAIRN_TRY(cairn_definition_add(run, entity, statement, &definition));
     definition->function = function;
+    cairn_scope_mark mark = cairn_run_enter(run);
+    CAIRN_TRY(cairn_rehearse_function(run, definition));
+    cairn_run_leave(run, &mark);
     return CAIRN_OK;
 }
 
@@ -106,6 +110,7 @@ static cairn_status find_type(cairn_run *run, const cairn_layout *layout, cairn_
 static CAIRN_COLD cairn_status fail_method(cairn_run *run, const cairn_operand *receiver,
                                            cairn_home home, cairn_bytes name) {
     cairn_suggestion hint = {.typed = name};
+    run->rehearsal.is_misnamed = true;
     cairn_offer_built_ins(home, &hint);
     /* A mistyped `math.sqrt` reads as a method of the entity `math`. */
     if (receiver->layout->kind == CAIRN_KIND_ENTITY) {
@@ -169,8 +174,10 @@ static cairn_status find_callee(cairn_run *run, const cairn_expression *callee, 
     if (!path) {
         return CAIRN_RUN_FAIL(run, "#0 is not a function");
     }
-    if (!path->rest || !cairn_run_variable(run, path)) {
-        cairn_callee found = cairn_find_callee(run, path);
+    bool is_rooted = callee->kind == CAIRN_EXPRESSION_ROOTED;
+    if (is_rooted || !path->rest || !cairn_run_variable(run, path)) {
+        cairn_entity at_root = is_rooted ? cairn_find_below(run, 0, path) : 0;
+        cairn_callee found = at_root ? (cairn_callee){at_root, NULL} : cairn_find_callee(run, path);
         cairn_definition *definition = function_of(run, found.entity, false);
         if (definition) {
             return take_definition(run, definition, call);
@@ -183,12 +190,35 @@ static cairn_status find_callee(cairn_run *run, const cairn_expression *callee, 
             return CAIRN_RUN_FAIL(run, "'%.*s' is not a function", CAIRN_SPELL(path->spelling));
         }
     }
-    if (!path->rest) {
+    if (!path->rest && !is_rooted) {
         cairn_report_unresolved(run, callee, NULL);
         return CAIRN_ERROR_SCRIPT;
     }
     CAIRN_TRY(cairn_evaluate_receiver(run, callee, last_step(path), &receiver));
     return take_receiver(run, &receiver, last_step(path), call);
+}
+
+cairn_kind cairn_result_kind(const cairn_run *run, const cairn_expression *call) {
+    const cairn_expression *callee = call->as.first;
+    const cairn_name *path = callee->kind == CAIRN_EXPRESSION_MEMBER ? NULL : callee->as.name;
+    if (!path) {
+        return CAIRN_KIND_NONE;
+    }
+    const cairn_variable *receiver = path->rest ? cairn_run_variable(run, path) : NULL;
+    cairn_callee found = {0};
+    if (!receiver) {
+        found = cairn_find_callee(run, path);
+    } else if (receiver->value.layout ==
+               cairn_type_layout(run->world, run->homes[CAIRN_HOME_RNG])) {
+        found.built_in = cairn_built_in_find(CAIRN_HOME_RNG, path->rest->word);
+    }
+    const cairn_definition *definition = function_of(run, found.entity, false);
+    const cairn_layout *result =
+        definition ? cairn_type_layout(run->world, definition->function.result) : NULL;
+    if (result) {
+        return result->kind;
+    }
+    return found.built_in ? found.built_in->result : CAIRN_KIND_NONE;
 }
 
 /* ---- Arguments ---- */
@@ -298,6 +328,10 @@ CAIRN_NOINLINE cairn_status cairn_evaluate_call(cairn_run *run, const cairn_expr
     CAIRN_TRY(find_callee(run, expression->as.first, &call));
     CAIRN_TRY(take_arguments(run, expression->as.first->next, &call));
     CAIRN_TRY(cairn_run_temporary(run, call.result ? call.result : call.vector, &value));
+    if (CAIRN_UNLIKELY(run->rehearsal.is_dry)) {
+        *result = cairn_operand_load(value.layout, value.data);
+        return CAIRN_OK;
+    }
     run->call_count++;
     uint32_t offset = run->offset;
     run->offset = expression->offset;

@@ -6,6 +6,9 @@
 
 cairn_status cairn_function_define(cairn_run *run, const cairn_statement *statement);
 
+/* The kind that a CALL gives, as far as can be told without making it. */
+cairn_kind cairn_result_kind(const cairn_run *run, const cairn_expression *call);
+
 cairn_status cairn_evaluate_call(cairn_run *run, const cairn_expression *expression,
                                  cairn_operand *result);
 

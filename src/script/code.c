@@ -6,9 +6,19 @@
 #include "schema/lifetime.h"
 #include "script/managed.h"
 
+typedef struct cairn_maker_list {
+    cairn_entity props;
+    uint32_t rest; /* One more than its place in `maker_lists`, or zero. */
+} maker_list;
+
+typedef struct cairn_made {
+    cairn_entity child;
+    uint32_t makers; /* As `rest` is. */
+} made_child;
+
 typedef struct cairn_replaced_maker {
     uint32_t index;
-    cairn_maker maker;
+    made_child made;
 } replaced_maker;
 
 /* ---- Files ---- */
@@ -216,29 +226,54 @@ static void free_definition(cairn_code *code, cairn_definition *definition) {
 
 /* ---- Makers ---- */
 
+/* Puts a maker before the list that `*list` stands for. */
+static cairn_status prepend_maker(cairn_run *run, cairn_entity props, uint32_t *list) {
+    cairn_code *code = run->code;
+    uint32_t hash = cairn_hash_integer(props) + *list;
+    cairn_index_search search = cairn_index_find(&code->maker_lists_by_content, hash);
+    for (uint32_t item; cairn_index_next(&code->maker_lists_by_content, &search, &item);) {
+        if (code->maker_lists.items[item].props == props &&
+            code->maker_lists.items[item].rest == *list) {
+            *list = item + 1;
+            return CAIRN_OK;
+        }
+    }
+    CAIRN_TRY(CAIRN_RUN_PUSH(run, &code->maker_lists, (maker_list){props, *list}));
+    *list = (uint32_t)code->maker_lists.count;
+    return cairn_index_add(run->allocator, &code->maker_lists_by_content, hash, *list - 1)
+               ? CAIRN_OK
+               : CAIRN_FAIL_MEMORY(run->error);
+}
+
 cairn_status cairn_maker_set(cairn_run *run, cairn_maker maker) {
     cairn_code *code = run->code;
     uint32_t index = cairn_entity_index(maker.child);
-    if (index >= code->makers.count) {
-        size_t extra = (size_t)index + 1 - code->makers.count;
-        if (!CAIRN_RESERVE(run->allocator, &code->makers, extra)) {
+    if (index >= code->made.count) {
+        size_t extra = (size_t)index + 1 - code->made.count;
+        if (!CAIRN_RESERVE(run->allocator, &code->made, extra)) {
             return CAIRN_FAIL_MEMORY(run->error);
         }
-        memset(code->makers.items + code->makers.count, 0, extra * sizeof maker);
-        code->makers.count += extra;
+        memset(code->made.items + code->made.count, 0, extra * sizeof(made_child));
+        code->made.count += extra;
     } else if (cairn_maker_is_set(code, maker)) {
         return CAIRN_OK;
     }
-    CAIRN_TRY(CAIRN_RUN_PUSH(run, &code->replaced_makers,
-                             (replaced_maker){index, code->makers.items[index]}));
-    code->makers.items[index] = maker;
+    made_child old = code->made.items[index];
+    made_child made = {maker.child, old.child == maker.child ? old.makers : 0};
+    CAIRN_TRY(prepend_maker(run, maker.props, &made.makers));
+    CAIRN_TRY(CAIRN_RUN_PUSH(run, &code->replaced_makers, (replaced_maker){index, old}));
+    code->made.items[index] = made;
     return CAIRN_OK;
 }
 
 bool cairn_maker_is_set(const cairn_code *code, cairn_maker maker) {
     uint32_t index = cairn_entity_index(maker.child);
-    return index < code->makers.count && code->makers.items[index].child == maker.child &&
-           code->makers.items[index].props == maker.props;
+    bool is_made = index < code->made.count && code->made.items[index].child == maker.child;
+    uint32_t list = is_made ? code->made.items[index].makers : 0;
+    while (list && code->maker_lists.items[list - 1].props != maker.props) {
+        list = code->maker_lists.items[list - 1].rest;
+    }
+    return list != 0;
 }
 
 /* ---- The whole ---- */
@@ -246,7 +281,7 @@ bool cairn_maker_is_set(const cairn_code *code, cairn_maker maker) {
 static void take_back(cairn_code *code) {
     while (code->replaced_makers.count) {
         replaced_maker replaced = code->replaced_makers.items[--code->replaced_makers.count];
-        code->makers.items[replaced.index] = replaced.maker;
+        code->made.items[replaced.index] = replaced.made;
     }
     while (code->definitions.count > code->committed_count) {
         cairn_definition *definition = code->definitions.items[--code->definitions.count];
@@ -292,7 +327,9 @@ static void free_code(cairn_language *language) {
     }
     cairn_deallocate(code->allocator, (void *)code->definitions.items);
     cairn_index_free(code->allocator, &code->definitions_by_entity);
-    cairn_deallocate(code->allocator, code->makers.items);
+    cairn_deallocate(code->allocator, code->made.items);
+    cairn_deallocate(code->allocator, code->maker_lists.items);
+    cairn_index_free(code->allocator, &code->maker_lists_by_content);
     for (size_t i = 0; i < code->managed.count; i++) {
         cairn_managed_script_free(code->allocator, &code->managed.items[i]);
     }

@@ -20,6 +20,7 @@ struct cairn_script_file {
 /* What a name stands for around a definition. */
 typedef struct cairn_outer_name {
     cairn_variable variable; /* It has no data if there is none. */
+    bool is_declared;        /* The body declares it, or a path that starts with it. */
     bool is_local;           /* The body declares it, and nothing had the name before. */
     uint64_t epoch;          /* The next two hold while this is the code's. */
     cairn_entity entity;
@@ -54,7 +55,7 @@ struct cairn_definition {
     cairn_script_function_desc function;
 };
 
-/* The template that declared a child of its instance; or CAIRN_PREFAB, for the child of a prefab
+/* A template that declared a child of its instance; or CAIRN_PREFAB, for the child of a prefab
  * that was declared inside `@tree Parent`. */
 typedef struct cairn_maker {
     cairn_entity child;
@@ -70,8 +71,11 @@ struct cairn_code {
     cairn_index definitions_by_entity;
     size_t template_count;
     bool has_parent_trees;
-    CAIRN_ARRAY(cairn_maker) makers; /* By the child's index. */
-    cairn_error *template_error;     /* There is room for it once there is a template. */
+    CAIRN_ARRAY(struct cairn_made) made; /* By the child's index. */
+    /* The lists of makers that children have had, each once. They share their tails. */
+    CAIRN_ARRAY(struct cairn_maker_list) maker_lists;
+    cairn_index maker_lists_by_content;
+    cairn_error *template_error; /* There is room for it once there is a template. */
 
     CAIRN_ARRAY(struct cairn_managed_script) managed;
     cairn_index managed_by_name;
@@ -123,6 +127,7 @@ static inline cairn_outer_name *cairn_outer_name_ensure(const cairn_run *run,
                : cairn_outer_name_search(run, definition, name);
 }
 
+/* A child may have several. */
 cairn_status cairn_maker_set(cairn_run *run, cairn_maker maker);
 bool cairn_maker_is_set(const cairn_code *code, cairn_maker maker);
 

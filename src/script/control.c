@@ -2,6 +2,7 @@
 #include "script/control.h"
 
 #include "schema/layout.h"
+#include "script/call.h"
 #include "script/expression.h"
 #include "script/operator.h"
 #include "script/statement.h"
@@ -70,15 +71,26 @@ cairn_status cairn_match_choose(cairn_run *run, const cairn_expression *match,
     return CAIRN_RUN_FAIL(run, "no case of this match fits the value; '_' would fit any");
 }
 
+static bool is_real_variable(const cairn_run *run, const cairn_name *name) {
+    const cairn_variable *variable = name ? cairn_run_variable(run, name) : NULL;
+    const cairn_layout *layout = variable ? variable->value.layout : NULL;
+    while (layout && layout->kind == CAIRN_KIND_STRUCT && name->rest) {
+        name = name->rest;
+        const cairn_member *member = cairn_layout_find_member(layout, name->word);
+        layout = member ? member->layout : NULL;
+    }
+    return layout && cairn_kind_is_real(layout->kind);
+}
+
 /* Whether an expression is a float, as far as can be told without evaluating it. */
 static bool looks_real(const cairn_run *run, const cairn_expression *expression) {
-    const cairn_variable *variable = NULL;
     bool is_real = false;
     switch (expression->kind) {
     case CAIRN_EXPRESSION_NAME:
     case CAIRN_EXPRESSION_VARIABLE:
-        variable = expression->as.name ? cairn_run_variable(run, expression->as.name) : NULL;
-        return variable && cairn_kind_is_real(variable->value.layout->kind);
+        return is_real_variable(run, expression->as.name);
+    case CAIRN_EXPRESSION_CALL:
+        return cairn_kind_is_real(cairn_result_kind(run, expression));
     case CAIRN_EXPRESSION_UNARY:
         return expression->operation == '-' && looks_real(run, expression->as.first);
     case CAIRN_EXPRESSION_CHAIN:

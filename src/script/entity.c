@@ -88,7 +88,7 @@ cairn_status cairn_declare_entity(cairn_run *run, const cairn_expression *name, 
 
 /* ---- Kinds ---- */
 
-static cairn_status evaluate_kind(cairn_run *run, const cairn_expression *name, cairn_part *kind) {
+cairn_status cairn_evaluate_kind(cairn_run *run, const cairn_expression *name, cairn_part *kind) {
     *kind = (cairn_part){run->scope.default_kind, 0};
     if (!name) {
         return CAIRN_OK;
@@ -200,7 +200,7 @@ cairn_status cairn_open_entity(cairn_run *run, const cairn_statement *annotation
                                const cairn_statement *statement, cairn_scope *inside) {
     cairn_part kind;
     cairn_entity entity = 0;
-    CAIRN_TRY(evaluate_kind(run, statement->object, &kind));
+    CAIRN_TRY(cairn_evaluate_kind(run, statement->object, &kind));
     CAIRN_TRY(cairn_declare_entity(run, statement->subject, statement->offset, &entity));
     if (run->unnamed_log && !statement->subject && run->frame.file == run->files.items[0]) {
         CAIRN_TRY(

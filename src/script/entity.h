@@ -22,4 +22,7 @@ cairn_status cairn_annotate(cairn_run *run, cairn_entity entity, const cairn_sta
 cairn_status cairn_open_entity(cairn_run *run, const cairn_statement *annotations,
                                const cairn_statement *statement, cairn_scope *inside);
 
+/* The part that the word before an entity's name stands for. With none, the scope's default. */
+cairn_status cairn_evaluate_kind(cairn_run *run, const cairn_expression *name, cairn_part *kind);
+
 #endif

@@ -233,13 +233,15 @@ static cairn_status evaluate_name(cairn_run *run, const cairn_expression *expres
 cairn_status cairn_evaluate_receiver(cairn_run *run, const cairn_expression *callee,
                                      const cairn_name *method, cairn_operand *result) {
     const cairn_name *path = callee->as.name;
-    const cairn_variable *variable = cairn_run_variable(run, path);
+    const cairn_variable *variable =
+        callee->kind == CAIRN_EXPRESSION_ROOTED ? NULL : cairn_run_variable(run, path);
     if (variable) {
         *result = cairn_operand_load(variable->value.layout, variable->value.data);
         return cairn_select_members(run, path->rest, method, NULL, result);
     }
     cairn_expression receiver = *callee;
     const cairn_name **link = &receiver.as.name;
+    *link = NULL;
     cairn_arena_reset(&run->path_memory);
     for (; path != method; path = path->rest) {
         cairn_name *step = cairn_arena_allocate(&run->path_memory, 1, sizeof *step);

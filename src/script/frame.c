@@ -149,12 +149,18 @@ cairn_status cairn_run_include(cairn_run *run, const cairn_statement *statement)
     }
     cairn_buffer path = {.allocator = *run->allocator};
     cairn_script_file *file = NULL;
+    bool is_loaded = false;
     cairn_status status = resolve_path(run, statement->value->as.text, &path);
-    if (status == CAIRN_OK) {
+    if (status == CAIRN_OK && run->on_include) {
+        status = run->on_include(run->include_context, (const char *)path.data, &is_loaded);
+    }
+    if (status == CAIRN_OK && !is_loaded) {
         status = load_included(run, (const char *)path.data, &file);
     }
     cairn_buffer_free(&path);
-    CAIRN_TRY(status);
+    if (status != CAIRN_OK || !file) {
+        return status;
+    }
     cairn_entity parent = run->scope.parent;
     run->scope.parent = 0;
     status = cairn_run_file(run, file);

@@ -56,6 +56,7 @@ cairn_status cairn_member_find(cairn_run *run, const cairn_layout *layout, cairn
         return CAIRN_OK;
     }
     cairn_suggestion hint = {.typed = name};
+    run->rehearsal.is_misnamed = true;
     for (size_t i = 0; layout->kind == CAIRN_KIND_STRUCT && i < layout->member_count; i++) {
         cairn_suggestion_offer(&hint, layout->members[i].name);
     }

@@ -146,6 +146,8 @@ const cairn_built_in *cairn_library_list(cairn_home home, size_t *count) {
     case CAIRN_HOME_MATH:
         *count = CAIRN_COUNT(math);
         return math;
+    case CAIRN_HOME_PLATFORM:
+        return cairn_library_platform(count);
     case CAIRN_HOME_ENTITY:
         return cairn_library_entity_methods(count);
     default:

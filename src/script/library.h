@@ -2,6 +2,7 @@
 #ifndef CAIRN_SCRIPT_LIBRARY_H
 #define CAIRN_SCRIPT_LIBRARY_H
 
+#include "base/buffer.h"
 #include "script/built_in.h"
 
 static inline double cairn_real_argument(const cairn_script_call *call, size_t index) {
@@ -17,9 +18,16 @@ static inline const char *cairn_return_real(const cairn_script_call *call, doubl
 
 const cairn_built_in *cairn_library_entity_methods(size_t *count);
 
+/* Appends a path as Flecs spells it. An unnamed entity is a bare '#'. */
+void cairn_library_write_path(const cairn_world *world, cairn_entity entity, cairn_buffer *path);
+
 /* ---- library_noise.c ---- */
 
 double cairn_library_perlin2(double x, double y);
+
+/* ---- library_platform.c ---- */
+
+const cairn_built_in *cairn_library_platform(size_t *count);
 
 /* ---- library_vector.c ---- */
 

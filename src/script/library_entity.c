@@ -31,11 +31,11 @@ static const char *get_parent(const cairn_script_call *call) {
     return has_subject(call) ? NULL : no_entity;
 }
 
-/* An unnamed entity is a bare '#': its handle differs between worlds, and its id is not settled. */
-static void write_path(const cairn_world *world, cairn_entity entity, cairn_buffer *path) {
+/* The handle of an unnamed entity differs between worlds, and its id is not settled. */
+void cairn_library_write_path(const cairn_world *world, cairn_entity entity, cairn_buffer *path) {
     cairn_entity parent = cairn_entity_parent(world, entity);
     if (parent && parent != cairn_entity_parent(world, CAIRN_PREFAB)) {
-        write_path(world, parent, path);
+        cairn_library_write_path(world, parent, path);
         cairn_buffer_append_byte(path, '.');
     }
     const char *name = cairn_entity_name(world, entity);
@@ -52,7 +52,7 @@ static const char *get_path(const cairn_script_call *call) {
         return return_text(call, "#0");
     }
     cairn_buffer path = {.allocator = *call->allocator};
-    write_path(call->world, subject_of(call), &path);
+    cairn_library_write_path(call->world, subject_of(call), &path);
     const char *text = cairn_buffer_terminate(&path);
     const char *failure = path.failed ? cairn_script_no_memory : return_text(call, text);
     cairn_buffer_free(&path);
@@ -83,6 +83,22 @@ static const char *has(const cairn_script_call *call) {
     }
     cairn_part part = *(const cairn_part *)call->arguments[1];
     *(bool *)call->result = part.first && has_part(call->world, subject_of(call), part);
+    return NULL;
+}
+
+/* Of an entity, its child of that name. Of `#0`, what a path leads to. */
+static const char *look_up(const cairn_script_call *call) {
+    const char *text = *(const char *const *)call->arguments[1];
+    cairn_entity parent = subject_of(call);
+    cairn_entity found = 0;
+    if (text && *text && !parent) {
+        found = cairn_lookup(call->world, text);
+        parent = cairn_entity_parent(call->world, CAIRN_PREFAB);
+    }
+    if (text && !found && parent) {
+        found = cairn_entity_find_child(call->world, parent, cairn_text(text));
+    }
+    *(cairn_entity *)call->result = found;
     return NULL;
 }
 
@@ -118,6 +134,7 @@ static const cairn_built_in methods[] = {
     DOC("doc_name", get_doc_name, "flecs.core.Name"),
     DOC("doc_uuid", get_doc, "flecs.doc.Uuid"),
     {"has", CAIRN_KIND_BOOL, {CAIRN_KIND_ID}, has, {0}},
+    {"lookup", CAIRN_KIND_ENTITY, {CAIRN_KIND_STRING}, look_up, {0}},
     {"name", CAIRN_KIND_STRING, {CAIRN_KIND_NONE}, get_name, {0}},
     {"parent", CAIRN_KIND_ENTITY, {CAIRN_KIND_NONE}, get_parent, {0}},
     {"path", CAIRN_KIND_STRING, {CAIRN_KIND_NONE}, get_path, {0}},

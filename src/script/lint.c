@@ -4,12 +4,13 @@
 #include "base/bytes.h"
 #include "base/memory.h"
 #include "script/lint_findings.h"
-#include "script/tree.h"
+#include "script/lookup.h"
 
 typedef struct linter {
     cairn_reporter reporter;
     uint32_t *variables; /* By a name's number: how many variables in scope have it. */
     bool uses_maths;
+    bool uses_platform;
 } linter;
 
 static void check_statements(linter *self, const cairn_statement *statements);
@@ -32,11 +33,20 @@ static bool is_maths_constant(const linter *self, const cairn_name *name) {
     return is_in_maths && (is_spelled(name, "PI") || is_spelled(name, "E"));
 }
 
+static bool is_platform_constant(const linter *self, const cairn_name *name) {
+    bool is_in_platform = self->uses_platform && !name->rest;
+    for (; name->rest; name = name->rest) {
+        is_in_platform = is_spelled(name->head, "platform");
+    }
+    return is_in_platform && cairn_built_in_find(CAIRN_HOME_PLATFORM, name->word);
+}
+
 static bool is_variable(const linter *self, const cairn_expression *value) {
     if (value->kind != CAIRN_EXPRESSION_NAME || !value->as.name) {
         return value->kind == CAIRN_EXPRESSION_VARIABLE;
     }
-    return self->variables[value->as.name->head->number] || is_maths_constant(self, value->as.name);
+    return self->variables[value->as.name->head->number] ||
+           is_maths_constant(self, value->as.name) || is_platform_constant(self, value->as.name);
 }
 
 /* `Read | Write` is how a bitmask is spelled, with a number for the bits that have no name. */
@@ -186,24 +196,27 @@ static void check_statement(linter *self, const cairn_statement *statement) {
     set_in_scope(self, counters, false);
 }
 
-static bool brings_maths(const cairn_statement *statement) {
+static bool brings(const cairn_statement *statement, const char *path) {
     return (statement->kind == CAIRN_STATEMENT_USING &&
-            is_spelled(statement->subject->as.name, "flecs.script.math")) ||
+            is_spelled(statement->subject->as.name, path)) ||
            (statement->kind == CAIRN_STATEMENT_USING_ALL &&
             is_spelled(statement->subject->as.name, "flecs.script"));
 }
 
 static void check_statements(linter *self, const cairn_statement *statements) {
     bool used_maths = self->uses_maths;
+    bool used_platform = self->uses_platform;
     for (const cairn_statement *at = statements; at; at = at->next) {
         check_statement(self, at);
         set_in_scope(self, declares_variable(at) ? at->subject : NULL, true);
-        self->uses_maths |= brings_maths(at);
+        self->uses_maths |= brings(at, "flecs.script.math");
+        self->uses_platform |= brings(at, "flecs.script.platform");
     }
     for (const cairn_statement *at = statements; at; at = at->next) {
         set_in_scope(self, declares_variable(at) ? at->subject : NULL, false);
     }
     self->uses_maths = used_maths;
+    self->uses_platform = used_platform;
 }
 
 static cairn_status check_source(linter *self, cairn_arena *arena) {

@@ -162,6 +162,18 @@ static cairn_home namespace_of(const cairn_run *run, cairn_entity entity) {
     return home < CAIRN_HOME_ENTITY ? home : CAIRN_HOME_COUNT;
 }
 
+/* The home in which the last step of `*left` is looked for, below `place`. No world starts with
+ * the entity flecs.script.platform: after `using flecs.script` it would hide the user's own. */
+static cairn_home home_below(const cairn_run *run, cairn_entity place, const cairn_name **left) {
+    cairn_entity script = run->words[CAIRN_WORD_SCRIPT];
+    if (place == script && (*left)->rest &&
+        cairn_bytes_equal((*left)->word, cairn_text("platform"))) {
+        *left = (*left)->rest;
+        return CAIRN_HOME_PLATFORM;
+    }
+    return namespace_of(run, place);
+}
+
 cairn_callee cairn_find_callee(const cairn_run *run, const cairn_name *path) {
     cairn_outer_name *outer = memory_of(run, path);
     if (is_remembered(run, outer)) {
@@ -173,8 +185,12 @@ cairn_callee cairn_find_callee(const cairn_run *run, const cairn_name *path) {
         if (!left) {
             return (cairn_callee){cairn_find_in_scope(run, path, NULL), NULL};
         }
-        cairn_home home = namespace_of(run, reached ? reached : at.place);
+        cairn_home home = home_below(run, reached ? reached : at.place, &left);
         const cairn_built_in *built_in = left->rest ? NULL : cairn_built_in_find(home, left->word);
+        /* `using flecs.script.*` takes in both. */
+        if (!built_in && !reached && !left->rest && home == CAIRN_HOME_CORE) {
+            built_in = cairn_built_in_find(CAIRN_HOME_PLATFORM, left->word);
+        }
         if (built_in && outer && built_in->callback) {
             outer->epoch = run->code->epoch;
             outer->entity = 0;
@@ -235,6 +251,7 @@ void cairn_report_unresolved(cairn_run *run, const cairn_expression *reference,
     const cairn_name *name = reference->as.name;
     bool is_variable = reference->kind == CAIRN_EXPRESSION_VARIABLE;
     cairn_suggestion hint = {.typed = name->word};
+    run->rehearsal.missing = name;
     for (size_t i = 0; expected && i < expected->constant_count; i++) {
         cairn_suggestion_offer(&hint, expected->constants[i].name);
     }

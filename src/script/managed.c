@@ -69,6 +69,17 @@ static cairn_managed_script *last_run(const reload *self) {
     return &cairn_code_of(self->world)->managed.items[self->script];
 }
 
+static const cairn_managed_script *find_by_path(const cairn_code *code, const char *name) {
+    cairn_index_search search =
+        cairn_index_find(&code->managed_by_name, cairn_hash_bytes(0, cairn_text(name)));
+    for (uint32_t item; cairn_index_next(&code->managed_by_name, &search, &item);) {
+        if (strcmp(code->managed.items[item].name, name) == 0) {
+            return &code->managed.items[item];
+        }
+    }
+    return NULL;
+}
+
 /* SIZE_MAX if the entity is not of the last run. */
 static size_t find_former(const reload *self, cairn_entity entity) {
     cairn_index_search search =
@@ -236,8 +247,44 @@ static bool choose(void *context, cairn_entity parent, cairn_bytes name, cairn_e
     return true;
 }
 
+static bool includes(const cairn_managed_script *script, const char *path) {
+    const char *paths = (const char *)script->includes.data;
+    for (size_t at = 0; at < script->includes.size; at += strlen(paths + at) + 1) {
+        if (strcmp(paths + at, path) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Another managed script that includes the file, or NULL. */
+static const cairn_managed_script *find_includer(const reload *self, const char *path) {
+    const cairn_code *code = cairn_code_of(self->world);
+    for (size_t i = 0; i < code->managed.count; i++) {
+        if (i != self->script && includes(&code->managed.items[i], path)) {
+            return &code->managed.items[i];
+        }
+    }
+    return NULL;
+}
+
+/* Among managed scripts a file runs once, as part of the first to ask for it. */
+static cairn_status on_include(void *context, const char *path, bool *is_loaded) {
+    reload *self = context;
+    const cairn_managed_script *named = find_by_path(cairn_code_of(self->world), path);
+    *is_loaded = includes(&self->next, path) || find_includer(self, path) ||
+                 (named && (named == last_run(self) || named->entities.count));
+    if (!*is_loaded) {
+        cairn_buffer_append(&self->next.includes, path, strlen(path) + 1);
+    }
+    return cairn_buffer_status(&self->next.includes, self->error);
+}
+
 static cairn_status work(cairn_run *run, void *context) {
     reload *self = context;
+    self->next.includes.size = 0;
+    run->on_include = on_include;
+    run->include_context = self;
     CAIRN_TRY(withdraw(self, run));
     self->recycler.made.count = 0;
     cairn_world_recycle(self->world, &self->recycler);
@@ -376,7 +423,7 @@ static cairn_status finish(cairn_run *run, void *context) {
 
     /* Nothing can fail from here on. */
     cairn_managed_script *last = last_run(self);
-    cairn_managed_script ended = {NULL, last->entities, last->holdings};
+    cairn_managed_script ended = {NULL, last->entities, last->holdings, last->includes};
     next->name = last->name;
     *last = *next;
     *next = ended;
@@ -390,21 +437,23 @@ static cairn_status find_script(reload *self, const char *name) {
     if (!code) {
         return CAIRN_FAIL_MEMORY(self->error);
     }
-    uint32_t hash = cairn_hash_bytes(0, cairn_text(name));
-    cairn_index_search search = cairn_index_find(&code->managed_by_name, hash);
-    for (uint32_t item; cairn_index_next(&code->managed_by_name, &search, &item);) {
-        if (strcmp(code->managed.items[item].name, name) == 0) {
-            self->script = item;
-            return CAIRN_OK;
-        }
+    const cairn_managed_script *known = find_by_path(code, name);
+    self->script = known ? (size_t)(known - code->managed.items) : code->managed.count;
+    const cairn_managed_script *includer = find_includer(self, name);
+    if (includer) {
+        return CAIRN_FAIL(self->error, CAIRN_ERROR_SCRIPT,
+                          "this script is included by %s; run that one again", includer->name);
     }
-    self->script = code->managed.count;
+    if (known) {
+        return CAIRN_OK;
+    }
     cairn_managed_script script = {.name = cairn_duplicate(self->allocator, cairn_text(name))};
     if (!script.name || !CAIRN_PUSH(self->allocator, &code->managed, script)) {
         cairn_deallocate(self->allocator, script.name);
         return CAIRN_FAIL_MEMORY(self->error);
     }
-    return index_add(self, &code->managed_by_name, hash, self->script);
+    return index_add(self, &code->managed_by_name, cairn_hash_bytes(0, cairn_text(name)),
+                     self->script);
 }
 
 static cairn_status run_pass(reload *self, bool is_trial) {
@@ -430,7 +479,8 @@ cairn_status cairn_managed_run(cairn_world *world, const cairn_job *job, const c
                    .world = world,
                    .allocator = allocator,
                    .error = error,
-                   .arena = {.allocator = *allocator}};
+                   .arena = {.allocator = *allocator},
+                   .next.includes.allocator = *allocator};
     self.recycler = (cairn_recycler){.choose = choose, .context = &self};
     cairn_status status = run_passes(&self, name);
     cairn_arena_free(&self.arena);
@@ -448,4 +498,5 @@ void cairn_managed_script_free(const cairn_allocator *allocator, cairn_managed_s
     cairn_deallocate(allocator, script->name);
     cairn_deallocate(allocator, script->entities.items);
     cairn_deallocate(allocator, script->holdings.items);
+    cairn_buffer_free(&script->includes);
 }

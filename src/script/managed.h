@@ -10,6 +10,7 @@ typedef struct cairn_managed_script {
     char *name;
     CAIRN_ARRAY(cairn_entity) entities;  /* Oldest first. */
     CAIRN_ARRAY(cairn_holding) holdings; /* Each entity's are mostly together. */
+    cairn_buffer includes;               /* The paths that it ran, each with its terminator. */
 } cairn_managed_script;
 
 /* As cairn_job_run. */

@@ -94,6 +94,20 @@ cairn_expression *cairn_parse_bare_initializer(cairn_parser *parser) {
 
 /* ---- Operands ---- */
 
+static void check_cases(cairn_parser *parser, const cairn_expression *match) {
+    bool has_number = false;
+    bool has_string = false;
+    for (const cairn_expression *entry = match->as.first->next; entry && parser->status == CAIRN_OK;
+         entry = entry->next) {
+        uint8_t kind = entry->as.first->next->kind;
+        has_number |= kind >= CAIRN_EXPRESSION_SIGNED && kind <= CAIRN_EXPRESSION_REAL;
+        has_string |= kind == CAIRN_EXPRESSION_STRING || kind == CAIRN_EXPRESSION_INTERPOLATED;
+    }
+    if (has_number && has_string) {
+        CAIRN_PARSER_FAIL(parser, match->offset, "the cases of this match mix numbers and strings");
+    }
+}
+
 static cairn_expression *parse_match(cairn_parser *parser) {
     cairn_expression *node = cairn_parser_expression(parser, CAIRN_EXPRESSION_MATCH);
     cairn_parser_advance(parser);
@@ -113,6 +127,7 @@ static cairn_expression *parse_match(cairn_parser *parser) {
         }
     }
     cairn_parser_close(parser, '}', opened);
+    check_cases(parser, node);
     return node;
 }
 
@@ -177,9 +192,9 @@ static cairn_expression *parse_primary(cairn_parser *parser) {
 }
 
 static bool at_suffix(const cairn_parser *parser, const cairn_expression *node) {
-    bool is_callable = node->kind == CAIRN_EXPRESSION_NAME ||
-                       node->kind == CAIRN_EXPRESSION_MEMBER ||
-                       node->kind == CAIRN_EXPRESSION_VARIABLE;
+    bool is_callable =
+        node->kind == CAIRN_EXPRESSION_NAME || node->kind == CAIRN_EXPRESSION_ROOTED ||
+        node->kind == CAIRN_EXPRESSION_MEMBER || node->kind == CAIRN_EXPRESSION_VARIABLE;
     return cairn_parser_continues_with(parser, '.') || cairn_parser_continues_with(parser, '[') ||
            (is_callable && cairn_parser_continues_with(parser, '('));
 }

@@ -1,6 +1,14 @@
 /* Parsing scopes, with the statements in them that start with a keyword. */
 #include "script/parser.h"
 
+static bool at_scope_end(const cairn_parser *parser) {
+    return parser->token.kind == '}' || parser->token.kind == CAIRN_TOKEN_END;
+}
+
+static bool is_at_statement_end(const cairn_parser *parser) {
+    return parser->token.starts_line || parser->token.kind == ';' || at_scope_end(parser);
+}
+
 /* ---- Variables ---- */
 
 static cairn_expression *parse_word(cairn_parser *parser) {
@@ -86,8 +94,13 @@ static void parse_template(cairn_parser *parser, cairn_statement *statement) {
     self->as.name = cairn_parser_intern(parser, cairn_text("this"));
     statement->object = self;
     unsigned loops = parser->loops;
+    unsigned template_depth = parser->template_depth;
     parser->loops = 0;
-    statement->body = cairn_parse_scope(parser);
+    parser->template_depth = parser->depth + 1;
+    if (parser->token.kind == '{' || !is_at_statement_end(parser)) {
+        statement->body = cairn_parse_scope(parser);
+    }
+    parser->template_depth = template_depth;
     parser->loops = loops;
 
     bool has_const = false;
@@ -244,10 +257,6 @@ static cairn_statement *parse_statement(cairn_parser *parser) {
     return cairn_parse_declaration(parser);
 }
 
-static bool at_scope_end(const cairn_parser *parser) {
-    return parser->token.kind == '}' || parser->token.kind == CAIRN_TOKEN_END;
-}
-
 /* Whether the token before the current one, on its line, is a closing brace or bracket. */
 static bool follows_bracket(const cairn_parser *parser) {
     const uint8_t *at = parser->text.data + parser->token.start - 1;
@@ -258,9 +267,7 @@ static bool follows_bracket(const cairn_parser *parser) {
 }
 
 static void end_statement(cairn_parser *parser) {
-    cairn_token token = parser->token;
-    if (!token.starts_line && token.kind != ';' && token.kind != '{' && !at_scope_end(parser) &&
-        !follows_bracket(parser)) {
+    if (!is_at_statement_end(parser) && parser->token.kind != '{' && !follows_bracket(parser)) {
         cairn_parser_fail_expected(parser, "a new line or ';'");
     }
 }
@@ -276,18 +283,43 @@ static void check_annotation_target(cairn_parser *parser, const cairn_statement 
     }
 }
 
+/* A prop or mutable belongs to its template, whichever scope of the body it stands in. */
+static bool hoist(cairn_parser *parser, cairn_statement *statement) {
+    bool is_member =
+        statement->kind == CAIRN_STATEMENT_PROP || statement->kind == CAIRN_STATEMENT_MUT;
+    if (!is_member || !parser->template_depth || parser->depth == parser->template_depth ||
+        parser->status != CAIRN_OK) {
+        return false;
+    }
+    *(parser->first_hoisted ? &parser->last_hoisted->next : &parser->first_hoisted) = statement;
+    parser->last_hoisted = statement;
+    return true;
+}
+
+static void place_hoisted(cairn_parser *parser, cairn_statement *after) {
+    if (parser->first_hoisted && parser->depth == parser->template_depth) {
+        parser->last_hoisted->next = after->next;
+        after->next = parser->first_hoisted;
+        parser->first_hoisted = NULL;
+    }
+}
+
 const cairn_statement *cairn_parse_statements(cairn_parser *parser) {
     cairn_statement statements = {0};
     cairn_statement *last = &statements;
+    cairn_statement *before_annotations = last;
     while (!at_scope_end(parser)) {
         if (cairn_parser_accept(parser, ';')) {
             continue;
         }
-        last->next = parse_statement(parser);
-        check_annotation_target(parser, last, last->next);
+        cairn_statement *statement = parse_statement(parser);
+        check_annotation_target(parser, last, statement);
+        last->next = hoist(parser, statement) ? NULL : statement;
+        place_hoisted(parser, before_annotations);
         while (last->next && parser->status == CAIRN_OK) {
             last = last->next;
         }
+        before_annotations = last->kind == CAIRN_STATEMENT_ANNOTATION ? before_annotations : last;
         end_statement(parser);
     }
     check_annotation_target(parser, last, NULL);

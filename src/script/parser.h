@@ -17,6 +17,11 @@ typedef struct cairn_parser {
     cairn_status status;
     unsigned depth;
     unsigned loops; /* The `for` statements around the token. */
+    /* The depth of the template's body that the token is in, or zero, and the props and mutables
+     * from its inner scopes, which are waiting to move up to that. */
+    unsigned template_depth;
+    cairn_statement *first_hoisted;
+    cairn_statement *last_hoisted;
 
     cairn_arena *arena;
     CAIRN_ARRAY(cairn_name *) names;

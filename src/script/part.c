@@ -50,7 +50,7 @@ static cairn_word consumed_word(const cairn_run *run, cairn_part part) {
         return part.first == run->words[CAIRN_WORD_CONSTANT] ? CAIRN_WORD_CONSTANT
                                                              : CAIRN_WORD_COUNT;
     }
-    for (unsigned word = 0; word <= CAIRN_WORD_ID; word++) {
+    for (unsigned word = 0; word <= CAIRN_WORD_PARENT; word++) {
         if (part.first == run->words[word]) {
             return (cairn_word)word;
         }
@@ -137,6 +137,22 @@ static cairn_status state_id(cairn_run *run, cairn_entity entity, const cairn_ex
     return CAIRN_RUN_PUSH(run, &run->stated_ids, stated);
 }
 
+/* In Flecs, Parent is a struct whose one member is the entity. */
+static cairn_status state_parent(cairn_run *run, cairn_entity entity,
+                                 const cairn_expression *value) {
+    static const cairn_member member = {
+        .name = "value", .layout = &cairn_primitives[CAIRN_KIND_ENTITY], .kind = CAIRN_KIND_ENTITY};
+    static const cairn_layout layout = {
+        CAIRN_LAYOUT_SIZES,           .kind = CAIRN_KIND_STRUCT,
+        .size = sizeof(cairn_entity), .alignment = _Alignof(cairn_entity),
+        .members = &member,           .member_count = 1};
+    cairn_entity parent = 0;
+    CAIRN_TRY(cairn_assign(run, value, (cairn_typed){&layout, &parent}));
+    run->moved_entity = true;
+    CAIRN_TRY_WORLD(run, cairn_entity_reparent(run->world, entity, parent));
+    return CAIRN_OK;
+}
+
 /* ---- Small structs of numbers, which most of a scene's parts are ---- */
 
 typedef union plain_value {
@@ -191,6 +207,10 @@ static cairn_status apply(cairn_run *run, cairn_entity entity, cairn_part part,
     if (word == CAIRN_WORD_ID) {
         return value ? state_id(run, entity, value)
                      : CAIRN_RUN_FAIL(run, "sync.Id needs a string of 32 hexadecimal digits");
+    }
+    if (word == CAIRN_WORD_PARENT) {
+        return value ? state_parent(run, entity, value)
+                     : CAIRN_RUN_FAIL(run, "Parent needs a value, as in 'Parent: {ship}'");
     }
     if (word < CAIRN_WORD_ID) {
         return cairn_meta_apply(run, entity, word, value, offset);

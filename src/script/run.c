@@ -22,6 +22,8 @@ static const char *const word_paths[CAIRN_WORD_COUNT] = {
     [CAIRN_WORD_MAP] = "flecs.meta.map",
     [CAIRN_WORD_ID] = "sync.Id",
     [CAIRN_WORD_CHILD_OF] = "flecs.core.ChildOf",
+    [CAIRN_WORD_PARENT] = "flecs.core.Parent",
+    [CAIRN_WORD_SCRIPT] = "flecs.script",
     [CAIRN_WORD_CORE] = "flecs.core",
     [CAIRN_WORD_META] = "flecs.meta",
     [CAIRN_WORD_SYNC] = "sync",
@@ -39,9 +41,8 @@ static const char *const word_paths[CAIRN_WORD_COUNT] = {
 };
 
 static const char *const home_paths[CAIRN_HOME_COUNT] = {
-    [CAIRN_HOME_CORE] = "flecs.script.core",
-    [CAIRN_HOME_MATH] = "flecs.script.math",
-    [CAIRN_HOME_ENTITY] = "flecs.meta.entity",
+    [CAIRN_HOME_CORE] = "flecs.script.core",         [CAIRN_HOME_MATH] = "flecs.script.math",
+    [CAIRN_HOME_PLATFORM] = "flecs.script.platform", [CAIRN_HOME_ENTITY] = "flecs.meta.entity",
     [CAIRN_HOME_RNG] = "flecs.script.math.Rng",
 };
 
@@ -85,6 +86,7 @@ void cairn_run_finish(cairn_run *run) {
     cairn_buffer_free(&run->text);
     cairn_arena_free(&run->path_memory);
     cairn_deallocate(run->allocator, run->stated_ids.items);
+    cairn_index_free(run->allocator, &run->spelled_unnamed);
     cairn_additions_free(run);
     cairn_arena_free(&run->arena);
 }
@@ -253,10 +255,12 @@ void cairn_run_release_some(cairn_run *run, size_t temporary_count) {
 cairn_status cairn_run_bind(cairn_run *run, const cairn_name *name, cairn_typed value) {
     uint32_t *binding = &run->bindings[name->number];
     if (*binding > run->scope.first_variable) {
+        run->rehearsal.is_misnamed = true;
         return CAIRN_RUN_FAIL(run, "the variable '%.*s' is declared twice in this scope",
                               CAIRN_SPELL(name->word));
     }
-    CAIRN_TRY(CAIRN_RUN_PUSH(run, &run->variables, (cairn_variable){name, value, *binding, false}));
+    CAIRN_TRY(CAIRN_RUN_PUSH(run, &run->variables,
+                             (cairn_variable){.name = name, .value = value, .shadowed = *binding}));
     *binding = (uint32_t)run->variables.count;
     return CAIRN_OK;
 }

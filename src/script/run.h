@@ -25,11 +25,13 @@ typedef enum cairn_word {
     CAIRN_WORD_VECTOR,
     CAIRN_WORD_PRIMITIVE,
     CAIRN_WORD_MAP,
-    /* Nor are these two stored as parts. */
+    /* Nor are these three stored as parts. */
     CAIRN_WORD_ID,
+    CAIRN_WORD_PARENT,
     CAIRN_WORD_CHILD_OF,
 
     CAIRN_WORD_CORE,
+    CAIRN_WORD_SCRIPT,
     CAIRN_WORD_META,
     CAIRN_WORD_SYNC,
     CAIRN_WORD_COMPONENT,
@@ -66,6 +68,7 @@ typedef struct cairn_variable {
     cairn_typed value;
     uint32_t shadowed; /* The name's binding outside the variable's scope. */
     bool is_kept;      /* The value belongs to the file. */
+    bool is_folded;    /* It is worked out from literals alone. */
 } cairn_variable;
 
 /* A part that every entity inside a `with` statement or a pair's scope gets. */
@@ -140,6 +143,15 @@ typedef struct cairn_additions {
     cairn_index outside_by_entity;
 } cairn_additions;
 
+/* What script/rehearsal.h and the evaluator tell each other. */
+typedef struct cairn_rehearsal_state {
+    bool is_on;                /* `new` makes nothing. */
+    bool is_dry;               /* Nor is any function called. */
+    bool has_skipped_new;      /* So names may be missing. */
+    bool is_misnamed;          /* The last fault was a member, a method or a second declaration, */
+    const cairn_name *missing; /* or this name. */
+} cairn_rehearsal_state;
+
 /* A component that needs nothing of the language but the bytes of its value. */
 typedef struct cairn_plain_type {
     cairn_entity type;
@@ -170,8 +182,9 @@ typedef struct cairn_run {
 
     cairn_frame frame;
     uint32_t offset;    /* Of the statement or call that is running. */
-    bool is_rehearsing; /* A template is being defined, so `new` makes nothing. */
     bool is_continuing; /* The rest of a loop's turn is skipped. */
+
+    cairn_rehearsal_state rehearsal;
 
     /* A scope ends by cutting these stacks back. */
     cairn_scope scope;
@@ -199,6 +212,10 @@ typedef struct cairn_run {
     CAIRN_ARRAY(cairn_stated_id) stated_ids;
     cairn_unnamed_log *unnamed_log; /* If not NULL, gets those of the first file. */
     cairn_additions additions;
+    cairn_index spelled_unnamed; /* By an entity's index: the number that it has in strings. */
+    /* In a managed run: takes note of a file to include, or sets `is_loaded` to have it skipped. */
+    cairn_status (*on_include)(void *context, const char *path, bool *is_loaded);
+    void *include_context;
     bool made_unnamed;
     bool moved_entity;
 } cairn_run;

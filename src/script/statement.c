@@ -60,12 +60,30 @@ static cairn_status evaluate_variable(cairn_run *run, const cairn_statement *sta
     return cairn_operand_store(run, &operand, value->layout, value->data);
 }
 
-/* Flecs works out `Rng: {}` and `Rng: {7}` only once, so all turns of a loop and all instances of a
- * template draw from one sequence. It starts `Rng: {seed: 7}` anew each time. */
+/* Whether Flecs works the expression out once and for all, which it does with literals, constants
+ * made of them, and initialisers that name no member. */
+static bool is_folded(const cairn_run *run, const cairn_expression *expression) {
+    uint8_t kind = expression->kind;
+    if (kind == CAIRN_EXPRESSION_NAME || kind == CAIRN_EXPRESSION_VARIABLE) {
+        const cairn_name *name = expression->as.name;
+        const cairn_variable *variable = name ? cairn_run_variable(run, name) : NULL;
+        return variable && variable->is_folded;
+    }
+    if (kind != CAIRN_EXPRESSION_UNARY && kind != CAIRN_EXPRESSION_CHAIN &&
+        kind != CAIRN_EXPRESSION_OBJECT) {
+        return kind <= CAIRN_EXPRESSION_STRING;
+    }
+    const cairn_expression *element = expression->as.first;
+    while (element && is_folded(run, element)) {
+        element = element->next;
+    }
+    return !element;
+}
+
+/* All turns of a loop and all instances of a template draw from one sequence if it is folded, as
+ * `Rng: {}` and `Rng: {7}` are. `Rng: {seed: 7}` starts anew each time. */
 static cairn_status share_rng(cairn_run *run, const cairn_statement *statement, cairn_typed value) {
-    const cairn_expression *given = statement->value;
-    if (given->kind != CAIRN_EXPRESSION_OBJECT ||
-        (given->as.first && given->as.first->kind != CAIRN_EXPRESSION_SIGNED) ||
+    if (statement->value->kind != CAIRN_EXPRESSION_OBJECT ||
         value.layout != cairn_type_layout(run->world, run->homes[CAIRN_HOME_RNG])) {
         return CAIRN_OK;
     }
@@ -86,8 +104,12 @@ static cairn_status share_rng(cairn_run *run, const cairn_statement *statement, 
 cairn_status cairn_run_const(cairn_run *run, const cairn_statement *statement) {
     cairn_typed value;
     CAIRN_TRY(evaluate_variable(run, statement, &value));
-    CAIRN_TRY(share_rng(run, statement, value));
-    return cairn_run_bind(run, statement->subject->as.name, value);
+    bool folded = is_folded(run, statement->value);
+    CAIRN_TRY(folded ? share_rng(run, statement, value) : CAIRN_OK);
+    CAIRN_TRY(cairn_run_bind(run, statement->subject->as.name, value));
+    run->variables.items[run->variables.count - 1].is_folded =
+        folded && statement->kind == CAIRN_STATEMENT_CONST;
+    return CAIRN_OK;
 }
 
 static cairn_status run_export(cairn_run *run, const cairn_statement *statement) {
@@ -135,6 +157,10 @@ static cairn_status use(cairn_run *run, cairn_entity used) {
 static cairn_status run_using(cairn_run *run, const cairn_statement *statement) {
     cairn_entity used = 0;
     CAIRN_TRY(cairn_ensure_path(run, 0, statement->subject->as.name, &used));
+    if (cairn_entity_parent(run->world, used) == run->words[CAIRN_WORD_SCRIPT] &&
+        strcmp(cairn_run_name_of(run, used), "platform") == 0) {
+        run->homes[CAIRN_HOME_PLATFORM] = used;
+    }
     return use(run, used);
 }
 
@@ -241,7 +267,8 @@ static cairn_status run_scope(cairn_run *run, const cairn_statement *annotations
 }
 
 cairn_status cairn_run_new(cairn_run *run, const cairn_statement *statement, cairn_entity *entity) {
-    if (run->is_rehearsing) {
+    if (run->rehearsal.is_on) {
+        run->rehearsal.has_skipped_new = true;
         return CAIRN_OK;
     }
     bool is_singletons = run->scope.is_singletons;
@@ -266,10 +293,7 @@ static cairn_status run_prop(cairn_run *run, const cairn_statement *statement) {
 
 cairn_status cairn_run_statement(cairn_run *run, const cairn_statement *annotations,
                                  const cairn_statement *statement) {
-    const cairn_expression *subject = statement->subject;
-    bool has_path = subject && subject->kind == CAIRN_EXPRESSION_NAME && subject->as.name &&
-                    subject->as.name->rest;
-    if (has_path && cairn_is_added_statement(statement)) {
+    if (cairn_is_added_statement(statement)) {
         return cairn_run_added_statement(run, statement);
     }
     cairn_entity owner = 0;

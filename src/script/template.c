@@ -5,9 +5,8 @@
 #include "script/draft.h"
 #include "script/entity.h"
 #include "script/instance.h"
-#include "script/lookup.h"
 #include "script/operand.h"
-#include "script/statement.h"
+#include "script/rehearsal.h"
 
 /* A type that has since been given another shape is a template no more. */
 const cairn_definition *cairn_template_find(const cairn_code *code, cairn_entity type) {
@@ -33,64 +32,6 @@ const void *cairn_script_defaults(const cairn_world *world, cairn_entity type) {
                    cairn_layout_same_shape(layout, definition->defaults.layout)
                ? definition->defaults.data
                : NULL;
-}
-
-/* ---- Rehearsing ----
- *
- * To learn their types, Flecs works out each of a template's constants once when it is defined, in
- * every branch and loop. That moves an Rng on, so seeded scenes depend on it. */
-
-static cairn_status bind_zero(cairn_run *run, const cairn_name *name, cairn_kind kind) {
-    cairn_typed value;
-    CAIRN_TRY(cairn_run_temporary(run, cairn_layout_of_kind(kind), &value));
-    return cairn_run_bind(run, name, value);
-}
-
-/* A constant may well need an instance, so a fault in it waits for one. */
-static cairn_status rehearse_const(cairn_run *run, const cairn_statement *statement) {
-    unsigned depth = run->depth;
-    run->is_rehearsing = true;
-    cairn_status status = cairn_run_const(run, statement);
-    run->is_rehearsing = false;
-    run->depth = depth;
-    run->text.size = 0;
-    return status == CAIRN_ERROR_SCRIPT ? CAIRN_OK : status;
-}
-
-static cairn_status rehearse(cairn_run *run, const cairn_statement *at, bool is_top);
-
-static cairn_status rehearse_scope(cairn_run *run, const cairn_statement *statement) {
-    cairn_scope_mark mark = cairn_run_enter(run);
-    const cairn_expression *name =
-        statement->kind == CAIRN_STATEMENT_FOR ? statement->subject : NULL;
-    for (; name; name = name->next) {
-        CAIRN_TRY(bind_zero(run, name->as.name, CAIRN_KIND_I32));
-    }
-    CAIRN_TRY(rehearse(
-        run, statement->kind == CAIRN_STATEMENT_IF ? statement->others : statement->body, false));
-    cairn_run_leave(run, &mark);
-    return CAIRN_OK;
-}
-
-/* It leaves the default of each prop and mutable bound. */
-static cairn_status rehearse(cairn_run *run, const cairn_statement *at, bool is_top) {
-    for (; at; at = at->next) {
-        cairn_status status = CAIRN_OK;
-        if (at->kind == CAIRN_STATEMENT_PROP || at->kind == CAIRN_STATEMENT_MUT) {
-            status =
-                is_top
-                    ? cairn_run_const(run, at)
-                    : CAIRN_RUN_FAIL(run, "'prop' and 'mut' belong at the top level of a template");
-        } else if (at->kind == CAIRN_STATEMENT_USING || at->kind == CAIRN_STATEMENT_USING_ALL) {
-            status = cairn_run_statement(run, at, at);
-        } else if (at->kind == CAIRN_STATEMENT_CONST) {
-            status = rehearse_const(run, at);
-        } else {
-            status = rehearse_scope(run, at);
-        }
-        CAIRN_TRY_AT(run, at->offset, status);
-    }
-    return CAIRN_OK;
 }
 
 /* ---- Defining ---- */
@@ -158,26 +99,6 @@ static cairn_status add_definition(cairn_run *run, cairn_entity type,
     return CAIRN_OK;
 }
 
-/* Flecs binds a template's names when it is defined, so an entity that comes later does not hide
- * one that the body declares. */
-static cairn_status note_local_names(cairn_run *run, cairn_definition *definition,
-                                     const cairn_statement *at) {
-    for (; at; at = at->next) {
-        const cairn_expression *name = at->kind == CAIRN_STATEMENT_ENTITY ? at->subject : NULL;
-        if (name && name->kind == CAIRN_EXPRESSION_NAME &&
-            !cairn_find_in_scope(run, name->as.name, NULL)) {
-            cairn_outer_name *outer = cairn_outer_name_ensure(run, definition, name->as.name);
-            if (!outer) {
-                return CAIRN_FAIL_MEMORY(run->error);
-            }
-            outer->is_local = true;
-        }
-        CAIRN_TRY(note_local_names(run, definition,
-                                   at->kind == CAIRN_STATEMENT_IF ? at->others : at->body));
-    }
-    return CAIRN_OK;
-}
-
 static bool has_mutables(const cairn_statement *body) {
     while (body && body->kind != CAIRN_STATEMENT_MUT) {
         body = body->next;
@@ -198,7 +119,6 @@ cairn_status cairn_template_define(cairn_run *run, const cairn_statement *annota
     CAIRN_TRY(add_definition(run, type, statement, &props));
     props->annotations = annotations;
     props->props = type;
-    CAIRN_TRY(note_local_names(run, props, statement->body));
     if (has_mutables(statement->body)) {
         CAIRN_TRY_WORLD(
             run, cairn_entity_ensure_child(run->world, type, cairn_text("mut"), &props->mutables));
@@ -208,7 +128,7 @@ cairn_status cairn_template_define(cairn_run *run, const cairn_statement *annota
     }
     cairn_scope_mark mark = cairn_run_enter(run);
     size_t call_count = run->call_count;
-    CAIRN_TRY(rehearse(run, statement->body, true));
+    CAIRN_TRY(cairn_rehearse_template(run, props));
     props->has_calls = run->call_count != call_count;
     CAIRN_TRY(declare_members(run, statement, CAIRN_STATEMENT_PROP, props));
     CAIRN_TRY(mutables ? declare_members(run, statement, CAIRN_STATEMENT_MUT, mutables) : CAIRN_OK);

@@ -4,10 +4,32 @@
 #include "base/number.h"
 #include "script/decimal.h"
 #include "script/expression.h"
+#include "script/library.h"
 
 enum {
     MAX_FORMAT_AMOUNT = 1024
 };
+
+/* Names are made from such strings, so unnamed entities must differ in them. Their handles depend
+ * on the world, so they are numbered in the order that a run first spells them. */
+static cairn_status append_entity(cairn_run *run, cairn_entity entity) {
+    cairn_library_write_path(run->world, entity, &run->text);
+    if (cairn_entity_name(run->world, entity)) {
+        return CAIRN_OK;
+    }
+    cairn_index *numbers = &run->spelled_unnamed;
+    uint32_t hash = cairn_entity_index(entity) * 0x9e3779b1U; /* No two indices have the same. */
+    cairn_index_search search = cairn_index_find(numbers, hash);
+    uint32_t number = numbers->count + 1;
+    if (!cairn_index_next(numbers, &search, &number) &&
+        !cairn_index_add(run->allocator, numbers, hash, number)) {
+        return CAIRN_FAIL_MEMORY(run->error);
+    }
+    char digits[CAIRN_NUMBER_TEXT_SIZE];
+    cairn_unsigned_format(number, digits);
+    cairn_buffer_append_text(&run->text, digits);
+    return CAIRN_OK;
+}
 
 static cairn_status append_operand(cairn_run *run, const cairn_operand *operand) {
     char number[CAIRN_NUMBER_TEXT_SIZE];
@@ -28,7 +50,7 @@ static cairn_status append_operand(cairn_run *run, const cairn_operand *operand)
         return CAIRN_RUN_FAIL(run, "a value of type %s cannot be turned into a string",
                               cairn_layout_label(run, operand->layout));
     } else if (operand->as.part.first) {
-        return cairn_path_write(run->host, operand->as.part.first, &run->text, run->error);
+        return append_entity(run, operand->as.part.first);
     } else {
         cairn_buffer_append_text(&run->text, "#0");
     }

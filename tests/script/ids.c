@@ -42,6 +42,11 @@ static void neither_order_nor_seed_reaches_the_root(void **state) {
     assert_true(same_root("A, B\n{ A; B; x {}; { i32: 1 }; entity: x }\n{ u8: 2 }",
                           "B, A\n{ u8: 2 }\n{ { i32: 1 }; x {}; entity: x; B; A }"));
     assert_true(same_root("E { (Sync, Ephemeral) }\n{ E }", "E { (Sync, Ephemeral) }\n{}"));
+    /* Both targets are unsettled, so only the values tell the two pairs apart. */
+    assert_true(same_root("const a: new { u8: 1 }\nconst b: new { u8: 2 }\n"
+                          "{ (i32, $a): 1; (i32, $b): 2 }",
+                          "const b: new { u8: 2 }\nconst a: new { u8: 1 }\n"
+                          "{ (i32, $a): 1; (i32, $b): 2 }"));
     static const char *const scripts[] = {
         "prefab p { { i32: 1; c { {} } } }\na : p {}\n_ : p {}",
         "{ prefab p { {} }; a : p {}; struct S(x: u8)\n struct T(s: S)\n b { T: {{1}} } }",

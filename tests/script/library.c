@@ -82,6 +82,9 @@ static void entities_answer_questions(void **state) {
          "S: {\"Prefab flecs.meta.f32 #0\"}"},
         {"S: {\"{outer.doc_name()} {outer.doc_brief()} {e.doc_name()}\"}", "S: {\"Long Short e\"}"},
         {"S: {e.doc_link()}", "S: {}"},
+        {"const a: outer.lookup(\"inner\")\nconst b: #0.lookup(\"outer.inner\")\n"
+         "const c: outer.lookup(\"e\")\nconst d: #0.lookup(\"Prefab\")\nS: {\"$a $b $c $d\"}",
+         "S: {\"outer.inner outer.inner #0 Prefab\"}"},
         {"S: {\"{outer.inner.has(Prefab)} {outer.has(Prefab)} {V.x.has(pair(ChildOf, V))}\"}",
          "S: {\"true false true\"}"},
         {"V: {}\nS: {\"{V.has(flecs.meta.struct)} {V.has(Component)} {e.has(Component)}\"}",
@@ -95,7 +98,7 @@ static void bad_calls_are_refused(void **state) {
     static const char *const cases[][2] = {{"I: lerp(i, i, 0.5)", "must be f32 or f64"},
                                            {"S: {none.name()}", "no entity"},
                                            {"const p: pair(none, e)", "two entities"},
-                                           {"S: {flecs.script.platform.os}", "unresolved"}};
+                                           {"S: {flecs.script.platform.cpu}", "unresolved"}};
     for (size_t i = 0; i < CAIRN_COUNT(cases); i++) {
         cairn_error error;
         script_text text;

@@ -66,6 +66,8 @@ static const char *const versions[] = {
     "b { OrderedChildren; x {}; _ {}; y {} }\nR { Symmetric }\na { (R, b) }",
     "module a.b\nc { sync.Id: \"000000000000000000000000000000aa\"; d {} }",
     "e { sync.Id: \"000000000000000000000000000000aa\"; d {} }\n@brief Hello\nb {}",
+    "#000102030405060708090a0b0c0d0e0f { a {} }\nb { entity: #000102030405060708090a0b0c0d0e0f }",
+    "b { #000102030405060708090a0b0c0d0e0f { i32: 1 } }",
 };
 
 static void any_version_after_any_other_is_a_fresh_run(void **state) {

@@ -53,6 +53,31 @@ static void computed_scripts_have_the_roots_of_plain_ones(void **state) {
          "a.b, top, below"},
         {"a {}\ne { i32: match a { 0: 1; _: 2 } }", "a {}\ne { i32: 2 }"},
         {"a { string }\nif a[string] { b {} }\nif \"false\" { c {} }", "a { string }\nc {}"},
+        {"template T { if true { prop a: 1; i64: a }; c { mut m: 2; i64: m } }\nT e(3)",
+         "template T { prop a: 1; mut m: 2; i64: a; c { i64: m } }\nT e(3)"},
+        {"template A\ntemplate B\nA e()", "template A {}\ntemplate B {}\nA e()"},
+        {"template A { c { i32: 1 } }\ntemplate B { c { u8: 1 } }\ne { A: {}; B: {}; A: {} }",
+         "template A {}\ntemplate B {}\ne { A; B; c { i32: 1 } }"},
+        {"fn f() -> i32 { 1 }\na { fn f() -> i32 { 2 }; i32: #0.f() }", "a { i32: 1 }"},
+        {"a {}\nb { Parent: {a} }", "a.b {}"},
+        {"const a: new {}\nconst b: new { c {} }\nconst p: Prefab\ne { string: \"$b $a $b $p\" }",
+         "{}\n{ c {} }\ne { string: \"#1 #2 #1 Prefab\" }"},
+        {"const a: match 1 { 1: 7; 2: flecs.script.math.sqrt(2) }\ne { string: \"$a\" }",
+         "e { string: \"7.000000\" }"},
+        {"using flecs.script.math\nconst s: 3\n"
+         "for i in 0..2 { const r = Rng: {s + 4}; \"e$i\" { u64: r.u(1000) } }",
+         "e0 { u64: 318 }\ne1 { u64: 304 }"},
+        {"template T { a { i32: 1 }; b { (a, a); i32: a[i32] }; entity: this }\nT e",
+         "template T {}\nT e { a { i32: 1 }; b { (a, a); i32: 1 }; entity: e }"},
+        {V "vector L(V)\ntemplate T { prop l = L: [{1}]; for v in l { i32: v.x } }\nT e",
+         V "vector L(V)\ntemplate T { prop l = L: [{1}] }\nT e { i32: 1 }"},
+        {"using flecs.script\nplatform {}\ne { entity: platform }",
+         "platform {}\ne { entity: platform }"},
+#if defined(__linux__)
+        {"using flecs.script\ne { string: platform.os; bool: platform.WINDOWS }\n"
+         "using flecs.script.*\nif POSIX && LINUX { f {} }",
+         "e { string: \"linux\"; bool: false }\nf {}"},
+#endif
         {"primitive M(F32)\ne { M: 1.5 }", "M { primitive: {kind: F32} }\nM e(1.5)"},
     };
     for (size_t i = 0; i < CAIRN_COUNT(twins); i++) {
@@ -104,6 +129,7 @@ static void setting_props_from_c_runs_the_template_again(void **state) {
 static const char *load(void *context, const char *path, cairn_bytes *code) {
     (void)context;
     static const char *const files[][2] = {{"d/row.flecs", ROW},
+                                           {"d/once.flecs", "{ i32: 1 }"},
                                            {"d/loop.flecs", "include loop"},
                                            {"d/s/bad.flecs", "template T { i32: \"x\" }\n\nT e"}};
     for (size_t i = 0; i < CAIRN_COUNT(files); i++) {
@@ -140,6 +166,14 @@ static void faults_name_their_chain_and_change_nothing(void **state) {
         {"using flecs.script.math\nconst x: sqrtt(1)", "did you mean 'sqrt'?"},
         {"const gap: 1\ntemplate T { i32: $gapp }\nT e", "did you mean 'gap'?"},
         {"const x: match 3 { 1: 2 }", "no case of this match"},
+        {"Tag {}\ntemplate T {\n if false { Tga } }", "d/main:3:13: unresolved identifier 'Tga'"},
+        {"template T { prop size: 1; c { i32: 2 * sise } }", "did you mean 'size'?"},
+        {V "template T { for i in 0..1 { V e(z: i) } }", "unknown member 'z' of V"},
+        {"template T { c : Nope {} }", "unresolved identifier 'Nope'"},
+        {"template T { template U {} }", "inside another"},
+        {"fn f(a: i32) -> i32 { b }", "unresolved identifier 'b'"},
+        {"fn f(a: i32, a: i32) -> i32 { a }", "declared twice"},
+        {"const x: match 1 { 1: 2; 2: \"b\" }", "mix numbers and strings"},
         {"assembly T { }", "write 'template'"},
         {"using flecs.script\nconst x: math.sqrtt(1)", "did you mean 'sqrt'?"},
         {V "struct W(z: i32)\nconst v = V: {}\ne { W: v }", "type W, found one of type V"},
@@ -159,6 +193,32 @@ static void faults_name_their_chain_and_change_nothing(void **state) {
         }
     }
     assert_world_is(world, "");
+    cairn_world_free(world);
+}
+
+static cairn_status manage(cairn_world *world, const char *name, const char *code,
+                           cairn_error *error) {
+    return cairn_script_run(world,
+                            &CAIRN_DESC(cairn_script_desc, .name = name, .code = code,
+                                        .loader = {load, NULL}, .is_managed = true),
+                            error);
+}
+
+static void managed_scripts_include_a_file_once(void **state) {
+    (void)state;
+    cairn_error error;
+    cairn_world *world = world_of("");
+    for (int i = 0; i < 2; i++) {
+        assert_ok(manage(world, "d/a", "include once\ninclude once\na {}", &error), &error);
+        assert_ok(manage(world, "d/b", "include once\nb {}", &error), &error);
+        assert_world_is(world, "{ i32: 1 }\na, b");
+    }
+    assert_refused(manage(world, "d/once.flecs", "{}", &error), &error, CAIRN_ERROR_SCRIPT,
+                   "included by d/a");
+    assert_ok(manage(world, "d/a", "", &error), &error);
+    assert_ok(manage(world, "d/once.flecs", "{ i32: 2 }", &error), &error);
+    assert_ok(manage(world, "d/b", "include once\nb {}", &error), &error);
+    assert_world_is(world, "{ i32: 2 }\nb {}");
     cairn_world_free(world);
 }
 
@@ -240,6 +300,7 @@ int main(void) {
         cmocka_unit_test(floats_are_written_as_printf_writes_them),
         cmocka_unit_test(setting_props_from_c_runs_the_template_again),
         cmocka_unit_test(faults_name_their_chain_and_change_nothing),
+        cmocka_unit_test(managed_scripts_include_a_file_once),
         cmocka_unit_test(scripts_use_what_the_program_offers),
         cmocka_unit_test(running_out_of_memory_takes_code_back),
     };
