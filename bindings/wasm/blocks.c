@@ -54,8 +54,12 @@ EXPORT(js_shelf_put, const shelf *self, const cairn_cid *cid, const uint8_t *dat
     return status == CAIRN_OK ? status : call_fail_memory();
 }
 
-EXPORT(js_shelf_missing, const shelf *self) {
-    reply_cid(&self->missing);
+/* The reply is empty if none has been missed since it was last asked. */
+EXPORT(js_shelf_missing, shelf *self) {
+    if (self->missing.codec) {
+        reply_cid(&self->missing);
+    }
+    self->missing.codec = 0;
     return CAIRN_OK;
 }
 

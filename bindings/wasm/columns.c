@@ -196,13 +196,15 @@ EXPORT(js_column_write, const session *self, const char *names, size_t names_siz
             return refuse_row();
         }
     }
-    for (size_t i = 0; i < count; i++) {
+    TRY(session_begin_step(self, NULL));
+    cairn_status status = CAIRN_OK;
+    for (size_t i = 0; i < count && status == CAIRN_OK; i++) {
         /* A template's body, run for an earlier row, may have taken this one away. */
         uint8_t *value = cairn_get_mutable(self->world, rows[i], written.type);
         if (value) {
             memcpy(value + written.offset, numbers + i * written.size, written.size);
-            TRY(session_check(self, cairn_modified(self->world, rows[i], written.type)));
+            status = cairn_modified(self->world, rows[i], written.type);
         }
     }
-    return session_check_edit(self, CAIRN_OK);
+    return session_end_step(self, session_check_edit(self, status));
 }

@@ -2,6 +2,7 @@
 #include "session.h"
 
 #include "cairn/inspect.h"
+#include "cairn/script.h"
 
 typedef struct place {
     cairn_entity entity;
@@ -135,8 +136,15 @@ EXPORT(js_set, const session *self, const char *path, const char *component, con
     cairn_set_desc desc =
         CAIRN_DESC(cairn_set_desc, .entity = path, .component = component, .target = target,
                    .value = {value, size}, .blobs = self->blobs);
-    TRY(cairn_set_checked(self->host, &desc, &call_error));
-    return session_check_edit(self, CAIRN_OK);
+    TRY(session_begin_step(self, NULL));
+    cairn_status status = cairn_set_checked(self->host, &desc, &call_error);
+    cairn_entity type = status == CAIRN_OK && !target ? cairn_lookup(self->world, component) : 0;
+    /* That write is literal, so a template has yet to run. */
+    if (type && cairn_script_defaults(self->world, type)) {
+        cairn_entity entity = cairn_lookup(self->world, path);
+        status = session_check_edit(self, cairn_modified(self->world, entity, type));
+    }
+    return session_end_step(self, status);
 }
 
 EXPORT(js_blob_add, const session *self, const uint8_t *data, size_t size) {

@@ -37,6 +37,10 @@ cairn_status session_check(const session *self, cairn_status status);
 /* The same after an edit, which may have run a template that failed. */
 cairn_status session_check_edit(const session *self, cairn_status status);
 
+/* For several edits that are one undo step. The second passes on `status`, or its own failure. */
+cairn_status session_begin_step(const session *self, const char *label);
+cairn_status session_end_step(const session *self, cairn_status status);
+
 /* A NULL path gives zero. */
 cairn_status session_find(const session *self, const char *path, cairn_entity *entity);
 

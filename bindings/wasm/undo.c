@@ -13,6 +13,16 @@ static cairn_status start(session *self, size_t budget) {
                           &call_error);
 }
 
+cairn_status session_begin_step(const session *self, const char *label) {
+    return self->bus ? cairn_bus_begin_group(self->bus, label, &call_error) : CAIRN_OK;
+}
+
+cairn_status session_end_step(const session *self, cairn_status status) {
+    cairn_error *error = status == CAIRN_OK ? &call_error : NULL;
+    cairn_status ended = self->bus ? cairn_bus_end_group(self->bus, error) : CAIRN_OK;
+    return status == CAIRN_OK ? ended : status;
+}
+
 EXPORT(js_undo_start, session *self, size_t budget) {
     session_stop_undo(self);
     cairn_status status = start(self, budget);
@@ -42,11 +52,10 @@ EXPORT(js_undo_labels, const session *self, bool is_redo) {
 
 EXPORT(js_group_begin, const session *self, const char *label) {
     TRY(require_history(self));
-    return cairn_bus_begin_group(self->bus, label, &call_error);
+    return session_begin_step(self, label);
 }
 
 EXPORT(js_group_end, const session *self, bool discards) {
-    cairn_status status = discards ? cairn_undo_discard(self->undo, &call_error) : CAIRN_OK;
-    cairn_status ended = cairn_bus_end_group(self->bus, status == CAIRN_OK ? &call_error : NULL);
-    return status == CAIRN_OK ? ended : status;
+    return session_end_step(self,
+                            discards ? cairn_undo_discard(self->undo, &call_error) : CAIRN_OK);
 }

@@ -51,14 +51,21 @@ static const struct {
 #define PRIMITIVE(name, type)                                                                      \
     [name] = {CAIRN_LAYOUT_SIZES, .kind = (name), .size = sizeof(type), .alignment = _Alignof(type)}
 
+/* A build in which no layout describes a C type can give these room for all that a file holds. */
+#ifdef CAIRN_WIDE_POINTER_KINDS
+typedef uint64_t pointer_sized;
+#else
+typedef uintptr_t pointer_sized;
+#endif
+
 const cairn_layout cairn_primitives[] = {
     PRIMITIVE(CAIRN_KIND_BOOL, bool),           PRIMITIVE(CAIRN_KIND_CHAR, char),
     PRIMITIVE(CAIRN_KIND_BYTE, uint8_t),        PRIMITIVE(CAIRN_KIND_U8, uint8_t),
     PRIMITIVE(CAIRN_KIND_U16, uint16_t),        PRIMITIVE(CAIRN_KIND_U32, uint32_t),
-    PRIMITIVE(CAIRN_KIND_U64, uint64_t),        PRIMITIVE(CAIRN_KIND_UPTR, uintptr_t),
+    PRIMITIVE(CAIRN_KIND_U64, uint64_t),        PRIMITIVE(CAIRN_KIND_UPTR, pointer_sized),
     PRIMITIVE(CAIRN_KIND_I8, int8_t),           PRIMITIVE(CAIRN_KIND_I16, int16_t),
     PRIMITIVE(CAIRN_KIND_I32, int32_t),         PRIMITIVE(CAIRN_KIND_I64, int64_t),
-    PRIMITIVE(CAIRN_KIND_IPTR, intptr_t),       PRIMITIVE(CAIRN_KIND_F16, uint16_t),
+    PRIMITIVE(CAIRN_KIND_IPTR, pointer_sized),  PRIMITIVE(CAIRN_KIND_F16, uint16_t),
     PRIMITIVE(CAIRN_KIND_BF16, uint16_t),       PRIMITIVE(CAIRN_KIND_F32, float),
     PRIMITIVE(CAIRN_KIND_F64, double),          PRIMITIVE(CAIRN_KIND_STRING, char *),
     PRIMITIVE(CAIRN_KIND_ENTITY, cairn_entity), PRIMITIVE(CAIRN_KIND_ID, cairn_part),

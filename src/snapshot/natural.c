@@ -44,7 +44,8 @@ static void read_real(cairn_cursor *in, cairn_kind kind, cairn_buffer *out) {
     cairn_real_write(out, kind, &memory);
 }
 
-static void read_integer(cairn_cursor *in, cairn_buffer *out) {
+/* Where every number is a float, rounding gives negative zero too. */
+static void read_integer(cairn_cursor *in, cairn_kind kind, cairn_buffer *out) {
     cairn_cursor ahead = *in;
     cairn_item item = cairn_cbor_read_item(&ahead);
     uint64_t magnitude = 0;
@@ -52,6 +53,10 @@ static void read_integer(cairn_cursor *in, cairn_buffer *out) {
         cairn_real_is_whole(cairn_real_bits(item.as.real), &magnitude)) {
         *in = ahead;
         cairn_cbor_write_signed(out, (int64_t)item.as.real);
+    } else if (item.kind == CAIRN_ITEM_TEXT && cairn_kind_is_integer(kind) &&
+               cairn_bytes_equal(item.as.bytes, cairn_text("-0"))) {
+        *in = ahead;
+        cairn_cbor_write_signed(out, 0);
     } else {
         copy_value(in, out);
     }
@@ -281,7 +286,7 @@ void cairn_natural_read(cairn_natural_reader *reader, const cairn_layout *layout
         if (cairn_kind_is_real(layout->kind)) {
             read_real(&reader->in, layout->kind, out);
         } else {
-            read_integer(&reader->in, out);
+            read_integer(&reader->in, layout->kind, out);
         }
         break;
     }
