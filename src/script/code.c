@@ -129,11 +129,14 @@ const cairn_variable *cairn_run_outer_variable(const cairn_run *run, const cairn
 /* A variable moves to the file, so the script and all its definitions share one value. That counts
  * for an Rng. */
 static cairn_status take_in_variables(cairn_run *run, cairn_definition *definition) {
-    CAIRN_TRY(cairn_run_spend(run, CAIRN_BUDGET_MEMORY,
-                              (run->variables.count - run->frame.first_variable) *
-                                  sizeof(cairn_outer_name)));
-    for (size_t i = run->frame.first_variable; i < run->variables.count; i++) {
-        cairn_variable *variable = &run->variables.items[i];
+    for (const cairn_expression *word = definition->statement->object->next; word;
+         word = word->next) {
+        uint32_t binding = run->bindings[word->as.name->number];
+        if (binding <= run->frame.first_variable) {
+            continue;
+        }
+        cairn_variable *variable = &run->variables.items[binding - 1];
+        CAIRN_TRY(cairn_run_spend(run, CAIRN_BUDGET_MEMORY, sizeof(cairn_outer_name)));
         if (!variable->is_kept) {
             CAIRN_TRY(cairn_file_keep(run, &variable->value));
             variable->is_kept = true;

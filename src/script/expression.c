@@ -248,7 +248,7 @@ cairn_status cairn_evaluate_receiver(cairn_run *run, const cairn_expression *cal
         if (!step) {
             return CAIRN_FAIL_MEMORY(run->error);
         }
-        *step = (cairn_name){path->spelling, path->word, path->head, NULL, CAIRN_COMPUTED_NAME};
+        *step = (cairn_name){path->spelling, path->word, path->head, NULL, CAIRN_COMPUTED_NAME, 0};
         *link = step;
         link = &step->rest;
     }

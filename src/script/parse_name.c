@@ -114,7 +114,7 @@ static void fill_steps(cairn_parser *parser, cairn_name *name) {
     }
 }
 
-const cairn_name *cairn_parser_intern(cairn_parser *parser, cairn_bytes spelling) {
+static const cairn_name *intern(cairn_parser *parser, cairn_bytes spelling) {
     if (parser->status != CAIRN_OK) {
         return NULL;
     }
@@ -133,6 +133,18 @@ const cairn_name *cairn_parser_intern(cairn_parser *parser, cairn_bytes spelling
         fill_steps(parser, name);
     }
     return parser->status == CAIRN_OK ? name : NULL;
+}
+
+const cairn_name *cairn_parser_intern(cairn_parser *parser, cairn_bytes spelling) {
+    const cairn_name *name = intern(parser, spelling);
+    cairn_name *word = name && parser->mentions ? parser->names.items[name->head->number] : NULL;
+    if (word && word->mentioned_in != parser->definition_count) {
+        word->mentioned_in = parser->definition_count;
+        parser->mentions->next = cairn_parser_expression(parser, CAIRN_EXPRESSION_NAME);
+        parser->mentions = parser->mentions->next;
+        parser->mentions->as.name = word;
+    }
+    return name;
 }
 
 static cairn_expression *take_name(cairn_parser *parser, cairn_expression_kind kind,

@@ -88,11 +88,26 @@ static void parse_with(cairn_parser *parser, cairn_statement *statement) {
     statement->body = cairn_parse_scope(parser);
 }
 
+/* Has the words of a body listed after `first`, so that the definition takes in only the variables
+ * that it can use. Returns what end_definition needs. */
+static cairn_expression *begin_definition(cairn_parser *parser, cairn_expression *first) {
+    cairn_expression *outer = parser->mentions;
+    parser->mentions = first;
+    parser->definition_count++;
+    return outer;
+}
+
+static void end_definition(cairn_parser *parser, cairn_expression *outer) {
+    parser->mentions = outer;
+    parser->definition_count++;
+}
+
 static void parse_template(cairn_parser *parser, cairn_statement *statement) {
     statement->subject = cairn_parse_name(parser);
     cairn_expression *self = cairn_parser_expression(parser, CAIRN_EXPRESSION_NAME);
     self->as.name = cairn_parser_intern(parser, cairn_text("this"));
     statement->object = self;
+    cairn_expression *outer = begin_definition(parser, self);
     unsigned loops = parser->loops;
     unsigned template_depth = parser->template_depth;
     parser->loops = 0;
@@ -100,6 +115,7 @@ static void parse_template(cairn_parser *parser, cairn_statement *statement) {
     if (parser->token.kind == '{' || !is_at_statement_end(parser)) {
         statement->body = cairn_parse_scope(parser);
     }
+    end_definition(parser, outer);
     parser->template_depth = template_depth;
     parser->loops = loops;
 
@@ -136,7 +152,9 @@ static void parse_function(cairn_parser *parser, cairn_statement *function) {
     if (!cairn_parser_accept(parser, CAIRN_TOKEN_ARROW)) {
         cairn_parser_fail_expected(parser, "'->' and the type of the result");
     }
-    function->object = cairn_parse_name(parser);
+    cairn_expression *result = cairn_parse_name(parser);
+    cairn_expression *outer = begin_definition(parser, result);
+    function->object = result;
 
     cairn_statement constants = {0};
     uint32_t opened = parser->token.start;
@@ -150,6 +168,7 @@ static void parse_function(cairn_parser *parser, cairn_statement *function) {
     }
     function->body = constants.next;
     function->value = cairn_parse_expression(parser);
+    end_definition(parser, outer);
     cairn_parser_accept(parser, ';');
     cairn_parser_close(parser, '}', opened);
 }

@@ -23,6 +23,9 @@ typedef struct cairn_parser {
     cairn_statement *first_hoisted;
     cairn_statement *last_hoisted;
 
+    cairn_expression *mentions; /* In a definition: the end of its list of words. */
+    uint32_t definition_count;
+
     cairn_arena *arena;
     CAIRN_ARRAY(cairn_name *) names;
     cairn_index names_by_spelling;

@@ -12,7 +12,8 @@ typedef struct cairn_name {
     /* The first step alone, which is the name itself if it has one step, and the other steps. */
     const struct cairn_name *head;
     const struct cairn_name *rest;
-    uint32_t number; /* Below the tree's `name_count`, or CAIRN_COMPUTED_NAME. */
+    uint32_t number;       /* Below the tree's `name_count`, or CAIRN_COMPUTED_NAME. */
+    uint32_t mentioned_in; /* For the parser: the last definition that listed it, from one. */
 } cairn_name;
 
 #define CAIRN_COMPUTED_NAME UINT32_MAX
@@ -96,9 +97,10 @@ typedef enum cairn_statement_kind {
     CAIRN_STATEMENT_EXPORT,        /* The same. */
     CAIRN_STATEMENT_PROP,          /* The same. */
     CAIRN_STATEMENT_MUT,           /* The same. */
-    CAIRN_STATEMENT_TEMPLATE,      /* subject; object: the NAME `this`; body */
-    /* subject; others: a CONST without a value per parameter; object: the result's type; body:
-     * CONSTs; value: the result */
+    /* subject; object: the NAME `this`, then a NAME for each word that the body mentions; body */
+    CAIRN_STATEMENT_TEMPLATE,
+    /* subject; others: a CONST without a value per parameter; object: the result's type, then the
+     * words as above; body: CONSTs; value: the result */
     CAIRN_STATEMENT_FUNCTION,
     CAIRN_STATEMENT_IF,     /* others: BRANCHes */
     CAIRN_STATEMENT_BRANCH, /* value: the condition, or NULL for `else`; body */

@@ -107,6 +107,30 @@ static void floats_are_written_as_printf_writes_them(void **state) {
     }
 }
 
+static void definitions_keep_only_the_constants_that_they_use(void **state) {
+    (void)state;
+    enum {
+        COUNT = 2000
+    };
+    cairn_error error;
+    cairn_buffer code = {0};
+    for (int i = 0; i < COUNT; i++) {
+        char line[80];
+        (void)snprintf(line, sizeof line, "const c%d: %d\nfn f%d() -> i32 { c%d }\n", i, i, i, i);
+        cairn_buffer_append_text(&code, line);
+    }
+    cairn_world *world = world_of("");
+    assert_ok(cairn_script_run(world,
+                               &CAIRN_DESC(cairn_script_desc, .code = cairn_buffer_terminate(&code),
+                                           .budgets.memory = (uint64_t)COUNT * 2000),
+                               &error),
+              &error);
+    assert_ok(run_script(world, "e { i32: f7() + f1999() }", &error), &error);
+    assert_world_is(world, "e { i32: 2006 }");
+    cairn_world_free(world);
+    cairn_buffer_free(&code);
+}
+
 static void setting_props_from_c_runs_the_template_again(void **state) {
     (void)state;
     cairn_error error;
@@ -298,6 +322,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(computed_scripts_have_the_roots_of_plain_ones),
         cmocka_unit_test(floats_are_written_as_printf_writes_them),
+        cmocka_unit_test(definitions_keep_only_the_constants_that_they_use),
         cmocka_unit_test(setting_props_from_c_runs_the_template_again),
         cmocka_unit_test(faults_name_their_chain_and_change_nothing),
         cmocka_unit_test(managed_scripts_include_a_file_once),
