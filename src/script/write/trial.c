@@ -182,7 +182,8 @@ static cairn_status compare(trial *self, cairn_world *world) {
 cairn_status cairn_writer_try(cairn_script_writer *writer, bool *has_run) {
     cairn_model *model = &writer->model;
     cairn_world *world = NULL;
-    CAIRN_TRY(cairn_world_new(&CAIRN_DESC(cairn_world_desc, .allocator = model->host.allocator),
+    CAIRN_TRY(cairn_world_new(&CAIRN_DESC(cairn_world_desc, .allocator = model->host.allocator,
+                                          .id_seed = CAIRN_SCRATCH_SEED),
                               &world, model->error));
     cairn_script_desc script =
         CAIRN_DESC(cairn_script_desc, .name = "the written script",

@@ -54,8 +54,9 @@ static cairn_status write_world(cairn_script_writer *writer, const cairn_host *h
     cairn_model *model = &writer->model;
     CAIRN_TRY(cairn_model_build(model, host, selection, error));
     const cairn_allocator *allocator = &model->host.allocator;
-    CAIRN_TRY(cairn_world_new(&CAIRN_DESC(cairn_world_desc, .allocator = *allocator),
-                              &writer->blank, error));
+    CAIRN_TRY(cairn_world_new(
+        &CAIRN_DESC(cairn_world_desc, .allocator = *allocator, .id_seed = CAIRN_SCRATCH_SEED),
+        &writer->blank, error));
     writer->blank_meta = cairn_lookup(writer->blank, "flecs.meta");
     writer->text.allocator = writer->encoded.allocator = *allocator;
     writer->plans = cairn_allocate_zeroed(allocator, model->nodes.count, sizeof *writer->plans);

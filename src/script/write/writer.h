@@ -12,6 +12,9 @@
 #include "cairn/ecs.h"
 #include "script/write/model.h"
 
+/* No id from a scratch world's counter is ever written, so it needs no randomness. */
+#define CAIRN_SCRATCH_SEED UINT64_C(0x7363726174636800)
+
 /* What is settled about a node. */
 enum {
     /* By the world alone. */
