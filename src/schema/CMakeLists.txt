@@ -9,6 +9,7 @@ target_sources(cairn_objects PRIVATE
   layout.c
   lifetime.c
   normalize.c
+  packing.c
   placement.c
   program.c
   proxy.c

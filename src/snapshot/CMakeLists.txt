@@ -20,6 +20,7 @@ target_sources(cairn_objects PRIVATE
   read/names.c
   read/orders.c
   read/shapes.c
+  read/slice.c
   restore/columns.c
   restore/copies.c
   restore/departures.c
@@ -58,3 +59,4 @@ add_subdirectory(diff)
 add_subdirectory(migrate)
 add_subdirectory(rollback)
 add_subdirectory(patch)
+add_subdirectory(pieces)

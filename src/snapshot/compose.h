@@ -37,6 +37,36 @@ cairn_status cairn_children_compose(cairn_block_writer *writer, cairn_child_fn *
 cairn_status cairn_order_compose(cairn_block_writer *writer, const cairn_id *ids, size_t count,
                                  cairn_buffer *out);
 
+/* The most that an entry of a section takes without its value, with the head of the section. */
+enum {
+    CAIRN_SECTION_ENTRY_ROOM =
+        2 * CAIRN_CBOR_MAX_HEAD_SIZE + 2 * CAIRN_CBOR_ID_SIZE + CAIRN_CBOR_LINK_SIZE
+};
+
+/* Writes an entry up to its value. `second` is NULL unless it is a pair or a base, and `layout`
+ * unless it has a value. */
+static inline uint8_t *cairn_section_put(uint8_t *at, cairn_section section, const cairn_id *first,
+                                         const cairn_id *second, const cairn_digest *layout) {
+    if (section == CAIRN_SECTION_TAGS || section == CAIRN_SECTION_BASES) {
+        return cairn_cbor_put_id(at, second ? second : first);
+    }
+    bool has_first = section != CAIRN_SECTION_COMPONENTS;
+    at = cairn_cbor_put_head(at, CAIRN_CBOR_LIST,
+                             (unsigned)has_first + (second != NULL) + (layout ? 2U : 0U));
+    at = has_first ? cairn_cbor_put_id(at, first) : at;
+    at = second ? cairn_cbor_put_id(at, second) : at;
+    return layout ? cairn_cbor_put_link(at, layout) : at;
+}
+
+/* Points a block at sections that lie one after another, each from its entry in `starts`. */
+static inline void cairn_entity_block_set_sections(cairn_entity_block *block,
+                                                   const cairn_buffer *sections,
+                                                   const size_t starts[CAIRN_SECTION_COUNT + 1]) {
+    for (int i = 0; i < CAIRN_SECTION_COUNT && sections->size && !sections->failed; i++) {
+        block->sections[i] = cairn_bytes_at(sections->data + starts[i], starts[i + 1] - starts[i]);
+    }
+}
+
 /* Appends an entity block, or a reference block if it has a path. `components` comes last, so the
  * caller may give only its start and append the rest. */
 void cairn_entity_block_write(const cairn_entity_block *block, cairn_buffer *out);

@@ -23,15 +23,21 @@ void cairn_scope_close(cairn_scope *scope) {
     cairn_tracker_close(&scope->tracker);
 }
 
-cairn_status cairn_scope_list_below(cairn_scope *scope, const cairn_entity_list *roots,
+static cairn_status list_candidates(const cairn_tracker *tracker, const cairn_entity_list *roots,
                                     cairn_entity_list *selected) {
-    cairn_tracker *tracker = &scope->tracker;
     const cairn_host *host = &tracker->host;
     if (tracker->selection.root_count && !roots->count) {
         return CAIRN_OK;
     }
     CAIRN_TRY(cairn_select_below(host, roots->items, roots->count, selected, tracker->error));
-    CAIRN_TRY(cairn_select_tagged(host, tracker->selection.tag, selected, tracker->error));
+    return cairn_select_tagged(host, tracker->selection.tag, selected, tracker->error);
+}
+
+cairn_status cairn_scope_list_below(cairn_scope *scope, const cairn_entity_list *roots,
+                                    cairn_entity_list *selected) {
+    cairn_tracker *tracker = &scope->tracker;
+    const cairn_host *host = &tracker->host;
+    CAIRN_TRY(list_candidates(tracker, roots, selected));
     size_t kept = 0;
     for (size_t i = 0; i < selected->count && cairn_scope_status(scope) == CAIRN_OK; i++) {
         cairn_entity entity = selected->items[i];
@@ -62,6 +68,14 @@ cairn_status cairn_scope_list(cairn_scope *scope, bool needs_roots, cairn_entity
     cairn_entity_list roots = {0};
     cairn_status status = find_roots(&scope->tracker, needs_roots, &roots);
     status = status == CAIRN_OK ? cairn_scope_list_below(scope, &roots, selected) : status;
+    cairn_deallocate(&scope->tracker.host.allocator, roots.items);
+    return status;
+}
+
+cairn_status cairn_scope_list_candidates(cairn_scope *scope, cairn_entity_list *candidates) {
+    cairn_entity_list roots = {0};
+    cairn_status status = find_roots(&scope->tracker, true, &roots);
+    status = status == CAIRN_OK ? list_candidates(&scope->tracker, &roots, candidates) : status;
     cairn_deallocate(&scope->tracker.host.allocator, roots.items);
     return status;
 }

@@ -33,6 +33,9 @@ cairn_status cairn_scope_list(cairn_scope *scope, bool needs_roots, cairn_entity
 cairn_status cairn_scope_list_below(cairn_scope *scope, const cairn_entity_list *roots,
                                     cairn_entity_list *selected);
 
+/* The same as the first, with those that are not content too. */
+cairn_status cairn_scope_list_candidates(cairn_scope *scope, cairn_entity_list *candidates);
+
 bool cairn_scope_is_ephemeral(cairn_scope *scope, const cairn_column *column);
 
 /* Whether a column is a Merge or Sync pair that a layout stands for. */

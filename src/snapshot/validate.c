@@ -5,7 +5,7 @@
 #include "snapshot/track/exclusions.h"
 
 typedef struct validator {
-    cairn_tracker tracker;
+    cairn_tracker *tracker;
     cairn_judge judge;
     cairn_arena arena;
     const cairn_validation **validations; /* By node. NULL if no type has rules. */
@@ -14,7 +14,7 @@ typedef struct validator {
 } validator;
 
 static cairn_status compile_rules(validator *self) {
-    const cairn_tracker *tracker = &self->tracker;
+    const cairn_tracker *tracker = self->tracker;
     const cairn_number_list *consulted = &tracker->outline.consulted;
     self->node_count = tracker->outline.nodes.count;
     for (size_t i = 0; i < consulted->count; i++) {
@@ -42,7 +42,7 @@ static cairn_status compile_rules(validator *self) {
 
 static cairn_status judge_batch(void *context, const cairn_batch *batch) {
     validator *self = context;
-    cairn_tracker *tracker = &self->tracker;
+    cairn_tracker *tracker = self->tracker;
     for (size_t i = 0; i < batch->column_count; i++) {
         const cairn_column *column = &batch->columns[i];
         const cairn_validation *validation =
@@ -60,15 +60,21 @@ static cairn_status judge_batch(void *context, const cairn_batch *batch) {
     return tracker->outline.status;
 }
 
-static cairn_status judge_all(validator *self) {
-    cairn_tracker *tracker = &self->tracker;
+static cairn_status judge_all(validator *self, const cairn_entity_list *selected) {
+    cairn_tracker *tracker = self->tracker;
     const cairn_host *host = &tracker->host;
     CAIRN_TRY(compile_rules(self));
     if (!self->validations) {
         return CAIRN_OK;
     }
+    CAIRN_TRY(selected ? host->read(host->world, selected->items, selected->count, judge_batch,
+                                    self, tracker->error)
+                       : CAIRN_OK);
     for (uint32_t node = 1; node < self->node_count; node++) {
-        if (cairn_node_is(tracker, node, CAIRN_NODE_SELECTED | CAIRN_NODE_DEFINED) &&
+        bool is_due = cairn_node_is(tracker, node, CAIRN_NODE_SELECTED)
+                          ? !selected
+                          : cairn_node_is(tracker, node, CAIRN_NODE_DEFINED);
+        if (is_due &&
             !CAIRN_PUSH(&host->allocator, &self->entities, cairn_node_at(tracker, node)->entity)) {
             return CAIRN_FAIL_MEMORY(tracker->error);
         }
@@ -77,25 +83,26 @@ static cairn_status judge_all(validator *self) {
                       tracker->error);
 }
 
-static cairn_status validate(validator *self, const cairn_rule_desc *rules,
-                             const cairn_store *store, cairn_cid *root, cairn_error *error) {
-    CAIRN_TRY(cairn_judge_init(&self->judge, &self->tracker.host, rules, error));
-    CAIRN_TRY(cairn_tracker_root(&self->tracker, store, root, error));
-    self->tracker.error = error;
-    self->arena.allocator = self->tracker.host.allocator;
-    return judge_all(self);
+cairn_status cairn_tracker_judge(cairn_tracker *tracker, const cairn_rule_desc *rules,
+                                 const cairn_entity_list *selected) {
+    validator self = {.tracker = tracker, .arena.allocator = tracker->host.allocator};
+    CAIRN_TRY(cairn_judge_init(&self.judge, &tracker->host, rules, tracker->error));
+    cairn_status status = judge_all(&self, selected);
+    cairn_deallocate(&tracker->host.allocator, self.entities.items);
+    cairn_arena_free(&self.arena);
+    return status;
 }
 
 cairn_status cairn_root_validated(const cairn_host *host, const cairn_selection *selection,
                                   const cairn_rule_desc *rules, const cairn_store *store,
                                   cairn_cid *root, cairn_error *error) {
-    validator self = {0};
+    cairn_tracker tracker = {0};
     cairn_status status = cairn_tracker_open(
-        &self.tracker, host, &CAIRN_DESC(cairn_tracker_desc, .selection = selection), error);
-    status = status == CAIRN_OK ? validate(&self, rules, store, root, error) : status;
-    cairn_deallocate(&self.tracker.host.allocator, self.entities.items);
-    cairn_arena_free(&self.arena);
-    cairn_tracker_close(&self.tracker);
+        &tracker, host, &CAIRN_DESC(cairn_tracker_desc, .selection = selection), error);
+    status = status == CAIRN_OK ? cairn_tracker_root(&tracker, store, root, error) : status;
+    tracker.error = error;
+    status = status == CAIRN_OK ? cairn_tracker_judge(&tracker, rules, NULL) : status;
+    cairn_tracker_close(&tracker);
     return status;
 }
 

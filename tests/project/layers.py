@@ -40,6 +40,7 @@ FOLDER_OF_PUBLIC_HEADER = {
     "diff.h": "snapshot",
     "desync.h": "snapshot",
     "patch.h": "snapshot",
+    "pieces.h": "snapshot",
     "merge.h": "history",
     "history.h": "history",
     "registry.h": "editor",

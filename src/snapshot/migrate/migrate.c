@@ -4,6 +4,7 @@
 #include "schema/migration/advice.h"
 #include "snapshot/document/blocks.h"
 #include "snapshot/migrate/rewrite.h"
+#include "snapshot/read/slice.h"
 
 /* ---- What the migrator asks ---- */
 
@@ -258,6 +259,8 @@ static cairn_status rewrite(cairn_rewrite *self, cairn_snapshot **migrated) {
     if (!has_work) {
         return CAIRN_OK;
     }
+    const cairn_value_supply *supply = self->image->supply;
+    CAIRN_TRY(supply ? supply->gather(supply->context) : CAIRN_OK);
     *migrated = cairn_image_new(&self->host->allocator);
     CAIRN_TRY(*migrated ? build(self, *migrated) : CAIRN_FAIL_MEMORY(self->error));
     return report_drops(self);

@@ -20,7 +20,8 @@ enum {
     CAIRN_RECORD_HAS_ORDER = 1 << 2,
     CAIRN_RECORD_DEFINED = 1 << 3, /* It is in `definitions`, whatever its role. */
     CAIRN_RECORD_USED = 1 << 4,    /* Something makes it a definition. */
-    CAIRN_RECORD_MENTIONED = 1 << 5
+    CAIRN_RECORD_MENTIONED = 1 << 5,
+    CAIRN_RECORD_APART = 1 << 6 /* Its block is good only for its name: see slice.h. */
 };
 
 /* An entity. Records are known by number, and number zero is no entity. */
@@ -66,7 +67,11 @@ struct cairn_snapshot {
     cairn_cid root;
     cairn_known_ids known;
 
-    /* Siblings that are content are in the order of their keys, as are the top entities. */
+    /* Only the image that an archive is loaded through has one, and is never handed out. */
+    const struct cairn_value_supply *supply;
+
+    /* Without a supply, siblings that are content are in the order of their keys, as are the top
+     * entities. */
     CAIRN_ARRAY(cairn_record) records;
     cairn_index records_by_id;
     cairn_levels levels;

@@ -27,7 +27,7 @@ static cairn_status link_parents(const cairn_loader *loader) {
         const cairn_mention *link = &loader->parents.items[i];
         uint32_t parent = 0;
         CAIRN_TRY(resolve(loader, link->record, &link->id, CAIRN_RECORD_MENTIONED, &parent));
-        if (records[link->record].role == CAIRN_ROLE_CONTENT &&
+        if (!loader->add_rows && records[link->record].role == CAIRN_ROLE_CONTENT &&
             records[parent].role == CAIRN_ROLE_CONTENT) {
             return cairn_loader_refuse(loader, link->record,
                                        "it is listed apart from its parent, which is selected");
@@ -141,7 +141,9 @@ static cairn_status check_role(cairn_loader *loader, uint32_t record) {
                                    is_defined ? "it is among the definitions, but nothing uses it"
                                               : "it is missing from the definitions");
     }
-    if (entity->role == CAIRN_ROLE_OUTSIDE && !(entity->flags & CAIRN_RECORD_MENTIONED)) {
+    /* A value that is still to come may mention it. */
+    if (entity->role == CAIRN_ROLE_OUTSIDE && !(entity->flags & CAIRN_RECORD_MENTIONED) &&
+        !loader->add_rows) {
         return cairn_loader_refuse(loader, record, "it is outside, but nothing mentions it");
     }
     return CAIRN_OK;

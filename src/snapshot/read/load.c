@@ -19,7 +19,11 @@ static cairn_status index_records(block_walk *walk, size_t end) {
     cairn_snapshot *image = walk->loader.image;
     cairn_error *error = walk->loader.error;
     for (; walk->indexed_end < end; walk->indexed_end++) {
-        const cairn_id *id = &image->records.items[walk->indexed_end].id;
+        const cairn_record *record = &image->records.items[walk->indexed_end];
+        const cairn_id *id = &record->id;
+        if (image->records.count - walk->indexed_end > INDEX_DELAY) {
+            cairn_index_prefetch(&image->records_by_id, cairn_hash_id(&record[INDEX_DELAY].id));
+        }
         if (cairn_image_find(image, id)) {
             return cairn_error_in_record(error, cairn_fail_repeated_id(error, id), image,
                                          walk->indexed_end);
@@ -47,38 +51,51 @@ static cairn_status add_type(cairn_loader *loader, uint32_t record, const cairn_
     return CAIRN_OK;
 }
 
-/* `parent` is the id of a parent that is to be looked up later, or NULL or none. */
-static cairn_status add_record(block_walk *walk, cairn_role role, cairn_bytes bytes,
-                               const cairn_entity_block *block, const cairn_id *parent) {
-    cairn_loader *loader = &walk->loader;
+/* `saved` has the role, and any parent or flag that the block does not show. */
+static cairn_status read_record(cairn_loader *loader, cairn_record saved, cairn_bytes bytes,
+                                const cairn_entity_block *block) {
     cairn_snapshot *image = loader->image;
-    const cairn_allocator *allocator = &image->arena.allocator;
     uint32_t record = (uint32_t)image->records.count;
     int flags = (block->name.size ? CAIRN_RECORD_NAMED : 0) |
                 (block->children.size ? CAIRN_RECORD_HAS_CHILDREN : 0) |
                 (block->order.size ? CAIRN_RECORD_HAS_ORDER : 0) |
-                (role == CAIRN_ROLE_DEFINITION ? CAIRN_RECORD_DEFINED : 0);
-    if (!CAIRN_PUSH(allocator, &image->records,
-                    (cairn_record){.id = *block->id,
-                                   .block = bytes.data,
-                                   .block_size = (uint32_t)bytes.size,
-                                   .parent = walk->parent,
-                                   .role = (uint8_t)role,
-                                   .flags = (uint8_t)flags}) ||
-        (parent && !cairn_id_is_none(parent) &&
-         !CAIRN_PUSH(allocator, &loader->parents, (cairn_mention){*parent, record}))) {
+                (saved.role == CAIRN_ROLE_DEFINITION ? CAIRN_RECORD_DEFINED : 0);
+    saved.id = *block->id;
+    saved.block = bytes.data;
+    saved.block_size = (uint32_t)bytes.size;
+    saved.flags |= (uint8_t)flags;
+    if (!CAIRN_PUSH(&image->arena.allocator, &image->records, saved)) {
         return CAIRN_FAIL_MEMORY(loader->error);
     }
-    cairn_index_prefetch(&image->records_by_id, cairn_hash_id(block->id));
-
     cairn_status status = block->layout ? add_type(loader, record, block->layout) : CAIRN_OK;
     status = status == CAIRN_OK ? cairn_loader_read_parts(loader, record, block) : status;
     if (CAIRN_UNLIKELY(status != CAIRN_OK)) {
         /* A reference has its path, though its parents are not linked yet. */
         cairn_error_in_entity(block->path.size ? loader->error : NULL, block->path);
-        return cairn_error_in_record(loader->error, status, image, record);
     }
-    return index_records(walk, record > INDEX_DELAY ? record - INDEX_DELAY : 0);
+    return cairn_error_in_record(loader->error, status, image, record);
+}
+
+cairn_status cairn_loader_add_row(cairn_loader *loader, cairn_bytes bytes,
+                                  const cairn_entity_block *block) {
+    return read_record(loader,
+                       (cairn_record){.role = CAIRN_ROLE_CONTENT, .flags = CAIRN_RECORD_APART},
+                       bytes, block);
+}
+
+/* `parent` is the id of a parent that is to be looked up later, or NULL or none. */
+static cairn_status add_record(block_walk *walk, cairn_role role, cairn_bytes bytes,
+                               const cairn_entity_block *block, const cairn_id *parent) {
+    cairn_loader *loader = &walk->loader;
+    uint32_t record = (uint32_t)loader->image->records.count;
+    if (parent && !cairn_id_is_none(parent) &&
+        !CAIRN_PUSH(&loader->image->arena.allocator, &loader->parents,
+                    (cairn_mention){*parent, record})) {
+        return CAIRN_FAIL_MEMORY(loader->error);
+    }
+    CAIRN_TRY(read_record(loader, (cairn_record){.parent = walk->parent, .role = (uint8_t)role},
+                          bytes, block));
+    return index_records(walk, record >= INDEX_DELAY ? record - INDEX_DELAY + 1 : 0);
 }
 
 static cairn_status refuse_block(const cairn_loader *loader, cairn_status status,
@@ -122,6 +139,16 @@ static cairn_status walk_content(block_walk *walk, cairn_bytes tops) {
         }
     }
     walk->parent = 0;
+    return index_records(walk, image->records.count);
+}
+
+static cairn_status walk_rows(block_walk *walk) {
+    cairn_snapshot *image = walk->loader.image;
+    CAIRN_TRY(walk->loader.add_rows(walk->loader.rows_context, &walk->loader));
+    if (!cairn_index_reserve(&image->arena.allocator, &image->records_by_id,
+                             image->records.count - walk->indexed_end)) {
+        return CAIRN_FAIL_MEMORY(walk->loader.error);
+    }
     return index_records(walk, image->records.count);
 }
 
@@ -192,7 +219,7 @@ static void name_refused_type(cairn_loader *loader, const cairn_digest *definiti
 /* In the order of the root's links, which is that of a CAR file. */
 static cairn_status walk_trees(block_walk *walk, const cairn_root_block *root) {
     CAIRN_TRY(walk_references(walk, CAIRN_ROLE_OUTSIDE, root->outside));
-    CAIRN_TRY(walk_content(walk, root->children));
+    CAIRN_TRY(walk->loader.add_rows ? walk_rows(walk) : walk_content(walk, root->children));
     CAIRN_TRY(walk_references(walk, CAIRN_ROLE_DEFINITION, root->definitions));
     CAIRN_TRY(cairn_loader_link(&walk->loader));
     CAIRN_TRY(cairn_loader_check_names(&walk->loader));
@@ -217,33 +244,28 @@ static cairn_status walk_root(block_walk *walk, const cairn_digest *digest) {
     return status;
 }
 
-cairn_status cairn_image_load(cairn_snapshot *image, const cairn_store *store,
-                              cairn_block_trust trust, const cairn_cid *root, size_t block_count,
-                              cairn_error *error) {
+static cairn_status start_walk(block_walk *walk, const cairn_store *store, cairn_block_trust trust,
+                               size_t expected) {
+    cairn_loader *loader = &walk->loader;
+    cairn_snapshot *image = loader->image;
     const cairn_allocator *allocator = &image->arena.allocator;
-    block_walk walk = {.loader = {.image = image, .error = error, .scratch.allocator = *allocator},
-                       .indexed_end = 1};
-    cairn_loader *loader = &walk.loader;
+    loader->scratch.allocator = *allocator;
     CAIRN_TRY(cairn_block_reader_init(&loader->reader, store,
-                                      trust == CAIRN_BLOCKS_TRUSTED ? NULL : &image->arena, error));
+                                      trust == CAIRN_BLOCKS_TRUSTED ? NULL : &image->arena,
+                                      loader->error));
     loader->reader.reads_in_place = trust == CAIRN_BLOCKS_TRUSTED;
-    if (root->codec != CAIRN_CODEC_DAG_CBOR) {
-        return CAIRN_FAIL(error, CAIRN_ERROR_FORMAT,
-                          "not a Cairn snapshot: the root is not a DAG-CBOR block");
-    }
-    /* In a big family, over a fifth of the blocks are nodes of its tree. */
-    size_t expected = block_count - block_count / 5;
     if (!CAIRN_RESERVE(allocator, &image->records, expected + 1) ||
         !cairn_index_reserve(allocator, &image->records_by_id, expected)) {
-        return CAIRN_FAIL_MEMORY(error);
+        return CAIRN_FAIL_MEMORY(loader->error);
     }
     image->records.items[image->records.count++] = (cairn_record){.role = CAIRN_ROLE_OUTSIDE};
-    image->root = *root;
     image->known = cairn_known_ids_derive(loader->reader.kernel);
+    walk->indexed_end = 1;
+    return CAIRN_OK;
+}
 
-    cairn_digest digest;
-    memcpy(&digest, root->digest, sizeof digest);
-    cairn_status status = walk_root(&walk, &digest);
+static cairn_status end_walk(cairn_loader *loader, cairn_status status) {
+    const cairn_allocator *allocator = &loader->image->arena.allocator;
     cairn_buffer_free(&loader->scratch);
     cairn_index_free(allocator, &loader->shapes_by_parts);
     cairn_deallocate(allocator, loader->parts.items);
@@ -251,4 +273,29 @@ cairn_status cairn_image_load(cairn_snapshot *image, const cairn_store *store,
     cairn_deallocate(allocator, loader->parents.items);
     cairn_deallocate(allocator, loader->in_values.items);
     return status;
+}
+
+cairn_status cairn_image_load(cairn_snapshot *image, const cairn_store *store,
+                              cairn_block_trust trust, const cairn_cid *root, size_t block_count,
+                              cairn_error *error) {
+    block_walk walk = {.loader = {.image = image, .error = error}};
+    /* In a big family, over a fifth of the blocks are nodes of its tree. */
+    CAIRN_TRY(start_walk(&walk, store, trust, block_count - block_count / 5));
+    if (root->codec != CAIRN_CODEC_DAG_CBOR) {
+        return CAIRN_FAIL(error, CAIRN_ERROR_FORMAT,
+                          "not a Cairn snapshot: the root is not a DAG-CBOR block");
+    }
+    image->root = *root;
+    cairn_digest digest;
+    memcpy(&digest, root->digest, sizeof digest);
+    return end_walk(&walk.loader, walk_root(&walk, &digest));
+}
+
+cairn_status cairn_image_load_apart(cairn_snapshot *image, const cairn_store *store,
+                                    const cairn_root_block *trees, cairn_rows_fn *add_rows,
+                                    void *context, cairn_error *error) {
+    block_walk walk = {
+        .loader = {.image = image, .error = error, .add_rows = add_rows, .rows_context = context}};
+    CAIRN_TRY(start_walk(&walk, store, CAIRN_BLOCKS_TRUSTED, 0));
+    return end_walk(&walk.loader, walk_trees(&walk, trees));
 }

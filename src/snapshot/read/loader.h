@@ -12,7 +12,12 @@ typedef struct cairn_mention {
 
 typedef CAIRN_ARRAY(cairn_mention) cairn_mention_list;
 
-typedef struct cairn_loader {
+typedef struct cairn_loader cairn_loader;
+
+/* Adds the records of the content, which no tree lists, and sets `orders`. */
+typedef cairn_status cairn_rows_fn(void *context, cairn_loader *loader);
+
+struct cairn_loader {
     cairn_snapshot *image;
     cairn_block_reader reader;
     cairn_error *error;
@@ -29,7 +34,21 @@ typedef struct cairn_loader {
 
     /* The type of a value that was refused, to be named if its path can be found. */
     const cairn_id *refused_type;
-} cairn_loader;
+
+    /* Set if the content comes apart from its values. Every row then names its parent. */
+    cairn_rows_fn *add_rows;
+    void *rows_context;
+    cairn_bytes orders; /* The ids of the children of each ordered row in turn. */
+};
+
+/* Fills a new image with the reference blocks in a trusted store, and with what `add_rows` adds. */
+cairn_status cairn_image_load_apart(cairn_snapshot *image, const cairn_store *store,
+                                    const cairn_root_block *trees, cairn_rows_fn *add_rows,
+                                    void *context, cairn_error *error);
+
+/* Adds a record that is apart, from a block that lasts and has null for each value. */
+cairn_status cairn_loader_add_row(cairn_loader *loader, cairn_bytes bytes,
+                                  const cairn_entity_block *block);
 
 static inline cairn_status cairn_loader_refuse(const cairn_loader *loader, uint32_t record,
                                                const char *cause) {

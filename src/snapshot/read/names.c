@@ -1,5 +1,5 @@
 /* Refusing two siblings with one name. The keys of `children` rule that out among the content, so
- * one of any such two has a reference block. */
+ * unless it came as rows, one of any such two has a reference block. */
 #include "base/hash.h"
 #include "snapshot/read/loader.h"
 
@@ -16,7 +16,7 @@ static cairn_status check_name(const cairn_loader *loader, uint32_t record,
             return cairn_loader_refuse(loader, record, "a sibling has the same name");
         }
     }
-    if (entity->role != CAIRN_ROLE_CONTENT &&
+    if ((entity->role != CAIRN_ROLE_CONTENT || loader->add_rows) &&
         !cairn_index_add(&image->arena.allocator, references, hash, record)) {
         return CAIRN_FAIL_MEMORY(loader->error);
     }
@@ -39,7 +39,7 @@ static cairn_status check_names(const cairn_loader *loader, bool of_content,
 cairn_status cairn_loader_check_names(const cairn_loader *loader) {
     cairn_index references = {0};
     cairn_status status = check_names(loader, false, &references);
-    if (status == CAIRN_OK && references.count) {
+    if (status == CAIRN_OK && (references.count || loader->add_rows)) {
         status = check_names(loader, true, &references);
     }
     cairn_index_free(&loader->image->arena.allocator, &references);

@@ -4,19 +4,33 @@
 /* `marks` holds each ordered parent's number of children, and this bit for a listed child. */
 #define LISTED 0x80000000U
 
+/* Gives at most `count` ids. */
+static cairn_status list_order(cairn_loader *loader, uint32_t parent, size_t count,
+                               cairn_bytes *ids) {
+    if (loader->image->records.items[parent].flags & CAIRN_RECORD_APART) {
+        cairn_bytes *all = &loader->orders;
+        *ids = cairn_bytes_at(all->data, cairn_smaller(count * sizeof(cairn_id), all->size));
+        *all = ids->size ? cairn_bytes_at(all->data + ids->size, all->size - ids->size) : *all;
+        return CAIRN_OK;
+    }
+    cairn_entity_block block;
+    cairn_image_block(loader->image, parent, &block);
+    loader->scratch.size = 0;
+    cairn_status status =
+        cairn_order_read(&loader->reader, block.order, count, &loader->scratch, loader->error);
+    *ids = cairn_buffer_bytes(&loader->scratch);
+    return cairn_error_in_record(loader->error, status, loader->image, parent);
+}
+
 static cairn_status read_order(cairn_loader *loader, uint32_t parent, uint32_t *marks) {
     cairn_snapshot *image = loader->image;
     size_t child_count = marks[parent] & ~LISTED;
-    cairn_entity_block block;
-    cairn_image_block(image, parent, &block);
-    loader->scratch.size = 0;
-    cairn_status status = cairn_order_read(&loader->reader, block.order, child_count,
-                                           &loader->scratch, loader->error);
-    CAIRN_TRY(cairn_error_in_record(loader->error, status, image, parent));
-    if (loader->scratch.size != child_count * sizeof(cairn_id)) {
+    cairn_bytes listed;
+    CAIRN_TRY(list_order(loader, parent, child_count, &listed));
+    if (listed.size != child_count * sizeof(cairn_id)) {
         return cairn_loader_refuse(loader, parent, "'order' lacks some of its children");
     }
-    const cairn_id *ids = (const cairn_id *)loader->scratch.data;
+    const cairn_id *ids = (const cairn_id *)listed.data;
     for (size_t i = 0; i < child_count; i++) {
         uint32_t child = cairn_image_find(image, &ids[i]);
         if (image->records.items[child].parent != parent || !cairn_image_is_held(image, child) ||
@@ -55,7 +69,8 @@ static cairn_status read_orders(cairn_loader *loader, uint32_t *marks) {
             CAIRN_TRY(read_order(loader, record, marks));
         }
     }
-    return CAIRN_OK;
+    return loader->orders.size ? cairn_loader_refuse(loader, 0, "an order has too many children")
+                               : CAIRN_OK;
 }
 
 cairn_status cairn_loader_read_orders(cairn_loader *loader) {

@@ -133,7 +133,11 @@ static cairn_status read_part(cairn_loader *loader, cairn_section section, cairn
         part.first_id = stored.first ? stored.first : &part.layout->layout->id;
         cairn_codec_env env = {
             .on_reference = note_reference, .context = loader, .allocator = allocator};
-        cairn_codec_check(part.layout->codec, in, &env);
+        if (!(loader->image->records.items[loader->record].flags & CAIRN_RECORD_APART)) {
+            cairn_codec_check(part.layout->codec, in, &env);
+        } else if (!cairn_cbor_accept_byte(in, CAIRN_CBOR_NULL)) {
+            cairn_cursor_fail(in, CAIRN_ERROR_FORMAT, "a row has null in place of each value");
+        }
         if (in->status != CAIRN_OK) {
             loader->refused_type = &part.layout->layout->id;
             return in->status;

@@ -16,6 +16,11 @@ typedef struct part_pass {
     /* For each part likewise, the value that an entity has for it. */
     CAIRN_ARRAY(const void *) held;
     cairn_buffer encoded;
+
+    /* Where the values of the records in hand are, if not in their blocks. */
+    const cairn_slice *slice;
+    cairn_buffer unpacked;
+    cairn_buffer converted;
 } part_pass;
 
 static cairn_entity entity_of(void *context, const cairn_id *id) {
@@ -31,11 +36,25 @@ static bool id_of(void *context, cairn_entity entity, cairn_id *id) {
 
 /* ---- A record's values ---- */
 
-/* NULL if the part has no value. */
+/* NULL for record zero, which a part without a value has for its type. */
+static const cairn_restored_type *type_of(const cairn_restorer *restorer, uint32_t type) {
+    return type ? &restorer->types[restorer->image->records.items[type].type - 1] : NULL;
+}
+
 static const cairn_restored_type *reach_part(const cairn_restorer *restorer, cairn_value_walk *walk,
                                              size_t index) {
-    uint32_t type = cairn_value_walk_reach(walk, index);
-    return type ? &restorer->types[restorer->image->records.items[type].type - 1] : NULL;
+    return type_of(restorer, cairn_value_walk_reach(walk, index));
+}
+
+/* A value of the slice in DAG-CBOR, until the next call. */
+static cairn_status encode_cell(part_pass *pass, uint32_t record, size_t index,
+                                cairn_bytes *value) {
+    pass->converted.size = 0;
+    cairn_status status = cairn_cells_encode(
+        &pass->slice->cells[index], pass->restorer->shape->parts[index].layout,
+        record - pass->slice->first, &pass->unpacked, &pass->converted, pass->restorer->error);
+    *value = cairn_buffer_bytes(&pass->converted);
+    return status;
 }
 
 static cairn_status judge(const part_pass *pass, const cairn_restored_type *type, size_t index,
@@ -49,13 +68,25 @@ static cairn_status judge(const part_pass *pass, const cairn_restored_type *type
 
 /* ---- Writing ---- */
 
+CAIRN_INLINE cairn_status decode_value(part_pass *pass, const cairn_restored_type *type,
+                                       uint32_t record, size_t index, cairn_cursor *in,
+                                       void *value) {
+    const cairn_restorer *restorer = pass->restorer;
+    cairn_codec_decode(type->codec, in, &pass->env, value);
+    if (CAIRN_UNLIKELY(in->status != CAIRN_OK)) {
+        (void)cairn_error_in_type(in->error, in->status, restorer->image,
+                                  restorer->shape->parts[index].type);
+        return cairn_error_in_record(in->error, in->status, restorer->image, record);
+    }
+    return judge(pass, type, index, value);
+}
+
 static cairn_status decode_row(part_pass *pass, uint32_t record, const cairn_batch *batch,
                                size_t row) {
     const cairn_restorer *restorer = pass->restorer;
-    const cairn_snapshot *image = restorer->image;
     cairn_value_walk walk;
     cairn_cursor *in = &walk.in;
-    cairn_value_walk_start(&walk, image, record, restorer->error);
+    cairn_value_walk_start(&walk, restorer->image, record, restorer->error);
     pass->env.owner = batch->entities[row];
     for (size_t i = 0; i < restorer->shape->part_count; i++) {
         const cairn_restored_type *type = reach_part(restorer, &walk, i);
@@ -67,13 +98,50 @@ static cairn_status decode_row(part_pass *pass, uint32_t record, const cairn_bat
             continue;
         }
         void *value = cairn_column_value(&batch->columns[pass->places.items[i] - 1], row);
-        cairn_codec_decode(type->codec, in, &pass->env, value);
-        if (CAIRN_UNLIKELY(in->status != CAIRN_OK)) {
-            (void)cairn_error_in_type(in->error, in->status, image, restorer->shape->parts[i].type);
-            return cairn_error_in_record(in->error, in->status, image, record);
-        }
-        CAIRN_TRY(judge(pass, type, i, value));
+        CAIRN_TRY(decode_value(pass, type, record, i, in, value));
     }
+    return CAIRN_OK;
+}
+
+/* Assigns the slice's values for one part. The world's layout may have a proxy where the saved one
+ * is packed, and those then go by way of DAG-CBOR. */
+static cairn_status assign_cells(part_pass *pass, const cairn_batch *batch, size_t index) {
+    const cairn_restorer *restorer = pass->restorer;
+    const cairn_restored_type *type = type_of(restorer, restorer->shape->parts[index].type);
+    const cairn_column *column = &batch->columns[pass->places.items[index] - 1];
+    const cairn_cells *cells = &pass->slice->cells[index];
+    const uint32_t *records = pass->next_record;
+    bool is_packed = cells->packing && type->packing.size;
+    bool is_in_step = is_packed && !column->is_indirect && !type->validation &&
+                      records[batch->count - 1] - records[0] == batch->count - 1;
+    size_t together = is_in_step ? batch->count : 1;
+    for (size_t row = 0; row < batch->count; row += together) {
+        void *value = cairn_column_value(column, row);
+        pass->env.owner = batch->entities[row];
+        if (is_packed) {
+            uint8_t *packed = cairn_cells_packed(cells, records[row] - pass->slice->first);
+            cairn_unpack(&type->packing, (cairn_strided){packed, cells->packed.stride},
+                         (cairn_strided){value, column->stride}, together);
+            CAIRN_TRY(judge(pass, type, index, value));
+        } else {
+            cairn_bytes saved;
+            CAIRN_TRY(encode_cell(pass, records[row], index, &saved));
+            cairn_cursor in = cairn_cursor_over(saved, restorer->error);
+            CAIRN_TRY(decode_value(pass, type, records[row], index, &in, value));
+        }
+    }
+    return CAIRN_OK;
+}
+
+static cairn_status assign_batch(void *context, const cairn_batch *batch) {
+    part_pass *pass = context;
+    const cairn_shape *shape = pass->restorer->shape;
+    for (size_t i = 0; i < shape->part_count && batch->count; i++) {
+        if (shape->parts[i].type && pass->places.items[i]) {
+            CAIRN_TRY(assign_cells(pass, batch, i));
+        }
+    }
+    pass->next_record += batch->count;
     return CAIRN_OK;
 }
 
@@ -127,8 +195,9 @@ static cairn_status write_chosen(part_pass *pass, const uint32_t *records, size_
         entities[i] = restorer->entities[records[i]];
     }
     pass->next_record = records;
-    cairn_status status = host->write(host->world, entities, count, pass->chosen.items,
-                                      column_count, decode_batch, pass, restorer->error);
+    cairn_status status =
+        host->write(host->world, entities, count, pass->chosen.items, column_count,
+                    pass->slice ? assign_batch : decode_batch, pass, restorer->error);
     pass->next_record = NULL;
     return cairn_error_in_record(restorer->error, status, restorer->image, records[0]);
 }
@@ -161,6 +230,37 @@ static cairn_status choose_changed_values(part_pass *pass, uint32_t record) {
             cairn_bytes saved = cairn_cbor_read_value(&walk.in);
             CAIRN_TRY(pass->held.items[i] ? compare_value(pass, type, i, saved) : CAIRN_OK);
         }
+    }
+    return CAIRN_OK;
+}
+
+/* Values that pack to the same bytes are the same, which is quickly seen. */
+static cairn_status compare_cell(part_pass *pass, uint32_t record, size_t index) {
+    const cairn_restorer *restorer = pass->restorer;
+    const cairn_restored_type *type = type_of(restorer, restorer->shape->parts[index].type);
+    const cairn_cells *cells = &pass->slice->cells[index];
+    if (!cells->packing || !type->packing.size) {
+        cairn_bytes saved;
+        CAIRN_TRY(encode_cell(pass, record, index, &saved));
+        return compare_value(pass, type, index, saved);
+    }
+    const void *value = pass->held.items[index];
+    pass->encoded.size = 0;
+    uint8_t *packed = cairn_buffer_reserve(&pass->encoded, type->packing.size);
+    if (!packed) {
+        return CAIRN_FAIL_MEMORY(restorer->error);
+    }
+    cairn_pack(&type->packing, (cairn_strided){(uint8_t *)value, 0}, (cairn_strided){packed, 0}, 1);
+    bool is_same = memcmp(packed, cairn_cells_packed(cells, record - pass->slice->first),
+                          type->packing.size) == 0;
+    pass->places.items[index] = !is_same;
+    return is_same ? judge(pass, type, index, value) : CAIRN_OK;
+}
+
+static cairn_status choose_changed_cells(part_pass *pass, uint32_t record) {
+    pass->env.owner = pass->restorer->entities[record];
+    for (size_t i = 0; i < pass->restorer->shape->part_count; i++) {
+        CAIRN_TRY(pass->held.items[i] ? compare_cell(pass, record, i) : CAIRN_OK);
     }
     return CAIRN_OK;
 }
@@ -204,12 +304,18 @@ static cairn_status update_entity(part_pass *pass, const uint32_t *record) {
     CAIRN_TRY(host->read(host->world, &restorer->entities[*record], 1, pass_over_held, pass,
                          restorer->error));
     if (restorer->duties[*record] & CAIRN_DUTY_ASSIGN && !pass->traits_only) {
-        CAIRN_TRY(choose_changed_values(pass, *record));
+        CAIRN_TRY((pass->slice ? choose_changed_cells : choose_changed_values)(pass, *record));
     }
     return write_chosen(pass, record, 1);
 }
 
 /* ---- All records ---- */
+
+static bool awaits_slice(const part_pass *pass, uint32_t record) {
+    const cairn_snapshot *image = pass->restorer->image;
+    return image->supply && !pass->slice && !pass->traits_only &&
+           image->records.items[record].flags & CAIRN_RECORD_APART;
+}
 
 /* The records have one shape. */
 static cairn_status write_group(part_pass *pass, const uint32_t *records, size_t count) {
@@ -218,6 +324,9 @@ static cairn_status write_group(part_pass *pass, const uint32_t *records, size_t
         uint32_t made[CAIRN_RESTORE_BATCH];
         size_t size = 0;
         for (; next < count && size < CAIRN_RESTORE_BATCH; next++) {
+            if (awaits_slice(pass, records[next])) {
+                continue;
+            }
             if (duties[records[next]] & CAIRN_DUTY_MAKE) {
                 made[size++] = records[next];
             }
@@ -231,6 +340,24 @@ static cairn_status write_group(part_pass *pass, const uint32_t *records, size_t
         }
     }
     return CAIRN_OK;
+}
+
+static cairn_status write_slices(part_pass *pass, const cairn_value_supply *supply) {
+    for (;;) {
+        cairn_slice slice;
+        CAIRN_TRY(supply->next(supply->context, &slice));
+        if (!slice.count) {
+            return CAIRN_OK;
+        }
+        uint32_t records[CAIRN_SLICE_SIZE];
+        for (uint32_t i = 0; i < slice.count; i++) {
+            records[i] = slice.first + i;
+        }
+        pass->slice = &slice;
+        cairn_status status = write_group(pass, records, slice.count);
+        pass->slice = NULL;
+        CAIRN_TRY(status);
+    }
 }
 
 static cairn_status write_all(part_pass *pass) {
@@ -249,7 +376,7 @@ static cairn_status write_all(part_pass *pass) {
         CAIRN_TRY(write_group(pass, restorer->by_shape + starts[shape],
                               starts[shape + 1] - starts[shape]));
     }
-    return CAIRN_OK;
+    return image->supply ? write_slices(pass, image->supply) : CAIRN_OK;
 }
 
 cairn_status cairn_restore_parts(cairn_restorer *restorer) {
@@ -259,8 +386,12 @@ cairn_status cairn_restore_parts(cairn_restorer *restorer) {
                               .entity_of = entity_of,
                               .context = restorer,
                               .allocator = allocator},
-                      .encoded.allocator = *allocator};
+                      .encoded.allocator = *allocator,
+                      .unpacked.allocator = *allocator,
+                      .converted.allocator = *allocator};
     cairn_status status = write_all(&pass);
+    cairn_buffer_free(&pass.converted);
+    cairn_buffer_free(&pass.unpacked);
     cairn_buffer_free(&pass.encoded);
     cairn_deallocate(allocator, (void *)pass.held.items);
     cairn_deallocate(allocator, pass.chosen.items);

@@ -122,6 +122,7 @@ cairn_status cairn_restore(const cairn_host *host, const cairn_snapshot *snapsho
     if (!snapshot) {
         return CAIRN_FAIL(error, CAIRN_ERROR_ARGUMENT, "the snapshot is NULL");
     }
+    restorer.supply = snapshot->supply;
     restorer.arena.allocator = restorer.host.allocator;
     restorer.departures =
         (cairn_departures){.host = &restorer.host, .scope = &restorer.scope, .error = error};

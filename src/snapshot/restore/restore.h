@@ -2,7 +2,7 @@
 #ifndef CAIRN_SNAPSHOT_RESTORE_RESTORE_H
 #define CAIRN_SNAPSHOT_RESTORE_RESTORE_H
 
-#include "snapshot/read/image.h"
+#include "snapshot/read/slice.h"
 #include "snapshot/restore/departures.h"
 #include "snapshot/rules.h"
 
@@ -31,11 +31,13 @@ enum {
 typedef struct cairn_restored_type {
     const cairn_codec *codec;
     const cairn_validation *validation;
+    cairn_packing packing;
 } cairn_restored_type;
 
 typedef struct cairn_restorer {
     const cairn_snapshot *image;
-    cairn_snapshot *migrated; /* The image, if it is not the caller's. */
+    cairn_snapshot *migrated;         /* The image, if it is not the caller's. */
+    const cairn_value_supply *supply; /* That of the caller's image. */
     cairn_host host;
     cairn_restore_desc desc;
     cairn_judge judge;

@@ -114,6 +114,21 @@ typedef struct strip_pass {
     bool took_sync_mode;
 } strip_pass;
 
+/* Whether a column is of a type whose values were not asked for, or says that one is off. */
+static bool is_unchosen(const cairn_restorer *restorer, const cairn_column *column) {
+    const cairn_value_supply *supply = restorer->supply;
+    if (!supply || !supply->chosen_types) {
+        return false;
+    }
+    cairn_entity type = column->mark == CAIRN_MARK_OFF ? column->part.first : column->type;
+    for (size_t i = 0; i < supply->chosen_type_count; i++) {
+        if (supply->chosen_types[i] == type) {
+            return false;
+        }
+    }
+    return cairn_host_describe(&restorer->host, type).layout != NULL;
+}
+
 static cairn_status list_extras(void *context, const cairn_batch *batch) {
     strip_pass *pass = context;
     cairn_restorer *restorer = pass->restorer;
@@ -121,7 +136,7 @@ static cairn_status list_extras(void *context, const cairn_batch *batch) {
     for (size_t i = 0; i < batch->column_count; i++) {
         const cairn_column *column = &batch->columns[i];
         if (cairn_restore_find_column(restorer, column) < restorer->columns.count ||
-            cairn_scope_is_ephemeral(scope, column) ||
+            cairn_scope_is_ephemeral(scope, column) || is_unchosen(restorer, column) ||
             cairn_scope_is_in_layout(scope, *batch->entities, column)) {
             continue;
         }

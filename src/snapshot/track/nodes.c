@@ -138,6 +138,9 @@ uint32_t cairn_node_adopt(cairn_tracker *tracker, cairn_entity entity,
     cairn_node *adopted = cairn_node_at(tracker, node);
     adopted->entity = entity;
     adopted->item.flags |= info->origin == CAIRN_ORIGIN_BUILT_IN ? CAIRN_NODE_BUILT_IN : 0;
+    if (tracker->selects && tracker->selects(tracker->selects_context, entity, info)) {
+        adopted->item.flags |= CAIRN_NODE_SELECTED;
+    }
     memcpy(adopted->item.short_key + 1, &info->id, sizeof info->id);
     if (info->name) {
         cairn_node_set_key(tracker, node, cairn_text(info->name));

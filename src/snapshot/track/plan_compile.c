@@ -15,11 +15,6 @@ typedef struct planned_part {
     size_t column;
 } planned_part;
 
-/* The most that an entry takes without its value, with the head of its section. */
-enum {
-    ENTRY_ROOM = 2 * CAIRN_CBOR_MAX_HEAD_SIZE + 2 * CAIRN_CBOR_ID_SIZE + CAIRN_CBOR_LINK_SIZE
-};
-
 static cairn_section section_of(const cairn_known_entities *known, const cairn_column *column) {
     if (column->mark != CAIRN_MARK_NONE) {
         return column->mark == CAIRN_MARK_OFF ? CAIRN_SECTION_OFF : CAIRN_SECTION_OVERRIDES;
@@ -74,18 +69,9 @@ static cairn_bytes part_key(void *context, uint32_t item) {
 
 /* Writes an entry of a section, up to its value. */
 static uint8_t *put_entry(uint8_t *at, const planned_part *part) {
-    cairn_section section = (cairn_section)part->key.section;
-    if (section == CAIRN_SECTION_TAGS || section == CAIRN_SECTION_BASES) {
-        return cairn_cbor_put_id(at, section == CAIRN_SECTION_TAGS ? &part->key.first
-                                                                   : &part->key.second);
-    }
-    bool has_first = section != CAIRN_SECTION_COMPONENTS;
-    bool has_second = !cairn_id_is_none(&part->key.second);
-    at = cairn_cbor_put_head(at, CAIRN_CBOR_LIST,
-                             (unsigned)has_first + has_second + (part->type ? 2U : 0U));
-    at = has_first ? cairn_cbor_put_id(at, &part->key.first) : at;
-    at = has_second ? cairn_cbor_put_id(at, &part->key.second) : at;
-    return part->type ? cairn_cbor_put_link(at, &part->type->hash) : at;
+    return cairn_section_put(at, (cairn_section)part->key.section, &part->key.first,
+                             cairn_id_is_none(&part->key.second) ? NULL : &part->key.second,
+                             part->type ? &part->type->hash : NULL);
 }
 
 static uint8_t *plan_section(cairn_plan *plan, uint8_t *at, const planned_part *parts,
@@ -138,7 +124,7 @@ static void plan_parts(cairn_tracker *tracker, cairn_plan *plan, planned_part *p
     for (size_t i = 0; i < plan->column_count && tracker->outline.status == CAIRN_OK; i++) {
         count += plan_column(tracker, plan, i, &parts[count]);
     }
-    uint8_t *at = cairn_buffer_reserve(&plan->constants, count * ENTRY_ROOM);
+    uint8_t *at = cairn_buffer_reserve(&plan->constants, count * CAIRN_SECTION_ENTRY_ROOM);
     if (tracker->outline.status != CAIRN_OK ||
         !cairn_tracker_got_memory(tracker,
                                   at && cairn_sort_numbers_by_key(&tracker->host.allocator, sorted,

@@ -88,10 +88,12 @@ static void define_children(reference_pass *pass, cairn_entity parent) {
     for (size_t i = 0; i < tracker->entities.count; i++) {
         cairn_entity child = tracker->entities.items[i];
         cairn_entity_info info = cairn_host_describe(&tracker->host, child);
-        if (cairn_node_is(tracker, cairn_node_for(tracker, child), CAIRN_NODE_SELECTED)) {
-            consult(tracker, cairn_node_for(tracker, child));
-        } else if (!cairn_entity_is_implied(tracker, child, &info)) {
-            define(pass, cairn_node_find(tracker, child));
+        uint32_t node =
+            cairn_entity_is_implied(tracker, child, &info) ? 0 : cairn_node_find(tracker, child);
+        if (cairn_node_is(tracker, node, CAIRN_NODE_SELECTED)) {
+            consult(tracker, node);
+        } else {
+            define(pass, node);
         }
     }
 }

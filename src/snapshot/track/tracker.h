@@ -145,6 +145,10 @@ struct cairn_tracker {
     cairn_parallel parallel;
     const cairn_sha256_kernel *kernel;
 
+    /* For a tracker without membership, which gives few of the selected entities a node. */
+    bool (*selects)(void *context, cairn_entity entity, const cairn_entity_info *info);
+    void *selects_context;
+
     cairn_outline outline;
 
     /* The rest is of the call that is under way, or scratch memory. */
