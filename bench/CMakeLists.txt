@@ -1,4 +1,5 @@
 add_executable(cairn-bench
+  archive_rows.c
   ecs_cairn.c
   ecs_flecs.c
   ecs_rows.c
@@ -17,7 +18,7 @@ add_executable(cairn-bench
 )
 set_target_properties(cairn-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_compile_definitions(cairn-bench PRIVATE _POSIX_C_SOURCE=200809L)
-target_link_libraries(cairn-bench PRIVATE cairn_static)
+target_link_libraries(cairn-bench PRIVATE cairn_archive_static cairn_static)
 
 # Only for the SHA-256 kernel, which is timed and named. All else goes through the public headers.
 target_include_directories(cairn-bench PRIVATE ${PROJECT_SOURCE_DIR}/src)

@@ -55,6 +55,11 @@ static const bench_row rows[] = {
      "deleting 1M entities in random order, over Flecs"},
     {"script", bench_script, bench_script_missing, 0.5, 0.2,
      "running the worst of three public scenes, over Flecs"},
+    {"archive-save", bench_archive_save, bench_flecs_missing, 0.1, 0.03,
+     "saving 1M entities whose root is known, over Flecs's ecs_world_to_json"},
+    {"archive-load", bench_archive_load, bench_flecs_missing, 0.1, 0.03,
+     "verifying and loading their archive, over Flecs's ecs_world_from_json"},
+    {"archive-size", bench_archive_size, NULL, 1.1, 0.8, "that archive, over their data"},
 };
 
 enum {

@@ -5,6 +5,11 @@
 
 #include "measure.h"
 
+/* archive_rows.c */
+bench_result bench_archive_save(void);
+bench_result bench_archive_load(void);
+bench_result bench_archive_size(void);
+
 /* ecs_rows.c */
 bench_result bench_ecs_create(void);
 bench_result bench_ecs_move(void);

@@ -1,4 +1,5 @@
 add_executable(cairn_cli
+  archive_format.c
   arguments.c
   chunks.c
   commands/apply.c
@@ -34,4 +35,4 @@ set_target_properties(cairn_cli PROPERTIES
   OUTPUT_NAME cairn
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_include_directories(cairn_cli PRIVATE .)
-target_link_libraries(cairn_cli PRIVATE cairn_formats_static cairn_static m)
+target_link_libraries(cairn_cli PRIVATE cairn_archive_static cairn_formats_static cairn_static m)

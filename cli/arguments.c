@@ -36,7 +36,7 @@ static const option_rule rules[OPTION_COUNT] = {
     [OPTION_STRICT] = {"--strict", NULL, NULL, "refuse scripts that 'cairn lint' finds fault with",
                        true},
     [OPTION_FORMAT] = {"--format", NULL, "NAME",
-                       "car, cbor, json or flecs: of OUT if given, else of the sources", false},
+                       "such as archive or json: of OUT if given, else of the sources", false},
     [OPTION_HELP] = {"--help", "-h", NULL, "print this help", true},
     [OPTION_VERSION] = {"--version", NULL, NULL, "print the version", true}};
 

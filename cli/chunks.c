@@ -31,6 +31,21 @@ cairn_status chunks_keep(const cairn_snapshot *snapshot, cairn_bytes car, cairn_
     return read_chunks(snapshot, car, &kept, error);
 }
 
+static cairn_status keep_blocks(void *context, const cairn_block *blocks, size_t count) {
+    (void)context;
+    cairn_status status = kept ? CAIRN_OK : cairn_memory_store_new(NULL, &kept, NULL);
+    return status == CAIRN_OK ? kept->put(kept->context, blocks, count) : status;
+}
+
+const cairn_store *chunks_keeper(void) {
+    static const cairn_store keeper = {.struct_size = sizeof keeper, .put = keep_blocks};
+    return &keeper;
+}
+
+bool chunks_are_kept(void) {
+    return kept != NULL;
+}
+
 static cairn_status get_nothing(void *context, const cairn_cid *cid, cairn_bytes *bytes) {
     (void)context;
     (void)cid;
@@ -56,7 +71,7 @@ cairn_status chunks_warn_if_left(cairn_bytes document, cairn_error *error) {
     if (count) {
         report(
             "warning: a document has only the links of blobs, so the data of %zu is left behind; "
-            "a .car file holds it",
+            "a .cairn or .car file holds it",
             count);
     }
     cairn_snapshot_free(snapshot);

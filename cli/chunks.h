@@ -1,4 +1,4 @@
-/* The chunks of blobs, on their way from the CAR files that a command reads to one that it writes.
+/* The chunks of blobs, on their way from the files that a command reads to one that it writes.
  */
 #ifndef CAIRN_CLI_CHUNKS_H
 #define CAIRN_CLI_CHUNKS_H
@@ -7,6 +7,11 @@
 
 /* Keeps the chunks of a CAR file until the program ends, if its snapshot has blobs. */
 cairn_status chunks_keep(const cairn_snapshot *snapshot, cairn_bytes car, cairn_error *error);
+
+/* A store that keeps the chunks that are put in it likewise. */
+const cairn_store *chunks_keeper(void);
+
+bool chunks_are_kept(void);
 
 /* Those that have been kept. */
 const cairn_store *chunks_store(void);

@@ -1,6 +1,7 @@
 /* The table of file formats. */
 #include "format.h"
 
+#include "archive_format.h"
 #include "chunks.h"
 #include "nearest.h"
 #include "recognise.h"
@@ -96,26 +97,31 @@ static cairn_status save_script(const cairn_host *host, const cairn_selection *s
     return status == CAIRN_OK ? cairn_script_write(host, selection, file, error) : status;
 }
 
-const format car_format = {"car", ".car", true, recognise_car, unpack_car, save_car};
-static const format cbor_format = {"cbor", ".cbor", true, recognise_cbor, unpack_cbor, save_cbor};
-static const format json_format = {"json", ".json", false, recognise_json, unpack_json, save_json};
-const format script_format = {"flecs", ".flecs", false, recognise_script, NULL, save_script};
+const format car_format = {"car", ".car", true, recognise_car, unpack_car, save_car, NULL};
+static const format cbor_format = {"cbor",      ".cbor",   true, recognise_cbor,
+                                   unpack_cbor, save_cbor, NULL};
+static const format json_format = {"json",      ".json",   false, recognise_json,
+                                   unpack_json, save_json, NULL};
+const format script_format = {"flecs", ".flecs", false, recognise_script, NULL, save_script, NULL};
 
 const format patch_format = {
     .name = "patch", .is_binary = true, .recognise = recognise_patch, .unpack = unpack_patch};
 
 /* Of two that a file is equally like, the earlier wins. */
-static const format *const formats[] = {&car_format, &cbor_format, &json_format, &script_format};
+static const format *const formats[] = {&archive_format, &car_format, &cbor_format, &json_format,
+                                        &script_format};
 
 const format *format_named(const char *name) {
     nearest search = {.typed = name};
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
-        if (strcmp(name, formats[i]->name) == 0) {
+        const char *extension = formats[i]->extension;
+        if (strcmp(name, formats[i]->name) == 0 ||
+            (extension && strcmp(name, extension + 1) == 0)) {
             return formats[i];
         }
         nearest_offer(&search, formats[i]->name);
     }
-    report_unknown("format", name, search.best, "use car, cbor, json or flecs");
+    report_unknown("format", name, search.best, "use archive, car, cbor, json or flecs");
     return NULL;
 }
 

@@ -12,6 +12,15 @@ typedef enum likeness {
     LIKENESS_CERTAIN
 } likeness;
 
+/* A file on its way into a world. */
+typedef struct load_request {
+    const cairn_host *host;
+    const char *name; /* For warnings. */
+    cairn_bytes file;
+    const cairn_rule_desc *rules;
+    cairn_cid *root; /* NULL, or all zero. It gets the root that the file states, if it has one. */
+} load_request;
+
 typedef struct format {
     const char *name;
     const char *extension;
@@ -19,13 +28,16 @@ typedef struct format {
     likeness (*recognise)(cairn_bytes file);
 
     /* Gives what cairn_snapshot_open takes: the file itself, or bytes that it puts in `room`. NULL
-     * for scripts. */
+     * for scripts, and for a format that has `load`. */
     cairn_status (*unpack)(cairn_bytes file, cairn_buffer *room, cairn_bytes *snapshot,
                            cairn_error *error);
 
     /* NULL if the format is only read. */
     cairn_status (*save)(const cairn_host *host, const cairn_selection *selection,
                          cairn_buffer *file, cairn_cid *root, cairn_error *error);
+
+    /* For a format that goes straight into a world. */
+    cairn_status (*load)(const load_request *request, cairn_error *error);
 } format;
 
 extern const format car_format;

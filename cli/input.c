@@ -58,7 +58,7 @@ static bool read_input(input *file, const char *path, const format *stated) {
     }
     file->format = stated ? stated : format_of_file(path, input_bytes(file));
     if (!file->format) {
-        report("%s is neither a script nor a snapshot (CAR, CBOR or JSON)", file->name);
+        report("%s is neither a script nor a snapshot (archive, CAR, CBOR or JSON)", file->name);
     }
     return file->format != NULL;
 }

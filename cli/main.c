@@ -43,7 +43,7 @@ static void print_overview(FILE *stream) {
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
         fprintf(stream, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
     }
-    fputs("\nA SOURCE is a Flecs script or a snapshot file (.car, .cbor or .json); - is\n"
+    fputs("\nA SOURCE is a Flecs script or a snapshot file (.cairn, .car, .cbor, .json); - is\n"
           "standard input. Any error exits 2 and leaves every file as it was.\n\n"
           "Example:\n"
           "  cairn snapshot scene.flecs -o scene.car\n"

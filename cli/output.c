@@ -50,7 +50,7 @@ bool output_choose(output *target, const arguments *given) {
         return false;
     }
     if (!target->format) {
-        report("cannot tell the format of %s; end it in .car, .cbor, .json or .flecs, "
+        report("cannot tell the format of %s; end it in .cairn, .car, .cbor, .json or .flecs, "
                "or use --format",
                target->path);
         return false;

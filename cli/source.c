@@ -54,6 +54,11 @@ static void warn_of_rule(void *file_name, const cairn_error *finding) {
     }
 }
 
+static cairn_rule_desc rules_for(const input *file, const cairn_read_desc *desc) {
+    return CAIRN_DESC(cairn_rule_desc, .on_broken = warn_of_rule,
+                      .context = desc ? NULL : (void *)file->name);
+}
+
 static cairn_status restore(cairn_world *world, const cairn_snapshot *snapshot, const input *file,
                             const cairn_read_desc *desc, cairn_error *error) {
     cairn_status status = CAIRN_OK;
@@ -61,8 +66,7 @@ static cairn_status restore(cairn_world *world, const cairn_snapshot *snapshot, 
         status = desc ? chunks_check(snapshot, input_bytes(file), desc, error)
                       : chunks_keep(snapshot, input_bytes(file), error);
     }
-    cairn_rule_desc rules = CAIRN_DESC(cairn_rule_desc, .on_broken = warn_of_rule,
-                                       .context = desc ? NULL : (void *)file->name);
+    cairn_rule_desc rules = rules_for(file, desc);
     return status == CAIRN_OK
                ? cairn_restore(cairn_world_host(world), snapshot,
                                &CAIRN_DESC(cairn_restore_desc, .rules = &rules), error)
@@ -71,6 +75,15 @@ static cairn_status restore(cairn_world *world, const cairn_snapshot *snapshot, 
 
 cairn_status source_restore(cairn_world *world, const input *file, const cairn_read_desc *desc,
                             cairn_cid *root, cairn_error *error) {
+    if (file->format->load) {
+        cairn_rule_desc rules = rules_for(file, desc);
+        if (root) {
+            *root = (cairn_cid){0};
+        }
+        return file->format->load(
+            &(load_request){cairn_world_host(world), file->name, input_bytes(file), &rules, root},
+            error);
+    }
     cairn_buffer room = {0};
     cairn_bytes bytes;
     cairn_snapshot *snapshot = NULL;

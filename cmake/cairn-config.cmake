@@ -2,7 +2,7 @@
 # static. cairn::cairn_shared and cairn::cairn_static choose for themselves.
 #
 # find_package(cairn COMPONENTS formats) adds cairn::formats in the same three forms, and needs
-# json-c.
+# json-c. The component archive adds cairn::archive, and needs zstd.
 
 function(cairn_add_default_target name)
   if(TARGET cairn::${name})
@@ -29,6 +29,15 @@ foreach(cairn_component IN LISTS cairn_FIND_COMPONENTS)
   set(cairn_${cairn_component}_FOUND FALSE)
   if(cairn_component STREQUAL "world" AND TARGET cairn::world)
     set(cairn_world_FOUND TRUE)
+  endif()
+  if(cairn_component STREQUAL "archive" AND
+     EXISTS "${CMAKE_CURRENT_LIST_DIR}/cairn-archive-targets.cmake")
+    include("${CMAKE_CURRENT_LIST_DIR}/cairn-zstd.cmake")
+    if(TARGET cairn::zstd)
+      include("${CMAKE_CURRENT_LIST_DIR}/cairn-archive-targets.cmake")
+      cairn_add_default_target(archive)
+      set(cairn_archive_FOUND TRUE)
+    endif()
   endif()
   if(cairn_component STREQUAL "formats" AND
      EXISTS "${CMAKE_CURRENT_LIST_DIR}/cairn-formats-targets.cmake")

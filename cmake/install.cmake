@@ -15,13 +15,20 @@ function(cairn_install_library stem file)
 endfunction()
 
 cairn_install_library(cairn cairn)
-install(DIRECTORY include/cairn TYPE INCLUDE PATTERN json.h EXCLUDE)
+install(DIRECTORY include/cairn TYPE INCLUDE PATTERN archive.h EXCLUDE PATTERN json.h EXCLUDE)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 
 if(CAIRN_BUILD_WORLD)
   cairn_install_library(cairn_world cairn-world)
   install(FILES include/world.h TYPE INCLUDE)
   set_target_properties(cairn_world_shared PROPERTIES
+    INSTALL_RPATH $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>)
+endif()
+if(CAIRN_BUILD_ARCHIVE)
+  cairn_install_library(cairn_archive cairn-archive)
+  install(FILES include/cairn/archive.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/cairn)
+  install(FILES cmake/cairn-zstd.cmake DESTINATION ${package_folder})
+  set_target_properties(cairn_archive_shared PROPERTIES
     INSTALL_RPATH $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>)
 endif()
 if(CAIRN_BUILD_FORMATS)

@@ -27,6 +27,7 @@ for task in "$@"; do
         program pkg-config pkg-config
         header stdlib.h libc6-dev
         header json-c/json.h libjson-c-dev json-c
+        header zstd.h libzstd-dev libzstd
         ;;
     bench)
         header openssl/sha.h libssl-dev libcrypto

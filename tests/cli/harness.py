@@ -11,7 +11,9 @@ import unittest
 from pathlib import Path
 
 CAIRN = str(Path(os.environ["CAIRN"]).resolve())
-FORMATS = ("car", "cbor", "json")
+# The bytes of these follow from the root alone. An archive's also follow the order of the rows.
+CANONICAL_FORMATS = ("car", "cbor", "json")
+FORMATS = (*CANONICAL_FORMATS, "cairn")
 
 # A sanitizer's default status is 1, which would pass for a finding.
 ENVIRONMENT = {"ASAN_OPTIONS": "exitcode=99", "UBSAN_OPTIONS": "exitcode=99", "TERM": "xterm"}

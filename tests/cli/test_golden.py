@@ -3,7 +3,7 @@
 import unittest
 from pathlib import Path
 
-from harness import FORMATS, CommandTest
+from harness import CANONICAL_FORMATS, FORMATS, CommandTest
 
 GOLDEN = Path(__file__).resolve().parents[1] / "golden"
 ROOT = "bafyreiab67ax3vo3zm5o4d4aghzmyxwi4qgk5a6uvdd5o2ooo4mhdxkqfu"
@@ -18,7 +18,7 @@ class Golden(CommandTest):
 
     def test_the_script_and_each_file_write_the_same_bytes(self):
         for source in ("flecs", *FORMATS):
-            for extension in FORMATS:
+            for extension in CANONICAL_FORMATS:
                 with self.subTest(source=source, output=extension):
                     self.assertEqual(
                         self.saved(extension, GOLDEN / f"scene.{source}"),

@@ -4,7 +4,18 @@ import difflib
 import json
 import unittest
 
-from harness import CONTENT, EDIT, FORMATS, SITE, TYPES, CommandTest, block_of, cid_of, split_car
+from harness import (
+    CANONICAL_FORMATS,
+    CONTENT,
+    EDIT,
+    FORMATS,
+    SITE,
+    TYPES,
+    CommandTest,
+    block_of,
+    cid_of,
+    split_car,
+)
 
 
 class Snapshot(CommandTest):
@@ -17,7 +28,8 @@ class Snapshot(CommandTest):
         for source in FORMATS:
             for target in FORMATS:
                 self.assertEqual(self.root(f"site.{source}", "-o", f"copy.{target}"), root)
-                self.assertEqual(self.read(f"copy.{target}"), files[target])
+                if target in CANONICAL_FORMATS:
+                    self.assertEqual(self.read(f"copy.{target}"), files[target])
 
     def test_input_is_recognised_by_content(self):
         root = self.root("site.flecs")

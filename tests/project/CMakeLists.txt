@@ -7,6 +7,7 @@ set(environment
     CXX=$<$<BOOL:${CMAKE_CXX_COMPILER}>:${CMAKE_CXX_COMPILER}>
     LIBCAIRN_STATIC=$<TARGET_FILE:cairn_static>
     LIBCAIRN_SHARED=$<TARGET_FILE:cairn_shared>
+    LIBCAIRN_ARCHIVE_SHARED=$<TARGET_FILE:cairn_archive_shared>
     LIBCAIRN_FORMATS_SHARED=$<TARGET_FILE:cairn_formats_shared>)
 
 foreach(name layers headers symbols)

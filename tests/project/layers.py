@@ -17,6 +17,7 @@ BUILT_ON = {
     "editor": {"base", "ipld", "schema", "host", "snapshot"},
     "ecs": {"base", "ipld", "schema", "host"},
     "script": {"base", "ipld", "schema", "host", "ecs"},
+    "archive": {"base", "ipld", "schema", "host", "snapshot", "ecs"},
     "formats": {"base", "ipld", "schema", "host", "snapshot"},
     "umbrella": {"base", "ipld", "schema", "host", "snapshot", "history", "editor", "ecs", "script"},
 }
@@ -62,6 +63,7 @@ FOLDER_OF_PUBLIC_HEADER = {
     "script.h": "script",
     "lint.h": "script",
     "script_writer.h": "script",
+    "archive.h": "archive",
     "json.h": "formats",
     "cairn.h": "umbrella",
 }
@@ -114,6 +116,8 @@ def resolve(name, file, sources):
 
 def may_include_system_header(file, name):
     if is_program(file) or file == PLATFORM_FILE or file.startswith("src/formats/"):
+        return True
+    if file == "src/archive/compression.c" and name.startswith("zstd"):
         return True
     if file.startswith("src/ipld/sha256") and PROCESSOR_HEADER.fullmatch(name):
         return True
