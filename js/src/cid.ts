@@ -1,0 +1,50 @@
+// Between the CIDs of multiformats and those of the C library: a codec's byte, then the digest.
+import { CID } from "multiformats/cid";
+
+import { FormatError } from "./errors.js";
+
+export const DAG_CBOR = 0x71;
+export const RAW = 0x55;
+
+const SHA_256 = 0x12;
+const DIGEST_SIZE = 32;
+
+/** The bytes of a CID that Cairn writes: version, codec, hash function, size and digest. */
+export const CID_SIZE = 4 + DIGEST_SIZE;
+
+/** A CID, or its usual spelling. */
+export type Link = CID | string;
+
+export function isCid(value: unknown): value is CID {
+  return value instanceof CID;
+}
+
+function parse(link: Link): CID | null {
+  try {
+    return typeof link === "string" ? CID.parse(link) : CID.asCID(link);
+  } catch {
+    return null;
+  }
+}
+
+export function toCid(link: Link): CID {
+  const cid = parse(link);
+  const hash = cid?.multihash;
+  if (
+    cid?.version !== 1 ||
+    (cid.code !== DAG_CBOR && cid.code !== RAW) ||
+    hash?.code !== SHA_256 ||
+    hash.size !== DIGEST_SIZE
+  ) {
+    throw new FormatError("format", `'${String(link)}' is not a CID that Cairn writes`);
+  }
+  return cid;
+}
+
+export function packCid(cid: CID): Uint8Array {
+  return Uint8Array.of(cid.code, ...cid.multihash.digest);
+}
+
+export function unpackCid(packed: Uint8Array): CID {
+  return CID.decode(Uint8Array.of(1, packed[0] ?? 0, SHA_256, DIGEST_SIZE, ...packed.subarray(1)));
+}

@@ -1,0 +1,175 @@
+// Calling the exports of one instance of the module.
+import { CID } from "multiformats/cid";
+
+import { packCid } from "./cid.js";
+import { CairnError, errorFor } from "./errors.js";
+import { Reply } from "./reply.js";
+
+/** Text and CIDs become a pointer, bytes a pointer and a size, and undefined a null pointer. */
+export type Argument = number | bigint | boolean | undefined | string | CID | Uint8Array;
+
+export type Export = `js_${string}`;
+
+type Exports = Record<Export, (...values: (number | bigint)[]) => number> & {
+  memory: WebAssembly.Memory;
+  js_begin(size: number): number;
+  js_answer(status: number): number;
+  js_end(): void;
+};
+
+const ALIGNMENT = 8;
+const MAX_SIZE = 0xffffffff;
+
+const encoder = new TextEncoder();
+
+/** For contents, which a caller may give as text or as the bytes of a file. */
+export function bytesOf(contents: string | ArrayBuffer | ArrayBufferView): Uint8Array {
+  if (typeof contents === "string") {
+    return encoder.encode(contents);
+  }
+  if (ArrayBuffer.isView(contents)) {
+    return new Uint8Array(contents.buffer, contents.byteOffset, contents.byteLength);
+  }
+  if (Object.prototype.toString.call(contents) !== "[object ArrayBuffer]") {
+    throw new CairnError("argument", "expected text or bytes");
+  }
+  return new Uint8Array(contents);
+}
+
+/** Refuses what untyped callers may pass, since the module would take a number for a pointer. */
+export function checkName(name: unknown): string {
+  if (typeof name !== "string" || name.includes("\0")) {
+    throw new CairnError("argument", "a name or a path must be a string without NUL");
+  }
+  return name;
+}
+
+export function checkOptionalName(name: unknown): string | undefined {
+  return name === undefined || name === null ? undefined : checkName(name);
+}
+
+/** A terminator follows each. */
+export function joinNames(names: readonly unknown[]): Uint8Array {
+  return encoder.encode(names.map((name) => `${checkName(name)}\0`).join(""));
+}
+
+export function checkCount(count: number, name: string, most = MAX_SIZE): number {
+  if (!Number.isInteger(count) || count < 0 || count > most) {
+    throw new CairnError("argument", `${name} must be a whole number from 0 to ${most}`);
+  }
+  return count;
+}
+
+/** The number of a C enum's member, from one of its names. */
+export function numberOf<Name extends string>(name: Name, names: readonly Name[]): number {
+  if (!names.includes(name)) {
+    throw new CairnError("argument", `'${name}' is not one of ${names.join(", ")}`);
+  }
+  return names.indexOf(name);
+}
+
+function contentsOf(argument: Argument): Uint8Array | undefined {
+  if (typeof argument === "string") {
+    return encoder.encode(`${argument}\0`);
+  }
+  if (argument instanceof CID) {
+    return packCid(argument);
+  }
+  return typeof argument === "object" ? argument : undefined;
+}
+
+function roomFor(contents: Uint8Array | undefined): number {
+  return Math.ceil((contents?.length ?? 0) / ALIGNMENT) * ALIGNMENT;
+}
+
+export class Module {
+  readonly #exports: Exports;
+  #fault: CairnError | undefined;
+
+  constructor(instance: WebAssembly.Instance) {
+    if (!("js_answer" in instance.exports)) {
+      throw new CairnError("argument", "this WebAssembly module is not cairn.wasm");
+    }
+    this.#exports = instance.exports as Exports;
+  }
+
+  get memorySize(): number {
+    return this.#exports.memory.buffer.byteLength;
+  }
+
+  get isUsable(): boolean {
+    return !this.#fault;
+  }
+
+  call(name: Export, ...given: Argument[]): Reply {
+    const reply = this.attempt(name, ...given);
+    if (reply.error) {
+      throw reply.error;
+    }
+    return reply;
+  }
+
+  /** Gives a failure in the reply, beside what the call had said by then. */
+  attempt(name: Export, ...given: Argument[]): Reply {
+    if (this.#fault) {
+      throw this.#fault;
+    }
+    try {
+      return this.#answer(this.#enter(name, this.#pass(given)));
+    } finally {
+      if (this.isUsable) {
+        this.#exports.js_end();
+      }
+    }
+  }
+
+  #pass(given: Argument[]): (number | bigint)[] {
+    const contents = given.map(contentsOf);
+    const size = contents.reduce((sum, bytes) => sum + roomFor(bytes), 0);
+    let at = size <= MAX_SIZE ? this.#exports.js_begin(size) >>> 0 : 0;
+    if (!at) {
+      throw errorFor("memory", "out of memory");
+    }
+    const memory = new Uint8Array(this.#exports.memory.buffer);
+    const values: (number | bigint)[] = [];
+    given.forEach((argument, index) => {
+      const bytes = contents[index];
+      if (!bytes) {
+        values.push(typeof argument === "bigint" ? argument : Number(argument ?? 0));
+        return;
+      }
+      memory.set(bytes, at);
+      values.push(...(bytes === argument ? [at, bytes.length] : [at]));
+      at += roomFor(bytes);
+    });
+    return values;
+  }
+
+  /** A call that the engine cuts short may have left any world half changed. */
+  #enter(name: Export, values: (number | bigint)[]): number {
+    try {
+      return (this.#exports[name] as Exports[Export])(...values);
+    } catch (cause) {
+      const reason = `the engine stopped the module, so load it again (${String(cause)})`;
+      this.#fault = new CairnError("state", reason, {}, { cause });
+      throw this.#fault;
+    }
+  }
+
+  #answer(status: number): Reply {
+    const at = this.#exports.js_answer(status) >>> 0;
+    const { buffer } = this.#exports.memory;
+    const words = new DataView(buffer, at);
+    const copy = (offset: number) =>
+      new Uint8Array(
+        buffer,
+        words.getUint32(offset, true),
+        words.getUint32(offset + 4, true),
+      ).slice();
+    if (words.getUint32(0, true) === 0) {
+      return new Reply(copy(4), copy(12));
+    }
+    const nothing = new Uint8Array();
+    return new Reply(nothing, copy(12), new Reply(nothing, copy(20)).finding());
+  }
+}

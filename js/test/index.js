@@ -1,0 +1,7 @@
+// The quick tests, in one process so that the module is compiled once.
+import "./manual.js";
+import "./module.js";
+import "./native.js";
+import "./snapshots.js";
+import "./stack.js";
+import "./world.js";
