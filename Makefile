@@ -4,6 +4,7 @@ PREFIX ?= /usr/local
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 TEST_DIR ?= build/test
 CMAKE_FLAGS ?=
+MODULE_DIR ?= build/module
 INTEROP := $(patsubst %/package.json,%/node_modules/.package-lock.json,$(wildcard tests/*/package.json))
 
 # $(call configure,FOLDER,OPTIONS) and $(call compile,FOLDER)
@@ -11,7 +12,7 @@ configure = cmake -S . -B $1 --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF $2 $(
 compile = cmake --build $1 --parallel $(JOBS)
 
 MAKEFLAGS += --no-print-directory
-.PHONY: all demo bench test test-install lint install dist clean release configured-tests
+.PHONY: all demo bench js npm test test-npm test-install lint install dist clean release configured-tests
 # The targets share build folders, and each is parallel within itself.
 .NOTPARALLEL:
 
@@ -19,6 +20,7 @@ all:
 	@scripts/require.sh build bench
 	$(call configure,build,-DCAIRN_BUILD_TESTS=OFF -DCAIRN_BUILD_BENCH=ON)
 	$(call compile,build)
+	@$(MAKE) js || echo "Without the TypeScript package, cairn-bench skips the rows that run in Node."
 
 # What is installed: everything but the benchmarks, and so no need for OpenSSL.
 release:
@@ -32,15 +34,34 @@ demo: release
 bench: all
 	build/cairn-bench
 
+# CMAKE_FLAGS are for the native compiler, so the module has flags of its own.
+js:
+	@scripts/require.sh js
+	@$(MAKE) --silent js/node_modules/.package-lock.json
+	cmake -S . -B $(MODULE_DIR) --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF \
+	    --toolchain cmake/wasm32.cmake -DCMAKE_BUILD_TYPE=MinSizeRel $(MODULE_FLAGS)
+	$(call compile,$(MODULE_DIR))
+	rm -rf js/dist
+	npm --prefix js run --silent build
+	cp $(MODULE_DIR)/cairn.wasm js/dist
+
+npm: js
+	cp LICENSE js/dist
+	cd js && npm pack --loglevel=warn --pack-destination ../build
+
+test-npm: npm js/test/packed/node_modules/.package-lock.json
+	@scripts/require.sh test-npm
+	node js/test/packed/hosts.js build/cairn-ecs-$$(node -p 'require("./js/package.json").version').tgz
+
 configured-tests:
 	@scripts/require.sh build bench test
 	$(call configure,$(TEST_DIR),-DCMAKE_EXPORT_COMPILE_COMMANDS=ON)
 
-test: configured-tests $(INTEROP)
+test: configured-tests $(INTEROP) js
 	$(call compile,$(TEST_DIR))
 	ctest --test-dir $(TEST_DIR) --parallel $(JOBS) --output-on-failure --no-tests=error
 
-lint: configured-tests $(INTEROP)
+lint: configured-tests $(INTEROP) js
 	@scripts/require.sh lint
 	scripts/lint.sh $(TEST_DIR) $(JOBS)
 
@@ -61,7 +82,7 @@ test-install: dist
 	tests/project/install.sh build/dist $(JOBS)
 
 clean:
-	rm -rf build tests/interop/node_modules
+	rm -rf build js/build js/dist js/node_modules js/test/packed/node_modules tests/interop/node_modules
 
 %/node_modules/.package-lock.json: %/package.json
 	cd $* && npm $(if $(wildcard $*/package-lock.json),ci,install) --no-audit --no-fund

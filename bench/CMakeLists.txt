@@ -7,6 +7,7 @@ add_executable(cairn-bench
   hash_rows.c
   main.c
   measure.c
+  node_rows.c
   openssl.c
   process.c
   rollback_rows.c
@@ -18,6 +19,8 @@ add_executable(cairn-bench
 )
 set_target_properties(cairn-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_compile_definitions(cairn-bench PRIVATE _POSIX_C_SOURCE=200809L)
+set_source_files_properties(node_rows.c PROPERTIES
+  COMPILE_DEFINITIONS CAIRN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(cairn-bench PRIVATE cairn_archive_static cairn_static)
 
 # Only for the SHA-256 kernel, which is timed and named. All else goes through the public headers.

@@ -55,6 +55,8 @@ static const bench_row rows[] = {
      "deleting 1M entities in random order, over Flecs"},
     {"script", bench_script, bench_script_missing, 0.5, 0.2,
      "running the worst of three public scenes, over Flecs"},
+    {"wasm-root", bench_wasm_root, bench_node_missing, 0.2, 0.08,
+     "the blocks and root of 100k entities in Node, over @ipld/dag-cbor and node:crypto"},
     {"archive-save", bench_archive_save, bench_flecs_missing, 0.1, 0.03,
      "saving 1M entities whose root is known, over Flecs's ecs_world_to_json"},
     {"archive-load", bench_archive_load, bench_flecs_missing, 0.1, 0.03,

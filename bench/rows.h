@@ -22,6 +22,10 @@ bench_result bench_ecs_delete(void);
 /* hash_rows.c */
 bench_result bench_hash(void);
 
+/* node_rows.c */
+bench_result bench_wasm_root(void);
+const char *bench_node_missing(void);
+
 /* rollback_rows.c */
 bench_result bench_rollback(void);
 

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Checks the format of every C file, then runs clang-tidy and ESLint.
+# Checks the format of every C file, then runs clang-tidy, Prettier, tsc and ESLint.
 #
 # Usage: lint.sh BUILD_FOLDER JOBS, where the folder has a compile_commands.json.
 set -eu
@@ -17,6 +17,8 @@ sed -n 's/^ *"file": "\(.*\)",\{0,1\}$/\1/p' "$build/compile_commands.json" | so
 [ -s "$build/linted" ]
 tr '\n' '\0' <"$build/linted" | xargs -0 -n 4 -P "$jobs" \
     clang-tidy -p "$build" --quiet --extra-arg=-Qunused-arguments --extra-arg=-fno-caret-diagnostics
+
+npm --prefix js run --silent lint
 
 if [ -f tests/interop/package.json ]; then
     npm --prefix tests/interop run --silent lint

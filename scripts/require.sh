@@ -2,7 +2,7 @@
 # Makes sure that the tools for the given tasks are present. On Debian and its relatives it installs
 # those that are missing; elsewhere it names them and fails.
 #
-# Usage: require.sh [build] [bench] [test] [lint] [dist] [test-install]
+# Usage: require.sh [build] [bench] [js] [test] [test-npm] [lint] [dist] [test-install]
 set -eu
 
 missing=
@@ -41,6 +41,20 @@ for task in "$@"; do
         program python3 python3
         program node nodejs
         program npm npm
+        ;;
+    js)
+        program cmake cmake
+        program node nodejs
+        program npm npm
+        program clang-19 clang-19
+        program wasm-ld-19 lld-19
+        program wasm-opt binaryen
+        [ -f /usr/lib/wasm32-wasi/libc.a ] || missing="$missing wasi-libc"
+        [ -f "$(clang-19 --target=wasm32-wasi -print-libgcc-file-name 2>/dev/null)" ] ||
+            missing="$missing libclang-rt-19-dev-wasm32"
+        ;;
+    test-npm)
+        program "${CHROMIUM:-chromium}" chromium
         ;;
     lint)
         program clang-format clang-format

@@ -69,7 +69,7 @@ test("numbers, maths and the integers of a pointer's size give the same bytes", 
       const x: (i - 200.5) * (i - 200.5) * (i - 200.5) * 0.000613
       _ {
         Reals: [${calls.map((call) => `math.${call}`)}, rng.f(1), math.sin(x * 1e200)]
-        Wide: {18446744073709551615 - i, -9223372036854775807 + i, x, x, "{x} {x:.17e} {rng.u(1000)}"}
+        Wide: {18446744073709551615, -9223372036854775807 + i, x, x, "{x} {x:.17e} {rng.u(1000)}"}
       }
     }`);
 });

@@ -6,3 +6,9 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   add_library(test_bindings_wasm OBJECT ${CAIRN_BINDING_SOURCES})
   target_include_directories(test_bindings_wasm PRIVATE ${PROJECT_SOURCE_DIR}/include)
 endif()
+
+# `make test` builds the package first, as `make js` does.
+find_program(NODE_EXECUTABLE node REQUIRED)
+add_test(NAME bindings/js COMMAND ${NODE_EXECUTABLE} --test-reporter=spec test/index.js
+         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/js)
+set_tests_properties(bindings/js PROPERTIES ENVIRONMENT CAIRN=$<TARGET_FILE:cairn_cli>)
