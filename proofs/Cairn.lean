@@ -1,0 +1,2 @@
+import Cairn.Fold
+import Cairn.Members
