@@ -40,10 +40,11 @@ static double time_save(void *context) {
 static double time_load(void *context) {
     const archived_world *saved = context;
     cairn_bytes file = {saved->file.data, saved->file.size};
-    cairn_world *world = NULL;
+    /* It has the types registered, as a game does and as the baseline's world does. */
+    bench_world copy = bench_world_new(0);
+    cairn_world *world = copy.world;
     cairn_cid stated;
     cairn_error error;
-    bench_require_ok(cairn_world_new(NULL, &world, &error), &error);
     double start = bench_milliseconds();
     bench_require_ok(cairn_archive_load(cairn_world_host(world), cairn_archive_from_bytes(&file),
                                         NULL, &stated, &error),
@@ -55,7 +56,7 @@ static double time_load(void *context) {
     bench_require(memcmp(&loaded, &saved->root, sizeof loaded) == 0 &&
                       memcmp(&stated, &saved->root, sizeof stated) == 0,
                   "the archive has another root");
-    cairn_world_free(world);
+    bench_world_free(&copy);
     return elapsed;
 }
 

@@ -266,6 +266,11 @@ typedef struct cairn_host {
      * its world or refuse. It may come within a transaction or a visit. `changes` and `begin` catch
      * up by themselves. */
     cairn_status (*refresh)(void *world, cairn_error *error);
+
+    /* A hint that may be NULL, between `begin` and `end`: about so many entities are about to be
+     * made or, if there are columns, to be given these as their first parts. */
+    cairn_status (*reserve)(void *world, size_t count, const cairn_column *columns,
+                            size_t column_count, cairn_error *error);
 } cairn_host;
 
 /* Which entities a snapshot is of. By default it is all whose origin is CAIRN_ORIGIN_CONTENT, and

@@ -21,15 +21,25 @@ void cairn_compressor_free(cairn_compressor *compressor) {
     cairn_buffer_free(&compressor->planes);
 }
 
+/* Matches in a plane are mostly chance, and slow to find. A tiny table of long ones still finds the
+ * repeats that matter, and leaves the rest to Huffman codes: thrice as fast, and smaller. */
+static void tune(const cairn_compressor *compressor, bool is_for_plane) {
+    bool is_hasty = is_for_plane && !compressor->level;
+    (void)ZSTD_CCtx_reset(compressor->packer, ZSTD_reset_session_only);
+    (void)ZSTD_CCtx_setParameter(compressor->packer, ZSTD_c_compressionLevel,
+                                 compressor->level ? compressor->level : 1);
+    (void)ZSTD_CCtx_setParameter(compressor->packer, ZSTD_c_hashLog, is_hasty ? 6 : 0);
+    (void)ZSTD_CCtx_setParameter(compressor->packer, ZSTD_c_minMatch, is_hasty ? 7 : 0);
+}
+
 /* Appends a frame for each `step` bytes, unless they would be no smaller than the bytes. */
 static cairn_status add_frames(const cairn_compressor *compressor, cairn_bytes bytes, size_t step,
                                cairn_buffer *stored, cairn_error *error) {
     uint8_t *out = stored->data + stored->size;
     size_t size = 0;
     for (size_t at = 0; at < bytes.size; at += step) {
-        size_t result =
-            ZSTD_compressCCtx(compressor->packer, out + size, bytes.size - 1 - size,
-                              bytes.data + at, step, compressor->level ? compressor->level : 1);
+        size_t result = ZSTD_compress2(compressor->packer, out + size, bytes.size - 1 - size,
+                                       bytes.data + at, step);
         if (ZSTD_isError(result)) {
             return ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation
                        ? CAIRN_FAIL_MEMORY(error)
@@ -56,6 +66,7 @@ cairn_status cairn_compress(cairn_compressor *compressor, const cairn_piece *pie
         cairn_planes_split(bytes, piece->width, count, planes);
     }
     if (piece->size >= LEAST_COMPRESSED) {
+        tune(compressor, count >= LEAST_OWN_FRAME);
         CAIRN_TRY(add_frames(compressor, cairn_bytes_at(is_split ? planes : bytes, piece->size),
                              count >= LEAST_OWN_FRAME ? count : piece->size, stored, error));
     }

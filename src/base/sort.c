@@ -142,13 +142,23 @@ static uint32_t group_of(const uint32_t *groups, size_t stride, size_t number) {
 void cairn_sort_into_groups(const uint32_t *groups, size_t stride, size_t count, uint32_t *items,
                             uint32_t *starts, size_t group_count) {
     memset(starts, 0, (group_count + 1) * sizeof *starts);
-    for (size_t i = 0; i < count; i++) {
-        starts[group_of(groups, stride, i)]++;
+    /* Neighbours mostly share a group, and a count in memory would make each wait for the last. */
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        uint32_t group = group_of(groups, stride, first);
+        while (end < count && group_of(groups, stride, end) == group) {
+            end++;
+        }
+        starts[group] += (uint32_t)(end - first);
     }
     for (size_t group = 1; group <= group_count; group++) {
         starts[group] += starts[group - 1];
     }
-    for (size_t i = count; i-- > 0;) {
-        items[--starts[group_of(groups, stride, i)]] = (uint32_t)i;
+    for (size_t end = count; end;) {
+        uint32_t group = group_of(groups, stride, end - 1);
+        uint32_t place = starts[group];
+        while (end && group_of(groups, stride, end - 1) == group) {
+            items[--place] = (uint32_t)--end;
+        }
+        starts[group] = place;
     }
 }

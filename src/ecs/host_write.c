@@ -9,6 +9,7 @@
 #include "ecs/id_component.h"
 #include "ecs/ids.h"
 #include "ecs/side.h"
+#include "ecs/store.h"
 #include "ecs/traits.h"
 
 static cairn_status begin(void *world, cairn_error *error) {
@@ -229,16 +230,8 @@ static cairn_status check_entity(cairn_world *world, uint32_t entity, const cair
     return CAIRN_OK;
 }
 
-static cairn_status add_columns(cairn_world *world, const cairn_batch *request) {
-    CAIRN_TRY(start_call(world, "the host's write"));
-    bool has_built_in_pair = false;
-    bool needs_each_part = world->queue.observed & CAIRN_ON_SET;
-    for (size_t i = 0; i < request->column_count; i++) {
-        const cairn_column *column = &request->columns[i];
-        CAIRN_TRY(check_column(world, column));
-        needs_each_part |= goes_in_side_table(world, column);
-        has_built_in_pair |= column->part.second && column->part.first <= CAIRN_EPHEMERAL;
-    }
+static cairn_status add_to_each(cairn_world *world, const cairn_batch *request,
+                                bool has_built_in_pair, bool needs_each_part) {
     uint64_t from_serial = 0;
     cairn_table *to = NULL;
     for (size_t i = 0; i < request->count; i++) {
@@ -262,6 +255,40 @@ static cairn_status add_columns(cairn_world *world, const cairn_batch *request) 
     return CAIRN_OK;
 }
 
+/* Whether the entities have no parts, and ascend, so that none comes twice. */
+static bool are_all_bare(const cairn_world *world, const cairn_batch *request) {
+    for (size_t i = 0; i < request->count; i++) {
+        cairn_entity entity = request->entities[i];
+        if (!cairn_is_alive(world, entity) ||
+            cairn_table_of(world, cairn_index_of(entity)) != world->tables.empty ||
+            (i && cairn_index_of(entity) <= cairn_index_of(request->entities[i - 1]))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static cairn_status add_columns(cairn_world *world, const cairn_batch *request) {
+    CAIRN_TRY(start_call(world, "the host's write"));
+    bool has_built_in_pair = false;
+    bool needs_each_part = world->queue.observed & CAIRN_ON_SET;
+    for (size_t i = 0; i < request->column_count; i++) {
+        const cairn_column *column = &request->columns[i];
+        CAIRN_TRY(check_column(world, column));
+        needs_each_part |= goes_in_side_table(world, column);
+        has_built_in_pair |= column->part.second && column->part.first <= CAIRN_EPHEMERAL;
+    }
+    if (request->count > 1 && !has_built_in_pair && !needs_each_part &&
+        are_all_bare(world, request)) {
+        cairn_table *to = NULL;
+        CAIRN_TRY(find_destination(world, world->tables.empty, request, &to));
+        if (!to->needs_care && !world->tables.empty->locks) {
+            return cairn_rows_fill(world, to, request->entities, request->count);
+        }
+    }
+    return add_to_each(world, request, has_built_in_pair, needs_each_part);
+}
+
 static cairn_status apply_ids(cairn_world *world, const cairn_batch *request) {
     bool has_ids = false;
     for (size_t i = 0; i < request->column_count; i++) {
@@ -281,6 +308,26 @@ static cairn_status write_parts(void *world, const cairn_entity *entities, size_
     CAIRN_TRY(fill ? cairn_host_visit_runs(world, &request, entities, count, fill, context, error)
                    : CAIRN_OK);
     return cairn_failure_export(world, apply_ids(world, &request), error);
+}
+
+static cairn_status make_room(cairn_world *world, const cairn_batch *request) {
+    CAIRN_TRY(start_call(world, "the host's reserve"));
+    if (!request->column_count) {
+        return cairn_store_reserve_many(world, request->count);
+    }
+    for (size_t i = 0; i < request->column_count; i++) {
+        CAIRN_TRY(check_column(world, &request->columns[i]));
+    }
+    cairn_table *to = NULL;
+    CAIRN_TRY(find_destination(world, world->tables.empty, request, &to));
+    return to->column_count && !to->locks ? cairn_rows_reserve(world, to, request->count)
+                                          : CAIRN_OK;
+}
+
+static cairn_status reserve(void *world, size_t count, const cairn_column *columns,
+                            size_t column_count, cairn_error *error) {
+    cairn_batch request = {NULL, count, columns, column_count, 0};
+    return cairn_failure_export(world, make_room(world, &request), error);
 }
 
 /* The table that has the columns of `from` except the request's. */
@@ -352,4 +399,5 @@ void cairn_host_offer_writing(cairn_host *host) {
     host->remove = remove_parts;
     host->destroy = destroy;
     host->redescribe = redescribe;
+    host->reserve = reserve;
 }

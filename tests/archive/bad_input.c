@@ -144,17 +144,29 @@ static void an_enormous_size_is_refused_without_the_memory_for_it(void **state) 
 }
 
 /* The next id and no parent are two bytes, which compress to nothing. */
-static void a_flood_of_entities_is_refused_at_the_limit(void **state) {
+static void a_flood_of_entities_is_refused_before_it_comes(void **state) {
     (void)state;
+    static const struct {
+        uint64_t count;
+        cairn_status status;
+        const char *words;
+    } claims[] = {{UINT64_MAX, CAIRN_ERROR_LIMIT, "past the limit of 1000000000"},
+                  {100001, CAIRN_ERROR_LIMIT, "limit of 1048576 bytes"},
+                  {1, CAIRN_ERROR_FORMAT, "claims 1 rows, and has more"}};
     victim *self = victim_of("a {}");
+    cairn_buffer *trees = &self->pieces.bytes[pieces_find(&self->pieces, CAIRN_PIECE_TREES)];
     cairn_buffer *rows = &self->pieces.bytes[pieces_find(&self->pieces, CAIRN_PIECE_ROWS)];
     for (size_t i = 0; i < 100000; i++) {
         cairn_buffer_append(rows, "\x01\xf6", 2);
     }
-    assert_refused(pieces_restore(&self->pieces, self->world,
-                                  &CAIRN_DESC(cairn_pieces_restore_desc, .max_size = 1 << 20),
-                                  &error),
-                   &error, CAIRN_ERROR_LIMIT, "limit of 1048576 bytes");
+    for (size_t i = 0; i < CAIRN_COUNT(claims); i++) {
+        trees->size = 2 * CAIRN_CBOR_LINK_SIZE;
+        cairn_cbor_write_head(trees, CAIRN_CBOR_UNSIGNED, claims[i].count);
+        assert_refused(pieces_restore(&self->pieces, self->world,
+                                      &CAIRN_DESC(cairn_pieces_restore_desc, .max_size = 1 << 20),
+                                      &error),
+                       &error, claims[i].status, claims[i].words);
+    }
     assert_true(self->heap.largest <= 1 << 20);
     assert_refused(try_load(self->world, bytes_of(&self->file), LOADING(.max_size = 10), &error),
                    &error, CAIRN_ERROR_LIMIT, "limit of 10 bytes");
@@ -181,14 +193,19 @@ static void assert_forgery(const char *script, cairn_piece_kind kind, size_t cut
 
 static void forged_rows_are_refused_by_place_and_cause(void **state) {
     (void)state;
+    static const char two[] = "a {}\nb {}";
+    enum {
+        SECOND_ROW = CAIRN_CBOR_ID_SIZE + 3
+    };
     const cairn_status format = CAIRN_ERROR_FORMAT;
-    assert_forgery("a {}", CAIRN_PIECE_ROWS, 0, BYTES("\x00\xf6"), format, "id");
-    assert_forgery("a {}", CAIRN_PIECE_ROWS, 0,
+    assert_forgery(two, CAIRN_PIECE_ROWS, SECOND_ROW, BYTES("\x00\xf6"), format, "is used twice");
+    assert_forgery(two, CAIRN_PIECE_ROWS, SECOND_ROW, BYTES(""), format, "and has fewer");
+    assert_forgery(two, CAIRN_PIECE_ROWS, SECOND_ROW,
                    BYTES("\x01\x61"
                          "a\xf6"),
                    format, "entity a: a sibling has the same name");
-    assert_forgery("a {}", CAIRN_PIECE_ROWS, 0, BYTES("\x01\x61\x00\xf6"), format, "row 2: ");
-    assert_forgery("a {}", CAIRN_PIECE_ROWS, 0, BYTES("\x01"), format, "row 2: ");
+    assert_forgery(two, CAIRN_PIECE_ROWS, SECOND_ROW, BYTES("\x01\x61\x00\xf6"), format, "row 2: ");
+    assert_forgery(two, CAIRN_PIECE_ROWS, SECOND_ROW, BYTES("\x01"), format, "row 2: ");
     assert_forgery("a {}", CAIRN_PIECE_ROWS, 1, BYTES("\x07"), format, "not in the snapshot");
     assert_forgery("a {}", CAIRN_PIECE_PAGE, 1, BYTES("\x1b\x7f\0\0\0\0\0\0\0"), format,
                    "and 1 are left");
@@ -321,7 +338,7 @@ int run_bad_input(void) {
         cmocka_unit_test(a_flipped_bit_in_any_byte_is_refused),
         cmocka_unit_test(a_later_version_is_refused_by_number),
         cmocka_unit_test(an_enormous_size_is_refused_without_the_memory_for_it),
-        cmocka_unit_test(a_flood_of_entities_is_refused_at_the_limit),
+        cmocka_unit_test(a_flood_of_entities_is_refused_before_it_comes),
         cmocka_unit_test(forged_rows_are_refused_by_place_and_cause),
         cmocka_unit_test(forged_values_are_refused_by_row_and_column),
         cmocka_unit_test(no_change_to_a_piece_crashes_or_half_applies),

@@ -210,7 +210,16 @@ static void rows_of_mixed_shapes_span_pages(void **state) {
                                          sizeof(char *)));
         }
     }
-    assert_travels(world, NULL);
+    /* The world that it goes into is far smaller, but has one of its entities. */
+    cairn_world *small = world_of_script("Near {}\nGone {}");
+    cairn_entity near = at_path(small, "Near");
+    cairn_cid root = root_of(world, NULL);
+    cairn_buffer file = archive_of(world, SAVING(.root = &root));
+    load(small, &file, LOADING(.restore = IN_PLACE(NULL)));
+    assert_same_root(root_of(small, NULL), root);
+    assert_int_equal(at_path(small, "Near"), near);
+    cairn_buffer_free(&file);
+    cairn_world_free(small);
     cairn_world_free(world);
 }
 

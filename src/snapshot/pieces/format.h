@@ -17,12 +17,23 @@ typedef enum cairn_piece_kind {
     CAIRN_PIECE_CHUNKS
 } cairn_piece_kind;
 
-/* Writes an id as its distance from `*last` if they share their first half, as the ids that one
- * world hands out do, and makes it the last. It needs CAIRN_CBOR_ID_SIZE bytes. */
-static inline uint8_t *cairn_put_near_id(uint8_t *at, const cairn_id *id, cairn_id *last) {
-    uint64_t step = cairn_load_big_endian(id->bytes + 8) - cairn_load_big_endian(last->bytes + 8);
-    bool is_near = memcmp(id, last, 8) == 0;
-    *last = *id;
+/* The last id of a sequence, as two big-endian halves. */
+typedef struct cairn_last_id {
+    uint64_t high;
+    uint64_t low;
+} cairn_last_id;
+
+static inline cairn_last_id cairn_last_id_of(const cairn_id *id) {
+    return (cairn_last_id){cairn_load_big_endian(id->bytes), cairn_load_big_endian(id->bytes + 8)};
+}
+
+/* Writes an id as its distance from the last if they share their first half, as the ids that one
+ * world hands out do. It needs CAIRN_CBOR_ID_SIZE bytes. */
+static inline uint8_t *cairn_put_near_id(uint8_t *at, const cairn_id *id, cairn_last_id *last) {
+    cairn_last_id next = cairn_last_id_of(id);
+    uint64_t step = next.low - last->low;
+    bool is_near = next.high == last->high;
+    *last = next;
     if (!is_near) {
         return cairn_cbor_put_id(at, id);
     }
@@ -30,18 +41,19 @@ static inline uint8_t *cairn_put_near_id(uint8_t *at, const cairn_id *id, cairn_
                       : cairn_cbor_put_head(at, CAIRN_CBOR_UNSIGNED, step);
 }
 
-/* Reads one into `*last`. */
-CAIRN_INLINE void cairn_read_near_id(cairn_cursor *in, cairn_id *last) {
+CAIRN_INLINE void cairn_read_near_id(cairn_cursor *in, cairn_last_id *last, cairn_id *id) {
     if (cairn_cbor_next_is(in, CAIRN_CBOR_BYTES)) {
-        *last = *cairn_cbor_read_id(in);
-        return;
+        *last = cairn_last_id_of(cairn_cbor_read_id(in));
+    } else if (cairn_cbor_next_is(in, CAIRN_CBOR_NEGATIVE)) {
+        last->low += ~cairn_cbor_read_any_head(in, CAIRN_CBOR_NEGATIVE);
+    } else {
+        last->low += cairn_cbor_read_unsigned(in);
     }
-    uint64_t step = cairn_cbor_next_is(in, CAIRN_CBOR_NEGATIVE)
-                        ? ~cairn_cbor_read_any_head(in, CAIRN_CBOR_NEGATIVE)
-                        : cairn_cbor_read_unsigned(in);
-    uint64_t count = cairn_load_big_endian(last->bytes + 8) + step;
-    cairn_store_big_endian(last->bytes + 8, count);
-    if (CAIRN_UNLIKELY(!count && !cairn_load_big_endian(last->bytes))) {
+    uint64_t high = last->high;
+    uint64_t low = last->low;
+    cairn_store_big_endian(id->bytes, high);
+    cairn_store_big_endian(id->bytes + 8, low);
+    if (CAIRN_UNLIKELY(!high && !low)) {
         cairn_cursor_fail(in, CAIRN_ERROR_FORMAT, "an id cannot be all zero");
     }
 }

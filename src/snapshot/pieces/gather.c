@@ -90,6 +90,7 @@ cairn_status cairn_intake_gather(void *context) {
     cairn_buffer empty = {.allocator = intake->bytes.allocator};
     gatherer self = {intake, empty, empty, empty, empty};
     cairn_status status = gather_all(&self);
+    intake->supply.is_gathered = true;
     cairn_buffer_free(&self.scratch);
     cairn_buffer_free(&self.block);
     cairn_buffer_free(&self.path);

@@ -1,5 +1,4 @@
 /* Cutting an image down to what a save of the chosen content alone would hold. */
-#include "base/hash.h"
 #include "base/sort.h"
 #include "schema/layout.h"
 #include "schema/migration/likeness.h"
@@ -196,11 +195,33 @@ static void renumber_orders(const pruner *self) {
     image->ordered.count = kept;
 }
 
+/* Where most records keep their numbers, only the others are indexed again. */
+static void renumber_index(const pruner *self) {
+    cairn_snapshot *image = self->image;
+    cairn_index *index = &image->records_by_id;
+    uint32_t first = 1;
+    while (first < image->records.count && self->numbers[first] == first) {
+        first++;
+    }
+    bool starts_anew = first < image->records.count / 2;
+    if (starts_anew) {
+        cairn_index_clear(index);
+    }
+    for (uint32_t i = starts_anew ? 1 : first; i < image->records.count; i++) {
+        uint32_t hash = cairn_image_hash(&self->records[i].id);
+        if (!starts_anew) {
+            cairn_index_remove(index, hash, i);
+        }
+        if (self->numbers[i]) {
+            (void)cairn_index_add(&image->arena.allocator, index, hash, self->numbers[i]);
+        }
+    }
+}
+
 static void renumber_records(const pruner *self) {
     cairn_snapshot *image = self->image;
     size_t count = image->records.count;
     image->records.count = 1;
-    cairn_index_clear(&image->records_by_id);
     for (size_t i = 1; i < count; i++) {
         cairn_record record = self->records[i];
         if (!self->needs[i]) {
@@ -214,8 +235,6 @@ static void renumber_records(const pruner *self) {
             record.flags &= (uint8_t) ~(CAIRN_RECORD_DEFINED | CAIRN_RECORD_USED);
         }
         record.flags |= self->needs[i] & DEFINED ? CAIRN_RECORD_DEFINED : 0;
-        (void)cairn_index_add(&image->arena.allocator, &image->records_by_id,
-                              cairn_hash_id(&record.id), self->numbers[i]);
         self->records[image->records.count++] = record;
     }
 }
@@ -232,6 +251,7 @@ static cairn_status close_gaps(pruner *self) {
     renumber_orders(self);
     renumber_shapes(self);
     renumber_types(self);
+    renumber_index(self);
     renumber_records(self);
     cairn_deallocate(&image->arena.allocator, image->levels.items);
     return cairn_levels_build(&image->arena.allocator, &self->records->parent,

@@ -7,14 +7,16 @@
 enum {
     ROW_WEIGHT = 64, /* What a row counts for against the limit, however few bytes it has. */
     ROWS_AT_ONCE = 1 << 10,
-    MAX_ROWS = 1000000000
+    MAX_ROWS = 1000000000,
+    TRUSTED_ROWS = 1 << 21 /* Room is made for no more than these before they have come. */
 };
 
 typedef struct outline_reader {
     cairn_intake *intake;
     cairn_loader *loader;
-    cairn_id last_id;
-    cairn_id last_parent;
+    uint64_t stated_count;
+    cairn_last_id last_id;
+    cairn_last_id last_parent;
     cairn_buffer orders;
 } outline_reader;
 
@@ -37,7 +39,7 @@ static cairn_status read_long_row(outline_reader *reader, cairn_cursor *in) {
         return CAIRN_FAIL(intake->error, CAIRN_ERROR_FORMAT, "it has 'children' or 'order'");
     }
     CAIRN_TRY(cairn_loader_add_row(reader->loader, bytes, &block));
-    reader->last_id = *block.id;
+    reader->last_id = cairn_last_id_of(block.id);
     uint32_t shape = reader->loader->last_shape;
     bool goes_on = intake->runs.count && intake->runs.items[intake->runs.count - 1].shape == shape;
     return goes_on || CAIRN_PUSH(&intake->bytes.allocator, &intake->runs,
@@ -55,7 +57,9 @@ static cairn_status read_name(const outline_reader *reader, cairn_cursor *in,
     scratch->size = 0;
     cairn_entity_block_write(&block, scratch);
     cairn_bytes bytes = cairn_buffer_bytes(scratch);
-    if (scratch->failed || !keep_block(reader, &bytes)) {
+    uint32_t number = (uint32_t)(record - reader->intake->image->records.items);
+    if (scratch->failed || !keep_block(reader, &bytes) ||
+        !CAIRN_PUSH(&scratch->allocator, &reader->loader->named, number)) {
         return CAIRN_FAIL_MEMORY(in->error);
     }
     record->block = bytes.data;
@@ -73,18 +77,17 @@ CAIRN_INLINE cairn_status read_row(outline_reader *reader, cairn_cursor *in) {
         CAIRN_TRY(read_long_row(reader, in));
     } else {
         cairn_record *record = &image->records.items[image->records.count++];
-        cairn_read_near_id(in, &reader->last_id);
-        *record = (cairn_record){.id = reader->last_id,
-                                 .shape = reader->loader->last_shape,
+        *record = (cairn_record){.shape = reader->loader->last_shape,
                                  .role = CAIRN_ROLE_CONTENT,
                                  .flags = CAIRN_RECORD_APART};
+        cairn_read_near_id(in, &reader->last_id, &record->id);
         CAIRN_TRY(cairn_cbor_next_is(in, CAIRN_CBOR_TEXT) ? read_name(reader, in, record)
                                                           : CAIRN_OK);
     }
     if (!cairn_cbor_accept_byte(in, CAIRN_CBOR_NULL)) {
-        cairn_read_near_id(in, &reader->last_parent);
-        if (!CAIRN_PUSH(&image->arena.allocator, &reader->loader->parents,
-                        (cairn_mention){reader->last_parent, number})) {
+        cairn_mention parent = {.record = number};
+        cairn_read_near_id(in, &reader->last_parent, &parent.id);
+        if (!CAIRN_PUSH(&image->arena.allocator, &reader->loader->parents, parent)) {
             return CAIRN_FAIL_MEMORY(intake->error);
         }
     }
@@ -93,9 +96,15 @@ CAIRN_INLINE cairn_status read_row(outline_reader *reader, cairn_cursor *in) {
     return CAIRN_OK;
 }
 
+static cairn_status refuse_count(const outline_reader *reader) {
+    const cairn_intake *intake = reader->intake;
+    return CAIRN_FAIL(intake->error, CAIRN_ERROR_FORMAT, "the archive claims %llu rows, and has %s",
+                      (unsigned long long)reader->stated_count,
+                      intake->row_count < reader->stated_count ? "fewer" : "more");
+}
+
 static cairn_status read_some_rows(outline_reader *reader, cairn_cursor *in) {
     cairn_intake *intake = reader->intake;
-    uint32_t first = intake->row_count;
     if (!CAIRN_RESERVE(&intake->bytes.allocator, &intake->image->records, ROWS_AT_ONCE)) {
         return CAIRN_FAIL_MEMORY(intake->error);
     }
@@ -106,19 +115,16 @@ static cairn_status read_some_rows(outline_reader *reader, cairn_cursor *in) {
             return status;
         }
     }
-    if (intake->row_count > MAX_ROWS) {
-        return CAIRN_FAIL(intake->error, CAIRN_ERROR_LIMIT,
-                          "the archive has more than the limit of %d entities", MAX_ROWS);
-    }
-    return cairn_intake_count(intake, (uint64_t)(intake->row_count - first) * ROW_WEIGHT);
+    return intake->row_count > reader->stated_count ? refuse_count(reader) : CAIRN_OK;
 }
 
 static cairn_status read_order(outline_reader *reader, cairn_cursor *in) {
-    cairn_read_near_id(in, &reader->last_id);
+    cairn_id child;
+    cairn_read_near_id(in, &reader->last_id, &child);
     if (reader->orders.size / sizeof(cairn_id) == reader->intake->row_count) {
         cairn_cursor_fail(in, CAIRN_ERROR_FORMAT, "an order has too many children");
     }
-    cairn_buffer_append(&reader->orders, &reader->last_id, sizeof reader->last_id);
+    cairn_buffer_append(&reader->orders, &child, sizeof child);
     return in->status == CAIRN_OK ? cairn_buffer_status(&reader->orders, in->error) : in->status;
 }
 
@@ -140,7 +146,13 @@ static cairn_status add_rows(void *context, cairn_loader *loader) {
     outline_reader *reader = context;
     reader->loader = loader;
     reader->intake->first_record = (uint32_t)loader->image->records.count;
+    /* The spare room also serves the definitions, which come after the rows. */
+    if (!CAIRN_RESERVE(&loader->image->arena.allocator, &loader->image->records,
+                       cairn_smaller((size_t)reader->stated_count, TRUSTED_ROWS) + ROWS_AT_ONCE)) {
+        return CAIRN_FAIL_MEMORY(loader->error);
+    }
     CAIRN_TRY(read_all(reader, CAIRN_PIECE_ROWS, read_some_rows));
+    CAIRN_TRY(reader->intake->row_count == reader->stated_count ? CAIRN_OK : refuse_count(reader));
     CAIRN_TRY(read_all(reader, CAIRN_PIECE_ORDERS, read_order));
     loader->orders = cairn_buffer_bytes(&reader->orders);
     return CAIRN_OK;
@@ -155,10 +167,18 @@ cairn_status cairn_intake_read_outline(cairn_intake *intake) {
     cairn_cursor in = cairn_cursor_over(cairn_buffer_bytes(&intake->bytes), intake->error);
     cairn_digest definitions = *cairn_cbor_read_link(&in);
     cairn_digest outside = *cairn_cbor_read_link(&in);
+    uint64_t count = cairn_cbor_read_unsigned(&in);
     CAIRN_TRY(cairn_cbor_finish(&in));
+    if (count > MAX_ROWS) {
+        return CAIRN_FAIL(intake->error, CAIRN_ERROR_LIMIT,
+                          "the archive claims %llu entities, past the limit of %d",
+                          (unsigned long long)count, MAX_ROWS);
+    }
+    CAIRN_TRY(cairn_intake_count(intake, count * ROW_WEIGHT));
     CAIRN_TRY(cairn_intake_next(intake));
 
-    outline_reader reader = {.intake = intake, .orders.allocator = image->arena.allocator};
+    outline_reader reader = {
+        .intake = intake, .stated_count = count, .orders.allocator = image->arena.allocator};
     cairn_root_block trees = {.definitions = &definitions, .outside = &outside};
     cairn_status status =
         cairn_image_load_apart(image, image->own_store, &trees, add_rows, &reader, intake->error);

@@ -244,8 +244,11 @@ static cairn_status cut_slice(cairn_intake *intake, cairn_slice *slice) {
     }
     CAIRN_TRY(cut_packed(intake, run, count));
     CAIRN_TRY(cut_encoded(intake, run, count));
+    bool starts_run = intake->row == (intake->run ? run[-1].end : 0);
+    bool is_whole_run = starts_run && !intake->desc.root_count;
+    *slice = (cairn_slice){first, first ? count : 0, is_whole_run ? run->end - intake->row : 0,
+                           intake->cells.items};
     intake->row += count;
-    *slice = (cairn_slice){first, first ? count : 0, intake->cells.items};
     return intake->row == intake->page_end ? close_page(intake) : CAIRN_OK;
 }
 

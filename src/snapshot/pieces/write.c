@@ -15,8 +15,8 @@ typedef struct piece_writer {
     cairn_tracker *tracker;
 
     uint32_t plan; /* Of the last row, or zero if the next needs its parts spelled out. */
-    cairn_id last_id;
-    cairn_id last_parent_id;
+    cairn_last_id last_id;
+    cairn_last_id last_parent_id;
     cairn_entity last_parent;
     cairn_entity_list children;
 } piece_writer;
@@ -34,6 +34,7 @@ static cairn_status write_references(piece_writer *writer) {
     CAIRN_TRY(cairn_outlet_flush(outlet, CAIRN_PIECE_BLOCKS, 1));
     cairn_cbor_write_link(&outlet->pending, &tracker->outline.definitions);
     cairn_cbor_write_link(&outlet->pending, &tracker->outline.outside);
+    cairn_cbor_write_head(&outlet->pending, CAIRN_CBOR_UNSIGNED, writer->survey.selected.count);
     return cairn_outlet_flush(outlet, CAIRN_PIECE_TREES, 1);
 }
 
@@ -62,7 +63,7 @@ static void write_long_row(piece_writer *writer, const cairn_plan *plan, cairn_e
     }
     cairn_entity_block_set_sections(&block, sections, starts);
     cairn_entity_block_write(&block, &writer->outlet.pending);
-    writer->last_id = info->id;
+    writer->last_id = cairn_last_id_of(&info->id);
 }
 
 CAIRN_INLINE uint8_t *put_parent(piece_writer *writer, uint8_t *at, cairn_entity parent) {

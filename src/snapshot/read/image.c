@@ -1,7 +1,6 @@
 /* A snapshot in memory: an index over its blocks. */
 #include "snapshot/read/image.h"
 
-#include "base/hash.h"
 #include "host/path.h"
 
 cairn_snapshot *cairn_image_new(const cairn_allocator *allocator) {
@@ -35,7 +34,7 @@ cairn_cid cairn_snapshot_root(const cairn_snapshot *snapshot) {
 }
 
 uint32_t cairn_image_find(const cairn_snapshot *image, const cairn_id *id) {
-    cairn_index_search search = cairn_index_find(&image->records_by_id, cairn_hash_id(id));
+    cairn_index_search search = cairn_index_find(&image->records_by_id, cairn_image_hash(id));
     for (uint32_t record; cairn_index_next(&image->records_by_id, &search, &record);) {
         if (cairn_id_equal(&image->records.items[record].id, id)) {
             return record;

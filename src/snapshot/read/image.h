@@ -2,6 +2,7 @@
 #ifndef CAIRN_SNAPSHOT_READ_IMAGE_H
 #define CAIRN_SNAPSHOT_READ_IMAGE_H
 
+#include "base/hash.h"
 #include "cairn/snapshot.h"
 #include "host/identity.h"
 #include "snapshot/block.h"
@@ -95,6 +96,13 @@ typedef enum cairn_block_trust {
 cairn_status cairn_image_load(cairn_snapshot *image, const cairn_store *store,
                               cairn_block_trust trust, const cairn_cid *root, size_t block_count,
                               cairn_error *error);
+
+/* An id's hash in `records_by_id`. A world's counter hands out ids in a row, and eight of them have
+ * their slots side by side, to share the misses of the cache. */
+static inline uint32_t cairn_image_hash(const cairn_id *id) {
+    uint64_t low = cairn_load_big_endian(id->bytes + 8);
+    return cairn_hash_pair(cairn_load_big_endian(id->bytes), low / 8) + (uint32_t)(low % 8) * 2;
+}
 
 /* The record with this id, or zero. */
 uint32_t cairn_image_find(const cairn_snapshot *image, const cairn_id *id);

@@ -1,5 +1,4 @@
 /* Walking the blocks under a root, to make a record of each entity. */
-#include "base/hash.h"
 #include "snapshot/read/loader.h"
 
 /* A record enters the index of ids this many records late, so that its slot can be prefetched. */
@@ -22,13 +21,13 @@ static cairn_status index_records(block_walk *walk, size_t end) {
         const cairn_record *record = &image->records.items[walk->indexed_end];
         const cairn_id *id = &record->id;
         if (image->records.count - walk->indexed_end > INDEX_DELAY) {
-            cairn_index_prefetch(&image->records_by_id, cairn_hash_id(&record[INDEX_DELAY].id));
+            cairn_index_prefetch(&image->records_by_id, cairn_image_hash(&record[INDEX_DELAY].id));
         }
-        if (cairn_image_find(image, id)) {
+        if (CAIRN_UNLIKELY(cairn_image_find(image, id))) {
             return cairn_error_in_record(error, cairn_fail_repeated_id(error, id), image,
                                          walk->indexed_end);
         }
-        if (!cairn_index_add(&image->arena.allocator, &image->records_by_id, cairn_hash_id(id),
+        if (!cairn_index_add(&image->arena.allocator, &image->records_by_id, cairn_image_hash(id),
                              walk->indexed_end)) {
             return CAIRN_FAIL_MEMORY(error);
         }
@@ -64,7 +63,8 @@ static cairn_status read_record(cairn_loader *loader, cairn_record saved, cairn_
     saved.block = bytes.data;
     saved.block_size = (uint32_t)bytes.size;
     saved.flags |= (uint8_t)flags;
-    if (!CAIRN_PUSH(&image->arena.allocator, &image->records, saved)) {
+    if (!CAIRN_PUSH(&image->arena.allocator, &image->records, saved) ||
+        (block->name.size && !CAIRN_PUSH(&image->arena.allocator, &loader->named, record))) {
         return CAIRN_FAIL_MEMORY(loader->error);
     }
     cairn_status status = block->layout ? add_type(loader, record, block->layout) : CAIRN_OK;
@@ -72,8 +72,10 @@ static cairn_status read_record(cairn_loader *loader, cairn_record saved, cairn_
     if (CAIRN_UNLIKELY(status != CAIRN_OK)) {
         /* A reference has its path, though its parents are not linked yet. */
         cairn_error_in_entity(block->path.size ? loader->error : NULL, block->path);
+        return cairn_error_in_record(loader->error, status, image, record);
     }
-    return cairn_error_in_record(loader->error, status, image, record);
+    loader->has_orders |= block->order.size || cairn_image_shape(image, record)->is_ordered;
+    return CAIRN_OK;
 }
 
 cairn_status cairn_loader_add_row(cairn_loader *loader, cairn_bytes bytes,
@@ -269,6 +271,7 @@ static cairn_status end_walk(cairn_loader *loader, cairn_status status) {
     cairn_buffer_free(&loader->scratch);
     cairn_index_free(allocator, &loader->shapes_by_parts);
     cairn_deallocate(allocator, loader->parts.items);
+    cairn_deallocate(allocator, loader->named.items);
     cairn_deallocate(allocator, loader->listings.items);
     cairn_deallocate(allocator, loader->parents.items);
     cairn_deallocate(allocator, loader->in_values.items);

@@ -23,6 +23,8 @@ struct cairn_loader {
     cairn_error *error;
     cairn_buffer scratch;
 
+    CAIRN_ARRAY(uint32_t) named;
+    bool has_orders; /* Some block has an order, or the tag that calls for one. */
     cairn_mention_list in_values;
     cairn_mention_list parents;
     CAIRN_ARRAY(cairn_bytes) listings; /* The reference blocks of definitions that are content. */

@@ -26,10 +26,9 @@ static cairn_status check_name(const cairn_loader *loader, uint32_t record,
 static cairn_status check_names(const cairn_loader *loader, bool of_content,
                                 cairn_index *references) {
     const cairn_snapshot *image = loader->image;
-    for (uint32_t record = 1; record < image->records.count; record++) {
-        const cairn_record *entity = &image->records.items[record];
-        if (entity->flags & CAIRN_RECORD_NAMED &&
-            (entity->role == CAIRN_ROLE_CONTENT) == of_content) {
+    for (size_t i = 0; i < loader->named.count; i++) {
+        uint32_t record = loader->named.items[i];
+        if ((image->records.items[record].role == CAIRN_ROLE_CONTENT) == of_content) {
             CAIRN_TRY(check_name(loader, record, references));
         }
     }

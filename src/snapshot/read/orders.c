@@ -74,6 +74,9 @@ static cairn_status read_orders(cairn_loader *loader, uint32_t *marks) {
 }
 
 cairn_status cairn_loader_read_orders(cairn_loader *loader) {
+    if (!loader->has_orders && !loader->orders.size) {
+        return CAIRN_OK;
+    }
     const cairn_allocator *allocator = &loader->image->arena.allocator;
     uint32_t *marks = cairn_allocate_zeroed(allocator, loader->image->records.count, sizeof *marks);
     cairn_status status = marks ? read_orders(loader, marks) : CAIRN_FAIL_MEMORY(loader->error);

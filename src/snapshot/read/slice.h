@@ -21,6 +21,7 @@ enum {
 typedef struct cairn_slice {
     uint32_t first;
     size_t count;
+    size_t expected; /* In the first slice of a run with this shape: how many it has. Else zero. */
     const cairn_cells *cells; /* By part of the shape. Only those with a value count. */
 } cairn_slice;
 
@@ -30,11 +31,16 @@ typedef struct cairn_value_supply {
     cairn_status (*next)(void *context, cairn_slice *slice);
     /* Puts the values in blocks instead, so that no record is apart. It comes before any `next`. */
     cairn_status (*gather)(void *context);
+    bool is_gathered;
 
     /* If this is not NULL, the values of the world's other types were left out on purpose. */
     const cairn_entity *chosen_types;
     size_t chosen_type_count;
 } cairn_value_supply;
+
+static inline bool cairn_image_streams(const cairn_snapshot *image) {
+    return image->supply && !image->supply->is_gathered;
+}
 
 static inline uint8_t *cairn_cells_packed(const cairn_cells *cells, size_t row) {
     return cells->packed.first + row * cells->packed.stride;

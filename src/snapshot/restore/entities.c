@@ -126,13 +126,15 @@ static cairn_status make_waiting(entity_pass *pass) {
     return CAIRN_OK;
 }
 
-static cairn_status make_later(entity_pass *pass, uint32_t record, const cairn_entity_info *info) {
-    pass->infos[pass->count] = *info;
+/* It is made as describe_saved last described it. */
+static cairn_status make_later(entity_pass *pass, uint32_t record) {
     pass->records[pass->count++] = record;
     return pass->count == CAIRN_RESTORE_BATCH ? make_waiting(pass) : CAIRN_OK;
 }
 
-static cairn_status describe_saved(entity_pass *pass, uint32_t record, cairn_entity_info *info) {
+/* Fills the next of the infos in place, since copying one that was just written is slow. */
+static cairn_status describe_saved(entity_pass *pass, uint32_t record) {
+    cairn_entity_info *info = &pass->infos[pass->count];
     const cairn_restorer *restorer = pass->restorer;
     const cairn_record *saved = &restorer->image->records.items[record];
     *info = (cairn_entity_info){.parent = restorer->entities[saved->parent]};
@@ -149,13 +151,13 @@ static cairn_status admit_original(entity_pass *pass, uint32_t record) {
     if (restorer->standings[record] == CAIRN_STANDING_COPIED) {
         return CAIRN_OK;
     }
-    cairn_entity_info wanted;
-    CAIRN_TRY(describe_saved(pass, record, &wanted));
+    cairn_entity_info *wanted = &pass->infos[pass->count];
+    CAIRN_TRY(describe_saved(pass, record));
     bool is_content = role_of(restorer, record) == CAIRN_ROLE_CONTENT;
-    wanted.id = saved->id;
-    wanted.origin = is_content ? CAIRN_ORIGIN_CONTENT : CAIRN_ORIGIN_PLACEHOLDER;
+    wanted->id = saved->id;
+    wanted->origin = is_content ? CAIRN_ORIGIN_CONTENT : CAIRN_ORIGIN_PLACEHOLDER;
     cairn_entity existing = restorer->entities[record];
-    bool needs_name = wanted.name && !(restorer->duties[saved->parent] & CAIRN_DUTY_MAKE);
+    bool needs_name = wanted->name && !(restorer->duties[saved->parent] & CAIRN_DUTY_MAKE);
     if (existing) {
         cairn_origin origin = cairn_host_describe(&restorer->host, existing).origin;
         if (is_content && origin == CAIRN_ORIGIN_CONTENT &&
@@ -164,8 +166,8 @@ static cairn_status admit_original(entity_pass *pass, uint32_t record) {
         }
         needs_name = needs_name && duties_to(restorer, record, origin) & CAIRN_DUTY_PLACE;
     }
-    CAIRN_TRY(needs_name ? settle_name(restorer, record, &wanted, &existing) : CAIRN_OK);
-    return existing ? bind(restorer, record, existing, wanted) : make_later(pass, record, &wanted);
+    CAIRN_TRY(needs_name ? settle_name(restorer, record, wanted, &existing) : CAIRN_OK);
+    return existing ? bind(restorer, record, existing, *wanted) : make_later(pass, record);
 }
 
 static cairn_status admit_copy(entity_pass *pass, uint32_t record) {
@@ -174,19 +176,19 @@ static cairn_status admit_copy(entity_pass *pass, uint32_t record) {
     if (!(restorer->standings[record] & CAIRN_STANDING_COPIED)) {
         return CAIRN_OK;
     }
-    cairn_entity_info wanted;
-    CAIRN_TRY(describe_saved(pass, record, &wanted));
-    wanted.origin = pass->copy_origin;
+    cairn_entity_info *wanted = &pass->infos[pass->count];
+    CAIRN_TRY(describe_saved(pass, record));
+    wanted->origin = pass->copy_origin;
     if (!cairn_restore_is_top_copy(restorer, record)) {
-        return make_later(pass, record, &wanted);
+        return make_later(pass, record);
     }
-    wanted.parent = restorer->desc.parent;
-    if (wanted.name && host->find_child(host->world, wanted.parent, cairn_text(wanted.name))) {
-        wanted.name = NULL;
+    wanted->parent = restorer->desc.parent;
+    if (wanted->name && host->find_child(host->world, wanted->parent, cairn_text(wanted->name))) {
+        wanted->name = NULL;
     }
-    CAIRN_TRY(make_later(pass, record, &wanted));
+    CAIRN_TRY(make_later(pass, record));
     /* The next top entity may have had another parent, and the same name. */
-    return wanted.name ? make_waiting(pass) : CAIRN_OK;
+    return wanted->name ? make_waiting(pass) : CAIRN_OK;
 }
 
 static cairn_status admit_all(entity_pass *pass,
@@ -213,6 +215,11 @@ cairn_status cairn_restore_entities(cairn_restorer *restorer) {
     }
     pass->restorer = restorer;
     pass->names.allocator = restorer->host.allocator;
+    size_t missing = 0;
+    for (size_t record = 1; record < restorer->image->records.count; record++) {
+        missing += !restorer->entities[record];
+    }
+    CAIRN_TRY(cairn_restore_reserve(restorer, missing, NULL, 0));
     cairn_status status = admit_all(pass, admit_original);
     if (status == CAIRN_OK && restorer->desc.mode == CAIRN_RESTORE_FRESH_IDS) {
         cairn_origin above = cairn_host_describe(&restorer->host, restorer->desc.parent).origin;

@@ -8,6 +8,7 @@ typedef struct part_pass {
     cairn_codec_env env;
     bool traits_only;
     const uint32_t *next_record;
+    CAIRN_ARRAY(uint32_t) definitions;
 
     /* For each part of the shape in hand, its place among those being written, plus one. */
     CAIRN_ARRAY(uint32_t) places;
@@ -311,12 +312,6 @@ static cairn_status update_entity(part_pass *pass, const uint32_t *record) {
 
 /* ---- All records ---- */
 
-static bool awaits_slice(const part_pass *pass, uint32_t record) {
-    const cairn_snapshot *image = pass->restorer->image;
-    return image->supply && !pass->slice && !pass->traits_only &&
-           image->records.items[record].flags & CAIRN_RECORD_APART;
-}
-
 /* The records have one shape. */
 static cairn_status write_group(part_pass *pass, const uint32_t *records, size_t count) {
     const uint8_t *duties = pass->restorer->duties;
@@ -324,9 +319,6 @@ static cairn_status write_group(part_pass *pass, const uint32_t *records, size_t
         uint32_t made[CAIRN_RESTORE_BATCH];
         size_t size = 0;
         for (; next < count && size < CAIRN_RESTORE_BATCH; next++) {
-            if (awaits_slice(pass, records[next])) {
-                continue;
-            }
             if (duties[records[next]] & CAIRN_DUTY_MAKE) {
                 made[size++] = records[next];
             }
@@ -342,6 +334,17 @@ static cairn_status write_group(part_pass *pass, const uint32_t *records, size_t
     return CAIRN_OK;
 }
 
+/* Those that share a shape with a new entity are mostly new too. */
+static cairn_status reserve_group(cairn_restorer *restorer, uint32_t record, size_t count) {
+    if (count <= CAIRN_RESTORE_BATCH || !(restorer->duties[record] & CAIRN_DUTY_MAKE)) {
+        return CAIRN_OK;
+    }
+    CAIRN_TRY(cairn_restore_take_shape(restorer, record));
+    return restorer->columns.count ? cairn_restore_reserve(restorer, count, restorer->columns.items,
+                                                           restorer->columns.count)
+                                   : CAIRN_OK;
+}
+
 static cairn_status write_slices(part_pass *pass, const cairn_value_supply *supply) {
     for (;;) {
         cairn_slice slice;
@@ -349,6 +352,7 @@ static cairn_status write_slices(part_pass *pass, const cairn_value_supply *supp
         if (!slice.count) {
             return CAIRN_OK;
         }
+        CAIRN_TRY(reserve_group(pass->restorer, slice.first, slice.expected));
         uint32_t records[CAIRN_SLICE_SIZE];
         for (uint32_t i = 0; i < slice.count; i++) {
             records[i] = slice.first + i;
@@ -360,23 +364,44 @@ static cairn_status write_slices(part_pass *pass, const cairn_value_supply *supp
     }
 }
 
+static cairn_status write_shapes(part_pass *pass) {
+    cairn_restorer *restorer = pass->restorer;
+    const uint32_t *starts = restorer->shape_starts;
+    for (size_t shape = 0; shape < restorer->image->shapes.count; shape++) {
+        const uint32_t *records = restorer->by_shape + starts[shape];
+        size_t count = starts[shape + 1] - starts[shape];
+        CAIRN_TRY(count ? reserve_group(restorer, records[count - 1], count) : CAIRN_OK);
+        CAIRN_TRY(write_group(pass, records, count));
+    }
+    return CAIRN_OK;
+}
+
 static cairn_status write_all(part_pass *pass) {
     const cairn_restorer *restorer = pass->restorer;
     const cairn_snapshot *image = restorer->image;
     /* A host may need to know a definition's traits before its first use. */
     pass->traits_only = true;
     for (size_t i = 0; i < image->records.count; i++) {
-        if (image->records.items[restorer->by_shape[i]].flags & CAIRN_RECORD_DEFINED) {
-            CAIRN_TRY(write_group(pass, &restorer->by_shape[i], 1));
+        const uint32_t *record = &restorer->by_shape[i];
+        if (image->records.items[*record].flags & CAIRN_RECORD_DEFINED) {
+            CAIRN_TRY(write_group(pass, record, 1));
+            if (!CAIRN_PUSH(&restorer->host.allocator, &pass->definitions, *record)) {
+                return CAIRN_FAIL_MEMORY(restorer->error);
+            }
         }
     }
     pass->traits_only = false;
-    const uint32_t *starts = restorer->shape_starts;
-    for (size_t shape = 0; shape < image->shapes.count; shape++) {
-        CAIRN_TRY(write_group(pass, restorer->by_shape + starts[shape],
-                              starts[shape + 1] - starts[shape]));
+    if (!cairn_image_streams(image)) {
+        return write_shapes(pass);
     }
-    return image->supply ? write_slices(pass, image->supply) : CAIRN_OK;
+    /* No other record has values in its block. */
+    for (size_t i = 0; i < pass->definitions.count; i++) {
+        const uint32_t *record = &pass->definitions.items[i];
+        if (!(image->records.items[*record].flags & CAIRN_RECORD_APART)) {
+            CAIRN_TRY(write_group(pass, record, 1));
+        }
+    }
+    return write_slices(pass, image->supply);
 }
 
 cairn_status cairn_restore_parts(cairn_restorer *restorer) {
@@ -396,5 +421,6 @@ cairn_status cairn_restore_parts(cairn_restorer *restorer) {
     cairn_deallocate(allocator, (void *)pass.held.items);
     cairn_deallocate(allocator, pass.chosen.items);
     cairn_deallocate(allocator, pass.places.items);
+    cairn_deallocate(allocator, pass.definitions.items);
     return status;
 }

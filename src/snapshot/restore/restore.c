@@ -3,6 +3,7 @@
 
 #include "base/descriptor.h"
 #include "base/sort.h"
+#include "host/selection.h"
 #include "snapshot/migrate/migrate.h"
 
 static cairn_status check_desc(const cairn_restorer *restorer) {
@@ -35,14 +36,19 @@ static cairn_status make_tables(cairn_restorer *restorer) {
         !restorer->by_shape || !restorer->shape_starts) {
         return CAIRN_FAIL_MEMORY(restorer->error);
     }
+    if (cairn_image_streams(image)) {
+        for (uint32_t record = 0; record < count; record++) {
+            restorer->by_shape[record] = record;
+        }
+        return CAIRN_OK;
+    }
     /* Record zero has no duties. It is listed under shape zero, even if there is none. */
     cairn_sort_into_groups(&image->records.items->shape, sizeof(cairn_record), count,
                            restorer->by_shape, restorer->shape_starts, image->shapes.count + 1);
     return CAIRN_OK;
 }
 
-/* All ids are looked up before any entity is made, so that the host need not index the new ones. */
-static cairn_status find_by_id(cairn_restorer *restorer) {
+static cairn_status look_up_records(cairn_restorer *restorer) {
     const cairn_snapshot *image = restorer->image;
     const cairn_host *host = &restorer->host;
     for (size_t first = 1; first < image->records.count; first += CAIRN_RESTORE_BATCH) {
@@ -54,6 +60,33 @@ static cairn_status find_by_id(cairn_restorer *restorer) {
         CAIRN_TRY(
             host->find_ids(host->world, ids, count, restorer->entities + first, restorer->error));
     }
+    return CAIRN_OK;
+}
+
+static cairn_status look_up_entities(cairn_restorer *restorer) {
+    const cairn_host *host = &restorer->host;
+    cairn_entity_list all = {0};
+    cairn_status status = cairn_select_below(host, NULL, 0, &all, restorer->error);
+    for (size_t i = 0; i < all.count; i++) {
+        cairn_id id = cairn_host_describe(host, all.items[i]).id;
+        restorer->entities[cairn_image_find(restorer->image, &id)] = all.items[i];
+    }
+    restorer->entities[0] = 0;
+    cairn_deallocate(&host->allocator, all.items);
+    return status;
+}
+
+/* All ids are looked up before any entity is made, so that the host need not index the new ones.
+ * A large snapshot and a small world are matched from the world's side. */
+static cairn_status find_by_id(cairn_restorer *restorer) {
+    enum {
+        LARGE = 1 << 15
+    };
+    const cairn_snapshot *image = restorer->image;
+    const cairn_host *host = &restorer->host;
+    size_t count = image->records.count;
+    bool is_world_small = count > LARGE && host->entities(host->world, NULL, 0) < count / 4;
+    CAIRN_TRY(is_world_small ? look_up_entities(restorer) : look_up_records(restorer));
     return host->find_ids(host->world, &image->known.is_a, 1, &restorer->is_a, restorer->error);
 }
 

@@ -54,7 +54,8 @@ typedef struct cairn_restorer {
     uint8_t *duties;
     uint8_t *standings;
 
-    /* The records by shape: see cairn_sort_into_groups. */
+    /* The records by shape: see cairn_sort_into_groups. Those of an image that streams are so
+     * already, and it has no starts. */
     uint32_t *by_shape;
     uint32_t *shape_starts;
 
@@ -79,6 +80,15 @@ cairn_status cairn_restore_orders(cairn_restorer *restorer);
 static inline bool cairn_restore_is_top_copy(const cairn_restorer *restorer, uint32_t record) {
     uint32_t parent = restorer->image->records.items[record].parent;
     return restorer->standings[record] & ~restorer->standings[parent] & CAIRN_STANDING_COPIED;
+}
+
+/* Tells the host of work that is large enough for it to gain by knowing. */
+static inline cairn_status cairn_restore_reserve(const cairn_restorer *restorer, size_t count,
+                                                 const cairn_column *columns, size_t column_count) {
+    const cairn_host *host = &restorer->host;
+    return host->reserve && count > 4 * CAIRN_RESTORE_BATCH
+               ? host->reserve(host->world, count, columns, column_count, restorer->error)
+               : CAIRN_OK;
 }
 
 /* Takes a record's shape in hand, once every record has its entity. */
