@@ -27,6 +27,10 @@ set_tests_properties(examples/netcode_desync PROPERTIES
 include(migration.cmake)
 include(patch.cmake)
 
+add_executable(example_quick_save quick_save.c)
+target_link_libraries(example_quick_save PRIVATE cairn::archive_shared)
+add_test(NAME examples/quick_save COMMAND example_quick_save)
+
 add_executable(example_bytes bytes.c)
 target_link_libraries(example_bytes PRIVATE cairn::world_shared)
 add_test(NAME examples/bytes

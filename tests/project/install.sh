@@ -41,11 +41,11 @@ build_consumer() {
 }
 
 cp -R "$checkout/tests/project/consumer" .
-cp "$checkout/examples/first_root.c" consumer
+cp "$checkout/examples/first_root.c" "$checkout/examples/quick_save.c" "$checkout/examples/check.h" consumer
 
 dpkg-deb --extract "$dist"/cairn_*.deb package
 libraries=$(dirname "$(find "$work/package" -name libcairn.a)")
-for needed in libc6 libjson-c; do
+for needed in libc6 libjson-c libzstd; do
     dpkg-deb --field "$dist"/cairn_*.deb Depends | grep -q $needed || fail "Depends lacks $needed"
 done
 
@@ -59,16 +59,19 @@ export PKG_CONFIG_PATH="$libraries/pkgconfig"
     ${CC:-cc} consumer/first_root.c -o shared $(pkg-config --cflags --libs cairn)
     ${CC:-cc} consumer/first_root.c -o static -static $(pkg-config --static --cflags --libs cairn)
     ${CC:-cc} consumer/uses_formats.c -o formats $(pkg-config --cflags --libs cairn-formats)
+    ${CC:-cc} consumer/quick_save.c -o archive $(pkg-config --cflags --libs cairn-archive)
 }
 check pkg-config ./shared shared
 check pkg-config ./static static
 LD_LIBRARY_PATH=$libraries ./formats
+LD_LIBRARY_PATH=$libraries ./archive
 
 build_consumer found-shared -DCMAKE_PREFIX_PATH="$work/package/usr" -DBUILD_SHARED_LIBS=ON
 build_consumer found-static -DCMAKE_PREFIX_PATH="$work/package/usr"
 for kind in shared static; do
     check find_package found-$kind/first_root $kind
     found-$kind/uses_formats
+    found-$kind/quick_save
 done
 
 # The repository is made from the source archive, which is so shown to be complete.
