@@ -27,4 +27,9 @@ size_t cairn_car_index_block_count(const cairn_car_index *index);
  * is asked for lies near the last, as in any depth-first reading of what cairn_car_write wrote. */
 const cairn_store *cairn_car_index_store(cairn_car_index *index);
 
+/* As cairn_car_write, but it checks no block against its CID while `*is_trusted` holds, which the
+ * store may clear as it is read. */
+cairn_status cairn_car_write_trusting(const cairn_store *store, const bool *is_trusted,
+                                      const cairn_cid *root, cairn_buffer *car, cairn_error *error);
+
 #endif

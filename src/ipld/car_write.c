@@ -1,4 +1,5 @@
 /* Writes a root and the blocks that it leads to as a CARv1 file. */
+#include "ipld/car.h"
 #include "ipld/car_scan.h"
 #include "ipld/cbor.h"
 #include "ipld/cid_set.h"
@@ -10,6 +11,7 @@ enum {
 
 typedef struct car_writer {
     cairn_store store;
+    const bool *is_trusted;
     cairn_buffer *car;
     cairn_error *error;
     cairn_cid_set written;
@@ -98,15 +100,21 @@ static cairn_status write_file(car_writer *writer, const cairn_cid *root) {
         cairn_status status = write_batch(writer);
         /* Damage comes first, since it explains a bad link that was followed in the same batch. */
         writer->scan.car = cairn_buffer_bytes(writer->car);
-        CAIRN_TRY(cairn_car_scan_next(&writer->scan, writer->error));
+        if (*writer->is_trusted) {
+            writer->scan.at = writer->car->size;
+        } else {
+            CAIRN_TRY(cairn_car_scan_next(&writer->scan, writer->error));
+        }
         CAIRN_TRY(status);
     }
     return CAIRN_OK;
 }
 
-cairn_status cairn_car_write(const cairn_store *store, const cairn_cid *root, cairn_buffer *car,
-                             cairn_error *error) {
-    car_writer writer = {.car = car, .error = error, .scan.kernel = cairn_sha256_select()};
+cairn_status cairn_car_write_trusting(const cairn_store *store, const bool *is_trusted,
+                                      const cairn_cid *root, cairn_buffer *car,
+                                      cairn_error *error) {
+    car_writer writer = {
+        .is_trusted = is_trusted, .car = car, .error = error, .scan.kernel = cairn_sha256_select()};
     CAIRN_TRY(cairn_store_for_reading(store, &writer.store, error));
     size_t size = car->size;
     cairn_status status = write_file(&writer, root);
@@ -116,4 +124,9 @@ cairn_status cairn_car_write(const cairn_store *store, const cairn_cid *root, ca
     cairn_cid_set_free(&car->allocator, &writer.written);
     cairn_deallocate(&car->allocator, writer.waiting.items);
     return status;
+}
+
+cairn_status cairn_car_write(const cairn_store *store, const cairn_cid *root, cairn_buffer *car,
+                             cairn_error *error) {
+    return cairn_car_write_trusting(store, &(bool){false}, root, car, error);
 }

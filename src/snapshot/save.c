@@ -1,6 +1,7 @@
 /* From a host to a file. */
 #include "base/descriptor.h"
 #include "host/access.h"
+#include "ipld/car.h"
 #include "ipld/store.h"
 #include "snapshot/document/document.h"
 #include "snapshot/validate.h"
@@ -10,12 +11,14 @@ typedef struct car_source {
     const cairn_store *own;
     cairn_store blobs; /* Without `get` if there is none. */
     bool lacks_blob;
+    bool is_all_own; /* So far. Those blocks have just been hashed, and need no check. */
 } car_source;
 
 static cairn_status get_block(void *context, const cairn_cid *cid, cairn_bytes *bytes) {
     car_source *source = context;
     cairn_status status = source->own->get(source->own->context, cid, bytes);
     if (status == CAIRN_ERROR_NOT_FOUND && source->blobs.get) {
+        source->is_all_own = false;
         status = source->blobs.get(source->blobs.context, cid, bytes);
     }
     source->lacks_blob = status == CAIRN_ERROR_NOT_FOUND;
@@ -24,10 +27,11 @@ static cairn_status get_block(void *context, const cairn_cid *cid, cairn_bytes *
 
 static cairn_status write_car(const cairn_store *store, const cairn_store *blobs,
                               const cairn_cid *root, cairn_buffer *file, cairn_error *error) {
-    car_source source = {.own = store};
+    car_source source = {.own = store, .is_all_own = true};
     CAIRN_TRY(blobs ? cairn_store_for_reading(blobs, &source.blobs, error) : CAIRN_OK);
-    cairn_status status = cairn_car_write(
-        &CAIRN_DESC(cairn_store, .context = &source, .get = get_block), root, file, error);
+    cairn_status status =
+        cairn_car_write_trusting(&CAIRN_DESC(cairn_store, .context = &source, .get = get_block),
+                                 &source.is_all_own, root, file, error);
     if (status != CAIRN_ERROR_NOT_FOUND || !source.lacks_blob) {
         return status;
     }
