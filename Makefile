@@ -51,6 +51,7 @@ npm: js
 
 test-npm: npm js/test/packed/node_modules/.package-lock.json
 	@scripts/require.sh test-npm
+	node js/test/stack.js --liftoff-only --no-liftoff
 	node js/test/packed/hosts.js build/cairn-ecs-$$(node -p 'require("./js/package.json").version').tgz
 
 configured-tests:

@@ -47,6 +47,7 @@ for task in "$@"; do
         program node nodejs
         program npm npm
         program clang-19 clang-19
+        program opt-19 llvm-19
         program wasm-ld-19 lld-19
         program wasm-opt binaryen
         [ -f /usr/lib/wasm32-wasi/libc.a ] || missing="$missing wasi-libc"

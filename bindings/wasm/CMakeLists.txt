@@ -1,25 +1,51 @@
 # cairn.wasm, which cmake/wasm32.cmake builds in place of the libraries.
+#
+# Nothing is optimised until all the code is in one piece and its equal functions are merged.
+# Otherwise each file would inline its own copy of what the headers define.
 
+find_program(LLVM_LINK NAMES llvm-link-19 llvm-link REQUIRED)
+find_program(LLVM_OPT NAMES opt-19 opt REQUIRED)
 find_program(WASM_OPT wasm-opt REQUIRED)
+
 include(sources.cmake)
-
-get_target_property(library_sources cairn_objects SOURCES)
-
-add_executable(cairn_wasm ${CAIRN_BINDING_SOURCES} ../world.c)
-target_link_libraries(cairn_wasm PRIVATE cairn_objects)
-set_target_properties(cairn_wasm PROPERTIES OUTPUT_NAME linked SUFFIX .wasm)
+add_library(cairn_binding OBJECT ${CAIRN_BINDING_SOURCES} ../world.c)
+target_include_directories(cairn_binding PRIVATE ${PROJECT_SOURCE_DIR}/include)
 
 # No C struct has to match a layout here, so uptr and iptr can hold all that a snapshot does.
 target_compile_definitions(cairn_objects PRIVATE CAIRN_WIDE_POINTER_KINDS)
 
-foreach(name world_new world_run world_blocks world_output world_free buf_alloc buf_free)
-  target_link_options(cairn_wasm PRIVATE LINKER:--export=${name})
+foreach(target cairn_objects cairn_binding)
+  cairn_configure_target(${target})
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+  target_compile_options(${target} PRIVATE -flto -mbulk-memory -mnontrapping-fptoint -msimd128)
 endforeach()
 
-# These passes trade size for a speed that an engine's own compiler brings anyway.
+# Hashing is most of a root's time, so it alone is built for speed.
+get_target_property(small_sources cairn_objects SOURCES)
+set(quick_sources ${small_sources})
+set(hashing "/sha256_(portable|wasm)\\.c$")
+list(FILTER quick_sources INCLUDE REGEX ${hashing})
+list(FILTER small_sources EXCLUDE REGEX ${hashing})
+set(for_size -Oz -Xclang -disable-llvm-passes)
+set_source_files_properties(${quick_sources} TARGET_DIRECTORY cairn_objects
+  PROPERTIES COMPILE_OPTIONS -O2)
+set_source_files_properties(${small_sources} TARGET_DIRECTORY cairn_objects
+  PROPERTIES COMPILE_OPTIONS "${for_size}")
+target_compile_options(cairn_binding PRIVATE ${for_size})
+
+# The binding marks its own exports.
+set(byte_interface world_new world_run world_blocks world_output world_free buf_alloc buf_free)
+list(JOIN byte_interface , kept)
+list(TRANSFORM byte_interface PREPEND -Wl,--export= OUTPUT_VARIABLE exports)
+
+set(merging "internalize,globaldce,constmerge,function(sroa,early-cse,simplifycfg),"
+            "function(instcombine<no-verify-fixpoint>),mergefunc,mergefunc,globaldce")
+string(JOIN "" merging ${merging})
+
+# Each was measured to make the gzipped module smaller. Engines optimise loops for themselves.
 set(small_code
-  -disable-lsr
   -disable-licm-promotion
+  -disable-lsr
   -disable-machine-licm
   -enable-gvn-hoist
   -enable-gvn-sink
@@ -28,34 +54,24 @@ set(small_code
   -jump-threading-threshold=0
   -licm-mssa-optimization-cap=0
 )
-set(compile_options ${small_code} -inline-threshold=0)
-list(TRANSFORM compile_options PREPEND "SHELL:-mllvm ")
 set(link_options ${small_code} -enable-merge-functions -inline-threshold=-14800)
 list(TRANSFORM link_options PREPEND -Wl,-mllvm,)
 
-foreach(target cairn_objects cairn_wasm)
-  cairn_configure_target(${target})
-  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
-  target_compile_options(${target} PRIVATE
-    -Oz -flto -mbulk-memory -mnontrapping-fptoint ${compile_options})
-endforeach()
-
-# What a root spends its time in is built for speed.
-set(hot_sources ${library_sources})
-list(FILTER hot_sources INCLUDE REGEX "/(sha256[a-z_]*)\\.c$")
-set_source_files_properties(${hot_sources} TARGET_DIRECTORY cairn_objects PROPERTIES
-  COMPILE_OPTIONS "-O2;-msimd128")
-
-# The stack comes first, so that to overflow it would be a trap and not a write over data. With
-# -O0, Clang does not run wasm-opt in its own way.
-target_link_options(cairn_wasm PRIVATE
-  -flto -nostartfiles -O0 ${link_options}
-  LINKER:--no-entry,--lto-O2,--stack-first,-z,stack-size=983040,--max-memory=4294967296)
-
+# The stack comes first, so that to overflow it would be a trap and not a write over data. It ends
+# below 1 MiB, where addresses take three bytes. linked.wasm has the names that a profiler shows.
+set(objects $<TARGET_OBJECTS:cairn_objects> $<TARGET_OBJECTS:cairn_binding>)
 add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/cairn.wasm
-  COMMAND ${WASM_OPT} $<TARGET_FILE:cairn_wasm> -o ${PROJECT_BINARY_DIR}/cairn.wasm
+  COMMAND ${LLVM_LINK} ${objects} -o whole.bc
+  COMMAND ${LLVM_OPT} whole.bc -o merged.bc -passes=${merging} -internalize-public-api-list=${kept}
+  COMMAND ${LLVM_OPT} merged.bc -o small.o -passes=default<Oz> ${small_code}
+  COMMAND ${CMAKE_C_COMPILER} --target=${CMAKE_C_COMPILER_TARGET} --sysroot=${CMAKE_SYSROOT}
+          small.o -o linked.wasm -nostartfiles ${link_options} ${exports}
+          -Wl,--no-entry,--stack-first,-z,stack-size=983040,--max-memory=4294967296
+  COMMAND ${WASM_OPT} linked.wasm -o ${PROJECT_BINARY_DIR}/cairn.wasm
           --enable-bulk-memory --enable-nontrapping-float-to-int --enable-sign-ext --enable-simd
-          --strip-debug --strip-producers --strip-target-features --zero-filled-memory
-          --one-caller-inline-max-function-size=0 -Oz --dealign
-  DEPENDS cairn_wasm)
+          --strip-debug --strip-producers --strip-target-features
+          --low-memory-unused --zero-filled-memory --one-caller-inline-max-function-size=0
+          -Oz --dealign
+  DEPENDS cairn_objects cairn_binding ${objects}
+  COMMAND_EXPAND_LISTS VERBATIM)
 add_custom_target(module ALL DEPENDS ${PROJECT_BINARY_DIR}/cairn.wasm)

@@ -1,5 +1,5 @@
-// Takes all that can nest to its limit, and prints how many bytes of the module's stack that used.
-// limits.js runs it with a small stack for the engine.
+// Takes all that can nest to its limit, and prints how much of the module's stack was never used.
+// stack.js runs it with a small stack for the engine.
 import assert from "node:assert/strict";
 import { mock } from "node:test";
 
@@ -36,7 +36,7 @@ const SCRIPTS = {
     `fn g0() -> S31 { ${value.slice(5)} }\n${lines(n, (i) => `fn g${i + 1}() -> S31 { ${nest(32, "{", `g${i}()${".x".repeat(32)}`, "}")} }`)}\nconst a: g${n}()`,
   templates: (n) =>
     `template T {\nprop n: 0\n${value}\nif n > 0 { c { T: {n - 1} } }\n}\nT a(${n})`,
-  includes: (n) => `include ${n}`,
+  includes: (n) => `include ${Math.min(n, 1000)}`,
   prefabs: (n) =>
     `prefab P0 { ${value} }\n${lines(n, (i) => `prefab P${i + 1} : P${i} {}`)}\na : P${n} {}`,
   traits: (n) => `T0 {}\n${lines(n, (i) => `T${i + 1} { (With, T${i}) }`)}\na { T${n} }`,
@@ -48,14 +48,14 @@ function files(path) {
 }
 
 const included = Object.fromEntries(
-  Array.from({ length: 2100 }, (_, i) => [`${i}.flecs`, files(`${i}`)]),
+  Array.from({ length: 1001 }, (_, i) => [`${i}.flecs`, files(`${i}`)]),
 );
 
 /** True if it ran, and false if a limit refused it. */
 function runs(code) {
   const world = cairn.world();
   try {
-    world.run("deep.flecs", types + code, { files: included });
+    world.run("deep.flecs", types + code, { files: code.startsWith("include") ? included : {} });
     lint("deep.flecs", types + code);
     world.root();
     return true;
@@ -69,7 +69,7 @@ function runs(code) {
 
 for (const [name, script] of Object.entries(SCRIPTS)) {
   assert.ok(runs(script(4)), name);
-  for (const depth of [110, 220, 500, 1000, 2000]) {
+  for (const depth of [20, 110, 240, 1000, 2000]) {
     runs(script(depth));
   }
 }
