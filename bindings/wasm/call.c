@@ -29,6 +29,9 @@ cairn_buffer call_output;
 static cairn_buffer fields;
 static allocation *allocations;
 
+/* An error's fields have room of their own, since they may have to say that there is none. */
+static uint8_t error_room[sizeof(cairn_error) + 128];
+
 cairn_status call_fail(cairn_status status, const char *message) {
     call_error = (cairn_error){.status = status};
     memcpy(call_error.message, message, strlen(message) + 1);
@@ -54,7 +57,8 @@ void *call_allocate(size_t count, size_t size) {
 static uint8_t *extend(uint64_t size) {
     if (!fields.failed && size > fields.capacity - fields.size) {
         uint64_t capacity = 2 * (uint64_t)fields.size + size + 256;
-        uint8_t *grown = capacity < UINT32_MAX ? realloc(fields.data, (size_t)capacity) : NULL;
+        bool can_grow = capacity < UINT32_MAX && fields.data != error_room;
+        uint8_t *grown = can_grow ? realloc(fields.data, (size_t)capacity) : NULL;
         fields.failed = !grown;
         if (grown) {
             fields.data = grown;
@@ -121,19 +125,17 @@ void *js_begin(size_t size) {
 }
 
 const answer *js_answer(cairn_status status) {
-    /* An error's fields have room of their own, since they may have to say that there is none. */
-    static uint8_t room[sizeof(cairn_error) + 128];
     static answer given;
     status = status == CAIRN_OK ? reply_status() : status;
     cairn_buffer replies = fields;
-    fields = (cairn_buffer){.data = room, .capacity = sizeof room};
+    fields = (cairn_buffer){.data = error_room, .capacity = sizeof error_room};
     if (status != CAIRN_OK) {
         reply_finding(NULL, &call_error);
     }
     given = (answer){status,
                      {call_output.data, call_output.size},
                      {replies.data, replies.failed ? 0 : replies.size},
-                     {room, fields.size}};
+                     {error_room, fields.size}};
     fields = replies;
     return &given;
 }

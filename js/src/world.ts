@@ -71,9 +71,9 @@ const NOTES = ["brokenRule", "copy", "dropped"] as const;
 /** No content has this tag. */
 const NOTHING = "sync.Local";
 
-function selected(selection: Selection | string = {}): Argument[] {
-  const isList = typeof selection === "string" || Symbol.iterator in selection;
-  const { roots, tag } = isList ? { roots: [selection].flat(), tag: undefined } : selection;
+function selected(selection: Selection | null | undefined): Argument[] {
+  const given = typeof selection === "string" ? [selection] : (selection ?? {});
+  const { roots, tag } = Symbol.iterator in given ? { roots: [...given], tag: undefined } : given;
   return [joinNames(roots ?? []), roots?.length === 0 ? NOTHING : checkOptionalName(tag)];
 }
 

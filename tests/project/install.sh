@@ -60,9 +60,11 @@ export PKG_CONFIG_PATH="$libraries/pkgconfig"
     ${CC:-cc} consumer/first_root.c -o static -static $(pkg-config --static --cflags --libs cairn)
     ${CC:-cc} consumer/uses_formats.c -o formats $(pkg-config --cflags --libs cairn-formats)
     ${CC:-cc} consumer/quick_save.c -o archive $(pkg-config --cflags --libs cairn-archive)
+    ${CC:-cc} "$checkout/examples/bytes.c" -o bytes $(pkg-config --cflags --libs cairn-world)
 }
 check pkg-config ./shared shared
 check pkg-config ./static static
+LD_LIBRARY_PATH=$libraries ./bytes | package/usr/bin/cairn check -
 LD_LIBRARY_PATH=$libraries ./formats
 LD_LIBRARY_PATH=$libraries ./archive
 
