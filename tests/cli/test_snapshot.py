@@ -63,6 +63,13 @@ class Snapshot(CommandTest):
             self.assertEqual(run.stdout, self.saved(extension))
             self.assertEqual(run.stderr.decode(), self.root("site.flecs") + "\n")
 
+    def test_a_choice_that_takes_nothing_gets_a_warning(self):
+        self.write("types.flecs", "Likes {}")
+        self.write("a.flecs", "a { (Likes, a) }")
+        for option in ("--root", "--tagged"):
+            run = self.run_cairn("snapshot", "a.flecs", "--with", "types.flecs", option, "Likes")
+            self.assertIn(f"{option} Likes takes nothing", run.stderr.decode())
+
     def test_sources_load_in_order(self):
         self.write("edit.flecs", EDIT)
         self.saved("car")
