@@ -7,18 +7,15 @@ find_program(LLVM_LINK NAMES llvm-link-19 llvm-link REQUIRED)
 find_program(LLVM_OPT NAMES opt-19 opt REQUIRED)
 find_program(WASM_OPT wasm-opt REQUIRED)
 
-include(sources.cmake)
-add_library(cairn_binding OBJECT ${CAIRN_BINDING_SOURCES} ../world.c)
-target_include_directories(cairn_binding PRIVATE ${PROJECT_SOURCE_DIR}/include)
-
 # No C struct has to match a layout here, so uptr and iptr can hold all that a snapshot does.
 target_compile_definitions(cairn_objects PRIVATE CAIRN_WIDE_POINTER_KINDS)
 
-foreach(target cairn_objects cairn_binding)
+function(cairn_configure_for_wasm target)
   cairn_configure_target(${target})
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
   target_compile_options(${target} PRIVATE -flto -mbulk-memory -mnontrapping-fptoint -msimd128)
-endforeach()
+endfunction()
+cairn_configure_for_wasm(cairn_objects)
 
 # Hashing is most of a root's time, so it alone is built for speed.
 get_target_property(small_sources cairn_objects SOURCES)
@@ -31,7 +28,6 @@ set_source_files_properties(${quick_sources} TARGET_DIRECTORY cairn_objects
   PROPERTIES COMPILE_OPTIONS -O2)
 set_source_files_properties(${small_sources} TARGET_DIRECTORY cairn_objects
   PROPERTIES COMPILE_OPTIONS "${for_size}")
-target_compile_options(cairn_binding PRIVATE ${for_size})
 
 # The binding marks its own exports.
 set(byte_interface world_new world_run world_blocks world_output world_free buf_alloc buf_free)
@@ -57,21 +53,35 @@ set(small_code
 set(link_options ${small_code} -enable-merge-functions -inline-threshold=-14800)
 list(TRANSFORM link_options PREPEND -Wl,-mllvm,)
 
-# The stack comes first, so that to overflow it would be a trap and not a write over data. It ends
-# below 1 MiB, where addresses take three bytes. linked.wasm has the names that a profiler shows.
-set(objects $<TARGET_OBJECTS:cairn_objects> $<TARGET_OBJECTS:cairn_binding>)
-add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/cairn.wasm
-  COMMAND ${LLVM_LINK} ${objects} -o whole.bc
-  COMMAND ${LLVM_OPT} whole.bc -o merged.bc -passes=${merging} -internalize-public-api-list=${kept}
-  COMMAND ${LLVM_OPT} merged.bc -o small.o -passes=default<Oz> ${small_code}
-  COMMAND ${CMAKE_C_COMPILER} --target=${CMAKE_C_COMPILER_TARGET} --sysroot=${CMAKE_SYSROOT}
-          small.o -o linked.wasm -nostartfiles ${link_options} ${exports}
-          -Wl,--no-entry,--stack-first,-z,stack-size=983040,--max-memory=4294967296
-  COMMAND ${WASM_OPT} linked.wasm -o ${PROJECT_BINARY_DIR}/cairn.wasm
-          --enable-bulk-memory --enable-nontrapping-float-to-int --enable-sign-ext --enable-simd
-          --strip-debug --strip-producers --strip-target-features
-          --low-memory-unused --zero-filled-memory --one-caller-inline-max-function-size=0
-          -Oz --dealign
-  DEPENDS cairn_objects cairn_binding ${objects}
-  COMMAND_EXPAND_LISTS VERBATIM)
-add_custom_target(module ALL DEPENDS ${PROJECT_BINARY_DIR}/cairn.wasm)
+# Builds NAME.wasm, with as much of the library as the exports of these files reach.
+# NAME-linked.wasm has the names that a profiler shows.
+function(cairn_add_module name)
+  add_library(${name}_binding OBJECT ${ARGN} ../world.c)
+  target_include_directories(${name}_binding PRIVATE ${PROJECT_SOURCE_DIR}/include)
+  target_compile_options(${name}_binding PRIVATE ${for_size})
+  cairn_configure_for_wasm(${name}_binding)
+
+  # The stack comes first, so that to overflow it would be a trap and not a write over data. It
+  # ends below 1 MiB, where addresses take three bytes.
+  set(objects $<TARGET_OBJECTS:cairn_objects> $<TARGET_OBJECTS:${name}_binding>)
+  add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/${name}.wasm
+    COMMAND ${LLVM_LINK} ${objects} -o ${name}-whole.bc
+    COMMAND ${LLVM_OPT} ${name}-whole.bc -o ${name}-merged.bc -passes=${merging}
+            -internalize-public-api-list=${kept}
+    COMMAND ${LLVM_OPT} ${name}-merged.bc -o ${name}-small.o -passes=default<Oz> ${small_code}
+    COMMAND ${CMAKE_C_COMPILER} --target=${CMAKE_C_COMPILER_TARGET} --sysroot=${CMAKE_SYSROOT}
+            ${name}-small.o -o ${name}-linked.wasm -nostartfiles
+            ${link_options} ${exports}
+            -Wl,--no-entry,--stack-first,-z,stack-size=983040,--max-memory=4294967296
+    COMMAND ${WASM_OPT} ${name}-linked.wasm -o ${PROJECT_BINARY_DIR}/${name}.wasm
+            --enable-bulk-memory --enable-nontrapping-float-to-int --enable-sign-ext --enable-simd
+            --strip-debug --strip-producers --strip-target-features
+            --low-memory-unused --zero-filled-memory --one-caller-inline-max-function-size=0
+            -Oz --dealign
+    DEPENDS cairn_objects ${name}_binding ${objects}
+    COMMAND_EXPAND_LISTS VERBATIM)
+  add_custom_target(${name}_module ALL DEPENDS ${PROJECT_BINARY_DIR}/${name}.wasm)
+endfunction()
+
+include(sources.cmake)
+cairn_add_module(cairn ${CAIRN_BINDING_SOURCES})
