@@ -100,7 +100,7 @@ static const struct group {
     {"flecs.units.Uri", CAIRN_KIND_STRING, "Hyperlink Image File"},
 
     {"sync", CAIRN_KIND_NONE, "Id"},
-    {"sync", CAIRN_KIND_BYTES, "Bytes"},
+    {"sync", CAIRN_KIND_BYTES, "Bytes Conflicts"},
     {"sync", CAIRN_KIND_BLOB, "Blob"},
 };
 
@@ -159,7 +159,7 @@ static const struct trait {
     {"flecs.core", "DontFragment", CAIRN_WITH, "Sparse"},
     {"flecs.core", "Transitive", CAIRN_WITH, "Traversable"},
     {"flecs.core", "Traversable", CAIRN_WITH, "Acyclic"},
-    {"sync", "Local", CAIRN_ON_INSTANTIATE, "DontInherit"},
+    {"sync", "Local Conflicts", CAIRN_ON_INSTANTIATE, "DontInherit"},
     {"sync", "Merge Sync", CAIRN_EXCLUSIVE, NULL},
     {"sync", "Merge Sync", CAIRN_PAIR_IS_TAG, NULL},
 };

@@ -213,6 +213,9 @@ bool cairn_cbor_next_link(cairn_cursor *in, cairn_cid *link);
 /* Checks and skips one whole value, and returns its bytes. */
 cairn_bytes cairn_cbor_read_value(cairn_cursor *in);
 
+/* The same for a value that has been checked before. It judges only the heads. */
+cairn_bytes cairn_cbor_skip_value(cairn_cursor *in);
+
 /* Fails if any input is left. Returns the cursor's status. */
 static inline cairn_status cairn_cbor_finish(cairn_cursor *in) {
     if (CAIRN_UNLIKELY(in->at != in->end)) {

@@ -300,6 +300,24 @@ bool cairn_cbor_next_link(cairn_cursor *in, cairn_cid *link) {
 
 /* ---- Whole values ---- */
 
+cairn_bytes cairn_cbor_skip_value(cairn_cursor *in) {
+    const uint8_t *start = in->at;
+    for (uint64_t left = 1; left && has_bytes(in, 1); left--) {
+        unsigned major = *in->at & MAJOR_MASK;
+        if (*in->at == CAIRN_CBOR_FLOAT) {
+            take(in, 1 + sizeof(double));
+        } else if (major == CAIRN_CBOR_BYTES || major == CAIRN_CBOR_TEXT) {
+            take(in, read_count(in, major));
+        } else {
+            uint64_t count = read_argument(in);
+            left += major == CAIRN_CBOR_TAG;
+            left += major == CAIRN_CBOR_LIST ? count : 0;
+            left += major == CAIRN_CBOR_MAP ? 2 * count : 0;
+        }
+    }
+    return cairn_bytes_at(start, in->status == CAIRN_OK ? (size_t)(in->at - start) : 0);
+}
+
 /* How much of a key an error quotes: whole characters, and few enough to leave room for more. */
 static int quoted_size(cairn_bytes key) {
     key.size = key.size < MAX_QUOTED_KEY_SIZE ? key.size : MAX_QUOTED_KEY_SIZE;

@@ -27,6 +27,9 @@ CAIRN_COLD static cairn_status refuse_get(cairn_status status, const cairn_cid *
         return CAIRN_FAIL_MEMORY(error);
     case CAIRN_ERROR_NOT_FOUND:
         return CAIRN_FAIL(error, status, "missing block %s", text);
+    case CAIRN_ERROR_DAMAGED:
+        cairn_error_set_damaged(error, cid);
+        return status;
     default:
         return CAIRN_FAIL(error, status, "the store could not read block %s", text);
     }

@@ -17,12 +17,12 @@ void cairn_steps_advance(cairn_steps *steps) {
         (void)cairn_cbor_read_list(&steps->in);
     }
     if (steps->layout->kind == CAIRN_KIND_MAP || cairn_steps_are_names(steps->layout)) {
-        steps->step = cairn_cbor_read_value(&steps->in);
+        steps->step = cairn_cbor_skip_value(&steps->in);
     } else {
         uint8_t *end = cairn_cbor_put_head(steps->index, CAIRN_CBOR_UNSIGNED, steps->next);
         steps->step = cairn_bytes_at(steps->index, (size_t)(end - steps->index));
     }
-    steps->value = cairn_cbor_read_value(&steps->in);
+    steps->value = cairn_cbor_skip_value(&steps->in);
     steps->next++;
 }
 
