@@ -16,6 +16,7 @@
 #include "cairn/layout.h"
 #include "cairn/lint.h"
 #include "cairn/math.h"
+#include "cairn/merge.h"
 #include "cairn/migration.h"
 #include "cairn/patch.h"
 #include "cairn/registry.h"

@@ -32,7 +32,7 @@ typedef bool filter_fn(const cairn_diff_candidate *candidate);
 
 /* ---- Who may be paired ---- */
 
-static bool looks_counted(const cairn_id *id) {
+bool cairn_id_looks_counted(const cairn_id *id) {
     return cairn_load_big_endian(id->bytes + sizeof *id / 2) >> COUNTER_BITS == 0;
 }
 
@@ -53,7 +53,7 @@ static bool has_replaceable_id(const cairn_diff_run *run, cairn_diff_side side,
         return false;
     }
     return side == CAIRN_DIFF_BEFORE && node->name.size ? is_derived_from_name(run, node)
-                                                        : !looks_counted(node->id);
+                                                        : !cairn_id_looks_counted(node->id);
 }
 
 static bool is_open(const cairn_diff_candidate *candidate) {

@@ -8,6 +8,9 @@
 
 #include "snapshot/diff/run.h"
 
+/* Whether the id seems to come from a world's counter. */
+bool cairn_id_looks_counted(const cairn_id *id);
+
 /* Gives partners to the met nodes that it is sure of. */
 cairn_status cairn_diff_pair(cairn_diff_run *run);
 

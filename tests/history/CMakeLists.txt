@@ -1,0 +1,1 @@
+cairn_add_test(three_way SOURCES fixture.c rows.c)
