@@ -11,6 +11,7 @@
 #include "cairn/desync.h"
 #include "cairn/diff.h"
 #include "cairn/ecs.h"
+#include "cairn/history.h"
 #include "cairn/host.h"
 #include "cairn/inspect.h"
 #include "cairn/layout.h"
