@@ -2,7 +2,7 @@
 # static. cairn::cairn_shared and cairn::cairn_static choose for themselves.
 #
 # find_package(cairn COMPONENTS formats) adds cairn::formats in the same three forms, and needs
-# json-c. The component archive adds cairn::archive, and needs zstd.
+# json-c, libcsv and toml++. The component archive adds cairn::archive, and needs zstd.
 
 function(cairn_add_default_target name)
   if(TARGET cairn::${name})
@@ -41,8 +41,8 @@ foreach(cairn_component IN LISTS cairn_FIND_COMPONENTS)
   endif()
   if(cairn_component STREQUAL "formats" AND
      EXISTS "${CMAKE_CURRENT_LIST_DIR}/cairn-formats-targets.cmake")
-    find_package(json-c CONFIG QUIET)
-    if(json-c_FOUND)
+    include("${CMAKE_CURRENT_LIST_DIR}/cairn-parsers.cmake")
+    if(TARGET cairn::parsers)
       include("${CMAKE_CURRENT_LIST_DIR}/cairn-formats-targets.cmake")
       cairn_add_default_target(formats)
       set(cairn_formats_FOUND TRUE)

@@ -15,7 +15,8 @@ function(cairn_install_library stem file)
 endfunction()
 
 cairn_install_library(cairn cairn)
-install(DIRECTORY include/cairn TYPE INCLUDE PATTERN archive.h EXCLUDE PATTERN json.h EXCLUDE)
+install(DIRECTORY include/cairn TYPE INCLUDE PATTERN archive.h EXCLUDE PATTERN json.h EXCLUDE
+        PATTERN aurora.h EXCLUDE PATTERN sheet.h EXCLUDE)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 
 if(CAIRN_BUILD_WORLD)
@@ -33,7 +34,9 @@ if(CAIRN_BUILD_ARCHIVE)
 endif()
 if(CAIRN_BUILD_FORMATS)
   cairn_install_library(cairn_formats cairn-formats)
-  install(FILES include/cairn/json.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/cairn)
+  install(FILES include/cairn/aurora.h include/cairn/json.h include/cairn/sheet.h
+          DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/cairn)
+  install(FILES cmake/cairn-parsers.cmake DESTINATION ${package_folder})
   # It finds libcairn beside itself, under any prefix.
   set_target_properties(cairn_formats_shared PROPERTIES
     INSTALL_RPATH $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>)

@@ -26,7 +26,10 @@ for task in "$@"; do
         ${CC:-cc} --version >/dev/null 2>&1 || missing="$missing gcc"
         program pkg-config pkg-config
         header stdlib.h libc6-dev
+        ${CXX:-c++} --version >/dev/null 2>&1 || missing="$missing g++"
         header json-c/json.h libjson-c-dev json-c
+        header csv.h libcsv-dev
+        pkg-config --exists tomlplusplus 2>/dev/null || missing="$missing libtomlplusplus-dev"
         header zstd.h libzstd-dev libzstd
         ;;
     bench)
@@ -37,7 +40,6 @@ for task in "$@"; do
         header cjson/cJSON.h libcjson-dev libcjson
         header zlib.h zlib1g-dev zlib
         header simde/simde-common.h libsimde-dev
-        ${CXX:-c++} --version >/dev/null 2>&1 || missing="$missing g++"
         program python3 python3
         program node nodejs
         program npm npm

@@ -45,7 +45,7 @@ cp "$checkout/examples/first_root.c" "$checkout/examples/quick_save.c" "$checkou
 
 dpkg-deb --extract "$dist"/cairn_*.deb package
 libraries=$(dirname "$(find "$work/package" -name libcairn.a)")
-for needed in libc6 libjson-c libzstd; do
+for needed in libc6 libcsv libtomlplusplus libjson-c libzstd; do
     dpkg-deb --field "$dist"/cairn_*.deb Depends | grep -q $needed || fail "Depends lacks $needed"
 done
 

@@ -18,7 +18,7 @@ BUILT_ON = {
     "ecs": {"base", "ipld", "schema", "host"},
     "script": {"base", "ipld", "schema", "host", "ecs"},
     "archive": {"base", "ipld", "schema", "host", "snapshot", "ecs"},
-    "formats": {"base", "ipld", "schema", "host", "snapshot"},
+    "formats": {"base", "ipld", "schema", "host", "snapshot", "history"},
     "umbrella": {"base", "ipld", "schema", "host", "snapshot", "history", "editor", "ecs", "script"},
 }
 
@@ -65,6 +65,8 @@ FOLDER_OF_PUBLIC_HEADER = {
     "script_writer.h": "script",
     "archive.h": "archive",
     "json.h": "formats",
+    "aurora.h": "formats",
+    "sheet.h": "formats",
     "cairn.h": "umbrella",
 }
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 HEADERS = Path(__file__).resolve().parents[2] / "include/cairn"
 ARCHIVE_HEADERS = {"archive.h"}
-FORMATS_HEADERS = {"json.h"}
+FORMATS_HEADERS = {"aurora.h", "json.h", "sheet.h"}
 
 # Functions whose results depend on their arguments alone, and are the same in every C library.
 PURE = re.compile(

@@ -320,6 +320,7 @@ static void spell_list(const cairn_loose_speller *speller, const cairn_layout *l
 
 void cairn_spell_saved(const cairn_loose_speller *speller, const cairn_layout *layout,
                        cairn_cursor *in, cairn_buffer *out) {
+    layout = cairn_layout_saved_as(layout);
     switch (layout->kind) {
     case CAIRN_KIND_STRUCT:
     case CAIRN_KIND_UNION:
@@ -332,6 +333,7 @@ void cairn_spell_saved(const cairn_loose_speller *speller, const cairn_layout *l
         spell_entries(speller, layout, in, out);
         break;
     case CAIRN_KIND_ANY:
+    case CAIRN_KIND_CUSTOM:
         spell_any(speller, in, out);
         break;
     default:
