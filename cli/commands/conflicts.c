@@ -1,0 +1,150 @@
+/* cairn conflicts and cairn resolve: settling what a merge left open. */
+#include "view/conflicts.h"
+#include "command.h"
+#include "merging.h"
+#include "nearest.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct conflicted {
+    cairn_store *store;
+    cairn_cid root;
+    cairn_conflicts *conflicts;
+} conflicted;
+
+/* Reads the first operand. Either way, close_source must follow. */
+static bool open_source(conflicted *self, const arguments *given) {
+    arguments first = *given;
+    first.operands.count = 1;
+    inputs files = {0};
+    *self = (conflicted){.store = merging_new_store()};
+    if (self->store && inputs_read(&files, &first) &&
+        merging_load(self->store, files.prelude, files.sources.items, NULL, &self->root)) {
+        self->conflicts = merging_find_conflicts(self->store, &self->root);
+    }
+    inputs_free(&files);
+    return self->conflicts != NULL;
+}
+
+static void close_source(conflicted *self) {
+    cairn_conflicts_free(self->conflicts);
+    cairn_memory_store_free(self->store);
+}
+
+static outcome run_conflicts(const arguments *given) {
+    conflicted source;
+    outcome result = OUTCOME_ERROR;
+    if (open_source(&source, given)) {
+        view_print_conflicts(source.conflicts, arguments_have(given, OPTION_JSON));
+        result = cairn_conflicts_count(source.conflicts) ? OUTCOME_FOUND : OUTCOME_OK;
+    }
+    close_source(&source);
+    return result;
+}
+
+static bool choose_resolution(const char *name, cairn_resolution *resolution) {
+    if (!name) {
+        report("say which value stays: --take live or --take other");
+        return false;
+    }
+    *resolution = strcmp(name, "live") == 0 ? CAIRN_RESOLVE_KEEP_LIVE : CAIRN_RESOLVE_TAKE_OTHER;
+    if (*resolution == CAIRN_RESOLVE_KEEP_LIVE || strcmp(name, "other") == 0) {
+        return true;
+    }
+    report_unknown("value for --take", name, NULL, "it is live or other");
+    return false;
+}
+
+/* "ship" names every conflict of that entity, and "ship:Position" those within that part. */
+static bool is_named(const cairn_merge_conflict *conflict, const char *name, text *place) {
+    place->size = 0;
+    text_add_format(place, "%s:", conflict->path);
+    size_t field_start = place->size;
+    view_add_conflict_field(place, conflict);
+    size_t size = strlen(name);
+    return strcmp(name, conflict->path) == 0 ||
+           (size > field_start && strncmp(text_string(place), name, size) == 0 &&
+            strchr(".[", place->data[size]));
+}
+
+static bool mark_named(const cairn_conflicts *conflicts, const char *name, cairn_resolution choice,
+                       cairn_resolution *resolutions) {
+    bool is_number = *name && !name[strspn(name, "0123456789")];
+    unsigned long long number = is_number ? strtoull(name, NULL, 10) : 0;
+    nearest search = {.typed = name};
+    text place = {0};
+    bool is_found = false;
+    for (size_t i = 0; i < cairn_conflicts_count(conflicts); i++) {
+        const cairn_merge_conflict *conflict = cairn_conflicts_at(conflicts, i);
+        if (is_number ? number == i + 1 : is_named(conflict, name, &place)) {
+            resolutions[i] = choice;
+            is_found = true;
+        }
+        nearest_offer(&search, conflict->path);
+    }
+    if (!is_found) {
+        report_unknown("conflict", name, search.best, "'cairn conflicts' lists them");
+    }
+    text_free(&place);
+    return is_found;
+}
+
+static bool resolve(conflicted *source, words operands, cairn_resolution choice) {
+    size_t count = cairn_conflicts_count(source->conflicts);
+    cairn_resolution *resolutions = resize_or_exit(NULL, count, sizeof *resolutions);
+    for (size_t i = 0; i < count; i++) {
+        resolutions[i] = operands.count > 1 ? CAIRN_RESOLVE_LATER : choice;
+    }
+    bool ok = true;
+    for (size_t i = 1; ok && i < operands.count; i++) {
+        ok = mark_named(source->conflicts, operands.items[i], choice, resolutions);
+    }
+    cairn_error error;
+    ok = ok && merging_succeeded(cairn_conflicts_resolve(source->conflicts, source->store,
+                                                         resolutions, &source->root, &error),
+                                 &error, operands.items[0]);
+    free(resolutions);
+    return ok;
+}
+
+static outcome run_resolve(const arguments *given) {
+    conflicted source = {0};
+    cairn_resolution choice;
+    output target;
+    outcome result = OUTCOME_ERROR;
+    if (choose_resolution(arguments_value(given, OPTION_TAKE), &choice) &&
+        output_choose(&target, given) && open_source(&source, given) &&
+        resolve(&source, given->operands, choice)) {
+        result = merging_save(source.store, &source.root, &target, NULL);
+    }
+    close_source(&source);
+    return result;
+}
+
+const command conflicts_command = {
+    .name = "conflicts",
+    .usage = "SOURCE [--json]",
+    .summary = "list the conflicts that merges left in a world",
+    .details = "Prints each conflict with its number, its kind, its place, the value that is live\n"
+               "and the other one. Exits 1 if there are any.",
+    .example = "cairn conflicts merged.car",
+    .options = TAKES(OPTION_JSON) | TAKES(OPTION_WITH) | TAKES(OPTION_FORMAT),
+    .min_operands = 1,
+    .max_operands = 1,
+    .run = run_conflicts};
+
+const command resolve_command = {
+    .name = "resolve",
+    .usage = "SOURCE [CONFLICT]... --take live|other [-o OUT]",
+    .summary = "settle conflicts",
+    .details = "Keeps the live value of each conflict, or takes the other, and prints the root\n"
+               "CID. With -o it also saves the world. A CONFLICT is a number from 'cairn\n"
+               "conflicts', an entity's path, or PATH:FIELD; with none, all are meant. Exits 1 if\n"
+               "some remain.",
+    .example = "cairn resolve merged.car --take other -o merged.car",
+    .options = TAKES(OPTION_TAKE) | TAKES(OPTION_OUTPUT) | TAKES(OPTION_FORCE) |
+               TAKES(OPTION_WITH) | TAKES(OPTION_FORMAT),
+    .min_operands = 1,
+    .max_operands = SIZE_MAX,
+    .run = run_resolve};

@@ -1,0 +1,173 @@
+/* git's merge driver. It leaves its result in our side's file, and any status but 0 is a conflict.
+ */
+#include "git/git.h"
+#include "git/program.h"
+#include "git/revision.h"
+#include "merging.h"
+#include "platform.h"
+#include "view/conflicts.h"
+#include "view/view.h"
+
+#include <string.h>
+
+typedef struct driver {
+    const char *const *copies; /* By version. */
+    const char *path;
+    const char *marker_size;
+    revision sides[VERSION_COUNT];
+    cairn_store *store;
+    cairn_cid roots[VERSION_COUNT];
+    cairn_cid merged;
+} driver;
+
+/* `git merge` names the other commit in the environment. A rebase or a cherry-pick does not. */
+static void find_commits(driver *self) {
+    text theirs = {0};
+    text base = {0};
+    if (self->sides[VERSION_OURS].file.format == &script_format &&
+        platform_find_variable("GITHEAD_", &theirs) &&
+        git_ask(GIT("merge-base", "HEAD", text_string(&theirs)), &base)) {
+        revision_try_commit(&self->sides[VERSION_BASE], git_answer(&base));
+        revision_try_commit(&self->sides[VERSION_OURS], "HEAD");
+        revision_try_commit(&self->sides[VERSION_THEIRS], text_string(&theirs));
+    }
+    text_free(&theirs);
+    text_free(&base);
+}
+
+static bool merge_worlds(driver *self) {
+    static const char *const names[] = {"the common ancestor's", "our", "their"};
+    find_commits(self);
+    for (version i = 0; i < VERSION_COUNT; i++) {
+        if (!revision_load(&self->sides[i], self->store, &self->roots[i])) {
+            report("%s version of %s does not load, so it cannot be merged by entity", names[i],
+                   self->path);
+            return false;
+        }
+    }
+    cairn_error error;
+    return merging_succeeded(cairn_merge(self->store, &self->roots[VERSION_BASE],
+                                         &self->roots[VERSION_OURS], &self->roots[VERSION_THEIRS],
+                                         NULL, &self->merged, &error),
+                             &error, self->path);
+}
+
+static outcome rewrite(driver *self) {
+    const input *model = &self->sides[VERSION_OURS].file;
+    model = model->contents.size ? model : &self->sides[VERSION_THEIRS].file;
+    output target = {
+        .path = self->copies[VERSION_OURS], .format = model->format, .hides_root = true};
+    if (!merge_worlds(self)) {
+        return OUTCOME_ERROR;
+    }
+    if (!target.format->save) {
+        report("cannot merge %s: Cairn reads its format, %s, but does not write it", self->path,
+               target.format->name);
+        return OUTCOME_ERROR;
+    }
+    return merging_save(self->store, &self->merged, &target, self->path);
+}
+
+/* Returns the number of clashes, or -1 after a report. */
+static int leave_line_merge(const driver *self, text *merged) {
+    int clashes = git_merge_lines(self->copies, self->marker_size, merged);
+    if (clashes < 0) {
+        return clashes;
+    }
+    staged_file staged;
+    cairn_bytes contents = {(const uint8_t *)merged->data, merged->size};
+    int failure = platform_stage_file(self->copies[VERSION_OURS], contents, &staged);
+    failure = failure ? failure : platform_finish_file(&staged, true);
+    if (failure) {
+        report("cannot write %s: %s", self->copies[VERSION_OURS], strerror(failure));
+    }
+    return failure ? -1 : clashes;
+}
+
+static void report_changes(const driver *self, const cairn_cid *before, const cairn_cid *after) {
+    cairn_diff_desc desc = CAIRN_DESC(cairn_diff_desc, .find_all_paths = true);
+    cairn_diff *diff = NULL;
+    cairn_error error;
+    text lines = {0};
+    text name = {0};
+    if (merging_succeeded(cairn_diff_new(self->store, before, after, &desc, &diff, &error), &error,
+                          self->path)) {
+        for (size_t i = 0; i < cairn_diff_count(diff); i++) {
+            view_add_change(&lines, cairn_diff_change(diff, i), &name);
+        }
+        fputs(lines.size ? text_string(&lines) : "(nothing)\n", stderr);
+    }
+    text_free(&lines);
+    text_free(&name);
+    cairn_diff_free(diff);
+}
+
+/* Says what is wrong with the merge by lines, if anything, given the merge by entity. */
+static outcome judge(driver *self, revision *by_lines, bool has_markers) {
+    cairn_conflicts *conflicts = merging_find_conflicts(self->store, &self->merged);
+    if (!conflicts) {
+        return OUTCOME_ERROR;
+    }
+    size_t conflict_count = cairn_conflicts_count(conflicts);
+    view_report_conflicts(conflicts);
+    cairn_conflicts_free(conflicts);
+    cairn_cid root;
+    if (conflict_count) {
+        report("%s is written by hand, so it holds git's merge by lines; settle the above in it",
+               self->path);
+    } else if (has_markers || !revision_load(by_lines, self->store, &root)) {
+        report("git's merge of the lines of %s %s, though no entities conflict. Our version needs "
+               "these changes:",
+               self->path, has_markers ? "has conflict markers" : "does not run");
+        report_changes(self, &self->roots[VERSION_OURS], &self->merged);
+    } else if (memcmp(&root, &self->merged, sizeof root) != 0) {
+        report("git's merge of the lines of %s runs, but not to the world that the two sides' "
+               "edits make. That needs these changes:",
+               self->path);
+        report_changes(self, &root, &self->merged);
+    } else {
+        return OUTCOME_OK;
+    }
+    return OUTCOME_FOUND;
+}
+
+/* Writing the script anew would lose its comments and templates. */
+static outcome merge_lines(driver *self, bool is_world) {
+    revision by_lines = {.file = {.name = self->path, .format = &script_format},
+                         .merged_from = self->sides};
+    int clashes = leave_line_merge(self, &by_lines.file.contents);
+    outcome result = clashes ? OUTCOME_FOUND : OUTCOME_OK;
+    if (clashes < 0) {
+        result = OUTCOME_ERROR;
+    } else if (is_world) {
+        result = merge_worlds(self) ? judge(self, &by_lines, clashes > 0) : OUTCOME_FOUND;
+    }
+    revision_free(&by_lines);
+    return result;
+}
+
+outcome git_merge(const arguments *given) {
+    words operands = given->operands;
+    driver self = {.copies = operands.items,
+                   .path = operands.items[VERSION_COUNT],
+                   .marker_size = operands.count > 4 ? operands.items[4] : "7",
+                   .store = merging_new_store()};
+    bool ok = self.store != NULL;
+    bool is_world = false;
+    bool is_by_hand = false;
+    for (version i = 0; ok && i < VERSION_COUNT; i++) {
+        ok = revision_read(&self.sides[i], self.copies[i], self.path);
+        is_world = is_world || (ok && revision_is_world(&self.sides[i]));
+        is_by_hand =
+            is_by_hand || (ok && i != VERSION_BASE && revision_is_written_by_hand(&self.sides[i]));
+    }
+    outcome result = OUTCOME_ERROR;
+    if (ok) {
+        result = is_world && !is_by_hand ? rewrite(&self) : merge_lines(&self, is_world);
+    }
+    for (version i = 0; i < VERSION_COUNT; i++) {
+        revision_free(&self.sides[i]);
+    }
+    cairn_memory_store_free(self.store);
+    return result;
+}
