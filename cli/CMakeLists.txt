@@ -6,6 +6,7 @@ add_executable(cairn_cli
   commands/check.c
   commands/compare.c
   commands/diff.c
+  commands/export.c
   commands/ids.c
   commands/lint.c
   commands/migrate.c
@@ -16,11 +17,14 @@ add_executable(cairn_cli
   format.c
   input.c
   main.c
+  manifest_format.c
+  names.c
   nearest.c
   output.c
   platform.c
   recognise.c
   report.c
+  sheet_format.c
   source.c
   text.c
   types.c

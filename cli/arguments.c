@@ -28,6 +28,20 @@ static const option_rule rules[OPTION_COUNT] = {
     [OPTION_RULES] = {"--rules", NULL, "FILE", "the migration rules", false},
     [OPTION_UNKNOWN] = {"--unknown", NULL, "CHOICE",
                         "keep, refuse or drop the types that TYPES lacks", false},
+    [OPTION_COLUMN] = {"--column", NULL, "NAME", "only this type, tag or member; repeatable", true},
+    [OPTION_SEPARATOR] = {"--separator", NULL, "NAME",
+                          "comma, tab, or semicolon with decimal commas", false},
+    [OPTION_TABLES] = {"--tables", NULL, "NAME", "the format of a manifest's tables: csv or json",
+                       false},
+    [OPTION_FILES] = {"--files", NULL, NULL, "put each table in a file beside the manifest", true},
+    [OPTION_SPREADSHEET] = {"--spreadsheet", NULL, NULL, "write long numbers in a manifest as text",
+                            true},
+    [OPTION_SEGMENT] = {"--segment", NULL, "NAME", "the manifest's name, by which others need it",
+                        false},
+    [OPTION_NEEDS] = {"--needs", NULL, "NAME", "a segment to be loaded with this one; repeatable",
+                      true},
+    [OPTION_NAMES] = {"--names", NULL, "FILE", "what manifests and sheets call types and members",
+                      false},
     [OPTION_WITH] = {"--with", NULL, "FILE", "run this script first, for its types; repeatable",
                      true},
     [OPTION_ROOT] = {"--root", NULL, "PATH", "take only this entity and those below; repeatable",
@@ -124,9 +138,13 @@ void arguments_free(arguments *parsed) {
     }
 }
 
-bool arguments_are_among(const arguments *parsed, unsigned taken) {
+static bool is_among(option wanted, uint64_t taken) {
+    return taken & TAKES(wanted == OPTION_NAMES ? OPTION_WITH : wanted);
+}
+
+bool arguments_are_among(const arguments *parsed, uint64_t taken) {
     for (option i = 0; i < OPTION_COUNT; i++) {
-        if (arguments_have(parsed, i) && !(taken & TAKES(i))) {
+        if (arguments_have(parsed, i) && !is_among(i, taken)) {
             report("%s does not take %s; see 'cairn help %s'", parsed->command, rules[i].name,
                    parsed->command);
             return false;
@@ -143,10 +161,10 @@ const char *arguments_value(const arguments *parsed, option wanted) {
     return arguments_have(parsed, wanted) ? parsed->options[wanted].items[0] : NULL;
 }
 
-void arguments_print_help(unsigned taken) {
+void arguments_print_help(uint64_t taken) {
     for (option i = 0; i < OPTION_COUNT; i++) {
         const option_rule *rule = &rules[i];
-        if (taken & TAKES(i)) {
+        if (is_among(i, taken)) {
             char usage[64];
             snprintf(usage, sizeof usage, "%s%s%s %s", rule->short_name ? rule->short_name : "",
                      rule->short_name ? ", " : "", rule->name, rule->value ? rule->value : "");

@@ -15,7 +15,15 @@ typedef enum option {
     OPTION_TAKE,
     OPTION_RULES,
     OPTION_UNKNOWN,
+    OPTION_COLUMN,
+    OPTION_SEPARATOR,
+    OPTION_TABLES,
+    OPTION_FILES,
+    OPTION_SPREADSHEET,
+    OPTION_SEGMENT,
+    OPTION_NEEDS,
     OPTION_WITH,
+    OPTION_NAMES,
     OPTION_ROOT,
     OPTION_TAGGED,
     OPTION_STRICT,
@@ -25,8 +33,8 @@ typedef enum option {
     OPTION_COUNT
 } option;
 
-/* A set of options is a sum of these. */
-#define TAKES(name) (1U << (name))
+/* A set of options is a sum of these. One that has --with has --names too. */
+#define TAKES(name) (UINT64_C(1) << (name))
 
 typedef struct words {
     const char **items;
@@ -45,7 +53,7 @@ bool arguments_parse(arguments *parsed, int count, char **values);
 void arguments_free(arguments *parsed);
 
 /* Reports an option that was given and is not in the set, and returns false. */
-bool arguments_are_among(const arguments *parsed, unsigned taken);
+bool arguments_are_among(const arguments *parsed, uint64_t taken);
 
 bool arguments_have(const arguments *parsed, option wanted);
 
@@ -53,6 +61,6 @@ bool arguments_have(const arguments *parsed, option wanted);
 const char *arguments_value(const arguments *parsed, option wanted);
 
 /* Prints a line of help for each option in the set. */
-void arguments_print_help(unsigned taken);
+void arguments_print_help(uint64_t taken);
 
 #endif

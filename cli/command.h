@@ -11,7 +11,7 @@ typedef struct command {
     const char *summary; /* One line, for the list of commands. */
     const char *details;
     const char *example;
-    unsigned options;
+    uint64_t options;
     size_t min_operands;
     size_t max_operands;
     outcome (*run)(const arguments *given);
@@ -21,6 +21,7 @@ extern const command snapshot_command;
 extern const command show_command;
 extern const command diff_command;
 extern const command apply_command;
+extern const command export_command;
 extern const command check_command;
 extern const command lint_command;
 extern const command ids_command;

@@ -3,9 +3,11 @@
 
 #include "archive_format.h"
 #include "chunks.h"
+#include "manifest_format.h"
 #include "nearest.h"
 #include "recognise.h"
 #include "report.h"
+#include "sheet_format.h"
 
 #include "cairn/json.h"
 #include "cairn/script_writer.h"
@@ -97,19 +99,33 @@ static cairn_status save_script(const cairn_host *host, const cairn_selection *s
     return status == CAIRN_OK ? cairn_script_write(host, selection, file, error) : status;
 }
 
-const format car_format = {"car", ".car", true, recognise_car, unpack_car, save_car, NULL};
-static const format cbor_format = {"cbor",      ".cbor",   true, recognise_cbor,
-                                   unpack_cbor, save_cbor, NULL};
-static const format json_format = {"json",      ".json",   false, recognise_json,
-                                   unpack_json, save_json, NULL};
-const format script_format = {"flecs", ".flecs", false, recognise_script, NULL, save_script, NULL};
+const format car_format = {.name = "car",
+                           .extension = ".car",
+                           .is_binary = true,
+                           .recognise = recognise_car,
+                           .unpack = unpack_car,
+                           .save = save_car};
+static const format cbor_format = {.name = "cbor",
+                                   .extension = ".cbor",
+                                   .is_binary = true,
+                                   .recognise = recognise_cbor,
+                                   .unpack = unpack_cbor,
+                                   .save = save_cbor};
+static const format json_format = {.name = "json",
+                                   .extension = ".json",
+                                   .recognise = recognise_json,
+                                   .unpack = unpack_json,
+                                   .save = save_json};
+const format script_format = {
+    .name = "flecs", .extension = ".flecs", .recognise = recognise_script, .save = save_script};
 
 const format patch_format = {
     .name = "patch", .is_binary = true, .recognise = recognise_patch, .unpack = unpack_patch};
 
 /* Of two that a file is equally like, the earlier wins. */
-static const format *const formats[] = {&archive_format, &car_format, &cbor_format, &json_format,
-                                        &script_format};
+static const format *const formats[] = {&archive_format, &car_format,         &cbor_format,
+                                        &json_format,    &aurora_json_format, &aurora_format,
+                                        &csv_format,     &tsv_format,         &script_format};
 
 const format *format_named(const char *name) {
     nearest search = {.typed = name};
@@ -121,7 +137,8 @@ const format *format_named(const char *name) {
         }
         nearest_offer(&search, formats[i]->name);
     }
-    report_unknown("format", name, search.best, "use archive, car, cbor, json or flecs");
+    report_unknown("format", name, search.best,
+                   "use archive, car, cbor, json, flecs, aurora, aurora-json, csv or tsv");
     return NULL;
 }
 
@@ -136,7 +153,7 @@ static bool equals_in_lower_case(const char *mixed, const char *lower) {
 const format *format_of_path(const char *path) {
     const char *extension = strrchr(path, '.');
     for (size_t i = 0; extension && i < COUNT_OF(formats); i++) {
-        if (equals_in_lower_case(extension, formats[i]->extension)) {
+        if (formats[i]->extension && equals_in_lower_case(extension, formats[i]->extension)) {
             return formats[i];
         }
     }

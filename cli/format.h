@@ -19,11 +19,14 @@ typedef struct load_request {
     cairn_bytes file;
     const cairn_rule_desc *rules;
     cairn_cid *root; /* NULL, or all zero. It gets the root that the file states, if it has one. */
+    /* The same file and, if it is a manifest, those that follow it and load along with it. */
+    const struct input *inputs;
+    size_t input_count;
 } load_request;
 
 typedef struct format {
     const char *name;
-    const char *extension;
+    const char *extension; /* NULL if it has none of its own. */
     bool is_binary;
     likeness (*recognise)(cairn_bytes file);
 
@@ -38,6 +41,9 @@ typedef struct format {
 
     /* For a format that goes straight into a world. */
     cairn_status (*load)(const load_request *request, cairn_error *error);
+
+    /* Whether the file leaves its types to --with, as a script does. NULL if no file does. */
+    bool (*needs_types)(cairn_bytes file);
 } format;
 
 extern const format car_format;

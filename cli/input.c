@@ -2,6 +2,7 @@
 #include "input.h"
 
 #include "dialect.h"
+#include "names.h"
 #include "report.h"
 
 #include <errno.h>
@@ -58,7 +59,8 @@ static bool read_input(input *file, const char *path, const format *stated) {
     }
     file->format = stated ? stated : format_of_file(path, input_bytes(file));
     if (!file->format) {
-        report("%s is neither a script nor a snapshot (archive, CAR, CBOR or JSON)", file->name);
+        report("%s is neither a script nor a snapshot (archive, CAR, CBOR, JSON or Aurora)",
+               file->name);
     }
     return file->format != NULL;
 }
@@ -108,13 +110,15 @@ bool inputs_read(inputs *files, const arguments *given) {
     *files = (inputs){0};
     words prelude = given->options[OPTION_WITH];
     if (count_standard_inputs(prelude) + count_standard_inputs(given->operands) +
-            count_standard_inputs(given->options[OPTION_RULES]) >
+            count_standard_inputs(given->options[OPTION_RULES]) +
+            count_standard_inputs(given->options[OPTION_NAMES]) >
         1) {
         report("standard input (-) can be read only once");
         return false;
     }
     const format *stated = NULL;
-    return find_stated_format(given, &stated) && read_list(&files->prelude, prelude, NULL) &&
+    return find_stated_format(given, &stated) && names_read(given) &&
+           read_list(&files->prelude, prelude, NULL) &&
            inputs_are_scripts(files->prelude, "--with") &&
            read_list(&files->sources, given->operands, stated) &&
            (!arguments_have(given, OPTION_STRICT) || keep_to_dialect(files));

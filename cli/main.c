@@ -16,9 +16,10 @@ static const command help_command = {.name = "help",
                                      .max_operands = 1,
                                      .run = run_help};
 
-static const command *const commands[] = {
-    &snapshot_command, &show_command, &diff_command,    &apply_command,   &check_command,
-    &lint_command,     &ids_command,  &compare_command, &migrate_command, &help_command};
+static const command *const commands[] = {&snapshot_command, &show_command,   &diff_command,
+                                          &apply_command,    &export_command, &check_command,
+                                          &lint_command,     &ids_command,    &compare_command,
+                                          &migrate_command,  &help_command};
 
 /* NULL, after a report, if there is none. */
 static const command *find_command(const char *name) {
@@ -43,8 +44,8 @@ static void print_overview(FILE *stream) {
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
         fprintf(stream, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
     }
-    fputs("\nA SOURCE is a Flecs script or a snapshot file (.cairn, .car, .cbor, .json); - is\n"
-          "standard input. Any error exits 2 and leaves every file as it was.\n\n"
+    fputs("\nA SOURCE is a Flecs script or a snapshot file (.cairn, .car, .cbor, .json, .toml);\n"
+          "- is standard input. Any error exits 2 and leaves every file as it was.\n\n"
           "Example:\n"
           "  cairn snapshot scene.flecs -o scene.car\n"
           "  cairn diff scene.car scene.flecs\n",

@@ -2,11 +2,13 @@
 #include "output.h"
 
 #include "console.h"
+#include "manifest_format.h"
 #include "platform.h"
 #include "report.h"
 
 #include "cairn/script_writer.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 bool output_is_standard(const output *target) {
@@ -50,8 +52,8 @@ bool output_choose(output *target, const arguments *given) {
         return false;
     }
     if (!target->format) {
-        report("cannot tell the format of %s; end it in .cairn, .car, .cbor, .json or .flecs, "
-               "or use --format",
+        report("cannot tell the format of %s; end it in .cairn, .car, .cbor, .json, .toml or "
+               ".flecs, or use --format",
                target->path);
         return false;
     }
@@ -79,20 +81,43 @@ static bool write_standard_output(cairn_bytes contents, const cairn_cid *root) {
     return true;
 }
 
-/* The root is printed before the rename, so that failing to print it also leaves the old file. */
-static bool write_file(const char *path, cairn_bytes contents, const cairn_cid *root) {
-    staged_file staged;
-    bool is_printed = false;
-    int failure = platform_stage_file(path, contents, &staged);
-    if (!failure) {
-        print_root(stdout, root);
-        is_printed = console_flush();
-        failure = platform_finish_file(&staged, is_printed);
-    }
+static bool is_written(const char *path, int failure) {
     if (failure) {
         report("cannot write %s: %s", path, strerror(failure));
     }
-    return is_printed && !failure;
+    return !failure;
+}
+
+/* The root is printed before any rename, so that failing to print it also leaves the old files. */
+bool output_write(const output *target, cairn_bytes contents, const cairn_cid *root,
+                  output_file *others, size_t other_count) {
+    if (output_is_standard(target)) {
+        return write_standard_output(contents, root);
+    }
+    staged_file *staged = resize_or_exit(NULL, other_count + 1, sizeof *staged);
+    size_t count = 0;
+    bool ok = true;
+    for (; ok && count < other_count; count += ok) {
+        const char *path = text_string(&others[count].path);
+        const text *own = &others[count].contents;
+        ok = is_written(
+            path, platform_stage_file(path, (cairn_bytes){(const uint8_t *)own->data, own->size},
+                                      &staged[count]));
+    }
+    if (ok) {
+        ok = is_written(target->path, platform_stage_file(target->path, contents, &staged[count]));
+        count += ok;
+    }
+    if (ok) {
+        print_root(stdout, target->hides_root ? NULL : root);
+        ok = console_flush();
+    }
+    for (size_t i = 0; i < count; i++) {
+        const char *path = i < other_count ? text_string(&others[i].path) : target->path;
+        ok = is_written(path, platform_finish_file(&staged[i], ok)) && ok;
+    }
+    free(staged);
+    return ok;
 }
 
 bool output_save(const output *target, const cairn_host *host, const cairn_selection *selection) {
@@ -107,10 +132,8 @@ bool output_save(const output *target, const cairn_host *host, const cairn_selec
         report_error(&error, NULL);
     } else if (!target->path) {
         print_root(stdout, &root);
-    } else if (output_is_standard(target)) {
-        ok = write_standard_output(contents, &root);
     } else {
-        ok = write_file(target->path, contents, target->hides_root ? NULL : &root);
+        ok = output_write(target, contents, &root, NULL, 0);
     }
     cairn_buffer_free(&file);
     return ok;
@@ -118,7 +141,14 @@ bool output_save(const output *target, const cairn_host *host, const cairn_selec
 
 bool output_choose_patch(output *target, const arguments *given) {
     *target = (output){.path = arguments_value(given, OPTION_OUTPUT), .format = &patch_format};
-    if (target->path && format_of_path(target->path) == &script_format) {
+    const char *name = target->path ? arguments_value(given, OPTION_FORMAT) : NULL;
+    const format *implied = target->path ? format_of_path(target->path) : NULL;
+    const format *wanted = name ? format_named(name) : implied;
+    if (name && !wanted) {
+        return false;
+    }
+    target->format = format_is_manifest(wanted) ? wanted : target->format;
+    if (implied == &script_format) {
         report("cannot write %s: a patch is not a script", target->path);
         return false;
     }
@@ -129,7 +159,7 @@ bool output_choose_patch(output *target, const arguments *given) {
             return false;
         }
     }
-    if (output_is_standard(target) && platform_is_terminal(stdout)) {
+    if (output_is_standard(target) && target->format->is_binary && platform_is_terminal(stdout)) {
         report("a patch is binary; redirect standard output");
         return false;
     }
@@ -137,6 +167,5 @@ bool output_choose_patch(output *target, const arguments *given) {
 }
 
 bool output_save_patch(const output *target, cairn_bytes patch) {
-    return output_is_standard(target) ? write_standard_output(patch, NULL)
-                                      : write_file(target->path, patch, NULL);
+    return output_write(target, patch, NULL, NULL, 0);
 }

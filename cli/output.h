@@ -19,7 +19,18 @@ bool output_choose(output *target, const arguments *given);
 /* Writes the file, if there is one, and prints the root. */
 bool output_save(const output *target, const cairn_host *host, const cairn_selection *selection);
 
-/* The same two for a patch, whose file may have any name but a script's. */
+typedef struct output_file {
+    text path;
+    text contents;
+} output_file;
+
+/* The same for bytes that are ready, with files that belong to them. None is put in its place until
+ * all are on disk. */
+bool output_write(const output *target, cairn_bytes contents, const cairn_cid *root,
+                  output_file *others, size_t other_count);
+
+/* The first two for a patch, whose file may have any name but a script's. It is binary unless that
+ * name or --format is a manifest's. */
 bool output_choose_patch(output *target, const arguments *given);
 bool output_save_patch(const output *target, cairn_bytes patch);
 

@@ -3,10 +3,12 @@
 
 #include "text.h"
 
+#include <ctype.h>
 #include <string.h>
 
 enum {
-    SAMPLE_SIZE = 256
+    SAMPLE_SIZE = 256,
+    MAX_TITLE_LINES = 100
 };
 
 /* The length of the header, then the start of `{roots: [link], version: 1}`. */
@@ -108,4 +110,88 @@ likeness recognise_json(cairn_bytes file) {
 
 likeness recognise_script(cairn_bytes file) {
     return is_text(file) || has_utf16_mark(file) ? LIKENESS_LIKELY : LIKENESS_POSSIBLE;
+}
+
+/* ---- Manifests and sheets ---- */
+
+static bool starts_with(const char *line, const char *start) {
+    return strncmp(line, start, strlen(start)) == 0;
+}
+
+/* Takes a line that is not blank off the front of the file, and gives its first ASCII characters in
+ * lower case, less spaces and quotes. False at the end. */
+static bool take_line(cairn_bytes *file, char line[SAMPLE_SIZE]) {
+    size_t size = 0;
+    for (; file->size && !(size && (*file->data == '\n' || *file->data == '\r'));
+         file->data++, file->size--) {
+        uint8_t byte = *file->data;
+        bool is_kept = byte > ' ' ? byte < 0x80 && byte != '"' : byte == '\t' && size;
+        if (is_kept && size < SAMPLE_SIZE - 1) {
+            line[size++] = (char)tolower(byte);
+        }
+    }
+    line[size] = '\0';
+    return size != 0;
+}
+
+/* No script starts with the heading of a table, so that decides. Only keys may come before it. */
+likeness recognise_toml_manifest(cairn_bytes file) {
+    char line[SAMPLE_SIZE];
+    bool is_first = true;
+    while (take_line(&file, line)) {
+        const char *rest = line + strspn(line, "abcdefghijklmnopqrstuvwxyz0123456789_-.\t");
+        const char *name = line + strspn(line, "[");
+        if (line[0] == '[') {
+            return starts_with(name, "world") || starts_with(name, "metadata") ? LIKENESS_CERTAIN
+                                                                               : LIKENESS_POSSIBLE;
+        }
+        if (line[0] != '#' && *rest != '=') {
+            return is_first ? LIKENESS_NONE : LIKENESS_POSSIBLE;
+        }
+        is_first = false;
+    }
+    return LIKENESS_POSSIBLE;
+}
+
+likeness recognise_json_manifest(cairn_bytes file) {
+    char sample[SAMPLE_SIZE];
+    sample_ascii(file, sample);
+    bool has_key = starts_with(sample, "{\"metadata\":") || strstr(sample, "\"world\":{");
+    return starts_with(sample, "{\"") && has_key ? LIKENESS_CERTAIN : LIKENESS_NONE;
+}
+
+bool manifest_lacks_layouts(cairn_bytes file) {
+    text squeezed = {0};
+    for (size_t i = 0; i < file.size; i++) {
+        text_add_bytes(&squeezed, &file.data[i], file.data[i] > ' ');
+    }
+    const char *all = text_string(&squeezed);
+    bool has = strstr(all, "[metadata.cairn.layouts]") || strstr(all, ",\"layouts\":{");
+    text_free(&squeezed);
+    return !has;
+}
+
+static bool has_field(const char *line, const char *name) {
+    for (const char *field = line; *field; field += *field != '\0') {
+        size_t size = strcspn(field, ",;|\t");
+        if (size == strlen(name) && starts_with(field, name)) {
+            return true;
+        }
+        field += size;
+    }
+    return false;
+}
+
+/* A header has `id` or `path`, and may lie below a title. */
+likeness recognise_sheet(cairn_bytes file) {
+    char line[SAMPLE_SIZE];
+    for (size_t i = 0; i < MAX_TITLE_LINES && take_line(&file, line); i++) {
+        if (strchr(line, '{')) {
+            return LIKENESS_NONE;
+        }
+        if ((has_field(line, "id") || has_field(line, "path")) && strpbrk(line, ",;|\t")) {
+            return LIKENESS_LIKELY;
+        }
+    }
+    return LIKENESS_POSSIBLE;
 }

@@ -57,6 +57,12 @@ void report_error(const cairn_error *error, const char *file) {
     print_and_free(&line);
 }
 
+void report_warning(void *context, const cairn_error *warning) {
+    (void)context;
+    char message[CAIRN_ERROR_TEXT_SIZE];
+    report("warning: %s", cairn_error_format(warning, message, sizeof message));
+}
+
 /* ---- Excerpts ---- */
 
 /* A line, counted from 1, without its ending. Empty past the end. */

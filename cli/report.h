@@ -24,7 +24,11 @@ void report_add_error(text *line, const cairn_error *error, const char *file);
 /* Writes that line to standard error. */
 void report_error(const cairn_error *error, const char *file);
 
-/* The same, followed by the line of `code` that the error points to, with a caret. */
+/* The same after "cairn: warning: ", as a callback whose context is not used. */
+void report_warning(void *context, const cairn_error *warning);
+
+/* What report_error writes, followed by the line of `code` that the error points to, with a caret.
+ */
 void report_script_error(const cairn_error *error, const char *file, cairn_bytes code);
 
 #endif

@@ -2,6 +2,7 @@
 #include "source.h"
 
 #include "chunks.h"
+#include "manifest_format.h"
 #include "report.h"
 
 #include <string.h>
@@ -80,9 +81,9 @@ cairn_status source_restore(cairn_world *world, const input *file, const cairn_r
         if (root) {
             *root = (cairn_cid){0};
         }
-        return file->format->load(
-            &(load_request){cairn_world_host(world), file->name, input_bytes(file), &rules, root},
-            error);
+        return file->format->load(&(load_request){cairn_world_host(world), file->name,
+                                                  input_bytes(file), &rules, root, file, 1},
+                                  error);
     }
     cairn_buffer room = {0};
     cairn_bytes bytes;
@@ -102,6 +103,28 @@ cairn_status source_restore(cairn_world *world, const input *file, const cairn_r
     return status;
 }
 
+input_list source_first_run(input_list files) {
+    size_t count = 1;
+    while (count < files.count && format_is_manifest(files.items[0].format) &&
+           format_is_manifest(files.items[count].format)) {
+        count++;
+    }
+    return (input_list){files.items, count};
+}
+
+cairn_status source_restore_run(cairn_world *world, input_list run, const cairn_read_desc *desc,
+                                cairn_error *error) {
+    if (run.count == 1) {
+        return source_restore(world, run.items, desc, NULL, error);
+    }
+    cairn_rule_desc rules = rules_for(run.items, desc);
+    return run.items->format->load(&(load_request){.host = cairn_world_host(world),
+                                                   .rules = &rules,
+                                                   .inputs = run.items,
+                                                   .input_count = run.count},
+                                   error);
+}
+
 bool source_add(cairn_world *world, const input *file) {
     if (file->format == &script_format) {
         return source_use_script(file, run_script, world);
@@ -115,10 +138,17 @@ bool source_add(cairn_world *world, const input *file) {
 }
 
 static bool add_all(cairn_world *world, input_list files) {
-    for (size_t i = 0; i < files.count; i++) {
-        if (!source_add(world, &files.items[i])) {
+    for (size_t i = 0; i < files.count;) {
+        input_list run = source_first_run((input_list){files.items + i, files.count - i});
+        cairn_error error;
+        if (run.count == 1 && !source_add(world, run.items)) {
             return false;
         }
+        if (run.count > 1 && source_restore_run(world, run, NULL, &error) != CAIRN_OK) {
+            report_error(&error, NULL);
+            return false;
+        }
+        i += run.count;
     }
     return true;
 }
@@ -131,13 +161,14 @@ static bool end_prelude(cairn_world *world) {
     return true;
 }
 
-cairn_world *source_load(input_list prelude, input_list sources) {
+static cairn_world *load(input_list prelude, input_list sources, bool is_alone) {
     cairn_world *world = NULL;
     cairn_error error;
     if (cairn_world_new(NULL, &world, &error) != CAIRN_OK) {
         report_error(&error, NULL);
         return NULL;
     }
+    manifest_start_world(is_alone);
     if (!add_all(world, prelude) || !end_prelude(world) || !add_all(world, sources)) {
         cairn_world_free(world);
         return NULL;
@@ -145,9 +176,22 @@ cairn_world *source_load(input_list prelude, input_list sources) {
     return world;
 }
 
+cairn_world *source_load(input_list prelude, input_list sources) {
+    return load(prelude, sources, false);
+}
+
+static bool needs_types(const input *file) {
+    const format *kind = file->format;
+    return kind == &script_format || (kind->needs_types && kind->needs_types(input_bytes(file)));
+}
+
+cairn_world *source_load_for_edits(input_list prelude, input *source, const input *edits) {
+    bool is_needed = prelude.count && (needs_types(source) || (edits && needs_types(edits)));
+    return load(is_needed ? prelude : (input_list){0}, (input_list){source, 1}, true);
+}
+
 cairn_world *source_load_alone(input_list prelude, input *source) {
-    return source_load(source->format == &script_format ? prelude : (input_list){0},
-                       (input_list){source, 1});
+    return source_load_for_edits(prelude, source, NULL);
 }
 
 cairn_world *source_load_arguments(const arguments *given) {

@@ -11,9 +11,12 @@
 /* A world in which the prelude has run, and then each source in turn. */
 cairn_world *source_load(input_list prelude, input_list sources);
 
-/* The same for one source, without the prelude if it is a snapshot. That so keeps the definitions
- * that it was saved with. */
+/* The same for one source, without the prelude if it has types of its own. A snapshot so keeps the
+ * definitions that it was saved with. A segment does without those that it needs. */
 cairn_world *source_load_alone(input_list prelude, input *source);
+
+/* The same for a source that `edits` is about to change, which may need the prelude's types. */
+cairn_world *source_load_for_edits(input_list prelude, input *source, const input *edits);
 
 /* The same for the files of a command line. */
 cairn_world *source_load_arguments(const arguments *given);
@@ -31,6 +34,13 @@ bool source_add(cairn_world *world, const input *file);
  * missing chunks are findings, and the rules are left to the caller. */
 cairn_status source_restore(cairn_world *world, const input *file, const cairn_read_desc *desc,
                             cairn_cid *root, cairn_error *error);
+
+/* The first of the files, with any that must be loaded along with it, as manifests are. */
+input_list source_first_run(input_list files);
+
+/* source_restore for such files. */
+cairn_status source_restore_run(cairn_world *world, input_list run, const cairn_read_desc *desc,
+                                cairn_error *error);
 
 /* Whether the only operand is a patch. */
 bool source_is_patch(const inputs *files);

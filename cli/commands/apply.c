@@ -1,6 +1,8 @@
 /* cairn apply: a source as a patch changes it. */
 #include "command.h"
+#include "manifest_format.h"
 #include "output.h"
+#include "sheet_format.h"
 #include "source.h"
 
 #include <string.h>
@@ -44,11 +46,31 @@ static outcome apply(const cairn_host *host, const cairn_patch *patch, const cha
     return conflicts ? OUTCOME_FOUND : OUTCOME_OK;
 }
 
+static outcome apply_tables(const cairn_host *host, const input *file) {
+    if (format_is_sheet(file->format)) {
+        return sheet_apply(host, file);
+    }
+    cairn_error error;
+    if (manifest_apply(host, file, &error) != CAIRN_OK) {
+        report_error(&error, file->name);
+        return OUTCOME_ERROR;
+    }
+    return OUTCOME_OK;
+}
+
 static outcome apply_files(const inputs *files, const output *target) {
     const input *file = &files->sources.items[1];
-    cairn_patch *patch = source_open_patch(file);
-    cairn_world *world = patch ? source_load_alone(files->prelude, files->sources.items) : NULL;
-    outcome result = world ? apply(cairn_world_host(world), patch, file->name) : OUTCOME_ERROR;
+    bool has_tables = format_is_manifest(file->format) || format_is_sheet(file->format);
+    cairn_patch *patch = has_tables ? NULL : source_open_patch(file);
+    cairn_world *world = NULL;
+    if (patch || has_tables) {
+        world = source_load_for_edits(files->prelude, files->sources.items, file);
+    }
+    outcome result = OUTCOME_ERROR;
+    if (world) {
+        const cairn_host *host = cairn_world_host(world);
+        result = patch ? apply(host, patch, file->name) : apply_tables(host, file);
+    }
     if (result != OUTCOME_ERROR && !output_save(target, cairn_world_host(world), NULL)) {
         result = OUTCOME_ERROR;
     }
@@ -71,10 +93,11 @@ static outcome run(const arguments *given) {
 const command apply_command = {
     .name = "apply",
     .usage = "SOURCE PATCH [-o OUT]",
-    .summary = "change a world by a patch from 'cairn diff -o'",
+    .summary = "change a world by a patch or an edited spreadsheet",
     .details = "Applies the patch to the source and prints the new root CID. With -o it also\n"
                "saves the world. A change that does not fit is left out and told on standard\n"
-               "error; the rest is applied and saved, and the command exits 1.",
+               "error; the rest is applied and saved, and the command exits 1. PATCH comes\n"
+               "from 'cairn diff -o', or is any Aurora manifest, or a sheet from 'cairn export'.",
     .example = "cairn apply scene.car edit.patch -o edited.car",
     .options =
         TAKES(OPTION_OUTPUT) | TAKES(OPTION_FORCE) | TAKES(OPTION_WITH) | TAKES(OPTION_FORMAT),

@@ -82,14 +82,18 @@ static outcome check_together(const inputs *files) {
     cairn_world *world = source_load(files->prelude, (input_list){0});
     outcome result = world ? OUTCOME_OK : OUTCOME_ERROR;
     findings found = {0};
-    for (size_t i = 0; result == OUTCOME_OK && i < files->sources.count; i++) {
-        const input *file = &files->sources.items[i];
-        found.file = file->name;
-        if (file->format != &script_format) {
-            result = check_restore(world, NULL, file, &found);
-        } else if (!source_add(world, file)) {
+    cairn_read_desc desc =
+        CAIRN_DESC(cairn_read_desc, .on_finding = print_finding, .context = &found);
+    for (input_list rest = files->sources; result == OUTCOME_OK && rest.count;) {
+        input_list run = source_first_run(rest);
+        cairn_error error;
+        found.file = run.items->name;
+        if (run.items->format != &script_format) {
+            result = judge(source_restore_run(world, run, &desc, &error), &error, &found);
+        } else if (!source_add(world, run.items)) {
             result = OUTCOME_ERROR;
         }
+        rest = (input_list){rest.items + run.count, rest.count - run.count};
     }
     if (result == OUTCOME_OK) {
         found.file = files->sources.count == 1 ? found.file : NULL;
@@ -113,7 +117,8 @@ static outcome check_sources(const inputs *files) {
     }
     for (size_t i = 0; i < files->sources.count; i++) {
         const input *file = &files->sources.items[i];
-        if (file->format == &script_format) {
+        /* These state no root, and may depend on the other files. */
+        if (file->format == &script_format || file->format->needs_types) {
             continue;
         }
         outcome result = check_alone(file);

@@ -1,6 +1,8 @@
 /* cairn diff: what differs between two sources. */
 #include "command.h"
+#include "manifest_format.h"
 #include "output.h"
+#include "sheet_format.h"
 #include "source.h"
 #include "view/view.h"
 
@@ -93,10 +95,12 @@ static bool store_source(comparison *self, const inputs *files, size_t index, ca
     if (!self->paths.count && !self->tag && file->format == &car_format) {
         return store_car(self->store, file, root);
     }
-    /* A snapshot keeps the definitions that it was saved with, so that changes to them show. */
-    input_list prelude = file->format == &script_format ? files->prelude : (input_list){0};
-    cairn_world *world = source_load(prelude, (input_list){file, 1});
-    bool ok = world && store_selection(self, world, file, root);
+    /* A sheet as B stands for A with its edits. */
+    bool is_edit = index && format_is_sheet(file->format);
+    cairn_world *world = is_edit ? source_load_for_edits(files->prelude, files->sources.items, file)
+                                 : source_load_alone(files->prelude, file);
+    bool ok = world && (!is_edit || sheet_apply(cairn_world_host(world), file) != OUTCOME_ERROR) &&
+              store_selection(self, world, file, root);
     cairn_world_free(world);
     return ok;
 }
@@ -128,7 +132,26 @@ static bool print_diff(const cairn_store *store, const cairn_cid roots[2], bool 
     return true;
 }
 
+static bool save_tables(const cairn_store *store, const cairn_cid roots[2], const output *target) {
+    cairn_aurora_save_desc desc = manifest_save_desc(target->format);
+    cairn_snapshot *sides[2] = {0};
+    cairn_buffer patch = {0};
+    cairn_error error;
+    bool ok =
+        succeeded(cairn_snapshot_load(store, &roots[0], NULL, &sides[0], &error), &error, NULL) &&
+        succeeded(cairn_snapshot_load(store, &roots[1], NULL, &sides[1], &error), &error, NULL) &&
+        succeeded(cairn_aurora_write(sides[1], sides[0], &desc, &patch, &error), &error, NULL) &&
+        output_save_patch(target, (cairn_bytes){patch.data, patch.size});
+    cairn_buffer_free(&patch);
+    cairn_snapshot_free(sides[0]);
+    cairn_snapshot_free(sides[1]);
+    return ok;
+}
+
 static bool save_patch(const cairn_store *store, const cairn_cid roots[2], const output *target) {
+    if (format_is_manifest(target->format)) {
+        return save_tables(store, roots, target);
+    }
     cairn_patch *patch;
     cairn_error error;
     bool ok = succeeded(cairn_patch_new(store, &roots[0], &roots[1], NULL, &patch, &error), &error,
@@ -163,7 +186,8 @@ const command diff_command = {
     .details = "Prints each entity that was added, removed, changed, moved, renamed or reordered\n"
                "from A to B, with the old and new value of each member. Exits 0 if the two are\n"
                "the same, and 1 if they differ. With -o it also saves the difference as a patch\n"
-               "for 'cairn apply'; with -o - it writes only the patch.",
+               "for 'cairn apply'; with -o - it writes only the patch. The patch is an Aurora\n"
+               "manifest if it ends in .toml. If B is a sheet, it prints what that edits in A.",
     .example = "cairn diff scene.car scene.flecs --with types.flecs",
     .options = TAKES(OPTION_JSON) | TAKES(OPTION_OUTPUT) | TAKES(OPTION_WITH) |
                TAKES(OPTION_STRICT) | TAKES(OPTION_ROOT) | TAKES(OPTION_TAGGED) |

@@ -67,8 +67,8 @@ const command snapshot_command = {
     .summary = "print a world's root CID, and save or convert it",
     .details = "Loads the sources in order into one world and prints its root CID. With -o it\n"
                "also saves the world, in the format of the extension: .cairn, .car, .cbor,\n"
-               ".json or .flecs. With -o - the file goes to standard output and the CID to\n"
-               "standard error.",
+               ".json, .toml or .flecs. With -o - the file goes to standard output and the CID\n"
+               "to standard error.",
     .example = "cairn snapshot scene.flecs --with types.flecs -o scene.car",
     .options = TAKES(OPTION_OUTPUT) | TAKES(OPTION_FORCE) | TAKES(OPTION_WITH) |
                TAKES(OPTION_STRICT) | TAKES(OPTION_ROOT) | TAKES(OPTION_TAGGED) |

@@ -39,12 +39,16 @@ typedef struct cairn_aurora_load_desc {
     /* The segments that the world holds already, and that these may therefore need. */
     const char *const *loaded;
     size_t loaded_count;
+    bool ignores_needs; /* To load a segment by itself. */
 
     /* Gives a `file://` source, whose bytes must last until the next call, and returns NULL or else
      * why it cannot. `path` is relative and has no "..", so only a symbolic link can lead it out of
      * `folder`. */
     const char *(*read_file)(void *context, const char *folder, const char *path,
                              cairn_bytes *contents);
+    /* Told of each manifest that is no patch, as it is read. The name is "" if it has none. */
+    void (*on_segment)(void *context, const char *name, const char *const *needs,
+                       size_t need_count);
     cairn_warning_fn *on_warning;
     void *context;
 } cairn_aurora_load_desc;

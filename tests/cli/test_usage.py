@@ -18,7 +18,7 @@ class Usage(CommandTest):
         overview = self.output("help")
         self.assertEqual(self.output("--help"), overview)
         names = re.findall(r"^  (\w+)  ", overview, re.MULTILINE)
-        self.assertEqual(names, ["snapshot", "show", "diff", "apply", "check", "lint", "ids", "compare", "migrate", "help"])
+        self.assertEqual(names, ["snapshot", "show", "diff", "apply", "export", "check", "lint", "ids", "compare", "migrate", "help"])
         self.output("diff", "types.flecs", "types.flecs", "-o", "edit.patch")
         for name in names:
             text = self.output(name, "--help")

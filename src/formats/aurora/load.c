@@ -42,7 +42,7 @@ static cairn_status follow_need(const call *self, size_t index, const cairn_loos
     const cairn_segment *segment = &self->segments[index];
     cairn_error *error = self->load.error;
     /* What a patch needs is in the world that it is applied to. */
-    bool is_found = segment->is_patch || is_loaded(self, need->as.text);
+    bool is_found = segment->is_patch || self->desc.ignores_needs || is_loaded(self, need->as.text);
     for (size_t other = 0; other < self->count && !segment->is_patch; other++) {
         if (self->segments[other].is_patch ||
             !cairn_bytes_equal(self->segments[other].name, need->as.text)) {
@@ -95,6 +95,23 @@ static cairn_status check_needs(call *self) {
     return CAIRN_OK;
 }
 
+static cairn_status announce(call *self, const cairn_segment *segment) {
+    cairn_arena *arena = &self->load.arena;
+    size_t count = segment->needs.as.list.count;
+    const char **names = (const char **)cairn_arena_allocate(arena, count + 1, sizeof *names);
+    bool ok = names != NULL;
+    for (size_t i = 0; ok && i <= count; i++) {
+        names[i] = cairn_arena_copy(arena, i ? segment->needs.as.list.items[i - 1].as.text
+                                             : segment->name);
+        ok = names[i] != NULL;
+    }
+    if (!ok) {
+        return CAIRN_FAIL_MEMORY(self->load.error);
+    }
+    self->desc.on_segment(self->desc.context, names[0], names + 1, count);
+    return CAIRN_OK;
+}
+
 /* ---- Runs ---- */
 
 /* The run is of one patch, or with NULL of all the other segments. */
@@ -130,6 +147,9 @@ static cairn_status load_all(call *self, const cairn_text_file *manifests) {
     }
     for (size_t i = 0; i < self->count; i++) {
         CAIRN_TRY(cairn_manifest_read(load, &self->desc, &manifests[i], &self->segments[i]));
+        CAIRN_TRY(self->desc.on_segment && !self->segments[i].is_patch
+                      ? announce(self, &self->segments[i])
+                      : CAIRN_OK);
     }
     CAIRN_TRY(check_needs(self));
     CAIRN_TRY(load->host.begin(load->host.world, load->error));

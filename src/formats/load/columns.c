@@ -109,6 +109,7 @@ static cairn_status bind_member(cairn_load *self, cairn_load_group *group,
         column->steps[column->depth++] = member->name;
         column->rule = cairn_rule_of_member(column->rule, member);
         column->layout = member->layout;
+        column->bound = member;
     }
     return is_new ? CAIRN_OK
                   : CAIRN_FAIL(self->error, CAIRN_ERROR_FORMAT, "an earlier column holds the same");

@@ -43,6 +43,7 @@ typedef struct cairn_load_column {
     cairn_bytes member;         /* What follows the label and its dot. */
     const cairn_layout *layout; /* Of its cells. NULL unless they are members of a struct. */
     const char **steps;         /* The members that lead to them. */
+    const cairn_member *bound;  /* The last of those. */
     size_t depth;
     cairn_merge_rule rule;
     cairn_loose *slot; /* Its place in its group's `shape`, or else `whole_value`. */
