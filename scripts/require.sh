@@ -31,6 +31,9 @@ for task in "$@"; do
         header csv.h libcsv-dev
         pkg-config --exists tomlplusplus 2>/dev/null || missing="$missing libtomlplusplus-dev"
         header zstd.h libzstd-dev libzstd
+        header curl/curl.h libcurl4-openssl-dev libcurl
+        header civetweb.h libcivetweb-dev civetweb
+        header openssl/ssl.h libssl-dev libssl
         ;;
     bench)
         header openssl/sha.h libssl-dev libcrypto

@@ -1,0 +1,1 @@
+cairn_add_test(http LIBRARIES cairn_net_static)
