@@ -2,6 +2,7 @@
 #ifndef CAIRN_CAIRN_H
 #define CAIRN_CAIRN_H
 
+#include "cairn/access.h"
 #include "cairn/adapter.h"
 #include "cairn/blob.h"
 #include "cairn/blocks.h"

@@ -66,7 +66,8 @@ typedef enum cairn_status {
     CAIRN_ERROR_DAMAGED,   /* A block does not match its CID. */
     CAIRN_ERROR_LAYOUT,    /* A layout is invalid or unexpected, or a value does not fit it. */
     CAIRN_ERROR_RULE,      /* A value breaks a logical rule, such as a range. */
-    CAIRN_ERROR_IO         /* A callback of the caller's could not read or write. */
+    CAIRN_ERROR_IO,        /* A callback of the caller's could not read or write. */
+    CAIRN_ERROR_DENIED     /* The actor may not do this. */
 } cairn_status;
 
 /* What went wrong, and where. A place that does not apply is empty or zero. Text that does not fit

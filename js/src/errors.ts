@@ -15,6 +15,7 @@ export const ERROR_CODES = [
   "layout",
   "rule",
   "io",
+  "denied",
 ] as const;
 
 export type ErrorCode = (typeof ERROR_CODES)[number];

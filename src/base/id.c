@@ -1,31 +1,35 @@
-/* Stable ids as text. */
+/* Stable ids and keys as hexadecimal text. */
 #include "base/number.h"
 #include "cairn/core.h"
 
-char *cairn_id_format(const cairn_id *id, char text[CAIRN_ID_TEXT_SIZE]) {
-    for (size_t i = 0; i < sizeof id->bytes; i++) {
-        text[2 * i] = cairn_hex_digit(id->bytes[i] >> 4);
-        text[2 * i + 1] = cairn_hex_digit(id->bytes[i] & 15U);
+char *cairn_hex_format(const uint8_t *bytes, size_t size, char *text) {
+    for (size_t i = 0; i < size; i++) {
+        text[2 * i] = cairn_hex_digit(bytes[i] >> 4);
+        text[2 * i + 1] = cairn_hex_digit(bytes[i] & 15U);
     }
-    text[CAIRN_ID_TEXT_SIZE - 1] = '\0';
+    text[2 * size] = '\0';
     return text;
 }
 
-bool cairn_id_parse(const char *text, cairn_id *id) {
-    if (!text) {
+bool cairn_hex_parse(const char *text, uint8_t *bytes, size_t size) {
+    size_t digits = 0;
+    while (text && digits < 2 * size && cairn_hex_value(text[digits]) >= 0) {
+        digits++;
+    }
+    if (!text || digits < 2 * size || text[digits] != '\0') {
         return false;
     }
-    cairn_id parsed = {{0}};
-    for (size_t i = 0; i < CAIRN_ID_TEXT_SIZE - 1; i++) {
-        int value = cairn_hex_value(text[i]);
-        if (value < 0) {
-            return false;
-        }
-        parsed.bytes[i / 2] = (uint8_t)(parsed.bytes[i / 2] << 4 | value);
+    for (size_t i = 0; i < size; i++) {
+        unsigned high = (unsigned)cairn_hex_value(text[2 * i]);
+        bytes[i] = (uint8_t)(high << 4 | (unsigned)cairn_hex_value(text[2 * i + 1]));
     }
-    if (text[CAIRN_ID_TEXT_SIZE - 1] != '\0') {
-        return false;
-    }
-    *id = parsed;
     return true;
+}
+
+char *cairn_id_format(const cairn_id *id, char text[CAIRN_ID_TEXT_SIZE]) {
+    return cairn_hex_format(id->bytes, sizeof id->bytes, text);
+}
+
+bool cairn_id_parse(const char *text, cairn_id *id) {
+    return cairn_hex_parse(text, id->bytes, sizeof id->bytes);
 }

@@ -34,4 +34,10 @@ static inline int cairn_hex_value(char digit) {
     return digit >= '0' && digit <= '9' ? digit - '0' : -1;
 }
 
+/* Writes two lowercase digits for each byte and a terminator, and returns `text`. */
+char *cairn_hex_format(const uint8_t *bytes, size_t size, char *text);
+
+/* Reads exactly that many bytes, or leaves them alone and returns false. `text` may be NULL. */
+bool cairn_hex_parse(const char *text, uint8_t *bytes, size_t size);
+
 #endif

@@ -99,7 +99,8 @@ static const struct group {
     {"flecs.units.Time", CAIRN_KIND_U32, "Date"},
     {"flecs.units.Uri", CAIRN_KIND_STRING, "Hyperlink Image File"},
 
-    {"sync", CAIRN_KIND_NONE, "Id"},
+    {"sync", CAIRN_KIND_NONE, "Id CanRead CanWrite CanAdmin WritableBy ValidatedBy Authority"},
+    {"sync", CAIRN_KIND_U32, "AdminRank"},
     {"sync", CAIRN_KIND_BYTES, "Bytes Conflicts"},
     {"sync", CAIRN_KIND_BLOB, "Blob"},
 };
@@ -159,9 +160,12 @@ static const struct trait {
     {"flecs.core", "DontFragment", CAIRN_WITH, "Sparse"},
     {"flecs.core", "Transitive", CAIRN_WITH, "Traversable"},
     {"flecs.core", "Traversable", CAIRN_WITH, "Acyclic"},
-    {"sync", "Local Conflicts", CAIRN_ON_INSTANTIATE, "DontInherit"},
+    {"sync", "Local Conflicts WritableBy ValidatedBy Authority AdminRank", CAIRN_ON_INSTANTIATE,
+     "DontInherit"},
+    {"sync", "CanRead CanWrite CanAdmin", CAIRN_ON_INSTANTIATE, "Inherit"},
     {"sync", "Merge Sync", CAIRN_EXCLUSIVE, NULL},
-    {"sync", "Merge Sync", CAIRN_PAIR_IS_TAG, NULL},
+    {"sync", "Merge Sync CanRead CanWrite CanAdmin WritableBy ValidatedBy Authority",
+     CAIRN_PAIR_IS_TAG, NULL},
 };
 
 /* Takes the first name off a list. It is empty after the last. */

@@ -1,3 +1,4 @@
+add_subdirectory(access)
 add_subdirectory(sequence)
 
 target_sources(cairn_objects PRIVATE

@@ -217,14 +217,6 @@ static cairn_merge_rule read_merge(cairn_fields *fields) {
                                          "merge rule");
 }
 
-static void refuse_reserved_key(cairn_fields *fields, const char *key) {
-    if (cairn_fields_has(fields, key)) {
-        cairn_cursor_fail(
-            fields->in, CAIRN_ERROR_VERSION,
-            "the key '%s' is reserved, and Cairn " CAIRN_VERSION " does not support it", key);
-    }
-}
-
 /* The bytes of the key's value, or none if the key does not come next. */
 static cairn_bytes read_unjudged(cairn_fields *fields, const char *key) {
     return cairn_fields_has(fields, key) ? cairn_cbor_read_value(fields->in) : (cairn_bytes){0};
@@ -390,12 +382,9 @@ static const cairn_layout *read_layout(reader *self, size_t depth, size_t parts)
         read_members(self, depth + 1, layout);
     }
     layout->validator.name = cairn_fields_has(&fields, "validate") ? read_name(self) : NULL;
-    refuse_reserved_key(&fields, "authority");
     if (has_field(&fields, layout->kind, CAIRN_HAS_CONSTANTS, "constants")) {
         read_constants(self, layout);
     }
-    refuse_reserved_key(&fields, "writableBy");
-    refuse_reserved_key(&fields, "validatedBy");
     cairn_fields_close(&fields);
     return layout;
 }

@@ -45,6 +45,8 @@ FOLDER_OF_PUBLIC_HEADER = {
     "pieces.h": "snapshot",
     "merge.h": "history",
     "history.h": "history",
+    "access.h": "history",
+    "validation.h": "history",
     "registry.h": "editor",
     "bus.h": "editor",
     "undo.h": "editor",
