@@ -99,7 +99,8 @@ static const struct group {
     {"flecs.units.Time", CAIRN_KIND_U32, "Date"},
     {"flecs.units.Uri", CAIRN_KIND_STRING, "Hyperlink Image File"},
 
-    {"sync", CAIRN_KIND_NONE, "Id CanRead CanWrite CanAdmin WritableBy ValidatedBy Authority"},
+    {"sync", CAIRN_KIND_NONE,
+     "Id ImpliedOrder CanRead CanWrite CanAdmin WritableBy ValidatedBy Authority"},
     {"sync", CAIRN_KIND_U32, "AdminRank"},
     {"sync", CAIRN_KIND_BYTES, "Bytes Conflicts"},
     {"sync", CAIRN_KIND_BLOB, "Blob"},

@@ -54,8 +54,10 @@ typedef struct cairn_act_list {
     cairn_act (*get)(void *context, size_t change);
 } cairn_act_list;
 
-/* Sets `is_void[change]` for each. The answer does not depend on how far back the list starts. */
-void cairn_acts_find_void(cairn_space *space, const cairn_act_list *acts, bool *is_void);
+/* Sets `voided_by[change]` to zero if it has effect, and otherwise to one more than the number of
+ * a revocation that voids it, directly or through a grant. The answer does not depend on how far
+ * back the list starts. */
+void cairn_acts_find_void(cairn_space *space, const cairn_act_list *acts, size_t *voided_by);
 
 /* For a commit of a snapshot that may not have had the grants in view: gives its root with the
  * actors and roles that it lacks put back. `revisions` lead from `before` to that snapshot. Returns

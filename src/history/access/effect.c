@@ -12,7 +12,7 @@ typedef CAIRN_ARRAY(uint32_t) change_list;
 typedef struct weighing {
     cairn_space *space;
     const cairn_act_list *acts;
-    bool *is_void;
+    size_t *voided_by;
     cairn_judgement **reviews; /* Each is made when it is first needed. */
     change_list standing;      /* Revocations. */
     change_list void_givers;   /* The void changes so far that grant something. */
@@ -43,42 +43,46 @@ static bool are_concurrent(const weighing *self, size_t a, size_t b) {
     return a != b && !comes_before(self, a, b) && !comes_before(self, b, a);
 }
 
-static bool neither_has_seen_a_revocation(const weighing *self, size_t a, size_t b) {
+static bool is_contested(const weighing *self, size_t change) {
     for (size_t i = 0; i < self->standing.count; i++) {
-        size_t revocation = self->standing.items[i];
-        if (are_concurrent(self, revocation, a) && are_concurrent(self, revocation, b)) {
+        if (are_concurrent(self, self->standing.items[i], change)) {
             return true;
         }
     }
     return false;
 }
 
-/* Whether a change that stands gave the grant too, beside or after the void `giver`. */
+static bool stands_before(const weighing *self, size_t change, size_t later) {
+    return !self->voided_by[change] && comes_before(self, change, later);
+}
+
+/* Whether `user` has the grant from a change that stands, beside or after the void `giver`. */
 static bool is_given_again(weighing *self, const cairn_held_grant *grant, size_t giver,
                            size_t user) {
     for (size_t other = 0; other < user; other++) {
-        if (!self->is_void[other] && comes_before(self, other, user) &&
-            !comes_before(self, other, giver) &&
-            cairn_held_grants_have(judgement_of(self, other)->granted, grant)) {
+        bool gives = stands_before(self, other, user) && !comes_before(self, other, giver) &&
+                     cairn_held_grants_have(judgement_of(self, other)->granted, grant);
+        for (size_t taker = other + 1; gives && taker < user; taker++) {
+            gives = !(self->acts->may_revoke(self->acts->context, taker) &&
+                      stands_before(self, taker, user) && comes_before(self, other, taker) &&
+                      cairn_held_grants_have(judgement_of(self, taker)->revoked, grant));
+        }
+        if (gives) {
             return true;
         }
     }
     return false;
 }
 
-static void find_lost(weighing *self, size_t change) {
-    self->lost.count = 0;
-    for (size_t i = 0; i < self->standing.count; i++) {
-        size_t revocation = self->standing.items[i];
-        cairn_held_grants revoked = judgement_of(self, revocation)->revoked;
-        for (size_t k = are_concurrent(self, revocation, change) ? revoked.count : 0; k--;) {
-            CAIRN_SPACE_PUSH(self->space, &self->lost, revoked.items[k]);
-        }
+/* Adds what a change loses by one revocation that is concurrent with it. */
+static void add_lost(weighing *self, size_t change, size_t revocation) {
+    cairn_held_grants revoked = judgement_of(self, revocation)->revoked;
+    for (size_t i = 0; i < revoked.count; i++) {
+        CAIRN_SPACE_PUSH(self->space, &self->lost, revoked.items[i]);
     }
-    for (size_t i = 0; self->lost.count && i < self->void_givers.count; i++) {
+    for (size_t i = 0; i < self->void_givers.count; i++) {
         size_t giver = self->void_givers.items[i];
-        if (!comes_before(self, giver, change) ||
-            !neither_has_seen_a_revocation(self, giver, change)) {
+        if (self->voided_by[giver] != revocation + 1 || !comes_before(self, giver, change)) {
             continue;
         }
         cairn_held_grants granted = judgement_of(self, giver)->granted;
@@ -99,18 +103,29 @@ static bool has(change_list list, size_t change) {
     return false;
 }
 
+/* Gives one more than the number of the revocation that tips it, or zero. */
+static size_t find_voider(weighing *self, size_t change) {
+    self->lost.count = 0;
+    for (size_t i = 0; i < self->standing.count && cairn_space_ok(self->space); i++) {
+        size_t revocation = self->standing.items[i];
+        if (are_concurrent(self, revocation, change)) {
+            add_lost(self, change, revocation);
+            cairn_act act = self->acts->get(self->acts->context, change);
+            if (cairn_space_ok(self->space) &&
+                !cairn_act_stands_without(self->space, &act, self->lost)) {
+                return revocation + 1;
+            }
+        }
+    }
+    return 0;
+}
+
 /* Weighs the changes below `end` against the revocations that stand so far. */
 static void weigh(weighing *self, size_t end) {
     self->void_givers.count = 0;
-    for (size_t change = 0; change < end && cairn_space_ok(self->space); change++) {
-        find_lost(self, change);
-        self->is_void[change] = false;
-        if (self->lost.count && !has(self->standing, change)) {
-            cairn_act act = self->acts->get(self->acts->context, change);
-            self->is_void[change] = cairn_space_ok(self->space) &&
-                                    !cairn_act_stands_without(self->space, &act, self->lost);
-        }
-        if (self->is_void[change] && judgement_of(self, change)->granted.count) {
+    for (size_t change = 0; change < end; change++) {
+        self->voided_by[change] = has(self->standing, change) ? 0 : find_voider(self, change);
+        if (self->voided_by[change] && judgement_of(self, change)->granted.count) {
             CAIRN_SPACE_PUSH(self->space, &self->void_givers, (uint32_t)change);
         }
     }
@@ -138,11 +153,11 @@ static change_list find_revocations(weighing *self) {
     return found;
 }
 
-void cairn_acts_find_void(cairn_space *space, const cairn_act_list *acts, bool *is_void) {
+void cairn_acts_find_void(cairn_space *space, const cairn_act_list *acts, size_t *voided_by) {
     const cairn_allocator *allocator = &space->run.allocator;
-    weighing self = {.space = space, .acts = acts, .is_void = is_void};
+    weighing self = {.space = space, .acts = acts, .voided_by = voided_by};
     for (size_t i = 0; i < acts->count; i++) {
-        is_void[i] = false;
+        voided_by[i] = 0;
     }
     change_list revocations = find_revocations(&self);
     self.reviews =
@@ -153,10 +168,10 @@ void cairn_acts_find_void(cairn_space *space, const cairn_act_list *acts, bool *
                                                             revocations.count, rank_of, &self))) {
         for (size_t i = 0; i < revocations.count; i++) {
             uint32_t revocation = revocations.items[i];
-            if (neither_has_seen_a_revocation(&self, revocation, revocation)) {
+            if (is_contested(&self, revocation)) {
                 weigh(&self, revocation + 1U);
             }
-            if (!is_void[revocation]) {
+            if (!voided_by[revocation]) {
                 CAIRN_SPACE_PUSH(space, &self.standing, revocation);
             }
         }
