@@ -1,0 +1,25 @@
+/* Printing changes, a line for each. */
+#ifndef CAIRN_CLI_REPO_ENTRIES_H
+#define CAIRN_CLI_REPO_ENTRIES_H
+
+#include "arguments.h"
+
+#include "cairn/history.h"
+
+typedef struct entry_printer {
+    bool as_json;
+    size_t limit;
+    size_t count;
+} entry_printer;
+
+/* Reads --json and --limit, or reports what is wrong and returns false. */
+bool entries_start(entry_printer *printer, const arguments *given);
+
+/* A cairn_history_visit_fn. */
+bool entries_print(void *printer, const cairn_history_entry *change);
+void entries_end(const entry_printer *printer);
+
+/* Adds a JSON list of ids. */
+void entries_add_ids(text *out, cairn_heads ids);
+
+#endif
