@@ -3,6 +3,7 @@
 #
 # find_package(cairn COMPONENTS formats) adds cairn::formats in the same three forms, and needs
 # json-c, libcsv and toml++. The component archive adds cairn::archive, and needs zstd.
+# The component store adds cairn::store, and needs zstd, SQLite and libsodium.
 
 function(cairn_add_default_target name)
   if(TARGET cairn::${name})
@@ -37,6 +38,17 @@ foreach(cairn_component IN LISTS cairn_FIND_COMPONENTS)
       include("${CMAKE_CURRENT_LIST_DIR}/cairn-archive-targets.cmake")
       cairn_add_default_target(archive)
       set(cairn_archive_FOUND TRUE)
+    endif()
+  endif()
+  if(cairn_component STREQUAL "store" AND
+     EXISTS "${CMAKE_CURRENT_LIST_DIR}/cairn-store-targets.cmake")
+    include("${CMAKE_CURRENT_LIST_DIR}/cairn-zstd.cmake")
+    include("${CMAKE_CURRENT_LIST_DIR}/cairn-store-dependencies.cmake")
+    if(TARGET cairn::zstd AND TARGET SQLite::SQLite3 AND TARGET cairn::sodium)
+      include("${CMAKE_CURRENT_LIST_DIR}/cairn-archive-targets.cmake")
+      include("${CMAKE_CURRENT_LIST_DIR}/cairn-store-targets.cmake")
+      cairn_add_default_target(store)
+      set(cairn_store_FOUND TRUE)
     endif()
   endif()
   if(cairn_component STREQUAL "formats" AND

@@ -16,7 +16,7 @@ endfunction()
 
 cairn_install_library(cairn cairn)
 install(DIRECTORY include/cairn TYPE INCLUDE PATTERN archive.h EXCLUDE PATTERN json.h EXCLUDE
-        PATTERN aurora.h EXCLUDE PATTERN sheet.h EXCLUDE)
+        PATTERN aurora.h EXCLUDE PATTERN sheet.h EXCLUDE PATTERN key.h EXCLUDE PATTERN repo.h EXCLUDE)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 
 if(CAIRN_BUILD_WORLD)
@@ -30,6 +30,14 @@ if(CAIRN_BUILD_ARCHIVE)
   install(FILES include/cairn/archive.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/cairn)
   install(FILES cmake/cairn-zstd.cmake DESTINATION ${package_folder})
   set_target_properties(cairn_archive_shared PROPERTIES
+    INSTALL_RPATH $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>)
+endif()
+if(CAIRN_BUILD_STORE)
+  cairn_install_library(cairn_store cairn-store)
+  install(FILES include/cairn/key.h include/cairn/repo.h
+          DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/cairn)
+  install(FILES cmake/cairn-store-dependencies.cmake DESTINATION ${package_folder})
+  set_target_properties(cairn_store_shared PROPERTIES
     INSTALL_RPATH $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>)
 endif()
 if(CAIRN_BUILD_FORMATS)

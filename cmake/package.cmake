@@ -10,7 +10,7 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_GENERATOR DEB)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libcsv-dev, libjson-c-dev, libtomlplusplus-dev, libzstd-dev")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libcsv-dev, libjson-c-dev, libsodium-dev, libsqlite3-dev, libtomlplusplus-dev, libzstd-dev")
 # This also has the package run ldconfig.
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 

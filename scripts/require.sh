@@ -30,6 +30,8 @@ for task in "$@"; do
         header json-c/json.h libjson-c-dev json-c
         header csv.h libcsv-dev
         pkg-config --exists tomlplusplus 2>/dev/null || missing="$missing libtomlplusplus-dev"
+        header sqlite3.h libsqlite3-dev sqlite3
+        header sodium.h libsodium-dev libsodium
         header zstd.h libzstd-dev libzstd
         header curl/curl.h libcurl4-openssl-dev libcurl
         header civetweb.h libcivetweb-dev civetweb

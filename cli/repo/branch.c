@@ -21,8 +21,8 @@ static bool list_branch(void *context, const cairn_branch *branch) {
     if (self->as_json) {
         text_add(out, out->size ? ",\n{\"name\": " : "[\n{\"name\": ");
         text_add_quoted(out, branch->name);
-        text_add_format(out, ", \"current\": %s, \"heads\": ",
-                        branch->is_current ? "true" : "false");
+        text_add_format(out,
+                        ", \"current\": %s, \"heads\": ", branch->is_current ? "true" : "false");
         entries_add_ids(out, branch->heads);
         text_add(out, ", \"tentative\": ");
         entries_add_ids(out, branch->tentative);
@@ -41,8 +41,8 @@ static bool list_branch(void *context, const cairn_branch *branch) {
 
 static bool list(repository *self, bool as_json) {
     listing all = {.as_json = as_json};
-    bool ok =
-        repository_succeeded(self, cairn_repo_branches(self->repo, list_branch, &all, &self->error));
+    bool ok = repository_succeeded(
+        self, cairn_repo_branches(self->repo, list_branch, &all, &self->error));
     text_add(&all.lines, as_json ? "\n]\n" : "");
     ok = ok && console_print(&all.lines);
     text_free(&all.lines);

@@ -62,8 +62,9 @@ static outcome run(const arguments *given) {
     words revisions = {given->operands.items + 1, given->operands.count - 1};
     repository self;
     outcome result = OUTCOME_ERROR;
-    bool is_open = repository_open(&self, given->operands.items[0],
-                                   revisions.count ? REPOSITORY_SIGN : REPOSITORY_MANAGE, given, NULL);
+    bool is_open =
+        repository_open(&self, given->operands.items[0],
+                        revisions.count ? REPOSITORY_SIGN : REPOSITORY_MANAGE, given, NULL);
     if (is_open && !revisions.count) {
         result = list_waiting(&self, given) ? OUTCOME_OK : OUTCOME_ERROR;
     } else if (is_open && sign_all(&self, revisions)) {

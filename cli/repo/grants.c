@@ -90,9 +90,9 @@ static outcome change_grant(const arguments *given, bool revokes) {
     cairn_cid id;
     bool ok = repository_open(&self, given->operands.items[0], REPOSITORY_SIGN, given, NULL) &&
               repository_begin(&self) &&
-              repository_succeeded(&self, (revokes ? cairn_history_revoke : cairn_history_grant)(
-                                              repository_history(&self), &grant, &desc, &id,
-                                              &self.error)) &&
+              repository_succeeded(
+                  &self, (revokes ? cairn_history_revoke : cairn_history_grant)(
+                             repository_history(&self), &grant, &desc, &id, &self.error)) &&
               repository_end(&self, &id, "the holder has that grant, so no change was made");
     repository_close(&self);
     text_free(&message);

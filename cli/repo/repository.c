@@ -49,14 +49,15 @@ bool repository_succeeded(repository *self, cairn_status status) {
 
 bool repository_open_key(const arguments *given, cairn_key **key) {
     cairn_error error;
-    if (cairn_key_open(given ? arguments_value(given, OPTION_KEY) : NULL, key, &error) != CAIRN_OK) {
+    if (cairn_key_open(given ? arguments_value(given, OPTION_KEY) : NULL, key, &error) !=
+        CAIRN_OK) {
         report_error(&error, NULL);
     }
     return *key != NULL;
 }
 
-bool repository_open(repository *self, const char *word, repository_use use,
-                     const arguments *given, const cairn_repo_desc *desc) {
+bool repository_open(repository *self, const char *word, repository_use use, const arguments *given,
+                     const cairn_repo_desc *desc) {
     *self = (repository){0};
     self->revision = split(word, &self->path);
     if (self->revision && use != REPOSITORY_READ) {

@@ -26,8 +26,8 @@ bool repository_is_named(const char *word);
 
 /* Opens it on the branch of --branch, if `given` is not NULL. Either way, repository_close must
  * follow. `desc` may be NULL. */
-bool repository_open(repository *self, const char *word, repository_use use,
-                     const arguments *given, const cairn_repo_desc *desc);
+bool repository_open(repository *self, const char *word, repository_use use, const arguments *given,
+                     const cairn_repo_desc *desc);
 void repository_close(repository *self);
 
 /* Reports `self->error` unless the status is CAIRN_OK. */

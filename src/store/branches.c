@@ -213,7 +213,8 @@ cairn_status cairn_repo_set_current(cairn_repo *repo, const char *name, cairn_er
     cairn_status status = cairn_branch_read(repo, name, &tips, error);
     cairn_tips_free(repo, &tips);
     if (status == CAIRN_OK) {
-        cairn_sql query = cairn_sql_start(repo->database, "UPDATE repository SET branch = ?", error);
+        cairn_sql query =
+            cairn_sql_start(repo->database, "UPDATE repository SET branch = ?", error);
         cairn_sql_give_text(&query, name);
         status = cairn_sql_end(&query);
     }

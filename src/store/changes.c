@@ -1,5 +1,4 @@
 /* The file as a history's storage. */
-#include "history/graph/change.h"
 #include "store/repo.h"
 
 /* ---- Reading ---- */
@@ -59,8 +58,8 @@ cairn_status cairn_repo_get_change(cairn_repo *repo, const cairn_cid *id,
 }
 
 cairn_status cairn_base_read(cairn_repo *repo, cairn_cid *base, cairn_error *error) {
-    cairn_sql query = cairn_sql_start(
-        repo->database, "SELECT base FROM repository WHERE base IS NOT NULL", error);
+    cairn_sql query = cairn_sql_start(repo->database,
+                                      "SELECT base FROM repository WHERE base IS NOT NULL", error);
     *base = cairn_sql_next(&query) ? cairn_sql_cid(&query, 0) : (cairn_cid){0};
     return cairn_sql_end(&query);
 }

@@ -159,7 +159,8 @@ static cairn_status write_rows(cairn_repo *repo, const cairn_cid *root, const ch
 }
 
 cairn_status cairn_checkpoint_put(void *context, const cairn_history_entry *change,
-                                  const cairn_cid *root, const cairn_store *blocks, cairn_error *error) {
+                                  const cairn_cid *root, const cairn_store *blocks,
+                                  cairn_error *error) {
     (void)change;
     cairn_repo *repo = context;
     bool is_there = false;
@@ -171,8 +172,7 @@ cairn_status cairn_checkpoint_put(void *context, const cairn_history_entry *chan
     cairn_status status = make(repo, blocks, root, &made, error);
     status = status == CAIRN_OK ? cairn_database_begin(repo->database, error) : status;
     if (status == CAIRN_OK) {
-        status = cairn_database_finish(repo->database,
-                                       write_rows(repo, root, &made, error), error);
+        status = cairn_database_finish(repo->database, write_rows(repo, root, &made, error), error);
     }
     cairn_buffer_free(&made.archive);
     cairn_buffer_free(&made.blobs);

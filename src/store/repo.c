@@ -38,17 +38,16 @@ cairn_status cairn_repo_new_history(cairn_repo *repo, const cairn_cid *base, con
                                     bool is_live, cairn_history **history, cairn_error *error) {
     const cairn_repo_desc *desc = &repo->desc;
     return cairn_history_new(
-        &CAIRN_DESC(cairn_history_desc, .allocator = desc->allocator,
-                    .actor = desc->key ? cairn_key_actor(desc->key) : (cairn_actor){{0}},
-                    .host = is_live ? desc->host : NULL, .selection = desc->selection,
-                    .is_guarded = true, .storage = &repo->storage, .base = *base,
-                    .heads = cairn_list_heads(&tips->heads),
-                    .tentative = cairn_list_heads(&tips->tentative), .blobs = &repo->blobs,
-                    .sign = sign, .verify = cairn_change_verify,
-                    .admit = desc->admit ? admit : NULL, .countersign = countersign,
-                    .is_countersigned = cairn_change_is_countersigned,
-                    .rejects = desc->rejects ? rejects : NULL, .validators = desc->validators,
-                    .validator_count = desc->validator_count, .context = repo),
+        &CAIRN_DESC(
+            cairn_history_desc, .allocator = desc->allocator,
+            .actor = desc->key ? cairn_key_actor(desc->key) : (cairn_actor){{0}},
+            .host = is_live ? desc->host : NULL, .selection = desc->selection, .is_guarded = true,
+            .storage = &repo->storage, .base = *base, .heads = cairn_list_heads(&tips->heads),
+            .tentative = cairn_list_heads(&tips->tentative), .blobs = &repo->blobs, .sign = sign,
+            .verify = cairn_change_verify, .admit = desc->admit ? admit : NULL,
+            .countersign = countersign, .is_countersigned = cairn_change_is_countersigned,
+            .rejects = desc->rejects ? rejects : NULL, .validators = desc->validators,
+            .validator_count = desc->validator_count, .context = repo),
         history, error);
 }
 
@@ -140,7 +139,8 @@ const cairn_repo_info *cairn_repo_describe(const cairn_repo *repo) {
 
 /* `identity` is the file's, and gains the nonce. */
 static cairn_status read_info(cairn_repo *repo, cairn_buffer *identity, cairn_error *error) {
-    cairn_sql query = cairn_sql_start(repo->database, "SELECT nonce, branch FROM repository", error);
+    cairn_sql query =
+        cairn_sql_start(repo->database, "SELECT nonce, branch FROM repository", error);
     bool is_found = cairn_sql_next(&query);
     if (is_found) {
         cairn_bytes nonce = cairn_sql_bytes(&query, 0);

@@ -77,6 +77,9 @@ cairn_status cairn_tips_reduce(cairn_repo *repo, cairn_tips *tips, cairn_error *
 
 /* ---- changes.c ---- */
 
+cairn_status cairn_change_read_head(cairn_history_entry *change, cairn_buffer *parents,
+                                    cairn_error *error);
+
 cairn_history_storage cairn_repo_storage(cairn_repo *repo);
 
 /* All zero if the file has no changes. */
@@ -93,8 +96,8 @@ cairn_status cairn_branch_check_name(const char *name, cairn_error *error);
 /* Appends its tips. If there is no such branch, the error has a hint. */
 cairn_status cairn_branch_read(cairn_repo *repo, const char *name, cairn_tips *tips,
                                cairn_error *error);
-cairn_status cairn_branch_write(cairn_repo *repo, const char *name, cairn_heads heads, cairn_heads tentative,
-                                cairn_error *error);
+cairn_status cairn_branch_write(cairn_repo *repo, const char *name, cairn_heads heads,
+                                cairn_heads tentative, cairn_error *error);
 
 /* Appends the tips of every branch but `except`, which may be NULL. */
 cairn_status cairn_branch_read_all(cairn_repo *repo, const char *except, cairn_tips *tips,
@@ -104,8 +107,9 @@ cairn_status cairn_branch_read_all(cairn_repo *repo, const char *except, cairn_t
 
 cairn_status cairn_checkpoint_get(void *context, const cairn_cid *root, const cairn_store *blocks,
                                   cairn_error *error);
-cairn_status cairn_checkpoint_put(void *context, const cairn_history_entry *change, const cairn_cid *root,
-                                  const cairn_store *blocks, cairn_error *error);
+cairn_status cairn_checkpoint_put(void *context, const cairn_history_entry *change,
+                                  const cairn_cid *root, const cairn_store *blocks,
+                                  cairn_error *error);
 
 /* ---- blobs.c ---- */
 

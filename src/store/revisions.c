@@ -65,10 +65,9 @@ static cairn_status resolve_name(cairn_repo *repo, const char *name, cairn_cid_l
     CAIRN_TRY(find_changes(repo, name, found, &count, error));
     if (count == 2) {
         char spelled[2][CAIRN_CID_TEXT_SIZE];
-        return CAIRN_FAIL(error, CAIRN_ERROR_ARGUMENT,
-                          "'%s' is ambiguous: it starts the ids of both %s and %s", name,
-                          cairn_cid_format(&found[0], spelled[0]),
-                          cairn_cid_format(&found[1], spelled[1]));
+        return CAIRN_FAIL(
+            error, CAIRN_ERROR_ARGUMENT, "'%s' is ambiguous: it starts the ids of both %s and %s",
+            name, cairn_cid_format(&found[0], spelled[0]), cairn_cid_format(&found[1], spelled[1]));
     }
     if (count == 0) {
         cairn_error_prefix(error, "unknown revision: no change's id starts so, and ");

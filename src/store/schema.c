@@ -38,8 +38,8 @@ static cairn_status fill(cairn_repo *repo, const char *branch, cairn_error *erro
     CAIRN_TRY(cairn_secret_random(nonce, sizeof nonce, error));
     CAIRN_TRY(cairn_database_run(repo->database, marks, error));
     CAIRN_TRY(cairn_database_run(repo->database, tables, error));
-    cairn_sql query = cairn_sql_start(repo->database,
-                                      "INSERT INTO repository (nonce, branch) VALUES (?, ?)", error);
+    cairn_sql query = cairn_sql_start(
+        repo->database, "INSERT INTO repository (nonce, branch) VALUES (?, ?)", error);
     cairn_sql_give_bytes(&query, cairn_bytes_at(nonce, sizeof nonce));
     cairn_sql_give_text(&query, branch);
     CAIRN_TRY(cairn_sql_end(&query));

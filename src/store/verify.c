@@ -55,7 +55,8 @@ static cairn_status check_rows(inspection *self, const char *next_row, check_fn 
             return judge(self, status);
         }
         row = next;
-        CAIRN_TRY(judge(self, status == CAIRN_OK ? check(self->repo, &id, &self->finding) : status));
+        CAIRN_TRY(
+            judge(self, status == CAIRN_OK ? check(self->repo, &id, &self->finding) : status));
     }
 }
 
@@ -98,9 +99,9 @@ static cairn_status inspect(inspection *self) {
     CAIRN_TRY(judge(self, check_structure(self)));
     CAIRN_TRY(check_rows(self, "SELECT rowid, id FROM changes WHERE rowid > ? ORDER BY 1 LIMIT 1",
                          check_change));
-    CAIRN_TRY(check_rows(
-        self, "SELECT rowid, root FROM checkpoints WHERE rowid > ? ORDER BY 1 LIMIT 1",
-        check_checkpoint));
+    CAIRN_TRY(check_rows(self,
+                         "SELECT rowid, root FROM checkpoints WHERE rowid > ? ORDER BY 1 LIMIT 1",
+                         check_checkpoint));
     /* A replay would only stop at a fault that has been told. */
     CAIRN_TRY(self->count ? CAIRN_OK : judge(self, replay(self->repo, &self->finding)));
     return check_rows(self, "SELECT rowid, id FROM blocks WHERE rowid > ? ORDER BY 1 LIMIT 1",

@@ -19,6 +19,7 @@ BUILT_ON = {
     "script": {"base", "ipld", "schema", "host", "ecs"},
     "archive": {"base", "ipld", "schema", "host", "snapshot", "ecs"},
     "formats": {"base", "ipld", "schema", "host", "snapshot", "history"},
+    "store": {"base", "ipld", "schema", "host", "snapshot", "history", "ecs", "archive"},
     "net": {"base", "ipld", "schema", "host", "snapshot", "history", "editor", "ecs", "archive", "store"},
     "umbrella": {"base", "ipld", "schema", "host", "snapshot", "history", "editor", "ecs", "script"},
 }
@@ -68,6 +69,8 @@ FOLDER_OF_PUBLIC_HEADER = {
     "script_writer.h": "script",
     "archive.h": "archive",
     "json.h": "formats",
+    "key.h": "store",
+    "repo.h": "store",
     "sync.h": "net",
     "aurora.h": "formats",
     "sheet.h": "formats",
@@ -84,6 +87,7 @@ PURE_HEADER = re.compile(
 PROCESSOR_HEADER = re.compile(r"(\w*intrin|cpuid|arm_neon|wasm_simd128)\.h")
 CXX_HEADER = re.compile(r"memory|new|type_traits|utility")
 PLATFORM_FILE = "src/base/platform.c"
+STORE_WRAPPERS = {f"src/store/{name}.c" for name in ("platform", "database", "ed25519")}
 NET_WRAPPERS = {f"src/net/{name}.c" for name in ("platform", "tls", "http_client", "http_server")}
 
 INCLUDE = re.compile(r'^\s*#\s*include\s*[<"]([^>"]+)[>"]', re.MULTILINE)
@@ -123,6 +127,8 @@ def resolve(name, file, sources):
 
 def may_include_system_header(file, name):
     if is_program(file) or file == PLATFORM_FILE or file.startswith("src/formats/"):
+        return True
+    if file in STORE_WRAPPERS or (file.startswith("src/store/") and name == "errno.h"):
         return True
     if file.startswith("src/net/") and (name == "stdio.h" or file in NET_WRAPPERS):
         return True

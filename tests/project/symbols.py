@@ -10,6 +10,7 @@ from pathlib import Path
 
 HEADERS = Path(__file__).resolve().parents[2] / "include/cairn"
 ARCHIVE_HEADERS = {"archive.h"}
+STORE_HEADERS = {"key.h", "repo.h"}
 FORMATS_HEADERS = {"aurora.h", "json.h", "sheet.h"}
 
 # Functions whose results depend on their arguments alone, and are the same in every C library.
@@ -89,6 +90,7 @@ def impure_imports_of(library):
 STATIC = os.environ["LIBCAIRN_STATIC"]
 SHARED = os.environ["LIBCAIRN_SHARED"]
 ARCHIVE_SHARED = os.environ["LIBCAIRN_ARCHIVE_SHARED"]
+STORE_SHARED = os.environ["LIBCAIRN_STORE_SHARED"]
 FORMATS_SHARED = os.environ["LIBCAIRN_FORMATS_SHARED"]
 needs_elf = unittest.skipUnless(Path(SHARED).read_bytes()[:4] == b"\x7fELF", "it reads only ELF")
 
@@ -97,10 +99,11 @@ needs_elf = unittest.skipUnless(Path(SHARED).read_bytes()[:4] == b"\x7fELF", "it
 class Libraries(unittest.TestCase):
     def test_each_shared_library_exports_exactly_what_its_headers_declare(self):
         headers = {path.name for path in HEADERS.glob("*.h")}
-        core = declared_in(headers - ARCHIVE_HEADERS - FORMATS_HEADERS)
+        core = declared_in(headers - ARCHIVE_HEADERS - STORE_HEADERS - FORMATS_HEADERS)
         self.assertIn("cairn_version", core)
         self.assertEqual(exported_by(SHARED), core)
         self.assertEqual(exported_by(ARCHIVE_SHARED), declared_in(ARCHIVE_HEADERS) - core)
+        self.assertEqual(exported_by(STORE_SHARED), declared_in(STORE_HEADERS) - core)
         self.assertEqual(exported_by(FORMATS_SHARED), declared_in(FORMATS_HEADERS) - core)
 
     def test_static_linking_adds_only_prefixed_names(self):
