@@ -1,5 +1,6 @@
 /* Adds a grant to a state, or takes one away. Whether its author may is judged as for any change.
  */
+#include "base/number.h"
 #include "base/utf8.h"
 #include "history/access/policy.h"
 #include "schema/record.h"
@@ -111,6 +112,15 @@ static cairn_state rank_new_admins(cairn_space *space, const cairn_act *act,
 
 /* ---- Granting and revoking ---- */
 
+/* Taken for the name of a role, it would silently grant nobody anything. */
+static bool is_mistyped_key(const char *holder) {
+    size_t digits = 0;
+    while (cairn_hex_value(holder[digits]) >= 0) {
+        digits++;
+    }
+    return digits >= CAIRN_SHORT_KEY_SIZE && !cairn_actor_parse(holder, &(cairn_actor){{0}});
+}
+
 static void check_grant(cairn_space *space, const cairn_grant *grant, bool revokes) {
     bool has_level = grant->level != CAIRN_ACCESS_NONE;
     if (!grant->holder || !*grant->holder) {
@@ -120,6 +130,10 @@ static void check_grant(cairn_space *space, const cairn_grant *grant, bool revok
                             : !has_level && !revokes)) {
         CAIRN_SPACE_FAIL(space, CAIRN_ERROR_ARGUMENT,
                          "a grant is either a level on a path, or a role");
+    } else if (is_mistyped_key(grant->holder)) {
+        CAIRN_SPACE_FAIL(space, CAIRN_ERROR_ARGUMENT,
+                         "'%s' looks like a key, but has %zu characters where a key has 64 digits",
+                         grant->holder, strlen(grant->holder));
     } else {
         (void)cairn_space_check(space, cairn_name_check(cairn_text(grant->holder),
                                                         CAIRN_ERROR_ARGUMENT, space->run.error));

@@ -93,7 +93,7 @@ cairn_pairs cairn_pairs_of(const cairn_facts *facts, const cairn_id *relationshi
          end++) {
         start += !cairn_part_is_pair(&facts->parts.items[end]);
     }
-    return (cairn_pairs){end > start ? &facts->parts.items[start] : NULL, end - start};
+    return end > start ? (cairn_pairs){&facts->parts.items[start], end - start} : (cairn_pairs){0};
 }
 
 /* ---- Actors and roles ---- */
