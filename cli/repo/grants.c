@@ -8,10 +8,10 @@
 
 #include <string.h>
 
-static const char *const level_names[] = {[CAIRN_ACCESS_NONE] = "none",
-                                          [CAIRN_ACCESS_READ] = "read",
-                                          [CAIRN_ACCESS_WRITE] = "write",
-                                          [CAIRN_ACCESS_ADMIN] = "admin"};
+static const char *const level_names[] = {[CAIRN_GRANT_NONE] = "none",
+                                          [CAIRN_GRANT_READ] = "read",
+                                          [CAIRN_GRANT_WRITE] = "write",
+                                          [CAIRN_GRANT_ADMIN] = "admin"};
 
 /* The actor that a word spells, or with no word the user's own. */
 static bool find_actor(const arguments *given, const char *word, cairn_actor *actor) {
@@ -40,9 +40,9 @@ static outcome run_key(const arguments *given) {
 
 /* ---- Granting and revoking ---- */
 
-static bool read_level(const char *name, cairn_access_level *level) {
+static bool read_level(const char *name, cairn_grant_level *level) {
     nearest search = {.typed = name};
-    for (*level = CAIRN_ACCESS_ADMIN; *level > CAIRN_ACCESS_NONE; --*level) {
+    for (*level = CAIRN_GRANT_ADMIN; *level > CAIRN_GRANT_NONE; --*level) {
         if (strcmp(name, level_names[*level]) == 0) {
             return true;
         }
@@ -153,7 +153,7 @@ static outcome run_grants(const arguments *given) {
 }
 
 static bool print_answer(const cairn_access_answer *answer, bool as_json) {
-    bool may_write = answer->level >= CAIRN_ACCESS_WRITE;
+    bool may_write = answer->level >= CAIRN_GRANT_WRITE;
     text out = {0};
     if (as_json) {
         text_add_format(&out, "{\"may_write\": %s, \"level\": \"%s\", \"tentative\": %s, ",

@@ -28,17 +28,17 @@ CAIRN_API char *cairn_actor_format(const cairn_actor *actor, char text[CAIRN_ACT
 CAIRN_API bool cairn_actor_parse(const char *text, cairn_actor *actor);
 
 /* Each includes those before it. */
-typedef enum cairn_access_level {
-    CAIRN_ACCESS_NONE,
-    CAIRN_ACCESS_READ,
-    CAIRN_ACCESS_WRITE,
-    CAIRN_ACCESS_ADMIN /* May grant and revoke, and set the restrictions of types. */
-} cairn_access_level;
+typedef enum cairn_grant_level {
+    CAIRN_GRANT_NONE,
+    CAIRN_GRANT_READ,
+    CAIRN_GRANT_WRITE,
+    CAIRN_GRANT_ADMIN /* May grant and revoke, and set the restrictions of types. */
+} cairn_grant_level;
 
 /* Either a level on an entity and all under it, or a role. */
 typedef struct cairn_grant {
     const char *holder; /* An actor in hexadecimal, "everyone", or the name of a role. */
-    cairn_access_level level;
+    cairn_grant_level level;
     const char *path; /* NULL or "" is the whole world. */
     const char *role;
 } cairn_grant;
@@ -73,10 +73,10 @@ typedef struct cairn_access_question {
 } cairn_access_question;
 
 typedef struct cairn_access_answer {
-    cairn_access_level level;    /* There, after any WritableBy. */
-    cairn_access_level anywhere; /* The highest that the actor has on anything. */
-    bool is_tentative;           /* A write would wait for a countersignature. */
-    char reason[1024];           /* Sentences that name the grant, and each restriction. */
+    cairn_grant_level level;    /* There, after any WritableBy. */
+    cairn_grant_level anywhere; /* The highest that the actor has on anything. */
+    bool is_tentative;          /* A write would wait for a countersignature. */
+    char reason[1024];          /* Sentences that name the grant, and each restriction. */
 } cairn_access_answer;
 
 /* Says what an actor may do at the heads, and why. It reads only the actor's own grants. In a

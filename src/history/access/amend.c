@@ -84,7 +84,7 @@ static void set_rank(cairn_policy *policy, cairn_overlay_entity *admin, uint64_t
 static bool is_admin(cairn_policy *policy, const cairn_overlay_entity *holder) {
     return holder && !cairn_policy_is_role(policy, holder) &&
            cairn_policy_level(policy, cairn_policy_powers(policy, holder, (cairn_held_grants){0}),
-                              NULL) == CAIRN_ACCESS_ADMIN;
+                              NULL) == CAIRN_GRANT_ADMIN;
 }
 
 /* Each actor that has become an admin ranks next below the author. */
@@ -122,10 +122,10 @@ static bool is_mistyped_key(const char *holder) {
 }
 
 static void check_grant(cairn_space *space, const cairn_grant *grant, bool revokes) {
-    bool has_level = grant->level != CAIRN_ACCESS_NONE;
+    bool has_level = grant->level != CAIRN_GRANT_NONE;
     if (!grant->holder || !*grant->holder) {
         CAIRN_SPACE_FAIL(space, CAIRN_ERROR_ARGUMENT, "a grant needs a holder");
-    } else if (grant->level > CAIRN_ACCESS_ADMIN ||
+    } else if (grant->level > CAIRN_GRANT_ADMIN ||
                (grant->role ? has_level || (grant->path && *grant->path)
                             : !has_level && !revokes)) {
         CAIRN_SPACE_FAIL(space, CAIRN_ERROR_ARGUMENT,
@@ -159,7 +159,7 @@ static cairn_diff_part pair_for(cairn_policy *policy, const cairn_grant *grant) 
                          grant->path);
     }
     return (cairn_diff_part){
-        .first = grant->level ? policy->terms[grant->level - CAIRN_ACCESS_READ] : (cairn_id){{0}},
+        .first = grant->level ? policy->terms[grant->level - CAIRN_GRANT_READ] : (cairn_id){{0}},
         .second = target == &policy->overlay.root ? policy->world : target->id};
 }
 

@@ -12,7 +12,7 @@ static bool is_dropped(const cairn_policy *policy, const cairn_revision *revisio
                  cairn_bytes_equal(facts->name, cairn_text(CAIRN_EVERYONE)) ||
                  cairn_facts_have_tag(facts, &policy->space->run.known.prefab);
     for (size_t i = 0; i < facts->parts.count; i++) {
-        holds |= cairn_policy_level_of(policy, &facts->parts.items[i].first) != CAIRN_ACCESS_NONE;
+        holds |= cairn_policy_level_of(policy, &facts->parts.items[i].first) != CAIRN_GRANT_NONE;
     }
     return holds;
 }

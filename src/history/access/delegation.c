@@ -42,7 +42,7 @@ static void find_difference(cairn_trial *trial, cairn_policy *from, cairn_policy
 /* ---- Delegation only narrows ---- */
 
 static bool administers(cairn_trial *trial, const cairn_id *target) {
-    return cairn_trial_has(trial, CAIRN_ACCESS_ADMIN, cairn_trial_anchor(trial, target));
+    return cairn_trial_has(trial, CAIRN_GRANT_ADMIN, cairn_trial_anchor(trial, target));
 }
 
 static void require_admin(cairn_trial *trial, const cairn_id *holder, const cairn_id *target,
@@ -62,7 +62,7 @@ static void judge_grant(cairn_trial *trial, cairn_policy *policy, const cairn_he
     /* A role is worth more than its grants, since types may be WritableBy it. */
     if (!administers(trial, &grant->target) &&
         !(cairn_subject_acts_as(&trial->before, &trial->author, &grant->target) &&
-          cairn_trial_has(trial, CAIRN_ACCESS_ADMIN, NULL))) {
+          cairn_trial_has(trial, CAIRN_GRANT_ADMIN, NULL))) {
         CAIRN_TRIAL_REFUSE(trial, &grant->holder, NULL,
                            "may not %s the role %s: only its admins, and admins who have it, may",
                            verb, cairn_trial_path(trial, &grant->target));
@@ -85,7 +85,7 @@ static cairn_held_grants powers_if_admin(cairn_policy *policy, const cairn_overl
         return none;
     }
     cairn_held_grants powers = cairn_policy_powers(policy, holder, none);
-    return cairn_policy_level(policy, powers, NULL) == CAIRN_ACCESS_ADMIN ? powers : none;
+    return cairn_policy_level(policy, powers, NULL) == CAIRN_GRANT_ADMIN ? powers : none;
 }
 
 static void protect_admin(cairn_trial *trial, const cairn_overlay_entity *admin) {

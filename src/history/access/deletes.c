@@ -102,7 +102,7 @@ void cairn_trial_find_cascades(cairn_trial *trial) {
     for (size_t i = 0; i < revisions.count; i++) {
         const cairn_revision *revision = &revisions.items[i];
         if (deletes(revision) &&
-            cairn_trial_has(trial, CAIRN_ACCESS_WRITE, cairn_trial_anchor(trial, &revision->id))) {
+            cairn_trial_has(trial, CAIRN_GRANT_WRITE, cairn_trial_anchor(trial, &revision->id))) {
             reached[count++] = i;
         } else if (deletes(revision)) {
             note_causes(&self, i);

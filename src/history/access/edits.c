@@ -1,11 +1,11 @@
 /* Decides whether the author of a change may do what one revision does to its entity. */
 #include "history/access/trial.h"
 
-static void require(cairn_trial *trial, const cairn_site *site, cairn_access_level level,
+static void require(cairn_trial *trial, const cairn_site *site, cairn_grant_level level,
                     const cairn_diff_part *part) {
     if (!cairn_trial_has(trial, level, site->anchor)) {
         CAIRN_TRIAL_REFUSE(trial, &site->revision->id, part, "has no grant to %s %s",
-                           level == CAIRN_ACCESS_ADMIN ? "administer" : "write",
+                           level == CAIRN_GRANT_ADMIN ? "administer" : "write",
                            cairn_policy_describe(&trial->before, site->anchor));
     }
 }
@@ -72,7 +72,7 @@ static bool changes_conflicts(const cairn_facts *before, const cairn_facts *afte
     return !same;
 }
 
-static void judge_head(cairn_trial *trial, const cairn_site *site, cairn_access_level level) {
+static void judge_head(cairn_trial *trial, const cairn_site *site, cairn_grant_level level) {
     const cairn_revision *revision = site->revision;
     const cairn_facts *before = &revision->before;
     const cairn_facts *after = &revision->after;
@@ -111,7 +111,7 @@ static bool is_delegation(cairn_trial *trial, const cairn_revision *revision,
     bool is_base = cairn_id_equal(&part->key->first, &trial->space->run.known.is_a);
     if (part->key->mark != CAIRN_MARK_NONE || !(is_base || term <= CAIRN_TERM_CAN_ADMIN)) {
         return term == CAIRN_TERM_RANK && is_holder(policy, &revision->id) &&
-               cairn_trial_has(trial, CAIRN_ACCESS_ADMIN, NULL);
+               cairn_trial_has(trial, CAIRN_GRANT_ADMIN, NULL);
     }
     if (!is_holder(policy, &revision->id)) {
         if (part->after && !is_base && revision->after.standing == CAIRN_STANDING_CONTENT) {
@@ -125,12 +125,12 @@ static bool is_delegation(cairn_trial *trial, const cairn_revision *revision,
            (!is_base || cairn_policy_is_role(policy, cairn_policy_get(policy, &part->key->second)));
 }
 
-static void judge_part(cairn_trial *trial, const cairn_site *site, cairn_access_level level,
+static void judge_part(cairn_trial *trial, const cairn_site *site, cairn_grant_level level,
                        const cairn_part_changes *part) {
     cairn_term term = term_of(trial, part->key);
     /* Deleting a role or a validator must not be a way to lift a restriction. */
     if (term >= CAIRN_TERM_WRITABLE_BY && term <= CAIRN_TERM_AUTHORITY) {
-        level = CAIRN_ACCESS_ADMIN;
+        level = CAIRN_GRANT_ADMIN;
     } else if (cairn_trial_is_effect(trial, part) || is_delegation(trial, site->revision, part)) {
         return;
     }
@@ -143,7 +143,7 @@ static bool introduces_actor(cairn_trial *trial, const cairn_revision *revision)
     return revision->before.standing != CAIRN_STANDING_CONTENT && keeps_its_place(revision) &&
            !revision->after.layout && is_holder(&trial->after, &revision->id) &&
            !cairn_policy_is_role(&trial->after, cairn_policy_get(&trial->after, &revision->id)) &&
-           cairn_trial_has(trial, CAIRN_ACCESS_ADMIN, NULL);
+           cairn_trial_has(trial, CAIRN_GRANT_ADMIN, NULL);
 }
 
 void cairn_trial_judge_revision(cairn_trial *trial, const cairn_revision *revision) {
@@ -159,11 +159,11 @@ void cairn_trial_judge_revision(cairn_trial *trial, const cairn_revision *revisi
     }
     const cairn_id *id = revision->before.standing ? &revision->id : &revision->after.parent;
     cairn_site site = {revision, cairn_trial_anchor(trial, id)};
-    cairn_access_level level = is_in_access ? CAIRN_ACCESS_ADMIN : CAIRN_ACCESS_WRITE;
+    cairn_grant_level level = is_in_access ? CAIRN_GRANT_ADMIN : CAIRN_GRANT_WRITE;
     bool is_introduction = is_in_access && introduces_actor(trial, revision);
-    judge_head(trial, &site, is_introduction ? CAIRN_ACCESS_NONE : level);
+    judge_head(trial, &site, is_introduction ? CAIRN_GRANT_NONE : level);
     for (cairn_part_changes part = {.earlier = &revision->before, .later = &revision->after};
          cairn_trial_goes_on(trial) && cairn_part_changes_next(&part);) {
-        judge_part(trial, &site, is_introduction ? CAIRN_ACCESS_NONE : level, &part);
+        judge_part(trial, &site, is_introduction ? CAIRN_GRANT_NONE : level, &part);
     }
 }

@@ -78,7 +78,7 @@ static void explain_grant(explanation *self, const cairn_overlay_entity *entity)
             : cairn_policy_is_role(policy, holder) ? "Its role "
                                                    : "The holder ",
             is_own ? "" : name_of(policy, &holder->id),
-            cairn_term_name((cairn_term)(self->answer->level - CAIRN_ACCESS_READ)),
+            cairn_term_name((cairn_term)(self->answer->level - CAIRN_GRANT_READ)),
             cairn_policy_describe(policy, cairn_policy_get(policy, &grant->target)));
     }
 }
@@ -97,7 +97,7 @@ static void explain_restrictions(explanation *self, const cairn_overlay_entity *
     }
     if (!cairn_subject_is_admitted(policy, &self->subject, entity)) {
         SAY(self, "The actor has no such role.");
-        self->answer->level = self->answer->level ? CAIRN_ACCESS_READ : CAIRN_ACCESS_NONE;
+        self->answer->level = self->answer->level ? CAIRN_GRANT_READ : CAIRN_GRANT_NONE;
     }
 }
 
@@ -115,9 +115,9 @@ void cairn_access_explain(cairn_space *space, const cairn_state *state, const ca
     explain_grant(&self, entity);
     for (; entity != &policy->overlay.root; entity = entity->parent) {
         explain_restrictions(&self, entity);
-        if (entity == policy->access && answer->level == CAIRN_ACCESS_WRITE) {
+        if (entity == policy->access && answer->level == CAIRN_GRANT_WRITE) {
             SAY(&self, "Only an admin may write under " CAIRN_ACCESS_ROOT ".");
-            answer->level = CAIRN_ACCESS_READ;
+            answer->level = CAIRN_GRANT_READ;
         }
     }
     entity = cairn_policy_follow(policy, question->component, &is_whole);

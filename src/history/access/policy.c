@@ -163,13 +163,13 @@ uint64_t cairn_policy_rank(const cairn_policy *policy, const cairn_overlay_entit
 
 /* ---- Grants ---- */
 
-cairn_access_level cairn_policy_level_of(const cairn_policy *policy, const cairn_id *relationship) {
+cairn_grant_level cairn_policy_level_of(const cairn_policy *policy, const cairn_id *relationship) {
     for (cairn_term term = CAIRN_TERM_CAN_READ; term <= CAIRN_TERM_CAN_ADMIN; term++) {
         if (cairn_id_equal(relationship, &policy->terms[term])) {
-            return (cairn_access_level)(CAIRN_ACCESS_READ + term);
+            return (cairn_grant_level)(CAIRN_GRANT_READ + term);
         }
     }
-    return CAIRN_ACCESS_NONE;
+    return CAIRN_GRANT_NONE;
 }
 
 bool cairn_held_grants_have(cairn_held_grants grants, const cairn_held_grant *grant) {
@@ -192,7 +192,7 @@ static void add_own(cairn_policy *policy, const cairn_overlay_entity *holder,
         }
         bool counts = cairn_id_equal(&part->first, &policy->space->run.known.is_a)
                           ? cairn_policy_is_role(policy, cairn_policy_get(policy, &part->second))
-                          : cairn_policy_level_of(policy, &part->first) != CAIRN_ACCESS_NONE;
+                          : cairn_policy_level_of(policy, &part->first) != CAIRN_GRANT_NONE;
         cairn_held_grant *slot =
             counts ? CAIRN_ARENA_APPEND(policy->space, &policy->overlay.arena, grants) : NULL;
         if (slot) {
@@ -237,9 +237,9 @@ bool cairn_policy_covers(const cairn_policy *policy, const cairn_id *target,
 const cairn_held_grant *cairn_policy_best(const cairn_policy *policy, cairn_held_grants powers,
                                           const cairn_overlay_entity *entity) {
     const cairn_held_grant *best = NULL;
-    cairn_access_level highest = CAIRN_ACCESS_NONE;
+    cairn_grant_level highest = CAIRN_GRANT_NONE;
     for (size_t i = 0; i < powers.count; i++) {
-        cairn_access_level level = cairn_policy_level_of(policy, &powers.items[i].relationship);
+        cairn_grant_level level = cairn_policy_level_of(policy, &powers.items[i].relationship);
         if (level > highest &&
             (!entity || cairn_policy_covers(policy, &powers.items[i].target, entity))) {
             best = &powers.items[i];
@@ -290,5 +290,5 @@ bool cairn_subject_is_admitted(const cairn_policy *policy, const cairn_subject *
     }
     /* An admin of it could lift the restriction anyway. */
     return !roles.count ||
-           cairn_policy_level(policy, subject->powers, restricted) == CAIRN_ACCESS_ADMIN;
+           cairn_policy_level(policy, subject->powers, restricted) == CAIRN_GRANT_ADMIN;
 }

@@ -85,8 +85,8 @@ uint64_t cairn_policy_rank(const cairn_policy *policy, const cairn_overlay_entit
 
 /* ---- Grants ---- */
 
-/* CAIRN_ACCESS_NONE for a role, or for any other relationship. */
-cairn_access_level cairn_policy_level_of(const cairn_policy *policy, const cairn_id *relationship);
+/* CAIRN_GRANT_NONE for a role, or for any other relationship. */
+cairn_grant_level cairn_policy_level_of(const cairn_policy *policy, const cairn_id *relationship);
 
 bool cairn_held_grants_have(cairn_held_grants grants, const cairn_held_grant *grant);
 
@@ -107,11 +107,11 @@ bool cairn_policy_covers(const cairn_policy *policy, const cairn_id *target,
 const cairn_held_grant *cairn_policy_best(const cairn_policy *policy, cairn_held_grants powers,
                                           const cairn_overlay_entity *entity);
 
-static inline cairn_access_level cairn_policy_level(const cairn_policy *policy,
-                                                    cairn_held_grants powers,
-                                                    const cairn_overlay_entity *entity) {
+static inline cairn_grant_level cairn_policy_level(const cairn_policy *policy,
+                                                   cairn_held_grants powers,
+                                                   const cairn_overlay_entity *entity) {
     const cairn_held_grant *best = cairn_policy_best(policy, powers, entity);
-    return best ? cairn_policy_level_of(policy, &best->relationship) : CAIRN_ACCESS_NONE;
+    return best ? cairn_policy_level_of(policy, &best->relationship) : CAIRN_GRANT_NONE;
 }
 
 /* One actor under a policy. */

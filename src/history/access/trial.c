@@ -49,7 +49,7 @@ static void open_trial(cairn_trial *trial, cairn_space *space, const cairn_act *
 
 static void hold_trial(cairn_trial *trial) {
     cairn_revisions revisions = trial->act->revisions;
-    if (!cairn_trial_has(trial, CAIRN_ACCESS_WRITE, NULL)) {
+    if (!cairn_trial_has(trial, CAIRN_GRANT_WRITE, NULL)) {
         CAIRN_TRIAL_REFUSE(trial, NULL, NULL, "has no grant to write anything");
     }
     cairn_trial_find_cascades(trial);

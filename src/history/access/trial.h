@@ -55,7 +55,7 @@ const char *cairn_trial_path(cairn_trial *trial, const cairn_id *id);
 /* As in cairn_site. */
 const cairn_overlay_entity *cairn_trial_anchor(cairn_trial *trial, const cairn_id *id);
 
-static inline bool cairn_trial_has(const cairn_trial *trial, cairn_access_level level,
+static inline bool cairn_trial_has(const cairn_trial *trial, cairn_grant_level level,
                                    const cairn_overlay_entity *anchor) {
     return cairn_policy_level(&trial->before, trial->author.powers, anchor) >= level;
 }
