@@ -15,6 +15,7 @@
 #if defined(__linux__)
 #include <errno.h>
 #include <malloc.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/random.h>
 #include <unistd.h>
@@ -75,6 +76,18 @@ bool cairn_platform_random(uint64_t *value) {
     return true;
 #else
     (void)value;
+    return false;
+#endif
+}
+
+bool cairn_platform_has_arm_sha2(void) {
+#if defined(__ARM_FEATURE_SHA2)
+    return true;
+#elif defined(__linux__) && defined(__aarch64__)
+    return (getauxval(AT_HWCAP) & 1U << 6) != 0; /* HWCAP_SHA2, which not every C library names. */
+#elif defined(_WIN32)
+    return IsProcessorFeaturePresent(PF_ARM_V8_CRYPTO_INSTRUCTIONS_AVAILABLE);
+#else
     return false;
 #endif
 }

@@ -10,6 +10,9 @@ void *cairn_platform_resize(void *memory, size_t size);
 /* False on a platform that has no source of randomness, such as bare WebAssembly. */
 bool cairn_platform_random(uint64_t *value);
 
+/* On 64-bit ARM only the operating system may ask the processor what it has. */
+bool cairn_platform_has_arm_sha2(void);
+
 /* A lock with one condition to wait on. */
 typedef struct cairn_monitor cairn_monitor;
 typedef struct cairn_thread cairn_thread;

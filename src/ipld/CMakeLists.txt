@@ -22,6 +22,7 @@ target_sources(cairn_objects PRIVATE
   mst_walk.c
   sequence.c
   sha256.c
+  sha256_armv8.c
   sha256_avx2.c
   sha256_avx512.c
   sha256_order.c

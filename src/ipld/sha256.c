@@ -17,6 +17,9 @@ static const cairn_sha256_kernel kernels[] = {
     {"AVX-512", HAS_AVX512, cairn_sha256_avx512, 2, cairn_sha256_portable_finish},
     {"AVX2", HAS_AVX2, cairn_sha256_avx2, 2, cairn_sha256_portable_finish},
 #endif
+#ifdef CAIRN_SHA256_ARMV8
+    {"ARMv8 SHA-2", HAS_SHA, cairn_sha256_armv8, 0, cairn_sha256_portable_finish},
+#endif
 #ifdef __wasm_simd128__
     {"WebAssembly SIMD", 0, cairn_sha256_wasm, 3, cairn_sha256_portable_finish},
 #endif
@@ -84,6 +87,14 @@ static unsigned cpu_features(void) {
     bool avx2 = has_all(saved, SAVES_YMM) && has_all(extended, LEAF_7_AVX2);
     bool avx512 = has_all(saved, SAVES_ZMM) && has_all(extended, LEAF_7_AVX512_F_BW);
     return (sha ? HAS_SHA : 0U) | (avx2 ? HAS_AVX2 : 0U) | (avx512 ? HAS_AVX512 : 0U);
+}
+
+#elif defined(CAIRN_SHA256_ARMV8)
+
+#include "base/platform.h"
+
+static unsigned cpu_features(void) {
+    return cairn_platform_has_arm_sha2() ? HAS_SHA : 0U;
 }
 
 #else

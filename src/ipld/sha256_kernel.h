@@ -4,6 +4,7 @@
 
 #include "base/compiler.h"
 #include "ipld/sha256.h"
+#include "ipld/sha256_order.h"
 
 #include <stdalign.h>
 #include <string.h>
@@ -14,6 +15,13 @@
 #elif defined(_M_X64) && !defined(_M_ARM64EC) && !defined(__clang__)
 #define CAIRN_SHA256_X86
 #define CAIRN_TARGET(features)
+#elif (defined(__ARM_FEATURE_CRYPTO) && defined(__AARCH64EL__)) ||                                 \
+    (defined(_M_ARM64) && !defined(__clang__))
+#define CAIRN_SHA256_ARMV8
+#define CAIRN_SHA2
+#elif defined(__AARCH64EL__) && (!defined(__clang__) || __clang_major__ >= 16)
+#define CAIRN_SHA256_ARMV8
+#define CAIRN_SHA2 __attribute__((target("+crypto")))
 #endif
 
 /* Kernels index small arrays by loop counters. Only a loop that is unrolled in full lets those
@@ -91,6 +99,29 @@ struct cairn_sha256_kernel {
 void cairn_sha256_portable_start(cairn_sha256_job *job, cairn_bytes message, cairn_digest *digest);
 cairn_sha256_hash cairn_sha256_portable;
 cairn_sha256_finish cairn_sha256_portable_finish;
+
+/* Hashes a batch in groups of up to `width` jobs of like length, each of which is longest first. */
+CAIRN_INLINE void
+cairn_sha256_run_groups(const cairn_sha256_kernel *kernel, const cairn_bytes *messages,
+                        size_t count, cairn_digest *digests, cairn_sha256_job *jobs, size_t width,
+                        void (*run)(const cairn_sha256_kernel *, cairn_sha256_job *, size_t)) {
+    for (size_t start = 0; start < count; start += CAIRN_SHA256_WINDOW) {
+        size_t size = count - start < CAIRN_SHA256_WINDOW ? count - start : CAIRN_SHA256_WINDOW;
+        uint8_t order[CAIRN_SHA256_WINDOW];
+        cairn_sha256_order(messages + start, size, order);
+        for (size_t i = 0; i < size; i++) {
+            size_t index = start + order[i];
+            cairn_sha256_portable_start(&jobs[i % width], messages[index], &digests[index]);
+            if (i % width == width - 1 || i == size - 1) {
+                run(kernel, jobs, i % width + 1);
+            }
+        }
+    }
+}
+
+#ifdef CAIRN_SHA256_ARMV8
+cairn_sha256_hash cairn_sha256_armv8;
+#endif
 
 #ifdef CAIRN_SHA256_X86
 cairn_sha256_hash cairn_sha256_shani;

@@ -101,19 +101,8 @@ static void run_jobs(const cairn_sha256_kernel *kernel, cairn_sha256_job *jobs, 
 
 void cairn_sha256_wasm(const cairn_sha256_kernel *kernel, const cairn_bytes *messages, size_t count,
                        cairn_digest *digests) {
-    for (size_t start = 0; start < count; start += CAIRN_SHA256_WINDOW) {
-        size_t size = count - start < CAIRN_SHA256_WINDOW ? count - start : CAIRN_SHA256_WINDOW;
-        uint8_t order[CAIRN_SHA256_WINDOW];
-        cairn_sha256_order(messages + start, size, order);
-        cairn_sha256_job jobs[LANES];
-        for (size_t i = 0; i < size; i++) {
-            size_t index = start + order[i];
-            cairn_sha256_portable_start(&jobs[i % LANES], messages[index], &digests[index]);
-            if (i % LANES == LANES - 1 || i == size - 1) {
-                run_jobs(kernel, jobs, i % LANES + 1);
-            }
-        }
-    }
+    cairn_sha256_job jobs[LANES];
+    cairn_sha256_run_groups(kernel, messages, count, digests, jobs, LANES, run_jobs);
 }
 
 #endif

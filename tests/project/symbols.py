@@ -20,7 +20,7 @@ PURE = re.compile(
 )
 PLATFORM_OBJECT = "platform.c.o"
 PLATFORM = re.compile(
-    r"free|realloc|malloc_usable_size|madvise|sysconf|getrandom|__errno_location|pthread_\w+"
+    r"free|realloc|malloc_usable_size|madvise|sysconf|getauxval|getrandom|__errno_location|pthread_\w+"
 )
 # What compilers add: sanitizers, stack guards, long arithmetic and the processor's features.
 COMPILER = re.compile(
