@@ -5,19 +5,29 @@ add_executable(cairn_cli
   commands/apply.c
   commands/check.c
   commands/compare.c
+  commands/conflicts.c
   commands/diff.c
   commands/export.c
+  commands/git.c
   commands/ids.c
   commands/lint.c
+  commands/merge.c
   commands/migrate.c
   commands/show.c
   commands/snapshot.c
   console.c
   dialect.c
+  flecs_json_format.c
   format.c
+  git/driver.c
+  git/program.c
+  git/revision.c
+  git/setup.c
+  git/viewer.c
   input.c
   main.c
   manifest_format.c
+  merging.c
   names.c
   nearest.c
   output.c
@@ -29,6 +39,7 @@ add_executable(cairn_cli
   text.c
   types.c
   view/changes.c
+  view/conflicts.c
   view/listing.c
   view/outline.c
   view/shape.c

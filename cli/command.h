@@ -27,5 +27,10 @@ extern const command lint_command;
 extern const command ids_command;
 extern const command compare_command;
 extern const command migrate_command;
+extern const command merge_command;
+extern const command conflicts_command;
+extern const command resolve_command;
+extern const command carry_command;
+extern const command git_command;
 
 #endif

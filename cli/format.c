@@ -3,6 +3,7 @@
 
 #include "archive_format.h"
 #include "chunks.h"
+#include "flecs_json_format.h"
 #include "manifest_format.h"
 #include "nearest.h"
 #include "recognise.h"
@@ -124,7 +125,7 @@ const format patch_format = {
 
 /* Of two that a file is equally like, the earlier wins. */
 static const format *const formats[] = {&archive_format, &car_format,         &cbor_format,
-                                        &json_format,    &aurora_json_format, &aurora_format,
+                                        &json_format, &flecs_json_format, &aurora_json_format, &aurora_format,
                                         &csv_format,     &tsv_format,         &script_format};
 
 const format *format_named(const char *name) {
@@ -138,7 +139,8 @@ const format *format_named(const char *name) {
         nearest_offer(&search, formats[i]->name);
     }
     report_unknown("format", name, search.best,
-                   "use archive, car, cbor, json, flecs, aurora, aurora-json, csv or tsv");
+                   "use archive, car, cbor, json, flecs, aurora, aurora-json, csv, tsv or "
+"flecs-json");
     return NULL;
 }
 

@@ -195,3 +195,60 @@ likeness recognise_sheet(cairn_bytes file) {
     }
     return LIKENESS_POSSIBLE;
 }
+
+/* ---- Flecs's JSON ---- */
+
+/* Takes one of the entries that Flecs gives an entity or a query, as far as its value starts. */
+static bool starts_with_flecs_entry(const char *at) {
+    static const char *const entries[] = {
+        "\"tags\":[\"",      "\"pairs\":{",      "\"components\":{", "\"doc\":{\"",
+        "\"inherited\":{",   "\"fields\":{",     "\"vars\":{",       "\"type_info\":{",
+        "\"field_info\":[{", "\"query_info\":{", "\"query_plan\":\"", "\"query_profile\":{",
+        "\"matches\":[",     "\"alerts\":",      "\"refs\":{"};
+    for (size_t i = 0; i < COUNT_OF(entries); i++) {
+        if (starts_with(at, entries[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Moves past an entry that places an entity, with its comma. */
+static bool skip_place(const char **at) {
+    const char *end = NULL;
+    if (starts_with(*at, "\"name\":\"") || starts_with(*at, "\"parent\":\"")) {
+        for (end = strchr(*at, ':') + 2; *end && *end != '"'; end++) {
+            end += *end == '\\' && end[1];
+        }
+        end += *end != '\0';
+    } else if (starts_with(*at, "\"id\":") || starts_with(*at, "\"version\":")) {
+        const char *digits = strchr(*at, ':') + 1;
+        end = digits + strspn(digits, "0123456789");
+        end = end > digits ? end : NULL;
+    }
+    *at = end ? end + (*end == ',') : *at;
+    return end != NULL;
+}
+
+/* Other programs write `results` and `name` too, so the keys of the first entity decide. */
+likeness recognise_flecs_json(cairn_bytes file) {
+    static const char results[] = "{\"results\":[";
+    char sample[SAMPLE_SIZE];
+    sample_ascii(file, sample);
+    bool is_list = starts_with(sample, results);
+    const char *at = sample + (is_list ? strlen(results) : 0);
+    if (starts_with(sample, "{\"error\":\"") || (is_list && *at != '{')) {
+        return !is_list || !*at || *at == ']' ? LIKENESS_CERTAIN : LIKENESS_NONE;
+    }
+    if (*at++ != '{') {
+        return LIKENESS_NONE;
+    }
+    bool is_placed = false;
+    while (skip_place(&at)) {
+        is_placed = true;
+    }
+    bool has_ended = (is_placed && *at == '}') || (is_list && (!*at || *at == '}'));
+    bool is_flecs_3 = is_list && (starts_with(at, "\"ids\":[") || starts_with(at, "\"entities\":["));
+    return has_ended || is_flecs_3 || starts_with_flecs_entry(at) ? LIKENESS_CERTAIN
+                                                                  : LIKENESS_NONE;
+}

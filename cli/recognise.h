@@ -6,6 +6,7 @@
 
 likeness recognise_car(cairn_bytes file);
 likeness recognise_cbor(cairn_bytes file);
+likeness recognise_flecs_json(cairn_bytes file);
 likeness recognise_json(cairn_bytes file);
 likeness recognise_patch(cairn_bytes file);
 likeness recognise_script(cairn_bytes file);

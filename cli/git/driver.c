@@ -24,8 +24,7 @@ typedef struct driver {
 static void find_commits(driver *self) {
     text theirs = {0};
     text base = {0};
-    if (self->sides[VERSION_OURS].file.format == &script_format &&
-        platform_find_variable("GITHEAD_", &theirs) &&
+    if (platform_find_variable("GITHEAD_", &theirs) &&
         git_ask(GIT("merge-base", "HEAD", text_string(&theirs)), &base)) {
         revision_try_commit(&self->sides[VERSION_BASE], git_answer(&base));
         revision_try_commit(&self->sides[VERSION_OURS], "HEAD");
@@ -58,11 +57,6 @@ static outcome rewrite(driver *self) {
     output target = {
         .path = self->copies[VERSION_OURS], .format = model->format, .hides_root = true};
     if (!merge_worlds(self)) {
-        return OUTCOME_ERROR;
-    }
-    if (!target.format->save) {
-        report("cannot merge %s: Cairn reads its format, %s, but does not write it", self->path,
-               target.format->name);
         return OUTCOME_ERROR;
     }
     return merging_save(self->store, &self->merged, &target, self->path);
@@ -113,7 +107,7 @@ static outcome judge(driver *self, revision *by_lines, bool has_markers) {
     cairn_conflicts_free(conflicts);
     cairn_cid root;
     if (conflict_count) {
-        report("%s is written by hand, so it holds git's merge by lines; settle the above in it",
+        report("Cairn did not write %s, so it holds git's merge by lines; settle the above in it",
                self->path);
     } else if (has_markers || !revision_load(by_lines, self->store, &root)) {
         report("git's merge of the lines of %s %s, though no entities conflict. Our version needs "
@@ -131,11 +125,11 @@ static outcome judge(driver *self, revision *by_lines, bool has_markers) {
     return OUTCOME_FOUND;
 }
 
-/* Writing the script anew would lose its comments and templates. */
+/* Writing a script anew would lose its comments and templates. */
 static outcome merge_lines(driver *self, bool is_world) {
-    revision by_lines = {.file = {.name = self->path, .format = &script_format},
-                         .merged_from = self->sides};
+    revision by_lines = {.file.name = self->path, .merged_from = self->sides};
     int clashes = leave_line_merge(self, &by_lines.file.contents);
+    revision_recognise(&by_lines);
     outcome result = clashes ? OUTCOME_FOUND : OUTCOME_OK;
     if (clashes < 0) {
         result = OUTCOME_ERROR;
@@ -154,16 +148,16 @@ outcome git_merge(const arguments *given) {
                    .store = merging_new_store()};
     bool ok = self.store != NULL;
     bool is_world = false;
-    bool is_by_hand = false;
+    bool keeps_lines = false;
     for (version i = 0; ok && i < VERSION_COUNT; i++) {
         ok = revision_read(&self.sides[i], self.copies[i], self.path);
         is_world = is_world || (ok && revision_is_world(&self.sides[i]));
-        is_by_hand =
-            is_by_hand || (ok && i != VERSION_BASE && revision_is_written_by_hand(&self.sides[i]));
+        keeps_lines =
+            keeps_lines || (ok && i != VERSION_BASE && revision_keeps_its_lines(&self.sides[i]));
     }
     outcome result = OUTCOME_ERROR;
     if (ok) {
-        result = is_world && !is_by_hand ? rewrite(&self) : merge_lines(&self, is_world);
+        result = is_world && !keeps_lines ? rewrite(&self) : merge_lines(&self, is_world);
     }
     for (version i = 0; i < VERSION_COUNT; i++) {
         revision_free(&self.sides[i]);

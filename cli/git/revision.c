@@ -1,7 +1,9 @@
 /* One version of a file that git hands over, as a world. */
 #include "git/revision.h"
 
+#include "flecs_json_format.h"
 #include "git/program.h"
+#include "manifest_format.h"
 #include "merging.h"
 #include "platform.h"
 
@@ -18,9 +20,15 @@ bool revision_read(revision *self, const char *copy, const char *path) {
         report("cannot read %s: %s", copy, strerror(failure));
         return false;
     }
-    self->file.format =
-        self->file.contents.size ? format_of_file(path, input_bytes(&self->file)) : &script_format;
+    revision_recognise(self);
     return true;
+}
+
+void revision_recognise(revision *self) {
+    input *file = &self->file;
+    (void)text_string(&file->contents);
+    file->format =
+        file->contents.size ? format_of_file(file->name, input_bytes(file)) : &script_format;
 }
 
 void revision_free(revision *self) {
@@ -42,7 +50,7 @@ static bool read_committed(const char *commit, const char *path, text *contents)
 
 void revision_try_commit(revision *self, const char *commit) {
     text committed = {0};
-    if (self->file.format == &script_format && *commit &&
+    if (self->file.format && !self->file.format->is_binary && *commit &&
         read_committed(commit, self->file.name, &committed) &&
         are_equal(&committed, &self->file.contents)) {
         text_add(&self->commit, commit);
@@ -51,19 +59,35 @@ void revision_try_commit(revision *self, const char *commit) {
     text_free(&committed);
 }
 
+static bool contains(const revision *self, const char *mark) {
+    return strstr(self->file.contents.data, mark) != NULL;
+}
+
 bool revision_is_world(const revision *self) {
     const format *found = self->file.format;
     if (found == &script_format) {
         return format_of_path(self->file.name) == &script_format;
     }
-    return found && found != &patch_format &&
-           found->recognise(input_bytes(&self->file)) == LIKENESS_CERTAIN;
+    if (!found || found == &patch_format ||
+        found->recognise(input_bytes(&self->file)) != LIKENESS_CERTAIN) {
+        return false;
+    }
+    /* Other programs' files start with `{"version": 1` or `[metadata]` too. */
+    if (found == &flecs_json_format) {
+        return contains(self, "\"flecs.") || contains(self, "\"components\"");
+    }
+    return found->is_binary ||
+           contains(self, format_is_manifest(found) ? "archetypes" : "\"layouts\"");
 }
 
-bool revision_is_written_by_hand(const revision *self) {
+bool revision_keeps_its_lines(const revision *self) {
     static const char mark[] = "\xef\xbb\xbf";
-    if (self->file.format != &script_format || !self->file.contents.size) {
+    if (!self->file.format || !self->file.contents.size) {
         return false;
+    }
+    if (self->file.format != &script_format) {
+        return !self->file.format->save ||
+               (format_is_manifest(self->file.format) && contains(self, "\"file://"));
     }
     const char *start = self->file.contents.data;
     start += strncmp(start, mark, strlen(mark)) == 0 ? strlen(mark) : 0;

@@ -18,13 +18,18 @@ typedef struct revision {
 bool revision_read(revision *self, const char *copy, const char *path);
 void revision_free(revision *self);
 
+/* Sets the format from the contents. */
+void revision_recognise(revision *self);
+
 /* Takes `commit` to be the revision's if it has just this file at that path. */
 void revision_try_commit(revision *self, const char *commit);
 
 /* False for, say, a JSON file of some other program's. */
 bool revision_is_world(const revision *self);
 
-bool revision_is_written_by_hand(const revision *self);
+/* True if writing it anew would lose something: a script that Cairn did not write, a manifest whose
+ * tables are files of their own, or a format that is only read. */
+bool revision_keeps_its_lines(const revision *self);
 
 /* Puts the world's blocks in the store, or reports why not. An empty file is an empty world. */
 bool revision_load(revision *self, const cairn_store *store, cairn_cid *root);

@@ -103,8 +103,8 @@ outcome git_diff(const arguments *given) {
         print_heading(operands, new_path);
         bool is_world = revision_is_world(&sides[0]) || revision_is_world(&sides[1]);
         bool is_all_told = is_world && print_entities(sides) &&
-                           !revision_is_written_by_hand(&sides[0]) &&
-                           !revision_is_written_by_hand(&sides[1]);
+                           !revision_keeps_its_lines(&sides[0]) &&
+                           !revision_keeps_its_lines(&sides[1]);
         ok = is_all_told || print_lines(operands, new_path);
     }
     revision_free(&sides[0]);

@@ -15,7 +15,7 @@ add_library(cairn_formats_objects OBJECT
   json_write.c
   unicode.c
 )
-foreach(folder loose table load aurora sheet)
+foreach(folder loose table load aurora sheet flecs)
   add_subdirectory(${folder})
 endforeach()
 set_target_properties(cairn_formats_objects PROPERTIES CXX_VISIBILITY_PRESET hidden)

@@ -1,7 +1,9 @@
 """The command line itself: help, options, hints and colour."""
 
+import os
 import re
 import shlex
+import subprocess
 import unittest
 
 from harness import CONTENT, ENVIRONMENT, SITE, TYPES, CommandTest
@@ -18,14 +20,18 @@ class Usage(CommandTest):
         overview = self.output("help")
         self.assertEqual(self.output("--help"), overview)
         names = re.findall(r"^  (\w+)  ", overview, re.MULTILINE)
-        self.assertEqual(names, ["snapshot", "show", "diff", "apply", "export", "check", "lint", "ids", "compare", "migrate", "help"])
+        self.assertEqual(names, ["snapshot", "show", "diff", "apply", "export", "check", "lint", "ids", "compare", "migrate", "merge", "conflicts", "resolve", "carry", "git", "help"])
         self.output("diff", "types.flecs", "types.flecs", "-o", "edit.patch")
+        for name in ("theirs.json", "save.json"):
+            self.root("scene.flecs", "--with", "types.flecs", "-o", name)
+        environment = {**ENVIRONMENT, "PATH": os.environ["PATH"]}
+        subprocess.run(["git", "init"], cwd=self.folder, env=environment, check=True, capture_output=True)
         for name in names:
             text = self.output(name, "--help")
             self.assertEqual(self.output("help", name), text)
             example = shlex.split(text.split("Example:\n")[1])
             self.assertEqual(example[:2], ["cairn", name])
-            self.output(*example[1:])
+            self.output(*example[1:], env=environment)
 
     def test_mistakes_are_named(self):
         for line, words in {

@@ -22,7 +22,7 @@ typedef struct query {
     field *fields;
 } query;
 
-static const cairn_loose null = {CAIRN_LOOSE_NULL};
+static const cairn_loose null = {.kind = CAIRN_LOOSE_NULL};
 
 static const cairn_loose *item_at(const cairn_loose *list, size_t index) {
     static const cairn_loose absent = {CAIRN_LOOSE_ABSENT};

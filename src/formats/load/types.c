@@ -222,20 +222,6 @@ static cairn_status study_table(cairn_load *self, const cairn_load_table *table)
     return CAIRN_OK;
 }
 
-static void describe(const cairn_layout *layout, cairn_buffer *text) {
-    cairn_buffer_append_text(text, layout->member_count ? "{" : cairn_kind_name(layout->kind));
-    for (size_t i = 0; i < layout->member_count; i++) {
-        cairn_buffer_append_text(text, layout->members[i].name);
-        cairn_buffer_append_text(text, ": ");
-        describe(layout->members[i].layout, text);
-        cairn_buffer_append_text(text, i + 1 < layout->member_count ? ", " : "}");
-    }
-    if (layout->element) {
-        cairn_buffer_append_text(text, " of ");
-        describe(layout->element, text);
-    }
-}
-
 static cairn_status declare_inferred(cairn_load *self, const cairn_load_part *part) {
     const cairn_host *host = &self->host;
     self->text.size = 0;
@@ -247,7 +233,7 @@ static cairn_status declare_inferred(cairn_load *self, const cairn_load_part *pa
         }
         layout->id = cairn_host_describe(host, part->entity).id;
         CAIRN_TRY(host->declare(host->world, part->entity, layout, self->error));
-        describe(layout, &self->text);
+        cairn_guess_describe(layout, &self->text);
     }
     cairn_column sparse = {0};
     if (part->is_sparse &&

@@ -1,8 +1,9 @@
 /* Inferring the layout of a type from its values. */
 #include "formats/loose/infer.h"
 
-#include "base/bytes.h"
+#include "base/buffer.h"
 #include "base/utf8.h"
+#include "schema/layout.h"
 
 enum {
     SAW_NULL = 1 << 0,
@@ -230,4 +231,18 @@ static cairn_layout *build(cairn_arena *arena, const cairn_guess *guess, bool is
 
 cairn_layout *cairn_guess_layout(cairn_arena *arena, const cairn_guess *guess) {
     return build(arena, guess, true, false);
+}
+
+void cairn_guess_describe(const cairn_layout *layout, cairn_buffer *text) {
+    cairn_buffer_append_text(text, layout->member_count ? "{" : cairn_kind_name(layout->kind));
+    for (size_t i = 0; i < layout->member_count; i++) {
+        cairn_buffer_append_text(text, layout->members[i].name);
+        cairn_buffer_append_text(text, ": ");
+        cairn_guess_describe(layout->members[i].layout, text);
+        cairn_buffer_append_text(text, i + 1 < layout->member_count ? ", " : "}");
+    }
+    if (layout->element) {
+        cairn_buffer_append_text(text, " of ");
+        cairn_guess_describe(layout->element, text);
+    }
 }

@@ -32,4 +32,7 @@ void cairn_guess_sort(cairn_guess *guess);
 /* An anonymous layout with no sizes, for a host to declare. NULL when there is no memory. */
 cairn_layout *cairn_guess_layout(cairn_arena *arena, const cairn_guess *guess);
 
+/* Appends such a layout for a warning: "{x: f64, names: vector of string}". */
+void cairn_guess_describe(const cairn_layout *layout, cairn_buffer *text);
+
 #endif
