@@ -124,9 +124,9 @@ const format patch_format = {
     .name = "patch", .is_binary = true, .recognise = recognise_patch, .unpack = unpack_patch};
 
 /* Of two that a file is equally like, the earlier wins. */
-static const format *const formats[] = {&archive_format, &car_format,         &cbor_format,
-                                        &json_format, &flecs_json_format, &aurora_json_format, &aurora_format,
-                                        &csv_format,     &tsv_format,         &script_format};
+static const format *const formats[] = {
+    &archive_format,     &car_format,    &cbor_format, &json_format, &flecs_json_format,
+    &aurora_json_format, &aurora_format, &csv_format,  &tsv_format,  &script_format};
 
 const format *format_named(const char *name) {
     nearest search = {.typed = name};
@@ -140,7 +140,7 @@ const format *format_named(const char *name) {
     }
     report_unknown("format", name, search.best,
                    "use archive, car, cbor, json, flecs, aurora, aurora-json, csv, tsv or "
-"flecs-json");
+                   "flecs-json");
     return NULL;
 }
 

@@ -16,10 +16,11 @@ static const command help_command = {.name = "help",
                                      .max_operands = 1,
                                      .run = run_help};
 
-static const command *const commands[] = {&snapshot_command, &show_command,   &diff_command,
-                                          &apply_command,    &export_command, &check_command,
-                                          &lint_command,     &ids_command,    &compare_command,
-                                          &migrate_command, &merge_command, &conflicts_command, &resolve_command, &carry_command, &git_command,  &help_command};
+static const command *const commands[] = {
+    &snapshot_command, &show_command,    &diff_command,  &apply_command,
+    &export_command,   &check_command,   &lint_command,  &ids_command,
+    &compare_command,  &migrate_command, &merge_command, &conflicts_command,
+    &resolve_command,  &carry_command,   &git_command,   &help_command};
 
 /* NULL, after a report, if there is none. */
 static const command *find_command(const char *name) {

@@ -22,9 +22,10 @@ bool merging_load(const cairn_store *store, input_list prelude, input *source,
     cairn_world *world = source_load_alone(prelude, source);
     cairn_selection selection = CAIRN_DEFAULTS(cairn_selection);
     cairn_error error;
-    bool ok = world && (!given || source_select(world, given, &selection)) &&
-              merging_succeeded(cairn_root(cairn_world_host(world), &selection, store, root, &error),
-                                &error, source->name);
+    bool ok =
+        world && (!given || source_select(world, given, &selection)) &&
+        merging_succeeded(cairn_root(cairn_world_host(world), &selection, store, root, &error),
+                          &error, source->name);
     cairn_world_free(world);
     return ok;
 }
@@ -50,7 +51,8 @@ static bool save_root(const cairn_store *store, const cairn_cid *root, const out
     cairn_error error;
     bool ok =
         world &&
-        merging_succeeded(cairn_snapshot_load(store, root, NULL, &snapshot, &error), &error, NULL) &&
+        merging_succeeded(cairn_snapshot_load(store, root, NULL, &snapshot, &error), &error,
+                          NULL) &&
         merging_succeeded(cairn_restore(cairn_world_host(world), snapshot,
                                         &CAIRN_DESC(cairn_restore_desc, .rules = &rules), &error),
                           &error, NULL);

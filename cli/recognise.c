@@ -201,8 +201,8 @@ likeness recognise_sheet(cairn_bytes file) {
 /* Takes one of the entries that Flecs gives an entity or a query, as far as its value starts. */
 static bool starts_with_flecs_entry(const char *at) {
     static const char *const entries[] = {
-        "\"tags\":[\"",      "\"pairs\":{",      "\"components\":{", "\"doc\":{\"",
-        "\"inherited\":{",   "\"fields\":{",     "\"vars\":{",       "\"type_info\":{",
+        "\"tags\":[\"",      "\"pairs\":{",      "\"components\":{",  "\"doc\":{\"",
+        "\"inherited\":{",   "\"fields\":{",     "\"vars\":{",        "\"type_info\":{",
         "\"field_info\":[{", "\"query_info\":{", "\"query_plan\":\"", "\"query_profile\":{",
         "\"matches\":[",     "\"alerts\":",      "\"refs\":{"};
     for (size_t i = 0; i < COUNT_OF(entries); i++) {
@@ -248,7 +248,8 @@ likeness recognise_flecs_json(cairn_bytes file) {
         is_placed = true;
     }
     bool has_ended = (is_placed && *at == '}') || (is_list && (!*at || *at == '}'));
-    bool is_flecs_3 = is_list && (starts_with(at, "\"ids\":[") || starts_with(at, "\"entities\":["));
+    bool is_flecs_3 =
+        is_list && (starts_with(at, "\"ids\":[") || starts_with(at, "\"entities\":["));
     return has_ended || is_flecs_3 || starts_with_flecs_entry(at) ? LIKENESS_CERTAIN
                                                                   : LIKENESS_NONE;
 }

@@ -16,7 +16,7 @@ endfunction()
 
 cairn_install_library(cairn cairn)
 install(DIRECTORY include/cairn TYPE INCLUDE PATTERN archive.h EXCLUDE PATTERN json.h EXCLUDE
-        PATTERN aurora.h EXCLUDE PATTERN sheet.h EXCLUDE PATTERN key.h EXCLUDE PATTERN repo.h EXCLUDE)
+        PATTERN flecs_json.h EXCLUDE PATTERN aurora.h EXCLUDE PATTERN sheet.h EXCLUDE PATTERN key.h EXCLUDE PATTERN repo.h EXCLUDE)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 
 if(CAIRN_BUILD_WORLD)
@@ -42,7 +42,8 @@ if(CAIRN_BUILD_STORE)
 endif()
 if(CAIRN_BUILD_FORMATS)
   cairn_install_library(cairn_formats cairn-formats)
-  install(FILES include/cairn/aurora.h include/cairn/json.h include/cairn/sheet.h
+  install(FILES include/cairn/aurora.h include/cairn/flecs_json.h
+                include/cairn/json.h include/cairn/sheet.h
           DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/cairn)
   install(FILES cmake/cairn-parsers.cmake DESTINATION ${package_folder})
   # It finds libcairn beside itself, under any prefix.

@@ -46,6 +46,7 @@ for task in "$@"; do
         header zlib.h zlib1g-dev zlib
         header simde/simde-common.h libsimde-dev
         program python3 python3
+        program git git
         program node nodejs
         program npm npm
         ;;

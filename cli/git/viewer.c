@@ -1,5 +1,5 @@
-/* Showing worlds in git's diffs. git gives up on all files if this fails on one, so a file that does
- * not load is shown by lines. */
+/* Showing worlds in git's diffs. git gives up on all files if this fails on one, so a file that
+ * does not load is shown by lines. */
 #include "console.h"
 #include "git/git.h"
 #include "git/program.h"

@@ -49,11 +49,13 @@ static void add_entry(text *out, size_t number, const cairn_merge_conflict *conf
 static void add_json_entry(text *out, size_t number, const cairn_merge_conflict *conflict,
                            const char *field) {
     char id[CAIRN_ID_TEXT_SIZE];
-    const char *const texts[][2] = {
-        {"kind", conflict->kind_name}, {"path", conflict->path},
-        {"id", cairn_id_format(&conflict->id, id)}, {"field", field},
-        {"part", conflict->part}, {"member", conflict->member},
-        {"message", conflict->message}};
+    const char *const texts[][2] = {{"kind", conflict->kind_name},
+                                    {"path", conflict->path},
+                                    {"id", cairn_id_format(&conflict->id, id)},
+                                    {"field", field},
+                                    {"part", conflict->part},
+                                    {"member", conflict->member},
+                                    {"message", conflict->message}};
     const char *const values[][2] = {{"live", conflict->live}, {"other", conflict->other}};
     text_add_format(out, "%s{\"number\": %zu", number == 1 ? "[\n" : ",\n", number);
     for (size_t i = 0; i < COUNT_OF(texts); i++) {

@@ -73,6 +73,7 @@ FOLDER_OF_PUBLIC_HEADER = {
     "repo.h": "store",
     "sync.h": "net",
     "aurora.h": "formats",
+    "flecs_json.h": "formats",
     "sheet.h": "formats",
     "cairn.h": "umbrella",
 }

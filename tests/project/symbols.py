@@ -11,7 +11,7 @@ from pathlib import Path
 HEADERS = Path(__file__).resolve().parents[2] / "include/cairn"
 ARCHIVE_HEADERS = {"archive.h"}
 STORE_HEADERS = {"key.h", "repo.h"}
-FORMATS_HEADERS = {"aurora.h", "json.h", "sheet.h"}
+FORMATS_HEADERS = {"aurora.h", "flecs_json.h", "json.h", "sheet.h"}
 
 # Functions whose results depend on their arguments alone, and are the same in every C library.
 PURE = re.compile(

@@ -59,6 +59,8 @@ typedef enum cairn_dump_word {
     CAIRN_DUMP_ONE_OF,
     CAIRN_DUMP_PAIR_IS_TAG,
     CAIRN_DUMP_SINGLETON,
+    CAIRN_DUMP_WITH,
+    CAIRN_DUMP_OVERRIDE,
     CAIRN_DUMP_WORD_COUNT
 } cairn_dump_word;
 
@@ -106,9 +108,9 @@ struct cairn_dump_node {
     cairn_dump_node *first_child;
     cairn_dump_node *next;
 
-    bool is_listed;   /* The file has it as a result, not just by its path. */
-    bool is_built_in; /* It is, or lies in, one of Flecs's own modules. */
-    bool is_hidden;   /* A system, an observer, a function or the like, or below one. */
+    bool is_listed;    /* The file has it as a result, not just by its path. */
+    bool is_built_in;  /* It is, or lies in, one of Flecs's own modules. */
+    bool is_hidden;    /* A system, an observer, a function or the like, or below one. */
     bool was_in_world; /* Before the load. */
     bool was_type;
     bool is_unsettled; /* Its id waits for the digests. */
@@ -134,6 +136,7 @@ typedef struct cairn_dump {
     cairn_error *error;
     cairn_arena arena;
     cairn_buffer text;
+    cairn_buffer mended; /* The file, if it had to be changed to be JSON. */
 
     cairn_dump_nodes nodes;
     cairn_index nodes_by_key;
@@ -152,6 +155,10 @@ static inline bool cairn_dump_has(const cairn_dump_node *node, cairn_dump_word w
     return node->words >> word & 1;
 }
 
+static inline bool cairn_dump_is_template(const cairn_dump_node *node) {
+    return cairn_dump_has(node, CAIRN_DUMP_SCRIPT) && cairn_dump_has(node, CAIRN_DUMP_COMPONENT);
+}
+
 /* The items of a list or a map, and zero for anything else. */
 static inline size_t cairn_dump_count(const cairn_loose *value) {
     return value->kind == CAIRN_LOOSE_LIST || value->kind == CAIRN_LOOSE_MAP ? value->as.list.count
@@ -168,7 +175,8 @@ cairn_status cairn_dump_child(cairn_dump *self, cairn_dump_node *parent, cairn_b
                               cairn_dump_node **node);
 
 /* NULL if there is none. */
-cairn_dump_node *cairn_dump_look_up(const cairn_dump *self, cairn_dump_node *parent, cairn_bytes name);
+cairn_dump_node *cairn_dump_look_up(const cairn_dump *self, cairn_dump_node *parent,
+                                    cairn_bytes name);
 
 /* The node at a path as Flecs spells it, which is made if need be. NULL for "#0". */
 cairn_status cairn_dump_find(cairn_dump *self, cairn_bytes path, cairn_dump_node **node);
@@ -188,8 +196,8 @@ cairn_status cairn_dump_add_type(cairn_dump *self, cairn_dump_node *node);
 cairn_status cairn_dump_blame(cairn_dump *self, cairn_error *error, cairn_status status,
                               const cairn_dump_node *node, const cairn_dump_part *part);
 
-/* Tells the caller of a warning, whose cause has been set. `node` may be NULL. */
-void cairn_dump_warn(cairn_dump *self, cairn_error *warning, const cairn_dump_node *node);
+/* Tells the caller of a warning, whose cause has been set. `type` may be NULL. */
+void cairn_dump_warn(cairn_dump *self, cairn_error *warning, const cairn_dump_node *type);
 
 /* ---- labels.c ---- */
 

@@ -12,7 +12,7 @@
 static bool is_mechanism(const cairn_dump_node *node) {
     return cairn_dump_has(node, CAIRN_DUMP_POLY) || cairn_dump_has(node, CAIRN_DUMP_FUNCTION) ||
            cairn_dump_has(node, CAIRN_DUMP_METHOD) ||
-           (cairn_dump_has(node, CAIRN_DUMP_SCRIPT) && !cairn_dump_has(node, CAIRN_DUMP_COMPONENT)) ||
+           (cairn_dump_has(node, CAIRN_DUMP_SCRIPT) && !cairn_dump_is_template(node)) ||
            (!node->name.size && cairn_dump_has(node, CAIRN_DUMP_TYPE));
 }
 
@@ -107,8 +107,9 @@ static cairn_status read_stated_id(cairn_dump *self, const cairn_loose *stated, 
         return cairn_loose_refuse(stated, "a sync.Id of 32 hexadecimal digits", self->error);
     }
     CAIRN_TRY(is_taken(self, id, &taken));
-    return taken ? CAIRN_FAIL(self->error, CAIRN_ERROR_EXISTS, "another entity has its id, %s", text)
-                 : CAIRN_OK;
+    return taken
+               ? CAIRN_FAIL(self->error, CAIRN_ERROR_EXISTS, "another entity has its id, %s", text)
+               : CAIRN_OK;
 }
 
 /* Leaves it none, for the host to hand out, if it must wait for the digests. */

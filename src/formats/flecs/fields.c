@@ -51,7 +51,8 @@ static cairn_status read_field_info(cairn_dump *self, const cairn_loose *info, f
                                     : CAIRN_OK);
     if (node) {
         CAIRN_TRY(cairn_dump_add_type(self, node));
-        node->type->schema = node->type->schema ? node->type->schema : cairn_loose_get(info, "schema");
+        node->type->schema =
+            node->type->schema ? node->type->schema : cairn_loose_get(info, "schema");
     }
     return label->kind == CAIRN_LOOSE_TEXT
                ? cairn_dump_read_label(self, label->as.text, &described->part)
@@ -87,7 +88,8 @@ static cairn_status describe_fields(const query *self, const cairn_loose *file) 
 
 /* ---- Where it says nothing ---- */
 
-static bool has_members_of(cairn_dump *self, const cairn_dump_node *node, const cairn_loose *value) {
+static bool has_members_of(cairn_dump *self, const cairn_dump_node *node,
+                           const cairn_loose *value) {
     const cairn_loose *schema = node->type->schema;
     const cairn_layout *layout = cairn_host_describe(&self->host, node->entity).layout;
     bool is_outlined = schema && schema->kind == CAIRN_LOOSE_MAP;
@@ -95,8 +97,9 @@ static bool has_members_of(cairn_dump *self, const cairn_dump_node *node, const 
     bool has_all = value->as.list.count == (is_outlined ? schema->as.list.count : count);
     for (size_t i = 0; has_all && i < value->as.list.count; i++) {
         cairn_bytes name = value->as.list.items[i].key;
-        has_all = is_outlined ? cairn_loose_find(schema, name)->kind != CAIRN_LOOSE_ABSENT
-                              : cairn_layout_find_member(cairn_layout_saved_as(layout), name) != NULL;
+        has_all = is_outlined
+                      ? cairn_loose_find(schema, name)->kind != CAIRN_LOOSE_ABSENT
+                      : cairn_layout_find_member(cairn_layout_saved_as(layout), name) != NULL;
     }
     return has_all;
 }
@@ -192,10 +195,10 @@ static cairn_status add_field(const query *self, cairn_dump_node *owner, const c
         CAIRN_TRY(guess_part(self, index, values));
         part = described->part;
     }
-    CAIRN_TRY(
-        cairn_dump_find_value(dump, item_at(cairn_loose_get(fields, "sources"), index), &part.owner));
+    CAIRN_TRY(cairn_dump_find_value(dump, item_at(cairn_loose_get(fields, "sources"), index),
+                                    &part.owner));
     /* What is matched on a base or a parent belongs to that. */
-    CAIRN_TRY(part.owner && !owner ? cairn_dump_list(dump, part.owner, fields->line) : CAIRN_OK);
+    CAIRN_TRY(part.owner ? cairn_dump_list(dump, part.owner, fields->line) : CAIRN_OK);
     part.owner = part.owner ? part.owner : owner;
     if (!part.owner || is_wildcard(part.first) || is_wildcard(part.second)) {
         return CAIRN_OK;

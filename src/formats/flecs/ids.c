@@ -23,7 +23,8 @@ typedef struct settler {
 } settler;
 
 static cairn_dump_node *node_of(const settler *self, cairn_entity entity) {
-    cairn_index_search search = cairn_index_find(&self->nodes_by_entity, cairn_hash_integer(entity));
+    cairn_index_search search =
+        cairn_index_find(&self->nodes_by_entity, cairn_hash_integer(entity));
     for (uint32_t item; cairn_index_next(&self->nodes_by_entity, &search, &item);) {
         if (self->dump->nodes.items[item]->entity == entity) {
             return self->dump->nodes.items[item];
@@ -51,10 +52,11 @@ static bool has_parts_of(const cairn_dump_node *copy, const cairn_dump_node *ori
 
 /* The file does not say what an unnamed child copies, but Flecs copies children in their order. */
 static void match_children(const cairn_dump *self, cairn_dump_node *instance,
-                                   const cairn_dump_node *prefab) {
+                           const cairn_dump_node *prefab) {
     cairn_dump_node *next = instance->first_child;
     for (cairn_dump_node *original = prefab->first_child; original; original = original->next) {
-        cairn_dump_node *copy = original->name.size ? cairn_dump_look_up(self, instance, original->name) : NULL;
+        cairn_dump_node *copy =
+            original->name.size ? cairn_dump_look_up(self, instance, original->name) : NULL;
         while (next && (next->name.size || next->original)) {
             next = next->next;
         }
@@ -200,8 +202,8 @@ static cairn_status give_id(settler *self, cairn_dump_node *node, cairn_id_sourc
     CAIRN_TRY(find_tally(self, &info.id, &attempts));
     for (cairn_entity holder = node->entity; holder; attempts->next_attempt++) {
         if (attempts->next_attempt) {
-            info.id =
-                cairn_id_derive_from(self->kernel, &parent, source, material, attempts->next_attempt);
+            info.id = cairn_id_derive_from(self->kernel, &parent, source, material,
+                                           attempts->next_attempt);
         }
         CAIRN_TRY(host->find_ids(host->world, &info.id, 1, &holder, self->dump->error));
     }
@@ -220,7 +222,8 @@ static cairn_status settle(settler *self, cairn_dump_node *node) {
     }
     if (node->original && node->original->entity && !node->original->is_unsettled) {
         cairn_id original = cairn_host_describe(&self->dump->host, node->original->entity).id;
-        return give_id(self, node, CAIRN_ID_FROM_PREFAB, cairn_bytes_at(&original, sizeof original));
+        return give_id(self, node, CAIRN_ID_FROM_PREFAB,
+                       cairn_bytes_at(&original, sizeof original));
     }
     return give_id(self, node, CAIRN_ID_FROM_CONTENT,
                    cairn_bytes_at(&node->digest, sizeof node->digest));

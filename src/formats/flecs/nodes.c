@@ -51,7 +51,9 @@ static const char *const word_paths[CAIRN_DUMP_WORD_COUNT] = {
     [CAIRN_DUMP_EXCLUSIVE] = "flecs.core.Exclusive",
     [CAIRN_DUMP_ONE_OF] = "flecs.core.OneOf",
     [CAIRN_DUMP_PAIR_IS_TAG] = "flecs.core.PairIsTag",
-    [CAIRN_DUMP_SINGLETON] = "flecs.core.Singleton"};
+    [CAIRN_DUMP_SINGLETON] = "flecs.core.Singleton",
+    [CAIRN_DUMP_WITH] = "flecs.core.With",
+    [CAIRN_DUMP_OVERRIDE] = "flecs.core.Override"};
 
 /* The modules of other authors lie under `flecs` too, and their components are a program's. */
 static bool is_built_in(const cairn_dump_node *parent, cairn_bytes name) {
@@ -75,9 +77,10 @@ static bool is_built_in(const cairn_dump_node *parent, cairn_bytes name) {
 
 static bool read_number(cairn_bytes step, uint64_t *number) {
     cairn_loose value;
-    bool is_number = step.size > 1 && step.data[0] == '#' &&
-                     cairn_loose_parse_number(cairn_bytes_at(step.data + 1, step.size - 1), &value) &&
-                     value.kind == CAIRN_LOOSE_UNSIGNED;
+    bool is_number =
+        step.size > 1 && step.data[0] == '#' &&
+        cairn_loose_parse_number(cairn_bytes_at(step.data + 1, step.size - 1), &value) &&
+        value.kind == CAIRN_LOOSE_UNSIGNED;
     /* The upper half is a generation, which only some places give. */
     *number = is_number ? (uint32_t)value.as.integer : 0;
     return is_number;
@@ -101,7 +104,8 @@ static cairn_dump_node *look_up(const cairn_dump *self, const cairn_dump_node *k
     return NULL;
 }
 
-cairn_dump_node *cairn_dump_look_up(const cairn_dump *self, cairn_dump_node *parent, cairn_bytes name) {
+cairn_dump_node *cairn_dump_look_up(const cairn_dump *self, cairn_dump_node *parent,
+                                    cairn_bytes name) {
     return look_up(self, &(cairn_dump_node){.parent = parent, .name = name});
 }
 
@@ -263,13 +267,18 @@ cairn_status cairn_dump_start(cairn_dump *self) {
 }
 
 cairn_status cairn_dump_add_type(cairn_dump *self, cairn_dump_node *node) {
-    node->type = node->type ? node->type : cairn_arena_allocate(&self->arena, 1, sizeof *node->type);
+    node->type =
+        node->type ? node->type : cairn_arena_allocate(&self->arena, 1, sizeof *node->type);
     return node->type ? CAIRN_OK : CAIRN_FAIL_MEMORY(self->error);
 }
 
 /* ---- Messages ---- */
 
-/* As the file has it, so that it can be searched for there. A message has room for few steps. */
+enum {
+    SPELLED_STEPS = 128 /* A message has room for no more. */
+};
+
+/* As the file has it, so that it can be searched for there. */
 static void spell(const cairn_dump_node *node, size_t steps, cairn_buffer *path) {
     char digits[CAIRN_NUMBER_TEXT_SIZE];
     if (!node->name.size) {
@@ -286,22 +295,19 @@ static void spell(const cairn_dump_node *node, size_t steps, cairn_buffer *path)
 
 cairn_status cairn_dump_blame(cairn_dump *self, cairn_error *error, cairn_status status,
                               const cairn_dump_node *node, const cairn_dump_part *part) {
-    enum {
-        STEPS = 128
-    };
     if (status == CAIRN_OK || !node) {
         return status;
     }
     cairn_buffer path = {.allocator = self->host.allocator};
-    spell(node, STEPS, &path);
+    spell(node, SPELLED_STEPS, &path);
     cairn_error_in_entity(error, cairn_buffer_bytes(&path));
     if (part) {
         path.size = 0;
         cairn_buffer_append_text(&path, part->second ? "(" : "");
-        spell(part->first, STEPS, &path);
+        spell(part->first, SPELLED_STEPS, &path);
         if (part->second) {
             cairn_buffer_append_byte(&path, ',');
-            spell(part->second, STEPS, &path);
+            spell(part->second, SPELLED_STEPS, &path);
             cairn_buffer_append_byte(&path, ')');
         }
         cairn_error_in_component(error, cairn_buffer_bytes(&path));
@@ -312,10 +318,16 @@ cairn_status cairn_dump_blame(cairn_dump *self, cairn_error *error, cairn_status
     return status;
 }
 
-void cairn_dump_warn(cairn_dump *self, cairn_error *warning, const cairn_dump_node *node) {
-    if (self->desc.on_warning) {
-        cairn_error_in_file(warning, self->file, 0, 0);
-        (void)cairn_dump_blame(self, warning, warning->status, node, NULL);
-        self->desc.on_warning(self->desc.context, warning);
+void cairn_dump_warn(cairn_dump *self, cairn_error *warning, const cairn_dump_node *type) {
+    if (!self->desc.on_warning) {
+        return;
     }
+    cairn_buffer path = {.allocator = self->host.allocator};
+    if (type) {
+        spell(type, SPELLED_STEPS, &path);
+        cairn_error_in_component(warning, cairn_buffer_bytes(&path));
+    }
+    cairn_buffer_free(&path);
+    cairn_error_in_file(warning, self->file, 0, 0);
+    self->desc.on_warning(self->desc.context, warning);
 }

@@ -39,6 +39,13 @@ static bool is_implied(const cairn_dump_node *owner, cairn_dump_word trait) {
     }
 }
 
+/* A template brings its `mut` variables, and instances get their own props. */
+static bool is_implied_pair(const cairn_dump_part *part) {
+    return cairn_dump_is_template(part->owner) &&
+           (part->second->word == CAIRN_DUMP_OVERRIDE ||
+            (part->first->word == CAIRN_DUMP_WITH && part->second->parent == part->owner));
+}
+
 bool cairn_dump_is_kept(const cairn_dump_part *part) {
     const cairn_dump_node *owner = part->owner;
     const cairn_dump_node *first = part->first;
@@ -47,13 +54,14 @@ bool cairn_dump_is_kept(const cairn_dump_part *part) {
     }
     if (!first->is_built_in) {
         /* A constant may have its own value as a component. */
-        return first != owner->parent || part->second || !cairn_dump_has(owner, CAIRN_DUMP_CONSTANT);
+        return first != owner->parent || part->second ||
+               !cairn_dump_has(owner, CAIRN_DUMP_CONSTANT);
     }
     bool is_bookkeeping = first->word && first->word <= CAIRN_DUMP_LAST_BOOKKEEPING;
-    bool is_unsaved = part->value && first->word != CAIRN_DUMP_COMPONENT && !part->second &&
-                      !first->was_type;
+    bool is_unsaved =
+        part->value && first->word != CAIRN_DUMP_COMPONENT && !part->second && !first->was_type;
     return first->was_in_world && !is_bookkeeping && !is_unsaved &&
-           (part->second || !is_implied(owner, first->word));
+           !(part->second ? is_implied_pair(part) : is_implied(owner, first->word));
 }
 
 /* ---- Values ---- */
@@ -113,7 +121,7 @@ static cairn_status read_value(writer *self, const cairn_dump_part *part, cairn_
     const cairn_loose *value = part->value ? part->value : &absent;
     if (value->kind == CAIRN_LOOSE_NULL && !(layout && cairn_layout_holds_null(layout))) {
         /* A template without props has no values in Flecs either. */
-        if (!cairn_dump_has(node, CAIRN_DUMP_SCRIPT)) {
+        if (!layout || layout->kind != CAIRN_KIND_STRUCT || layout->member_count) {
             warn_of_missing_value(dump, node);
         }
         value = &absent;
@@ -192,7 +200,8 @@ static cairn_status write_node(writer *self, cairn_dump_node *node, bool traits)
     self->parts.count = 0;
     for (const cairn_dump_part *part = node->first_part; part; part = part->next) {
         self->at_fault = part;
-        CAIRN_TRY(may_be_trait(part) == traits && cairn_dump_is_kept(part) ? stage(self, part) : CAIRN_OK);
+        CAIRN_TRY(may_be_trait(part) == traits && cairn_dump_is_kept(part) ? stage(self, part)
+                                                                           : CAIRN_OK);
     }
     self->at_fault = NULL;
     if (!self->columns.count) {
@@ -200,8 +209,8 @@ static cairn_status write_node(writer *self, cairn_dump_node *node, bool traits)
     }
     CAIRN_TRY(cairn_dump_ensure(self->dump, node));
     self->env.owner = node->entity;
-    return host->write(host->world, &node->entity, 1, self->columns.items, self->columns.count, fill,
-                       self, self->dump->error);
+    return host->write(host->world, &node->entity, 1, self->columns.items, self->columns.count,
+                       fill, self, self->dump->error);
 }
 
 static cairn_status write_nodes(writer *self, bool traits) {

@@ -134,8 +134,8 @@ static cairn_status read_member_entities(cairn_dump *self, const cairn_dump_node
     }
     for (size_t i = 0; i < count; i++) {
         const cairn_dump_node *child = placed[order[i]].node;
-        CAIRN_TRY(
-            read_member(self, child->name, cairn_dump_value(child, CAIRN_DUMP_MEMBER), &members[i]));
+        CAIRN_TRY(read_member(self, child->name, cairn_dump_value(child, CAIRN_DUMP_MEMBER),
+                              &members[i]));
     }
     return CAIRN_OK;
 }
@@ -148,7 +148,7 @@ static cairn_status read_struct(cairn_dump *self, const cairn_dump_node *node, c
     cairn_member *members = cairn_arena_allocate(&self->arena, count, sizeof *members);
     CAIRN_TRY(members ? CAIRN_OK : CAIRN_FAIL_MEMORY(self->error));
     CAIRN_TRY(has_list ? CAIRN_OK : read_member_entities(self, node, members, count));
-    *is_complete = count != 0;
+    *is_complete = count || cairn_dump_is_template(node);
     for (size_t i = 0; i < count; i++) {
         if (has_list) {
             const cairn_loose *name = cairn_loose_get(&list->as.list.items[i], "name");
@@ -244,7 +244,7 @@ static cairn_status read_type(cairn_dump *self, const cairn_dump_node *node, cai
     if (cairn_dump_has(node, CAIRN_DUMP_OPAQUE)) {
         return read_opaque(self, cairn_dump_value(node, CAIRN_DUMP_OPAQUE), layout, is_complete);
     }
-    if (cairn_dump_has(node, CAIRN_DUMP_STRUCT)) {
+    if (cairn_dump_has(node, CAIRN_DUMP_STRUCT) || cairn_dump_is_template(node)) {
         return read_struct(self, node, layout, is_complete);
     }
     if (cairn_dump_has(node, CAIRN_DUMP_ENUM) || cairn_dump_has(node, CAIRN_DUMP_BITMASK)) {
@@ -265,7 +265,7 @@ static cairn_status read_type(cairn_dump *self, const cairn_dump_node *node, cai
 cairn_status cairn_dump_reflect(cairn_dump *self, cairn_dump_node *node,
                                 const cairn_layout **layout) {
     *layout = NULL;
-    if (!cairn_dump_has(node, CAIRN_DUMP_TYPE)) {
+    if (!cairn_dump_has(node, CAIRN_DUMP_TYPE) && !cairn_dump_is_template(node)) {
         return CAIRN_OK;
     }
     CAIRN_TRY(cairn_dump_add_type(self, node));

@@ -11,12 +11,11 @@ static cairn_kind kind_named(const cairn_loose *name) {
     static const struct {
         const char *name;
         cairn_kind kind;
-    } kinds[] = {{"bool", CAIRN_KIND_BOOL},       {"byte", CAIRN_KIND_BYTE},
-                 {"int", CAIRN_KIND_I64},         {"float", CAIRN_KIND_F64},
-                 {"text", CAIRN_KIND_STRING},     {"entity", CAIRN_KIND_ENTITY},
-                 {"id", CAIRN_KIND_ID},           {"enum", CAIRN_KIND_ENUM},
-                 {"bitmask", CAIRN_KIND_BITMASK}, {"array", CAIRN_KIND_ARRAY},
-                 {"vector", CAIRN_KIND_VECTOR},   {"map", CAIRN_KIND_MAP}};
+    } kinds[] = {
+        {"bool", CAIRN_KIND_BOOL},   {"byte", CAIRN_KIND_BYTE},     {"int", CAIRN_KIND_I64},
+        {"float", CAIRN_KIND_F64},   {"text", CAIRN_KIND_STRING},   {"entity", CAIRN_KIND_ENTITY},
+        {"id", CAIRN_KIND_ID},       {"enum", CAIRN_KIND_ENUM},     {"bitmask", CAIRN_KIND_BITMASK},
+        {"array", CAIRN_KIND_ARRAY}, {"vector", CAIRN_KIND_VECTOR}, {"map", CAIRN_KIND_MAP}};
     for (size_t i = 0; name->kind == CAIRN_LOOSE_TEXT && i < CAIRN_COUNT(kinds); i++) {
         if (cairn_bytes_equal(name->as.text, cairn_text(kinds[i].name))) {
             return kinds[i].kind;
@@ -129,9 +128,11 @@ void cairn_dump_refine(cairn_layout *outline, const cairn_loose *value) {
     if (outline->kind == CAIRN_KIND_I64 && value->kind == CAIRN_LOOSE_TEXT) {
         (void)cairn_loose_parse_number(value->as.text, &number);
     }
+    /* A char is outlined as text, and is a number only when it is not ASCII or is zero. */
+    if (outline->kind == CAIRN_KIND_STRING && cairn_loose_is_number(value)) {
+        outline->kind = CAIRN_KIND_CHAR;
+    }
     if (number.kind == CAIRN_LOOSE_UNSIGNED) {
-        /* A char is outlined as text, and is a number only when it is zero. */
-        outline->kind = outline->kind == CAIRN_KIND_STRING ? CAIRN_KIND_CHAR : outline->kind;
         bool is_large = outline->kind == CAIRN_KIND_I64 && number.as.integer > INT64_MAX;
         outline->kind = is_large ? CAIRN_KIND_U64 : outline->kind;
     }

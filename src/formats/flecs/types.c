@@ -23,7 +23,8 @@ static bool agrees(const cairn_layout *own, const cairn_layout *given, bool is_o
 
 static bool member_agrees(const cairn_layout *own, const cairn_member *given, bool is_outline) {
     const cairn_member *member = cairn_layout_find_member(own, cairn_text(given->name));
-    cairn_layout array = {.kind = CAIRN_KIND_ARRAY, .element = given->layout, .count = given->count};
+    cairn_layout array = {
+        .kind = CAIRN_KIND_ARRAY, .element = given->layout, .count = given->count};
     return member && agrees(member->layout, given->count ? &array : given->layout, is_outline);
 }
 
@@ -89,6 +90,7 @@ cairn_status cairn_dump_declare_reflected(cairn_dump *self, cairn_dump_node *nod
 }
 
 static cairn_status declare_inferred(cairn_dump *self, cairn_dump_node *node) {
+    cairn_guess_prefer_floats(&node->type->guess);
     const cairn_layout *layout = cairn_guess_layout(&self->arena, &node->type->guess);
     CAIRN_TRY(layout ? declare(self, node, layout, false) : CAIRN_FAIL_MEMORY(self->error));
     cairn_error warning;

@@ -19,6 +19,7 @@ enum {
     SAW_NEGATIVE = 1 << 8,
     SAW_PAST_F64 = 1 << 9,
     SAW_PAST_I64 = 1 << 10,
+    SAW_WORDS = 1 << 11, /* Text that is no float in quotes. */
 
     /* An option and a vector or struct at each level stay within the limit on layouts. */
     MAX_DEPTH = (CAIRN_MAX_LAYOUT_DEPTH / 2) - 1,
@@ -90,6 +91,13 @@ static unsigned traits_of_integer(const cairn_loose *value) {
     return seen | (value->as.integer > INT64_MAX ? SAW_PAST_I64 : 0);
 }
 
+static bool is_quoted_float(cairn_bytes text) {
+    cairn_loose number;
+    return cairn_bytes_equal(text, cairn_text("NaN")) ||
+           cairn_bytes_equal(text, cairn_text("Inf")) ||
+           (cairn_loose_parse_number(text, &number) && number.kind == CAIRN_LOOSE_REAL);
+}
+
 static bool add(cairn_arena *arena, cairn_guess *guess, const cairn_loose *value, size_t depth) {
     switch (value->kind) {
     case CAIRN_LOOSE_BOOL:
@@ -106,6 +114,7 @@ static bool add(cairn_arena *arena, cairn_guess *guess, const cairn_loose *value
         guess->seen |= value->as.text.size && memchr(value->as.text.data, 0, value->as.text.size)
                            ? SAW_IRREGULAR
                            : SAW_TEXT;
+        guess->seen |= guess->seen & SAW_WORDS || is_quoted_float(value->as.text) ? 0 : SAW_WORDS;
         return true;
     case CAIRN_LOOSE_LIST:
         guess->seen |= depth < MAX_DEPTH ? SAW_LIST : SAW_IRREGULAR;
@@ -143,6 +152,18 @@ void cairn_guess_sort(cairn_guess *guess) {
     }
     if (guess->element) {
         cairn_guess_sort(guess->element);
+    }
+}
+
+void cairn_guess_prefer_floats(cairn_guess *guess) {
+    if (guess->seen & (SAW_INTEGER | SAW_REAL) && !(guess->seen & (SAW_PAST_F64 | SAW_WORDS))) {
+        guess->seen = (guess->seen & ~(unsigned)SAW_TEXT) | SAW_REAL;
+    }
+    for (cairn_guess *member = guess->first_member; member; member = member->next) {
+        cairn_guess_prefer_floats(member);
+    }
+    if (guess->element) {
+        cairn_guess_prefer_floats(guess->element);
     }
 }
 

@@ -29,6 +29,10 @@ bool cairn_guess_has_values(const cairn_guess *guess);
 /* Puts the members in byte order of their names, for a source whose own order means nothing. */
 void cairn_guess_sort(cairn_guess *guess);
 
+/* For a source that writes a whole float as an integer, and quotes those that JSON has no room for:
+ * makes f64 of all the numbers that it can hold. */
+void cairn_guess_prefer_floats(cairn_guess *guess);
+
 /* An anonymous layout with no sizes, for a host to declare. NULL when there is no memory. */
 cairn_layout *cairn_guess_layout(cairn_arena *arena, const cairn_guess *guess);
 
