@@ -182,18 +182,17 @@ static bool has_field(const char *line, const char *name) {
     return false;
 }
 
-/* A header has `id` or `path`, and may lie below a title. */
+/* A header has `id` or `path`, and may lie below a title. A brace before it suggests a script. */
 likeness recognise_sheet(cairn_bytes file) {
     char line[SAMPLE_SIZE];
+    bool has_brace = false;
     for (size_t i = 0; i < MAX_TITLE_LINES && take_line(&file, line); i++) {
-        if (strchr(line, '{')) {
-            return LIKENESS_NONE;
-        }
+        has_brace |= strchr(line, '{') != NULL;
         if ((has_field(line, "id") || has_field(line, "path")) && strpbrk(line, ",;|\t")) {
-            return LIKENESS_LIKELY;
+            return has_brace ? LIKENESS_POSSIBLE : LIKENESS_LIKELY;
         }
     }
-    return LIKENESS_POSSIBLE;
+    return has_brace ? LIKENESS_NONE : LIKENESS_POSSIBLE;
 }
 
 /* ---- Flecs's JSON ---- */

@@ -1,6 +1,6 @@
 /* Whole worlds come back from an archive with their roots, as they do from a snapshot. */
 #include "archive/fixture.h"
-#include "schema/generate.h"
+#include "archive/random_values.h"
 #include "snapshot/scene.h"
 
 #include <pthread.h>
@@ -95,33 +95,6 @@ static void fresh_ids_make_a_copy_whose_references_follow_it(void **state) {
 
 /* ---- Layouts ---- */
 
-/* The ids of a random layout are those of no world. What has one lies in the fixture's arena. */
-static void forget_ids(const cairn_layout *layout) {
-    if (!layout) {
-        return;
-    }
-    if (!cairn_id_is_none(&layout->id)) {
-        ((cairn_layout *)layout)->id = (cairn_id){{0}};
-    }
-    for (size_t i = 0; i < layout->member_count; i++) {
-        forget_ids(layout->members[i].layout);
-    }
-    forget_ids(layout->element);
-    forget_ids(layout->key);
-}
-
-static cairn_world *world_for(const fixture *type) {
-    cairn_layout layout = type->layout;
-    layout.path = "Value";
-    forget_ids(&layout);
-    return world_with(&layout, NULL);
-}
-
-static void let_pass(void *context, const cairn_error *finding) {
-    (void)context;
-    (void)finding;
-}
-
 /* A scrambled layout has gaps, hooks and proxies, as another platform's or program's might. */
 static void random_layouts_load_however_they_lie_in_memory(void **state) {
     (void)state;
@@ -129,15 +102,7 @@ static void random_layouts_load_however_they_lie_in_memory(void **state) {
         fixture types[2];
         fixture_open_random(&types[0], seed, seed % 2);
         fixture_open_random(&types[1], seed, !(seed % 2));
-        cairn_world *world = world_for(&types[0]);
-        for (uint64_t i = 0; i < (seed % 8 ? 3 : 40); i++) {
-            void *value = random_value(&types[0], seed + i, 0xa5);
-            /* A random map may have a key twice, and then no format can hold it. */
-            if (fixture_encode(&types[0], value) == CAIRN_OK) {
-                (void)spawn_with(world, at_path(world, "Value"), value, types[0].layout.size);
-            }
-            free_value(&types[0], value);
-        }
+        cairn_world *world = world_of_values(&types[0], seed, seed % 8 ? 3 : 40);
         cairn_cid root = root_of(world, NULL);
         cairn_rule_desc rules = CAIRN_DESC(cairn_rule_desc, .on_broken = let_pass);
         cairn_buffer file = archive_of(world, SAVING(.root = &root, .rules = &rules));

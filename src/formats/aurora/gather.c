@@ -357,6 +357,7 @@ static cairn_status add_row(writer *self, uint32_t record) {
     bool is_content = entity->role == CAIRN_ROLE_CONTENT;
     bool was_content = old && before->records.items[old].role == CAIRN_ROLE_CONTENT;
     CAIRN_TRY(check_layouts(self, record, old));
+    self->entries.items[record - 1].is_added = is_content && !was_content;
     start_row(self, image, record);
     add_place(self, record, old);
     if (entity->role != CAIRN_ROLE_OUTSIDE && !add_contents(self, record, old)) {

@@ -293,6 +293,22 @@ static cairn_status read_ids(const reader *self, const cairn_loose *own) {
     return CAIRN_OK;
 }
 
+static cairn_status read_adds(const reader *self, const cairn_loose *own) {
+    cairn_loose *adds = &self->segment->adds;
+    CAIRN_TRY(get(self, own, "adds", CAIRN_LOOSE_LIST, adds));
+    for (size_t i = 0; i < adds->as.list.count; i++) {
+        uint32_t number = 0;
+        if (!cairn_loose_to_number(&adds->as.list.items[i], &number)) {
+            return FAIL_AT(self, adds, CAIRN_ERROR_FORMAT, "'adds' must be a list of ids");
+        }
+        cairn_load_key *key = cairn_load_find_key(self->load, self->segment, number);
+        if (key) {
+            key->is_added = true;
+        }
+    }
+    return CAIRN_OK;
+}
+
 static cairn_status read_own(const reader *self, const cairn_loose *own) {
     cairn_segment *segment = self->segment;
     cairn_loose value;
@@ -310,6 +326,7 @@ static cairn_status read_own(const reader *self, const cairn_loose *own) {
     CAIRN_TRY(cairn_names_take(&self->load->arena, cairn_loose_get(own, "names"), segment->file,
                                &segment->names, self->error));
     CAIRN_TRY(read_ids(self, own));
+    CAIRN_TRY(read_adds(self, own));
     CAIRN_TRY(get(self, own, "definitions", CAIRN_LOOSE_MAP, &value));
     for (size_t i = 0; i < value.as.list.count; i++) {
         const cairn_loose *blob = &value.as.list.items[i];

@@ -346,13 +346,27 @@ static cairn_status add_layouts(builder *self, cairn_loose *own) {
     return CAIRN_OK;
 }
 
+static void mark_as_patch(builder *self, cairn_loose *own) {
+    const cairn_aurora_writer *writer = self->writer;
+    (void)add(self, own, cairn_text("patch"),
+              (cairn_loose){.kind = CAIRN_LOOSE_BOOL, .as.boolean = true});
+    cairn_loose *adds =
+        add_holder(self, own, cairn_text("adds"), CAIRN_LOOSE_LIST, writer->entries.count);
+    for (size_t i = 0; i < writer->entries.count; i++) {
+        if (writer->entries.items[i].is_added) {
+            (void)add(
+                self, adds, (cairn_bytes){0},
+                (cairn_loose){.kind = CAIRN_LOOSE_UNSIGNED, .as.integer = writer->numbers[i]});
+        }
+    }
+}
+
 static void add_heading(builder *self, cairn_loose *own) {
     const cairn_aurora_writer *writer = self->writer;
     (void)add(self, own, cairn_text("version"),
               (cairn_loose){.kind = CAIRN_LOOSE_UNSIGNED, .as.integer = CAIRN_AURORA_VERSION});
     if (writer->view.images[1]) {
-        (void)add(self, own, cairn_text("patch"),
-                  (cairn_loose){.kind = CAIRN_LOOSE_BOOL, .as.boolean = true});
+        mark_as_patch(self, own);
     }
     if (writer->desc.need_count) {
         cairn_loose *needs =
@@ -376,7 +390,7 @@ static cairn_status build(builder *self, cairn_loose *top) {
     make(self, top, CAIRN_LOOSE_MAP, 2);
     cairn_loose *world = add_holder(self, top, cairn_text("world"), CAIRN_LOOSE_MAP, 5);
     cairn_loose *metadata = add_holder(self, top, cairn_text("metadata"), CAIRN_LOOSE_MAP, 1);
-    cairn_loose *own = add_holder(self, metadata, cairn_text("cairn"), CAIRN_LOOSE_MAP, 8);
+    cairn_loose *own = add_holder(self, metadata, cairn_text("cairn"), CAIRN_LOOSE_MAP, 9);
     add_text(self, world, "version", cairn_text("0.1"));
     if (writer->desc.name) {
         add_text(self, world, "name", cairn_text(writer->desc.name));

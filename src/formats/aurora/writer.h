@@ -24,6 +24,7 @@ typedef struct cairn_aurora_entry {
     cairn_id id;
     bool is_mentioned;
     bool needs_layout;
+    bool is_added; /* It is content, and was not in the earlier snapshot. */
 } cairn_aurora_entry;
 
 typedef struct cairn_aurora_writer {

@@ -151,16 +151,39 @@ static cairn_status apply_parts(cairn_load *self, const cairn_loose *list, cairn
     return CAIRN_OK;
 }
 
+/* Whether the manifest once had a row of this number. */
+static bool is_dropped(const cairn_load *self, const cairn_loose *reference) {
+    uint32_t number = 0;
+    const cairn_load_key *key = cairn_loose_to_number(reference, &number)
+                                    ? cairn_load_find_key(self, self->segment, number)
+                                    : NULL;
+    return key && !key->row && !cairn_load_entity_of(self, &key->id);
+}
+
+/* Nobody who adds, moves or drops a row should have to mend its parent's order too. So the order
+ * passes over what is no child now, and the children that it lacks come last. */
 static cairn_status apply_order(cairn_load *self, const cairn_loose *list) {
-    size_t count = list->as.list.count;
-    cairn_entity *children = cairn_arena_allocate(&self->scratch, count, sizeof *children);
+    const cairn_host *host = &self->host;
+    size_t total = host->children(host->world, self->owner, NULL, 0);
+    cairn_entity *children =
+        cairn_arena_allocate(&self->scratch, total + list->as.list.count, sizeof *children);
     if (!children) {
         return CAIRN_FAIL_MEMORY(self->error);
     }
-    for (size_t i = 0; i < count; i++) {
-        CAIRN_TRY(cairn_load_find(self, &list->as.list.items[i], &children[i], self->error));
+    size_t count = 0;
+    for (size_t i = 0; i < list->as.list.count; i++) {
+        if (!is_dropped(self, &list->as.list.items[i])) {
+            CAIRN_TRY(
+                cairn_load_find(self, &list->as.list.items[i], &children[count], self->error));
+            count += cairn_host_describe(host, children[count]).parent == self->owner;
+        }
     }
-    return self->host.reorder(self->host.world, self->owner, children, count, self->error);
+    CAIRN_TRY(host->reorder(host->world, self->owner, children, count, self->error));
+    if (count >= total) {
+        return CAIRN_OK;
+    }
+    (void)host->children(host->world, self->owner, children, total);
+    return host->reorder(host->world, self->owner, children, total - count, self->error);
 }
 
 static cairn_status apply_list(cairn_load *self, const cairn_load_row *row, cairn_topic topic) {

@@ -56,6 +56,7 @@ static unsigned fit_of(cairn_load *self, const cairn_segment *segment, cairn_ent
     cairn_buffer own = {.allocator = self->host.allocator};
     bool is_at_path = cairn_path_write(&self->host, entity, &own, NULL) == CAIRN_OK &&
                       cairn_text_is_like(cairn_buffer_bytes(&own), path);
+    self->text.failed |= own.failed;
     cairn_buffer_free(&own);
     if (!is_at_path && (path.size != name.size || !has_short_label(self, segment, &info))) {
         return 0;
@@ -82,6 +83,7 @@ static cairn_status search(cairn_load *self, const cairn_segment *segment, cairn
         *entity = fit > best ? self->named.items[i] : *entity;
         best = fit > best ? fit : best;
     }
+    CAIRN_TRY(cairn_buffer_status(&self->text, self->error));
     /* To a source whose types may be inferred, `name` and `Name` are two. */
     if (segment->may_infer && best && best < 8 &&
         !cairn_host_describe(&self->host, *entity).layout) {

@@ -129,6 +129,11 @@ static cairn_topic topic_of(const cairn_load *self, const cairn_segment *segment
 static cairn_status list_components(const cairn_load *self, cairn_load_table *table) {
     for (size_t i = 0; i < table->components.as.list.count; i++) {
         cairn_bytes label = table->components.as.list.items[i].as.text;
+        /* A JSON table lists its headers, which in a patch may name members. */
+        const uint8_t *dot = label.size ? memchr(label.data, '.', label.size) : NULL;
+        if (dot && cairn_topic_of(label, false) != CAIRN_TOPIC_RELATIONSHIP) {
+            label.size = (size_t)(dot - label.data);
+        }
         if (topic_of(self, table->segment, label, label) < CAIRN_TOPIC_PART ||
             cairn_text_is_like(label, cairn_text("cairn"))) {
             continue;

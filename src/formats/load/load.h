@@ -21,6 +21,7 @@ typedef struct cairn_segment {
     cairn_bytes name;
     cairn_id namespace_id;
     cairn_loose needs;   /* A list of names. */
+    cairn_loose adds;    /* If a patch lists these numbers, the world must have its other rows. */
     cairn_loose labels;  /* From a label to a stable id. */
     cairn_loose layouts; /* From a stable id to a layout record as JSON. */
     cairn_names names;   /* Those that it was written with. */
@@ -99,6 +100,7 @@ typedef struct cairn_load_key {
     uint32_t number;
     cairn_id id;
     const cairn_load_row *row;
+    bool is_added;
 } cairn_load_key;
 
 /* A part that the row in hand is about to get. */

@@ -38,8 +38,8 @@ static cairn_status add_numbers(cairn_load *self, const cairn_snapshot *image) {
     }
     for (size_t i = 0; i < count; i++) {
         if (records[i].role == CAIRN_ROLE_CONTENT && !records[i].type) {
-            CAIRN_TRY(
-                cairn_load_add_key(self, (cairn_load_key){NULL, numbers[i], records[i].id, NULL}));
+            CAIRN_TRY(cairn_load_add_key(
+                self, (cairn_load_key){.number = numbers[i], .id = records[i].id}));
         }
     }
     return CAIRN_OK;

@@ -60,13 +60,18 @@ static cairn_status identify_by_number(cairn_load *self, cairn_load_row *row, ui
     if (stated) {
         stated->row = row;
         row->id = stated->id;
-        return CAIRN_OK;
+        bool must_exist = segment->adds.kind == CAIRN_LOOSE_LIST && !stated->is_added &&
+                          row->is_content && !row->is_deleted;
+        return must_exist && !cairn_load_entity_of(self, &row->id)
+                   ? CAIRN_FAIL(self->error, CAIRN_ERROR_NOT_FOUND,
+                                "the patch changes an entity that the world does not have")
+                   : CAIRN_OK;
     }
     cairn_load_key key = {0};
     CAIRN_TRY(segment->is_patch ? cairn_load_borrow_key(self, segment, number, &key, self->error)
                                 : CAIRN_OK);
     row->id = cairn_id_is_none(&key.id) ? cairn_id_import(&segment->namespace_id, number) : key.id;
-    return cairn_load_add_key(self, (cairn_load_key){segment, number, row->id, row});
+    return cairn_load_add_key(self, (cairn_load_key){segment, number, row->id, row, false});
 }
 
 static cairn_status identify_by_key(cairn_load *self, cairn_load_row *row, const cairn_loose *key) {
@@ -97,9 +102,11 @@ static cairn_status hash_cell(cairn_load *self, const cairn_load_row *row, size_
     const cairn_grid *grid = &row->table->grid;
     const cairn_loose *cell = cairn_grid_cell(grid, row->index, column);
     cairn_loose value;
-    if (cairn_cell_read(grid, cell, NULL, &self->scratch, &value, NULL) != CAIRN_OK) {
-        value = *cell;
+    cairn_status status = cairn_cell_read(grid, cell, NULL, &self->scratch, &value, NULL);
+    if (status == CAIRN_ERROR_MEMORY) {
+        return CAIRN_FAIL_MEMORY(self->error);
     }
+    value = status == CAIRN_OK ? value : *cell;
     if (cairn_loose_is_nothing(&value)) {
         return CAIRN_OK;
     }
@@ -151,7 +158,11 @@ static cairn_status identify_by_path(cairn_load *self, cairn_load_row *row, cons
     bool is_unnamed = text.size >= step &&
                       cairn_text_to_id(cairn_bytes_at(text.data + text.size - step, step), &id);
     cairn_entity entity = 0;
-    if (cairn_load_find(self, path, &entity, NULL) == CAIRN_OK) {
+    cairn_status status = cairn_load_find(self, path, &entity, NULL);
+    if (status == CAIRN_ERROR_MEMORY) {
+        return CAIRN_FAIL_MEMORY(self->error);
+    }
+    if (status == CAIRN_OK) {
         id = cairn_host_describe(&self->host, entity).id;
         bool is_copy = is_unnamed && row->table->topics[CAIRN_TOPIC_ID] != CAIRN_NOWHERE;
         row->id = is_copy || cairn_load_row_of(self, &id) ? row->id : id;

@@ -156,13 +156,17 @@ static cairn_status find_groups(cairn_load *self, cairn_load_table *table) {
     return CAIRN_OK;
 }
 
-static void find_renamed_types(const cairn_load *self, cairn_arena *scratch, cairn_names *names) {
+static cairn_status find_renamed_types(cairn_load *self, cairn_names *names) {
     for (size_t i = 0; i < names->members.as.list.count; i++) {
-        const char *path = cairn_arena_copy(scratch, names->members.as.list.items[i].key);
+        const char *path = cairn_arena_copy(&self->scratch, names->members.as.list.items[i].key);
         cairn_entity type = 0;
-        (void)cairn_path_find(&self->host, path ? path : "", &type, NULL);
+        if (!path) {
+            return CAIRN_FAIL_MEMORY(self->error);
+        }
+        (void)cairn_path_find(&self->host, path, &type, NULL);
         names->ids[i] = cairn_host_describe(&self->host, type).id;
     }
+    return CAIRN_OK;
 }
 
 /* ---- Inferring ---- */
@@ -255,13 +259,13 @@ cairn_status cairn_load_declare_types(cairn_load *self) {
         cairn_segment *segment = self->tables.items[i]->segment;
         if (self->tables.items[i] == segment->first_table) {
             CAIRN_TRY(declare_all_described(self, segment));
-            find_renamed_types(self, &self->scratch, &segment->names);
+            CAIRN_TRY(find_renamed_types(self, &segment->names));
         }
     }
     for (size_t i = 0; i < self->tables.count; i++) {
         CAIRN_TRY(find_groups(self, self->tables.items[i]));
     }
-    find_renamed_types(self, &self->scratch, &self->names);
+    CAIRN_TRY(find_renamed_types(self, &self->names));
     for (size_t i = 0; i < self->tables.count; i++) {
         CAIRN_TRY(study_table(self, self->tables.items[i]));
     }

@@ -337,7 +337,11 @@ cairn_status cairn_edits_judge_path(cairn_importer *self, cairn_load_row *row) {
         return CAIRN_OK;
     }
     row->is_placed = true;
-    return cairn_load_find(load, &path, &there, NULL) == CAIRN_OK && there == row->entity
+    cairn_status status = cairn_load_find(load, &path, &there, NULL);
+    if (status == CAIRN_ERROR_MEMORY) {
+        return CAIRN_FAIL_MEMORY(load->error);
+    }
+    return status == CAIRN_OK && there == row->entity
                ? CAIRN_OK
                : cairn_edits_conflict(self, column,
                                       "the sheet changes the path, but the entity has been moved, "

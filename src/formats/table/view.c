@@ -115,6 +115,7 @@ static cairn_bytes label_of_path(cairn_view *view) {
     cairn_bytes path = cairn_buffer_bytes(&view->path);
     uint8_t *label = cairn_arena_allocate(&view->scratch, path.size, 2);
     size_t size = 0;
+    view->path.failed |= !label;
     for (size_t i = 0; label && i < path.size; i++) {
         if (strchr(":\\#<", path.data[i])) {
             return (cairn_bytes){0};

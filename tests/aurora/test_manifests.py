@@ -1,0 +1,200 @@
+"""Manifests that Cairn writes, as people edit them and as they go wrong."""
+
+import json
+import os
+import re
+import tomllib
+import unittest
+
+from tables import ROOT, TableTest, cells_of, csv_of, manifest, rows_of
+
+GOLDEN = ROOT / "tests/golden"
+TYPES = """\
+struct Hull(hits: {u8, range: {1, 100}}, speed: f32, motto: string, escort: entity)
+Afloat {}
+"""
+FLEET = """\
+fleet {
+  OrderedChildren
+  tug { Hull: {9, 1.5, "pull"} }
+  ferry { Hull: {50, 0.25, "carry", tug} }
+}
+"""
+
+
+class Written(TableTest):
+    def setUp(self):
+        super().setUp()
+        self.scene = self.root(self.write("scene.flecs", TYPES + FLEET), "-o", "scene.toml")
+
+    def edited(self, old, new):
+        text, count = re.subn(old, new, self.text("scene.toml"), flags=re.MULTILINE)
+        self.assertEqual(count, 1)
+        return self.write("edited.toml", text)
+
+    def test_each_way_to_write_keeps_the_root_and_is_recognised_by_content(self):
+        root = self.root(GOLDEN / "scene.flecs")
+        for outer in ("aurora", "aurora-json"):
+            for more in ([], ["--files"], ["--spreadsheet", "--files"]):
+                for tables in ("csv", "json"):
+                    words = ["--format", outer, "--tables", tables, *more]
+                    with self.subTest(words):
+                        self.output("export", GOLDEN / "scene.flecs", "-o", "out", *words)
+                        self.assertEqual(self.root("out"), root)
+                        parse = json.loads if outer == "aurora-json" else tomllib.loads
+                        source = parse(self.text("out"))["world"]["archetypes"][0]["source"]
+                        self.assertRegex(source, f"^file://out.*{tables}$" if more else "^embed://")
+
+    def test_the_files_of_version_1_keep_their_meaning(self):
+        root = self.root(GOLDEN / "scene.car")
+        for name in ("scene.toml", "scene.aurora.json"):
+            self.assertEqual(self.root(GOLDEN / name), root)
+            self.assertEqual(self.root("-", input=(GOLDEN / name).read_bytes()), root)
+        edits = {"harbour.tug Log.note": "edited"}
+        self.assertEqual(self.edits(GOLDEN / "scene.car", GOLDEN / "edit.csv"), edits)
+        self.output("apply", GOLDEN / "scene.car", GOLDEN / "edit.toml", "-o", "out.car")
+        self.assertEqual(self.edits(GOLDEN / "scene.car", "out.car"), edits)
+
+    def test_every_command_takes_one(self):
+        self.assertEqual(self.output("check", "scene.toml"), "")
+        self.assertEqual(self.output("diff", "scene.toml", "scene.flecs"), "")
+        self.assertEqual(self.output("compare", "scene.toml", "scene.flecs"), "")
+        self.assertEqual(self.listing("scene.toml"), self.listing("scene.flecs"))
+        self.write("new.flecs", TYPES.replace("speed: f32", "speed: f64"))
+        self.output("migrate", "scene.toml", "--to", "new.flecs", "-o", "new.toml")
+        self.assertIn("widened", self.output("compare", "scene.toml", "new.toml", "--with=new.flecs"))
+
+    def test_an_edited_cell_is_the_only_change(self):
+        self.assertEqual(self.edits("scene.toml", self.edited(",9,1.5,", ",10,1.5,")), {"fleet.tug Hull.hits": 10})
+
+    def test_rows_are_added_and_dropped_without_mending_the_order(self):
+        self.edited(r"^\d+,ferry,(\d+),.*", r",skiff,\1,2,1,row,")
+        self.assertEqual(self.entities("edited.toml")["fleet"]["children"], ["tug", "skiff"])
+        self.assertEqual(self.root("edited.toml"), self.root("edited.toml"))
+
+    def test_text_as_editors_save_it(self):
+        self.output("snapshot", "scene.flecs", "-o", "scene.json", "--format", "aurora-json")
+        for name in ("scene.toml", "scene.json"):
+            text = self.text(name).replace("\n", "\r\n")
+            for encoding in ("utf-8", "utf-8-sig", "utf-16"):
+                self.assertEqual(self.root(self.write("saved", text.encode(encoding))), self.scene)
+
+    def test_a_table_beside_it_as_a_spreadsheet_saves_it(self):
+        self.output("export", "scene.flecs", "-o", "out.toml", "--files", "--spreadsheet")
+        header, *rows = rows_of(self.text("out.ChildOf_Hull.csv"))
+        rows = [[cell.replace(".", ",") for cell in row] for row in reversed(rows)]
+        rows = [["Boats"], [], [name.upper() for name in header], [], *rows]
+        table = csv_of([row[::-1] for row in rows], delimiter=";", lineterminator="\r\n")
+        self.write("out.ChildOf_Hull.csv", table.encode("utf-16"))
+        self.assertEqual(self.root("out.toml"), self.scene)
+
+    def test_the_table_of_names_renames_both_ways(self):
+        names = '[types]\nHull = "Ship"\n"flecs.core.ChildOf" = "Parent"\n[members.Hull]\nhits = "hp"\n'
+        self.write("names.toml", names)
+        self.root("scene.flecs", "-o", "out.toml", "--names", "names.toml")
+        headers = {header for cells in cells_of(self.text("out.toml")).values() for header in cells}
+        self.assertLessEqual({"Ship.hp", "Ship.speed", "Parent"}, headers)
+        self.assertEqual(self.root("out.toml"), self.scene)
+        self.write("in.toml", manifest("id,Ship.hp,Parent\n1,7,\n2,8,1\n"))
+        found = self.entities("in.toml", "--with", self.write("types.flecs", TYPES), "--names=names.toml")
+        self.assertEqual(found["#.#"]["components"]["Hull"]["hits"], 8)
+        self.write("names.toml", '[types]\nHull = "a.b"\n')
+        self.assertIn("names.toml:2:", self.refusal("show", "in.toml", "--names=names.toml"))
+
+    def test_options_that_do_not_fit_are_refused(self):
+        for words, cause in {
+            "": "export needs -o OUT",
+            "-o out.car": "export needs -o OUT",
+            "-o out.csv --files": "OUT is a sheet",
+            "-o out.toml --column Hull": "OUT is a manifest",
+            "-o out.toml --tables xml": "it is csv or json",
+            "-o out.csv --separator :": "comma, semicolon or tab",
+            "-o - --format aurora --files": "cannot be standard output",
+            "-o out.csv --column Hul": "did you mean 'Hull'?",
+        }.items():
+            self.assertIn(cause, self.refusal("export", "scene.flecs", *words.split()))
+
+    def test_no_table_is_written_unless_all_can_be(self):
+        (self.folder / "out.toml").mkdir()
+        before = sorted(os.listdir(self.folder))
+        self.assertIn("cannot write out.toml", self.refusal("export", "scene.flecs", "-o", "out.toml", "--files"))
+        self.assertEqual(sorted(os.listdir(self.folder)), before)
+
+
+class BadInput(TableTest):
+    def refused(self, name):
+        self.write("out.car", "as it was")
+        refusal = self.refusal("snapshot", name, "--with", self.write("types.flecs", TYPES), "-o", "out.car")
+        self.assertEqual(self.read("out.car"), b"as it was")
+        return refusal
+
+    def test_a_fault_in_a_table_names_the_file_the_row_and_the_column(self):
+        for header, row, column, cause in [
+            ("Hull.hits", "1,5", "id", "duplicate id: row 2 has it too"),
+            ("Hull.escort", "2,9", "Hull.escort", "dangling reference: no entity has the id 9"),
+            ("ChildOf", "2,9", "ChildOf", "dangling reference"),
+            ("ChildOf", "2,2", "ChildOf", "its own ancestor"),
+            ("Hull.hits", "2", "Hull.hits", "the row is too short"),
+            ("Hull.hits", "2,256", "Hull.hits", "out of range"),
+            ("Hull.hits", "2,-1", "Hull.hits", "out of range"),
+            ("Hull.hits", "2,1.5", "Hull.hits", "whole number"),
+            ("Hull.speed", "2,1e39", "Hull.speed", "out of range for f32"),
+            ("Hull.speed", "2,1e999", "Hull.speed", "out of range"),
+            ("Hull.speed", "2,fast", "Hull.speed", "expected a number"),
+            ("Hull.speed", '2,"1,234"', "Hull.speed", "ambiguous"),
+            ("Hull.hits", "4294967296,1", "id", "out of range"),
+            ("Hull.hits", "-1,1", "id", "out of range"),
+        ]:
+            with self.subTest(header=header, row=row):
+                table = f"id,{header}\n1,{'' if header == 'ChildOf' else 1}\n{row}\n"
+                text = manifest(table)
+                line = text.splitlines().index(row) + 1
+                refusal = self.refused(self.write("in.toml", text)).splitlines()[-1]
+                self.assertRegex(refusal, f"^in.toml:{line}:\\d+: .*arch_0, row 3.* column '{column}'")
+                self.assertIn(cause, refusal)
+
+    def test_other_faults_name_their_cause(self):
+        good = manifest("id,Hull.hits\n1,5\n")
+        for text, cause in [
+            (manifest("id,Afloat\n1,\n", "id,Hull.hits\n1,5\n"), "row 2 of arch_0 has it too"),
+            (good.replace("Hull.hits", "Hull.hist"), "did you mean 'hits'?"),
+            (good.replace("1,5", "1,5,6"), "the row is too long"),
+            (good.replace("1,5", '1,"5'), "lacks its closing quote"),
+            (good.replace("id,", "key,"), "has a column 'id'"),
+            (good.replace("//arch_0", "//other"), "has no table 'other'"),
+            (good.replace("embed://", "http://"), "starts with embed:// or file://"),
+            (good.replace('"0.1"', '"0.2"'), "of version '0.2'"),
+            (good[:-8], "not valid TOML"),
+            ("", "not an Aurora manifest"),
+            (good + "[world.resources]\nDeep = " + "[" * 200 + "]" * 200, "nested"),
+            (good + "[metadata.cairn]\nversion = 2\n", "a later release"),
+        ]:
+            with self.subTest(cause):
+                refusal = self.refused(self.write("in.toml", text))
+                self.assertRegex(refusal, r"^in\.toml:")
+                self.assertIn(cause, refusal)
+
+    def test_a_broken_rule_is_shown_but_not_saved(self):
+        self.write("in.toml", manifest("id,Hull.hits\n1,101\n"))
+        self.assertIn("max = 100", self.refused("in.toml"))
+        self.assertIn("max = 100", self.output("check", "in.toml", "--with=types.flecs", status=1))
+
+    def test_a_source_stays_in_the_manifests_folder(self):
+        (self.folder / "saves").mkdir()
+        outside = self.folder / self.write("outside.csv", "id\n1\n")
+        (self.folder / "saves/link.csv").symlink_to(outside)
+        (self.folder / "saves/up").symlink_to(self.folder)
+        for path in ("../outside.csv", "a/../../outside.csv", "..\\\\outside.csv", outside, "link.csv", "up/outside.csv", "C:/outside.csv"):
+            text = manifest("id\n").replace("embed://arch_0", f"file://{path}")
+            refusal = self.refused(self.write("saves/in.toml", text))
+            self.assertRegex(refusal, r"^saves/in\.toml:6:.* outside the manifest's folder")
+
+    def test_a_fault_in_a_file_beside_it_names_that_file(self):
+        self.write("in.toml", manifest("id,Hull\n").replace("embed://arch_0", "file://hull.csv"))
+        self.assertIn("cannot read hull.csv", self.refused("in.toml"))
+        self.write("hull.csv", "id,Hull.hits\n1,5\n\n2,x\n")
+        self.assertRegex(self.refused("in.toml"), r"^hull\.csv:4:2: .*row 4, column 'Hull\.hits'")
+
+
+if __name__ == "__main__":
+    unittest.main()
