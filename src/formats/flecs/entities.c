@@ -32,14 +32,25 @@ static cairn_status hide_mechanisms(cairn_dump *self) {
     return CAIRN_OK;
 }
 
-/* Flecs lists the types, tags and prefabs of a --with file among the rest. Those stay outside. */
-static bool may_be_definition(const cairn_dump_node *node) {
+static cairn_status count_parts(void *count, const cairn_batch *batch) {
+    *(size_t *)count = batch->column_count;
+    return CAIRN_OK;
+}
+
+/* Flecs lists the types, tags and prefabs of a --with file among the rest. Those stay outside,
+ * unless the file gives them more. */
+static cairn_status is_definition(cairn_dump *self, const cairn_dump_node *node, bool *is) {
+    size_t held = 0;
+    size_t given = 0;
     bool has_state = false;
+    CAIRN_TRY(self->host.read(self->host.world, &node->entity, 1, count_parts, &held, self->error));
     for (const cairn_dump_part *part = node->first_part; part; part = part->next) {
         has_state |= !part->first->is_built_in || part->first->word == CAIRN_DUMP_IS_A;
+        given += cairn_dump_is_kept(part);
     }
-    return !has_state || node->type || cairn_dump_has(node, CAIRN_DUMP_PREFAB) ||
-           (node->parent && node->parent->type);
+    *is = given <= held && (!has_state || node->type || cairn_dump_has(node, CAIRN_DUMP_PREFAB) ||
+                            (node->parent && node->parent->type));
+    return CAIRN_OK;
 }
 
 /* ---- Their order ---- */
@@ -155,9 +166,9 @@ cairn_status cairn_dump_ensure(cairn_dump *self, cairn_dump_node *node) {
 static cairn_status make_content(cairn_dump *self, cairn_dump_node *node) {
     CAIRN_TRY(cairn_dump_ensure(self, node));
     cairn_entity_info info = cairn_host_describe(&self->host, node->entity);
-    bool is_claimed = info.origin == CAIRN_ORIGIN_PLACEHOLDER ||
-                      (info.origin == CAIRN_ORIGIN_OUTSIDE && !may_be_definition(node));
-    if (!is_claimed) {
+    bool stays = info.origin != CAIRN_ORIGIN_PLACEHOLDER;
+    CAIRN_TRY(info.origin == CAIRN_ORIGIN_OUTSIDE ? is_definition(self, node, &stays) : CAIRN_OK);
+    if (stays) {
         return CAIRN_OK;
     }
     info.name = (const char *)node->name.data;
