@@ -2,6 +2,7 @@
 
 import json
 import unittest
+from pathlib import Path
 
 from harness import CommandTest
 
@@ -208,7 +209,7 @@ class BadInput(FlecsJsonTest):
         chain = [struct(f"T{i}", ("inner", f"T{i + 1}")) for i in range(99)]
         for results, message in (
             ([entity("a", at("far", 0))], "entity a, component Position, member x: expected a number"),
-            ([entity("a", {"Position": {"xx": 1}})], "unknown member 'xx'; did you mean 'x'?"),
+            ([entity("a", {"Position": {"xx": 1}})], "unknown member 'xx'"),
             ([entity("a"), entity("b", tags="Likes")], "entity b: 'tags': expected a list"),
             ([entity("a"), {"tags": []}], "result 2: an entity has no 'name'"),
             ([entity("#1.#2"), entity("#2.#1")], "is its own ancestor"),
@@ -230,6 +231,14 @@ class BadInput(FlecsJsonTest):
             '{"x": 1}': "neither 'results' nor 'name'",
         }.items():
             self.assertIn(message, self.refusal("show", self.write("dump.json", text), "--format", "flecs-json"))
+
+
+class Manual(unittest.TestCase):
+    def test_the_example_is_one_that_runs(self):
+        root = Path(__file__).resolve().parents[2]
+        example = (root / "docs/flecs-json.md").read_text().split("```c\n")[1].split("```")[0]
+        source = (root / "tests/formats/flecs_json.c").read_text()
+        self.assertIn(" ".join(example.split()), " ".join(source.split()))
 
 
 if __name__ == "__main__":

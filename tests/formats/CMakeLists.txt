@@ -1,3 +1,15 @@
 find_package(json-c CONFIG REQUIRED)
 
 cairn_add_test(json LIBRARIES cairn_formats_static json-c::json-c)
+cairn_add_test(flecs_json LIBRARIES cairn_formats_static)
+
+find_package(flecs QUIET CONFIG)
+foreach(flecs IN ITEMS flecs::flecs_static flecs::flecs)
+  if(TARGET ${flecs} AND NOT TARGET test_formats_flecs_json_real)
+    cairn_add_test(flecs_json_real LIBRARIES cairn_formats_static ${flecs})
+  endif()
+endforeach()
+if(NOT TARGET test_formats_flecs_json_real)
+  add_test(NAME formats/flecs_json_real COMMAND ${CMAKE_COMMAND} -E echo "skipped: Flecs is not installed")
+  set_tests_properties(formats/flecs_json_real PROPERTIES SKIP_REGULAR_EXPRESSION "skipped")
+endif()

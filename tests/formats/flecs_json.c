@@ -24,8 +24,10 @@ static const char dump[] =
     "{'name': 'Mood', 'tags': ['flecs.core.OneOf'], 'components': {'flecs.meta.type': null,"
     "  'flecs.meta.enum': {'underlying_type': 'flecs.meta.i32'}}},"
     "{'parent': 'Mood', 'name': 'Calm', 'components': {'(flecs.core.constant,flecs.meta.i32)': 0}},"
-    "{'parent': 'Mood', 'name': 'Cross', 'components': {'(flecs.core.constant,flecs.meta.i32)': 4}},"
-    "{'name': 'Trail', 'components': {'flecs.meta.type': null, 'flecs.meta.vector': {'type': 'Spot'}}},"
+    "{'parent': 'Mood', 'name': 'Cross', 'components': {'(flecs.core.constant,flecs.meta.i32)': "
+    "4}},"
+    "{'name': 'Trail', 'components': {'flecs.meta.type': null, 'flecs.meta.vector': {'type': "
+    "'Spot'}}},"
     "{'name': 'Likes'},"
     "{'name': 'Cart', 'tags': ['flecs.core.Prefab']},"
     "{'parent': 'Cart', 'name': '#7', 'tags': ['flecs.core.Prefab'],"
@@ -38,10 +40,12 @@ static const char dump[] =
 
 static const char query[] =
     "{'type_info': {'Spot': {'x': ['float', {'unit': 'm'}], 'all': ['array', ['enum', 'A'], 1]}},"
-    " 'field_info': [{'id': 'Spot', 'type': 'Spot'}, {'id': '(Likes,*)'}, {'id': 'Odd', 'type': 'Odd'}],"
+    " 'field_info': [{'id': 'Spot', 'type': 'Spot'}, {'id': '(Likes,*)'}, {'id': 'Odd', 'type': "
+    "'Odd'}],"
     " 'results': [{'parent': 'a.b', 'name': '#5', 'doc': {'brief': 'Short'}, 'tags': ['Prefab'],"
     "  'inherited': {'Base': {'tags': ['Tall']}},"
-    "  'fields': {'ids': [0, ['Likes', 'c'], 0], 'sources': [0, 0, 'a'], 'is_set': [true, true, true],"
+    "  'fields': {'ids': [0, ['Likes', 'c'], 0], 'sources': [0, 0, 'a'], 'is_set': [true, true, "
+    "true],"
     "   'values': [{'x': 1, 'all': ['A']}, 0, {'list': [1, 'NaN']}]}}]}";
 
 static char *with_double_quotes(const char *text) {
@@ -60,8 +64,10 @@ static void on_warning(void *count, const cairn_error *warning) {
 
 /* This is the example of docs/flecs-json.md. */
 static cairn_status load(cairn_world *world, const char *json, void *context, cairn_error *error) {
-    cairn_text_file file = {.name = "world.json", .contents = {(const uint8_t *)json, strlen(json)}};
-    cairn_flecs_json_desc desc = CAIRN_DESC(cairn_flecs_json_desc, .on_warning = on_warning, .context = context);
+    cairn_text_file file = {.name = "world.json",
+                            .contents = {(const uint8_t *)json, strlen(json)}};
+    cairn_flecs_json_desc desc =
+        CAIRN_DESC(cairn_flecs_json_desc, .on_warning = on_warning, .context = context);
     return cairn_flecs_json_load(cairn_world_host(world), &file, &desc, error);
 }
 
@@ -134,7 +140,8 @@ static void a_lack_of_memory_changes_nothing(void **state) {
 
 /* Puts another value, or the text of another string, in the place of a string. */
 static void mutate(char *json, uint64_t *seed) {
-    static const char *const others[] = {"0", "-1", "[]", "{}", "null", "\"\"", "\"#9\"", "[0]", "1e9"};
+    static const char *const others[] = {"0",    "-1",     "[]",  "{}", "null",
+                                         "\"\"", "\"#9\"", "[0]", "1e9"};
     size_t starts[256];
     size_t count = 0;
     bool is_inside = false;

@@ -12,13 +12,31 @@
 
 /* Of the others, Flecs writes nothing of 07, too few digits of 25 and 29, and not all of 27. Up to
  * 4.1.6 it writes no value for the exported constant of 28. */
-static const char *const scripts[] = {
-    "01_entities_and_names", "02_tags_pairs_traits", "03_primitives", "04_nested_structs",
-    "05_partial_initialisers", "06_add_mul_assign", "08_arrays_vectors", "09_pair_values",
-    "10_singletons", "11_kinds_and_defaults", "12_prefab_overrides", "13_prefab_children",
-    "14_slots", "15_template_basics", "16_nested_templates", "17_with", "18_using_and_lookup",
-    "19_modules", "20_for_loops", "21_if_else", "22_match", "23_interpolation", "24_precedence",
-    "26_strings_comments_semicolons", "30_new_and_pair_scopes"};
+static const char *const scripts[] = {"01_entities_and_names",
+                                      "02_tags_pairs_traits",
+                                      "03_primitives",
+                                      "04_nested_structs",
+                                      "05_partial_initialisers",
+                                      "06_add_mul_assign",
+                                      "08_arrays_vectors",
+                                      "09_pair_values",
+                                      "10_singletons",
+                                      "11_kinds_and_defaults",
+                                      "12_prefab_overrides",
+                                      "13_prefab_children",
+                                      "14_slots",
+                                      "15_template_basics",
+                                      "16_nested_templates",
+                                      "17_with",
+                                      "18_using_and_lookup",
+                                      "19_modules",
+                                      "20_for_loops",
+                                      "21_if_else",
+                                      "22_match",
+                                      "23_interpolation",
+                                      "24_precedence",
+                                      "26_strings_comments_semicolons",
+                                      "30_new_and_pair_scopes"};
 
 static const char types[] = "struct Spot {\n x = f32\n to = entity\n}\n"
                             "enum Mood {\n Calm, Cross\n}\n"
@@ -31,9 +49,10 @@ static cairn_world *new_world(const char *prelude) {
     cairn_world *world = NULL;
     cairn_error error;
     assert_ok(cairn_world_new(NULL, &world, &error), &error);
-    assert_ok(cairn_script_run(world,
-                               &CAIRN_DESC(cairn_script_desc, .code = prelude, .code_size = strlen(prelude)),
-                               &error),
+    assert_ok(cairn_script_run(
+                  world,
+                  &CAIRN_DESC(cairn_script_desc, .code = prelude, .code_size = strlen(prelude)),
+                  &error),
               &error);
     assert_int_equal(cairn_world_end_prelude(world), CAIRN_OK);
     return world;
@@ -51,9 +70,10 @@ static cairn_cid take_root(cairn_world *world) {
 static cairn_cid root_of_script(const char *prelude, const char *code) {
     cairn_world *world = new_world(prelude);
     cairn_error error;
-    assert_ok(cairn_script_run(world, &CAIRN_DESC(cairn_script_desc, .code = code, .code_size = strlen(code)),
-                               &error),
-              &error);
+    assert_ok(
+        cairn_script_run(
+            world, &CAIRN_DESC(cairn_script_desc, .code = code, .code_size = strlen(code)), &error),
+        &error);
     return take_root(world);
 }
 
@@ -84,7 +104,8 @@ static void worlds_have_the_roots_of_their_scripts(void **state) {
         if (ecs_script_run(flecs, scripts[i], code, NULL) == 0) {
             cairn_cid expected = root_of_script("", code);
             for (int built_in = 0; built_in < 2; built_in++) {
-                ecs_world_to_json_desc_t desc = {.serialize_builtin = built_in, .serialize_modules = true};
+                ecs_world_to_json_desc_t desc = {.serialize_builtin = built_in,
+                                                 .serialize_modules = true};
                 assert_root(ecs_world_to_json(flecs, &desc), "", &expected);
             }
             compared++;
@@ -111,12 +132,13 @@ static void no_option_of_a_query_changes_the_root(void **state) {
     cairn_cid expected = root_of_script(types, content);
     uint64_t seed = 1;
     for (int round = 0; round < 100; round++) {
-        ecs_iter_to_json_desc_t desc = {.serialize_values = true, .serialize_fields = true, .query = query};
-        bool *options[] = {&desc.serialize_entity_ids, &desc.serialize_builtin, &desc.serialize_doc,
-                           &desc.serialize_full_paths, &desc.serialize_inherited, &desc.serialize_table,
-                           &desc.serialize_type_info, &desc.serialize_field_info,
-                           &desc.serialize_query_info, &desc.serialize_query_plan,
-                           &desc.serialize_matches};
+        ecs_iter_to_json_desc_t desc = {
+            .serialize_values = true, .serialize_fields = true, .query = query};
+        bool *options[] = {
+            &desc.serialize_entity_ids, &desc.serialize_builtin,    &desc.serialize_doc,
+            &desc.serialize_full_paths, &desc.serialize_inherited,  &desc.serialize_table,
+            &desc.serialize_type_info,  &desc.serialize_field_info, &desc.serialize_query_info,
+            &desc.serialize_query_plan, &desc.serialize_matches};
         for (size_t i = 0; i < sizeof options / sizeof *options; i++) {
             *options[i] = random_below(&seed, 2);
         }

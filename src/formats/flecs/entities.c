@@ -149,6 +149,12 @@ cairn_status cairn_dump_ensure(cairn_dump *self, cairn_dump_node *node) {
     if (node->entity) {
         return CAIRN_OK;
     }
+    /* A path in a type or a value may have given an unnamed node a parent by now. */
+    size_t depth = 0;
+    for (const cairn_dump_node *above = node; above && !above->entity; above = above->parent) {
+        CAIRN_TRY(++depth <= CAIRN_MAX_HIERARCHY_DEPTH ? CAIRN_OK
+                                                       : cairn_fail_too_deep(self->error));
+    }
     CAIRN_TRY(node->parent ? cairn_dump_ensure(self, node->parent) : CAIRN_OK);
     cairn_entity_info info = {.parent = node->parent ? node->parent->entity : 0,
                               .name = node->name.size ? (const char *)node->name.data : NULL,

@@ -54,7 +54,8 @@ static bool has_parts_of(const cairn_dump_node *copy, const cairn_dump_node *ori
 static void match_children(const cairn_dump *self, cairn_dump_node *instance,
                            const cairn_dump_node *prefab) {
     cairn_dump_node *next = instance->first_child;
-    for (cairn_dump_node *original = prefab->first_child; original; original = original->next) {
+    for (cairn_dump_node *original = next ? prefab->first_child : NULL; original;
+         original = original->next) {
         cairn_dump_node *copy =
             original->name.size ? cairn_dump_look_up(self, instance, original->name) : NULL;
         while (next && (next->name.size || next->original)) {
