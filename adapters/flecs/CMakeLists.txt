@@ -1,0 +1,46 @@
+# It is only ever static, so that it cannot bring a second Flecs into the process.
+add_library(cairn_flecs STATIC
+  attach.c
+  audit.c
+  constant.c
+  declare.c
+  describe.c
+  entities.c
+  export.c
+  family.c
+  hash.c
+  id_component.c
+  ids.c
+  import.c
+  journal.c
+  literal.c
+  mirror.c
+  newcomers.c
+  observe.c
+  parts.c
+  read.c
+  record.c
+  reflection.c
+  rewind.c
+  shadow.c
+  side.c
+  support.c
+  survey.c
+  traits.c
+  type.c
+  types_script.c
+  watch.c
+)
+add_library(cairn::flecs ALIAS cairn_flecs)
+set_target_properties(cairn_flecs PROPERTIES
+  OUTPUT_NAME cairn-flecs
+  EXPORT_NAME flecs
+  ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# Once it is installed, cairn-config.cmake links it with the Flecs that its user finds.
+target_link_libraries(cairn_flecs PUBLIC
+  $<BUILD_INTERFACE:cairn::cairn> $<BUILD_INTERFACE:${CAIRN_FLECS}> $<$<BOOL:${UNIX}>:m>)
+
+# So that Cairn's warnings pass over the headers of a Flecs that a parent project builds.
+target_include_directories(cairn_flecs SYSTEM PRIVATE
+  $<TARGET_PROPERTY:${CAIRN_FLECS},INTERFACE_INCLUDE_DIRECTORIES>)

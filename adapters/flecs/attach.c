@@ -1,0 +1,214 @@
+/* The life of an adapter. */
+#include "ids.h"
+#include "journal.h"
+
+static ecs_entity_t make_known(const adapter *self, const char *name) {
+    return ecs_entity_init(self->world,
+                           &(ecs_entity_desc_t){.name = name, .parent = self->known.module});
+}
+
+static ecs_entity_t make_relationship(const adapter *self, const char *name) {
+    ecs_entity_t made = make_known(self, name);
+    ecs_add_id(self->world, made, EcsExclusive);
+    ecs_add_id(self->world, made, EcsPairIsTag);
+    return made;
+}
+
+/* The entities that Cairn's own world has under `sync`, and two of the adapter's. */
+static void make_module(adapter *self) {
+    static const char *const rules[] = {NULL, "KeepBoth", "LastWriter", "Counter", "AddWins", "Text"};
+    static const char *const modes[] = {"Synced", "LatestOnly", "Ephemeral"};
+    ecs_world_t *world = self->world;
+    known_entities *known = &self->known;
+    ecs_entity_t scope = ecs_set_scope(world, 0);
+    ecs_id_t with = ecs_set_with(world, 0);
+    known->module = ecs_entity_init(world, &(ecs_entity_desc_t){.name = "sync"});
+    known->id = make_known(self, "Id");
+    known->local = make_known(self, "Local");
+    known->optional = make_known(self, "Optional");
+    known->helper = make_known(self, "Helper");
+    known->flag = ecs_lookup_child(world, EcsFlecsCore, "Flag");
+    known->constant = ecs_lookup(world, "flecs.script.ConstVar");
+    known->script = ecs_lookup(world, "flecs.script.Script");
+    known->merge = make_relationship(self, "Merge");
+    known->sync = make_relationship(self, "Sync");
+    for (size_t i = 1; i < COUNT(rules); i++) {
+        known->rules[i] = make_known(self, rules[i]);
+    }
+    for (size_t i = 0; i < COUNT(modes); i++) {
+        known->modes[i] = make_known(self, modes[i]);
+    }
+    ecs_entity_t conflicts = make_known(self, "Conflicts");
+    ecs_add_pair(world, conflicts, EcsOnInstantiate, EcsDontInherit);
+    ecs_add_pair(world, known->local, EcsOnInstantiate, EcsDontInherit);
+    cairn_flecs_declare_built_in(self, conflicts, CAIRN_KIND_BYTES);
+    cairn_flecs_declare_built_in(self, make_known(self, "Bytes"), CAIRN_KIND_BYTES);
+    cairn_flecs_declare_built_in(self, make_known(self, "Blob"), CAIRN_KIND_BLOB);
+    cairn_flecs_make_id_component(self);
+    /* As a module it is left out of Flecs's own JSON. */
+    ecs_add_id(world, known->module, EcsModule);
+    (void)ecs_set_with(world, with);
+    (void)ecs_set_scope(world, scope);
+}
+
+static adapter *make_adapter(ecs_world_t *world, const cairn_flecs_desc *desc, uint64_t seed) {
+    adapter *self = cairn_flecs_allocate(1, sizeof *self);
+    self->world = world;
+    self->desc = *desc;
+    self->type_epoch = 1;
+    self->ids.prefix = desc->id_seed ? desc->id_seed : seed;
+    self->ids.local_prefix = hash_word(seed, self->ids.prefix);
+    ecs_map_t *maps[] = {&self->families, &self->flat_memory[0], &self->flat_memory[1],
+                         &self->types,    &self->strings,        &self->mirrors_by_table};
+    for (size_t i = 0; i < COUNT(maps); i++) {
+        ecs_map_init(maps[i], NULL);
+    }
+    cairn_host *host = &self->host;
+    *host = CAIRN_DESC(cairn_host, .world = self, .allocator = cairn_flecs_allocator());
+    cairn_flecs_offer_reading(host);
+    cairn_flecs_offer_transactions(host);
+    cairn_flecs_offer_entities(host);
+    cairn_flecs_offer_parts(host);
+    cairn_flecs_offer_declaring(host);
+    cairn_flecs_offer_watching(host);
+    cairn_flecs_offer_observing(host);
+    cairn_flecs_offer_rewinding(host);
+    make_module(self);
+    return self;
+}
+
+void cairn_flecs_release(adapter *self) {
+    if (--self->users) {
+        return;
+    }
+    for (size_t i = 0; i < self->mirrors.count; i++) {
+        cairn_flecs_free_mirror(self->mirrors.items[i]);
+    }
+    cairn_flecs_free_types(self);
+    cairn_flecs_free_all(&self->record_pages);
+    cairn_flecs_free_all(&self->side_pages);
+    cairn_flecs_free_all(&self->cells.chunks);
+    cairn_flecs_free_all(&self->scratch.chunks);
+    ecs_map_fini(&self->families);
+    ecs_map_fini(&self->flat_memory[0]);
+    ecs_map_fini(&self->flat_memory[1]);
+    ecs_map_fini(&self->mirrors_by_table);
+    FREE_LIST(&self->mirrors);
+    FREE_LIST(&self->strays);
+    FREE_LIST(&self->side_traits);
+    FREE_LIST(&self->side_owners);
+    FREE_LIST(&self->watches);
+    FREE_LIST(&self->listeners);
+    FREE_LIST(&self->ids.newcomers);
+    FREE_LIST(&self->ids.restated);
+    FREE_LIST(&self->ids.unpublished);
+    ecs_os_free(self->ids.slots);
+    ecs_os_free(self);
+}
+
+static ecs_entity_t find_id_component(const ecs_world_t *world) {
+    ecs_entity_t module = ecs_lookup_child(world, 0, "sync");
+    return module ? ecs_lookup_child(world, module, "Id") : 0;
+}
+
+cairn_status cairn_flecs_find(const ecs_world_t *world, adapter **found, cairn_error *error) {
+    ecs_entity_t id = world ? find_id_component(world) : 0;
+    *found = id ? cairn_flecs_adapter_of(ecs_get_type_info(world, id)) : NULL;
+    return *found ? CAIRN_OK
+                  : FAIL(error, CAIRN_ERROR_STATE, NOWHERE,
+                         "the world is not attached: call cairn_flecs_attach first");
+}
+
+static const char *fault_of(const ecs_world_t *world, const cairn_flecs_desc *desc, uint64_t seed) {
+    ecs_entity_t module = ecs_lookup_child(world, 0, "sync");
+    if (!ecs_get_type_info(world, ecs_id(EcsStruct))) {
+        return "the world lacks Flecs's meta module: use ecs_init, or import FlecsMeta";
+    }
+    if (module && (find_id_component(world) || ecs_owns(world, module, EcsComponent))) {
+        return "the world has an entity 'sync' of its own, and Cairn needs that name";
+    }
+    if (desc->tag && (!is_alive(world, desc->tag) || ecs_owns_id(world, desc->tag, EcsDontFragment))) {
+        return "the tag is not alive, or is DontFragment";
+    }
+    return seed || desc->id_seed ? NULL
+                                 : "this platform has no source of randomness, so give an id_seed";
+}
+
+cairn_status cairn_flecs_attach(ecs_world_t *world, const cairn_flecs_desc *desc,
+                                const cairn_host **host, cairn_error *error) {
+    if (!world || !host) {
+        return FAIL(error, CAIRN_ERROR_ARGUMENT, NOWHERE, "the world or the result is NULL");
+    }
+    *host = NULL;
+    adapter *self = NULL;
+    if (cairn_flecs_find(world, &self, NULL) == CAIRN_OK) {
+        *host = desc ? NULL : &self->host;
+        return desc ? FAIL(error, CAIRN_ERROR_STATE, NOWHERE,
+                           "the world is attached already, so it takes no descriptor")
+                    : CAIRN_OK;
+    }
+    cairn_flecs_desc local;
+    uint64_t seed = cairn_id_random_seed();
+    TRY(cairn_flecs_read_desc(desc, &local, sizeof local, error));
+    TRY(cairn_flecs_require_immediate(world, error));
+    const char *fault = fault_of(world, &local, seed);
+    if (fault) {
+        return FAIL(error, CAIRN_ERROR_ARGUMENT, NOWHERE, "%s", fault);
+    }
+    self = make_adapter(world, &local, seed);
+    cairn_flecs_note_bare_entities(self);
+    cairn_flecs_claim_for_program(self, local.tag);
+    *host = &self->host;
+    return CAIRN_OK;
+}
+
+cairn_status cairn_flecs_exclude(ecs_world_t *world, cairn_entity part, cairn_error *error) {
+    adapter *self = NULL;
+    TRY(cairn_flecs_find(world, &self, error));
+    if (!is_alive(world, part) || cairn_flecs_is_built_in(self, part)) {
+        return FAIL(error, CAIRN_ERROR_ARGUMENT, at(self, part, 0),
+                    "only a living entity that is not built in can be excluded");
+    }
+    ecs_add_pair(world, part, self->known.sync, self->known.modes[CAIRN_SYNC_EPHEMERAL]);
+    self->type_epoch++;
+    return CAIRN_OK;
+}
+
+cairn_status cairn_flecs_end_prelude(ecs_world_t *world, cairn_error *error) {
+    adapter *self = NULL;
+    TRY(cairn_flecs_find(world, &self, error));
+    TRY(cairn_flecs_require_immediate(world, error));
+    TRY(cairn_flecs_survey(self, false, error));
+    ecs_entities_t all = ecs_get_entities(world);
+    for (int32_t i = 0; i < all.alive_count; i++) {
+        const record *item = cairn_flecs_living(self, all.ids[i]);
+        if (item && item->origin == CAIRN_ORIGIN_CONTENT && (item->flags & RECORD_COMPONENT)) {
+            cairn_flecs_claim_for_program(self, all.ids[i]);
+        }
+    }
+    for (int32_t i = 0; i < all.alive_count; i++) {
+        record *item = cairn_flecs_living(self, all.ids[i]);
+        if (item && item->origin == CAIRN_ORIGIN_CONTENT) {
+            item->origin = CAIRN_ORIGIN_OUTSIDE;
+            cairn_flecs_note(self, item->entity, false);
+        }
+    }
+    return CAIRN_OK;
+}
+
+cairn_id cairn_flecs_id(ecs_world_t *world, cairn_entity entity) {
+    adapter *self = NULL;
+    if (cairn_flecs_find(world, &self, NULL) != CAIRN_OK || !is_alive(world, entity)) {
+        return (cairn_id){{0}};
+    }
+    /* Under a ring, an id that was handed out alone would depend on who had asked. */
+    if (self->ids.restated.count || (self->has_ring && record_at(self, entity)->entity != entity)) {
+        (void)self->host.refresh(self, NULL);
+    }
+    record *item = cairn_flecs_living(self, entity);
+    if (item && self->ids.component) {
+        (void)cairn_flecs_adopt_id(self, item);
+    }
+    cairn_flecs_publish_ids(self);
+    return item ? item->id : (cairn_id){{0}};
+}

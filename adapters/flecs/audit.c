@@ -1,0 +1,193 @@
+/* Listing what a save would fail on, or leave out. */
+#include "survey.h"
+#include "type.h"
+
+#include <stdio.h>
+
+typedef struct audit {
+    adapter *self;
+    cairn_flecs_finding_fn *on_finding;
+    void *context;
+    cairn_error *error;
+    cairn_status status;
+    entity_list types;
+} audit;
+
+/* ---- Types ---- */
+
+static void tell(const audit *job, cairn_flecs_finding finding, const char *words) {
+    char text[CAIRN_ERROR_TEXT_SIZE];
+    char *path = ecs_get_path(job->self->world, finding.type);
+    snprintf(text, sizeof text, "%s: %s", path, words);
+    ecs_os_free(path);
+    finding.text = text;
+    if (job->on_finding) {
+        job->on_finding(job->context, &finding);
+    }
+}
+
+/* The member that starts first at or after `offset`. NULL if there is none. */
+static const cairn_member *next_member(const cairn_layout *layout, size_t offset) {
+    const cairn_member *next = NULL;
+    for (size_t i = 0; i < layout->member_count; i++) {
+        const cairn_member *member = &layout->members[i];
+        next = member->offset >= offset && (!next || member->offset < next->offset) ? member : next;
+    }
+    return next;
+}
+
+static void find_gaps(const audit *job, ecs_entity_t type, const cairn_layout *layout, size_t base) {
+    const cairn_member *last = NULL;
+    for (size_t offset = 0; layout->kind == CAIRN_KIND_STRUCT && offset < layout->size;) {
+        const cairn_member *next = next_member(layout, offset);
+        size_t end = next ? next->offset : layout->size;
+        if (end > offset) {
+            bool is_padding = end == aligned(offset, (next ? next->layout : layout)->alignment);
+            char words[400];
+            snprintf(words, sizeof words, "bytes %zu to %zu%s%.200s%s are not described%s",
+                     base + offset, base + end - 1, last ? ", after the member '" : "",
+                     last ? last->name : "", last ? "'," : "", is_padding ? ", and may be padding" : "");
+            tell(job,
+                 (cairn_flecs_finding){is_padding ? CAIRN_FLECS_PADDING : CAIRN_FLECS_UNDESCRIBED,
+                                       type, base + offset, end - offset, NULL},
+                 words);
+        }
+        /* A nested type that has an entity is judged by itself. */
+        if (next && is_no_id(&next->layout->id) && cairn_flecs_statement(job->self, type)) {
+            find_gaps(job, type, next->layout, base + next->offset);
+        }
+        offset = next ? next->offset + (next->layout->size ? next->layout->size : 1) : end;
+        last = next;
+    }
+}
+
+static void judge(audit *job, ecs_entity_t entity, bool is_held) {
+    const type_record *type = cairn_flecs_type(job->self, entity);
+    const cairn_layout *layout = type && !type->is_built_in ? type->layout : NULL;
+    if (!layout || (is_held && layout->sync == CAIRN_SYNC_EPHEMERAL)) {
+        return;
+    }
+    find_gaps(job, entity, layout, 0);
+    if (layout->kind != CAIRN_KIND_RUNTIME || !is_held) {
+        return;
+    }
+    const char *fault = type->fault ? type->fault : "it has no reflection";
+    char words[CAIRN_ERROR_TEXT_SIZE / 2];
+    snprintf(words, sizeof words, "%.1000s: describe it, or exclude it", fault);
+    tell(job, (cairn_flecs_finding){CAIRN_FLECS_UNREFLECTED, entity, 0, layout->size, NULL}, words);
+    if (job->status == CAIRN_OK) {
+        job->status = FAIL(job->error, CAIRN_ERROR_LAYOUT, at(job->self, 0, entity), "%s", words);
+    }
+}
+
+static void note_type(audit *job, ecs_entity_t type) {
+    for (size_t i = 0; i < job->types.count; i++) {
+        if (job->types.items[i] == type) {
+            return;
+        }
+    }
+    PUSH(&job->types, type);
+}
+
+static void judge_all(audit *job) {
+    size_t held_count = job->types.count;
+    for (size_t i = 0; i < held_count; i++) {
+        const type_record *type = cairn_flecs_type(job->self, job->types.items[i]);
+        bool is_saved = type && type->layout && type->layout->sync != CAIRN_SYNC_EPHEMERAL;
+        for (size_t j = 0; is_saved && j < type->nested.count; j++) {
+            note_type(job, type->nested.items[j]);
+        }
+    }
+    for (size_t i = 0; i < job->types.count; i++) {
+        judge(job, job->types.items[i], i < held_count);
+    }
+}
+
+/* ---- The selection ---- */
+
+static cairn_status note_types(void *context, const cairn_batch *batch) {
+    audit *job = context;
+    for (size_t i = 0; i < batch->column_count; i++) {
+        const cairn_column *column = &batch->columns[i];
+        cairn_merge_rule merge;
+        cairn_sync_mode sync;
+        cairn_flecs_read_rules(job->self, column->part.first, &merge, &sync);
+        if (column->type && sync != CAIRN_SYNC_EPHEMERAL) {
+            note_type(job, column->type);
+        }
+    }
+    return CAIRN_OK;
+}
+
+static cairn_status list_selected(adapter *self, const cairn_selection *selection,
+                                  entity_list *selected, cairn_error *error) {
+    if (selection->tag && !is_alive(self->world, selection->tag)) {
+        return FAIL(error, CAIRN_ERROR_ARGUMENT, NOWHERE, "the selection's tag is not alive");
+    }
+    for (size_t i = 0; i < selection->root_count; i++) {
+        ecs_entity_t root = 0;
+        TRY(cairn_path_find(&self->host, selection->roots ? selection->roots[i] : NULL, &root, error));
+        PUSH(selected, root);
+    }
+    if (!selection->root_count) {
+        PUSH(selected, 0);
+    }
+    for (size_t i = 0; i < selected->count; i++) {
+        for (uint32_t child = record_at(self, selected->items[i])->first_child; child;
+             child = record_at(self, child)->next) {
+            PUSH(selected, record_at(self, child)->entity);
+        }
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < selected->count; i++) {
+        ecs_entity_t entity = selected->items[kept] = selected->items[i];
+        kept += entity && record_at(self, entity)->origin == CAIRN_ORIGIN_CONTENT &&
+                (!selection->tag || ecs_owns_id(self->world, entity, selection->tag));
+    }
+    selected->count = kept;
+    return CAIRN_OK;
+}
+
+/* A snapshot holds the parts of its entities' bases too. */
+static void add_bases(adapter *self, entity_list *selected) {
+    ecs_map_t seen;
+    ecs_map_init(&seen, NULL);
+    for (size_t i = 0; i < selected->count; i++) {
+        ecs_entity_t entity = selected->items[i];
+        ecs_entity_t base = 0;
+        for (int32_t number = 0; (base = ecs_get_target(self->world, entity, EcsIsA, number)) != 0;
+             number++) {
+            if (!(*ecs_map_ensure(&seen, base))++) {
+                PUSH(selected, base);
+            }
+        }
+        for (uint32_t child = ecs_map_get(&seen, entity) ? record_at(self, entity)->first_child : 0;
+             child; child = record_at(self, child)->next) {
+            if (!(*ecs_map_ensure(&seen, record_at(self, child)->entity))++) {
+                PUSH(selected, record_at(self, child)->entity);
+            }
+        }
+    }
+    ecs_map_fini(&seen);
+}
+
+cairn_status cairn_flecs_audit(ecs_world_t *world, const cairn_selection *selection,
+                               cairn_flecs_finding_fn *on_finding, void *context,
+                               cairn_error *error) {
+    audit job = {.on_finding = on_finding, .context = context, .error = error};
+    cairn_selection local;
+    TRY(cairn_flecs_find(world, &job.self, error));
+    TRY(cairn_flecs_read_desc(selection, &local, sizeof local, error));
+    TRY(job.self->host.refresh(job.self, error));
+    entity_list selected = {0};
+    job.status = list_selected(job.self, &local, &selected, error);
+    if (job.status == CAIRN_OK) {
+        add_bases(job.self, &selected);
+        job.status =
+            job.self->host.read(job.self, selected.items, selected.count, note_types, &job, error);
+        judge_all(&job);
+    }
+    FREE_LIST(&selected);
+    FREE_LIST(&job.types);
+    return job.status;
+}
