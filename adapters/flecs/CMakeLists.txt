@@ -15,6 +15,7 @@ add_library(cairn_flecs STATIC
   journal.c
   literal.c
   mirror.c
+  module.c
   newcomers.c
   observe.c
   parts.c
@@ -22,6 +23,7 @@ add_library(cairn_flecs STATIC
   record.c
   reflection.c
   rewind.c
+  rules.c
   shadow.c
   side.c
   support.c

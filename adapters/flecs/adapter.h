@@ -117,6 +117,9 @@ void cairn_flecs_release(adapter *self);
 /* Fails, naming the world's state, unless its structure can be changed at once. */
 cairn_status cairn_flecs_require_immediate(const ecs_world_t *world, cairn_error *error);
 
+/* Makes the entities under `sync`, as `model` has them. The world then owns the adapter. */
+cairn_status cairn_flecs_make_module(adapter *self, const cairn_host *model, cairn_error *error);
+
 /* Each fills in its share of the functions. */
 void cairn_flecs_offer_reading(cairn_host *host);
 void cairn_flecs_offer_transactions(cairn_host *host);

@@ -2,54 +2,7 @@
 #include "ids.h"
 #include "journal.h"
 
-static ecs_entity_t make_known(const adapter *self, const char *name) {
-    return ecs_entity_init(self->world,
-                           &(ecs_entity_desc_t){.name = name, .parent = self->known.module});
-}
-
-static ecs_entity_t make_relationship(const adapter *self, const char *name) {
-    ecs_entity_t made = make_known(self, name);
-    ecs_add_id(self->world, made, EcsExclusive);
-    ecs_add_id(self->world, made, EcsPairIsTag);
-    return made;
-}
-
-/* The entities that Cairn's own world has under `sync`, and two of the adapter's. */
-static void make_module(adapter *self) {
-    static const char *const rules[] = {NULL, "KeepBoth", "LastWriter", "Counter", "AddWins", "Text"};
-    static const char *const modes[] = {"Synced", "LatestOnly", "Ephemeral"};
-    ecs_world_t *world = self->world;
-    known_entities *known = &self->known;
-    ecs_entity_t scope = ecs_set_scope(world, 0);
-    ecs_id_t with = ecs_set_with(world, 0);
-    known->module = ecs_entity_init(world, &(ecs_entity_desc_t){.name = "sync"});
-    known->id = make_known(self, "Id");
-    known->local = make_known(self, "Local");
-    known->optional = make_known(self, "Optional");
-    known->helper = make_known(self, "Helper");
-    known->flag = ecs_lookup_child(world, EcsFlecsCore, "Flag");
-    known->constant = ecs_lookup(world, "flecs.script.ConstVar");
-    known->script = ecs_lookup(world, "flecs.script.Script");
-    known->merge = make_relationship(self, "Merge");
-    known->sync = make_relationship(self, "Sync");
-    for (size_t i = 1; i < COUNT(rules); i++) {
-        known->rules[i] = make_known(self, rules[i]);
-    }
-    for (size_t i = 0; i < COUNT(modes); i++) {
-        known->modes[i] = make_known(self, modes[i]);
-    }
-    ecs_entity_t conflicts = make_known(self, "Conflicts");
-    ecs_add_pair(world, conflicts, EcsOnInstantiate, EcsDontInherit);
-    ecs_add_pair(world, known->local, EcsOnInstantiate, EcsDontInherit);
-    cairn_flecs_declare_built_in(self, conflicts, CAIRN_KIND_BYTES);
-    cairn_flecs_declare_built_in(self, make_known(self, "Bytes"), CAIRN_KIND_BYTES);
-    cairn_flecs_declare_built_in(self, make_known(self, "Blob"), CAIRN_KIND_BLOB);
-    cairn_flecs_make_id_component(self);
-    /* As a module it is left out of Flecs's own JSON. */
-    ecs_add_id(world, known->module, EcsModule);
-    (void)ecs_set_with(world, with);
-    (void)ecs_set_scope(world, scope);
-}
+#include "cairn/world.h"
 
 static adapter *make_adapter(ecs_world_t *world, const cairn_flecs_desc *desc, uint64_t seed) {
     adapter *self = cairn_flecs_allocate(1, sizeof *self);
@@ -73,7 +26,6 @@ static adapter *make_adapter(ecs_world_t *world, const cairn_flecs_desc *desc, u
     cairn_flecs_offer_watching(host);
     cairn_flecs_offer_observing(host);
     cairn_flecs_offer_rewinding(host);
-    make_module(self);
     return self;
 }
 
@@ -155,22 +107,17 @@ cairn_status cairn_flecs_attach(ecs_world_t *world, const cairn_flecs_desc *desc
     if (fault) {
         return FAIL(error, CAIRN_ERROR_ARGUMENT, NOWHERE, "%s", fault);
     }
+    cairn_world *model = NULL;
+    TRY(cairn_world_new(
+        &CAIRN_DESC(cairn_world_desc, .allocator = cairn_flecs_allocator(), .id_seed = 1), &model,
+        error));
     self = make_adapter(world, &local, seed);
+    cairn_status status = cairn_flecs_make_module(self, cairn_world_host(model), error);
+    cairn_world_free(model);
+    TRY(status);
     cairn_flecs_note_bare_entities(self);
     cairn_flecs_claim_for_program(self, local.tag);
     *host = &self->host;
-    return CAIRN_OK;
-}
-
-cairn_status cairn_flecs_exclude(ecs_world_t *world, cairn_entity part, cairn_error *error) {
-    adapter *self = NULL;
-    TRY(cairn_flecs_find(world, &self, error));
-    if (!is_alive(world, part) || cairn_flecs_is_built_in(self, part)) {
-        return FAIL(error, CAIRN_ERROR_ARGUMENT, at(self, part, 0),
-                    "only a living entity that is not built in can be excluded");
-    }
-    ecs_add_pair(world, part, self->known.sync, self->known.modes[CAIRN_SYNC_EPHEMERAL]);
-    self->type_epoch++;
     return CAIRN_OK;
 }
 
@@ -211,4 +158,17 @@ cairn_id cairn_flecs_id(ecs_world_t *world, cairn_entity entity) {
     }
     cairn_flecs_publish_ids(self);
     return item ? item->id : (cairn_id){{0}};
+}
+
+cairn_entity cairn_flecs_find_entity(ecs_world_t *world, cairn_id id) {
+    adapter *self = NULL;
+    if (cairn_flecs_find(world, &self, NULL) != CAIRN_OK) {
+        return 0;
+    }
+    /* An id that a name or the program's component gives is known only after a survey. */
+    ecs_entity_t entity = cairn_flecs_find_id(self, &id);
+    if (!entity && self->host.refresh(self, NULL) == CAIRN_OK) {
+        entity = cairn_flecs_find_id(self, &id);
+    }
+    return entity;
 }

@@ -15,9 +15,9 @@ typedef struct audit {
 
 /* ---- Types ---- */
 
-static void tell(const audit *job, cairn_flecs_finding finding, const char *words) {
+static void tell(const audit *job, ecs_entity_t subject, cairn_flecs_finding finding, const char *words) {
     char text[CAIRN_ERROR_TEXT_SIZE];
-    char *path = ecs_get_path(job->self->world, finding.type);
+    char *path = ecs_get_path(job->self->world, subject);
     snprintf(text, sizeof text, "%s: %s", path, words);
     ecs_os_free(path);
     finding.text = text;
@@ -47,7 +47,7 @@ static void find_gaps(const audit *job, ecs_entity_t type, const cairn_layout *l
             snprintf(words, sizeof words, "bytes %zu to %zu%s%.200s%s are not described%s",
                      base + offset, base + end - 1, last ? ", after the member '" : "",
                      last ? last->name : "", last ? "'," : "", is_padding ? ", and may be padding" : "");
-            tell(job,
+            tell(job, type,
                  (cairn_flecs_finding){is_padding ? CAIRN_FLECS_PADDING : CAIRN_FLECS_UNDESCRIBED,
                                        type, base + offset, end - offset, NULL},
                  words);
@@ -74,7 +74,7 @@ static void judge(audit *job, ecs_entity_t entity, bool is_held) {
     const char *fault = type->fault ? type->fault : "it has no reflection";
     char words[CAIRN_ERROR_TEXT_SIZE / 2];
     snprintf(words, sizeof words, "%.1000s: describe it, or exclude it", fault);
-    tell(job, (cairn_flecs_finding){CAIRN_FLECS_UNREFLECTED, entity, 0, layout->size, NULL}, words);
+    tell(job, entity, (cairn_flecs_finding){CAIRN_FLECS_UNREFLECTED, entity, 0, layout->size, NULL}, words);
     if (job->status == CAIRN_OK) {
         job->status = FAIL(job->error, CAIRN_ERROR_LAYOUT, at(job->self, 0, entity), "%s", words);
     }
@@ -148,6 +148,18 @@ static cairn_status list_selected(adapter *self, const cairn_selection *selectio
     return CAIRN_OK;
 }
 
+static void find_flat_child(const audit *job, const entity_list *selected) {
+    for (size_t i = 0; !job->self->desc.saves_parent_storage && i < selected->count; i++) {
+        if (record_at(job->self, selected->items[i])->flags & RECORD_FLAT) {
+            tell(job, selected->items[i],
+                 (cairn_flecs_finding){.kind = CAIRN_FLECS_PARENT_STORAGE, .type = ecs_id(EcsParent)},
+                 "it has the component Parent, and without saves_parent_storage another world would "
+                 "load it with ChildOf");
+            return;
+        }
+    }
+}
+
 /* A snapshot holds the parts of its entities' bases too. */
 static void add_bases(adapter *self, entity_list *selected) {
     ecs_map_t seen;
@@ -186,6 +198,7 @@ cairn_status cairn_flecs_audit(ecs_world_t *world, const cairn_selection *select
         job.status =
             job.self->host.read(job.self, selected.items, selected.count, note_types, &job, error);
         judge_all(&job);
+        find_flat_child(&job, &selected);
     }
     FREE_LIST(&selected);
     FREE_LIST(&job.types);

@@ -61,30 +61,6 @@ static cairn_status make_statement(declaration job, const cairn_layout *given,
     return status;
 }
 
-static cairn_status add_rules(adapter *self, ecs_entity_t entity, cairn_merge_rule merge,
-                              cairn_sync_mode sync, cairn_error *error) {
-    const known_entities *known = &self->known;
-    const cairn_column pairs[] = {{.part = {known->merge, known->rules[merge]}},
-                                  {.part = {known->sync, known->modes[sync]}}};
-    TRY(merge ? cairn_flecs_add_parts(self, &entity, 1, &pairs[0], 1, error) : CAIRN_OK);
-    return sync ? cairn_flecs_add_parts(self, &entity, 1, &pairs[1], 1, error) : CAIRN_OK;
-}
-
-/* Rules live in pairs, on the type and on a child for each member that has one. */
-static cairn_status state_rules(adapter *self, ecs_entity_t entity, const cairn_layout *layout,
-                                cairn_error *error) {
-    for (size_t i = 0; i < layout->member_count; i++) {
-        const cairn_member *member = &layout->members[i];
-        ecs_entity_t child = 0;
-        if (member->merge || member->sync) {
-            TRY(cairn_flecs_ensure_child(self, entity, member->name,
-                                         (cairn_origin)record_at(self, entity)->origin, &child, error));
-            TRY(add_rules(self, child, member->merge, member->sync, error));
-        }
-    }
-    return add_rules(self, entity, layout->merge, layout->sync, error);
-}
-
 /* ---- Replacing reflection ---- */
 
 static void delete_doomed_owners(adapter *self, ecs_entity_t entity) {
@@ -143,11 +119,17 @@ void cairn_flecs_redeclare(adapter *self, ecs_entity_t entity, const statement *
     self->type_epoch++;
 }
 
-void cairn_flecs_declare_built_in(adapter *self, ecs_entity_t entity, cairn_kind kind) {
+cairn_status cairn_flecs_declare_built_in(adapter *self, ecs_entity_t entity,
+                                          const cairn_layout *layout, cairn_error *error) {
+    cairn_layout *kept = NULL;
+    TRY(cairn_flecs_keep_layout(self, layout, NULL, &kept, error));
+    kept->id = (cairn_id){{0}};
+    kept->path = NULL;
     statement *stated = cairn_flecs_take(&self->type_memory, 1, sizeof *stated);
-    stated->layout = cairn_layout_of_kind(kind);
+    stated->layout = kept;
     cairn_flecs_state(self, entity, stated);
-    cairn_flecs_write_reflection(self, entity, stated->layout);
+    cairn_flecs_write_reflection(self, entity, kept);
+    return CAIRN_OK;
 }
 
 static bool is_nested(adapter *self, ecs_entity_t entity) {
@@ -252,7 +234,7 @@ static cairn_status declare(void *world, cairn_entity entity, const cairn_layout
     } else {
         TRY(replace(self, entity, stated, error));
     }
-    return state_rules(self, entity, stated->layout, error);
+    return cairn_flecs_state_rules(self, entity, stated->layout, error);
 }
 
 static cairn_status redescribe(void *world, cairn_entity type, const cairn_layout *layout,
@@ -264,7 +246,7 @@ static cairn_status redescribe(void *world, cairn_entity type, const cairn_layou
     TRY(make_statement((declaration){self, type, .depth = 0}, layout, &stated, error));
     TRY(require_fit(self, type, stated->layout, error));
     restate(self, type, stated);
-    return state_rules(self, type, stated->layout, error);
+    return cairn_flecs_state_rules(self, type, stated->layout, error);
 }
 
 void cairn_flecs_offer_declaring(cairn_host *host) {
@@ -324,7 +306,7 @@ static cairn_status state_for_program(declaration job, const cairn_layout *given
     const type_record *old = cairn_flecs_type(self, job.entity);
     if (!old || !old->layout) {
         TRY(replace(self, job.entity, stated, error));
-        return state_rules(self, job.entity, stated->layout, error);
+        return cairn_flecs_state_rules(self, job.entity, stated->layout, error);
     }
     const cairn_layout *before = old->stated ? old->stated->layout : old->layout;
     if (before->hooks && !stated->layout->hooks) {
@@ -334,7 +316,7 @@ static cairn_status state_for_program(declaration job, const cairn_layout *given
         TRY(make_statement(job, &hooked, &stated, error));
     }
     TRY(adopt(self, job.entity, stated, error));
-    return state_rules(self, job.entity, stated->layout, error);
+    return cairn_flecs_state_rules(self, job.entity, stated->layout, error);
 }
 
 static cairn_status register_type(adapter *self, const cairn_layout *layout, size_t depth,

@@ -6,7 +6,7 @@
 /* The modules of other authors lie under `flecs` too, and their components are a program's. */
 static bool is_own_module(const char *name) {
     static const char *const modules[] = {"core",   "meta",  "doc",  "script", "units",   "pipeline",
-                                          "system", "timer", "rest", "stats",  "metrics", "alerts"};
+                                          "system", "timer", "rest", "stats",  "metrics", "alerts", "cpp"};
     for (size_t i = 0; i < COUNT(modules); i++) {
         if (is_same_text(name, modules[i])) {
             return true;

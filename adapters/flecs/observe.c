@@ -26,7 +26,9 @@ static void tell_listeners(adapter *self, const ecs_iter_t *event) {
             told.on_set(told.context, event->entities[row], column.part);
         }
     }
-    if (self->on_edit && !self->open && !self->is_announcing) {
+    /* An edit costs a survey, so the sets of a frame count as one. */
+    bool is_in_frame = ecs_world_get_flags(self->world) & (EcsWorldFrameInProgress | EcsWorldReadonly);
+    if (self->on_edit && !self->open && !self->is_announcing && !is_in_frame) {
         self->on_edit(self->edit_context);
     }
 }

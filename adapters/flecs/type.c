@@ -30,30 +30,6 @@ uint64_t cairn_flecs_load_integer(cairn_kind kind, const void *value) {
     return (bits ^ sign) - sign;
 }
 
-/* ---- Rules ---- */
-
-static size_t find_target(const adapter *self, ecs_entity_t entity, ecs_entity_t relationship,
-                          const ecs_entity_t *targets, size_t count) {
-    if (entity && ecs_owns_pair(self->world, entity, relationship, EcsWildcard)) {
-        ecs_entity_t target = ecs_get_target(self->world, entity, relationship, 0);
-        for (size_t i = 0; i < count; i++) {
-            if (targets[i] == target) {
-                return i;
-            }
-        }
-    }
-    return 0;
-}
-
-void cairn_flecs_read_rules(const adapter *self, ecs_entity_t entity, cairn_merge_rule *merge,
-                            cairn_sync_mode *sync) {
-    const known_entities *known = &self->known;
-    *merge =
-        (cairn_merge_rule)find_target(self, entity, known->merge, known->rules, COUNT(known->rules));
-    *sync =
-        (cairn_sync_mode)find_target(self, entity, known->sync, known->modes, COUNT(known->modes));
-}
-
 /* ---- Signatures ---- */
 
 static uint64_t sign_rules(const adapter *self, uint64_t hash, ecs_entity_t entity) {

@@ -58,10 +58,6 @@ cairn_status cairn_flecs_keep_layout(adapter *self, const cairn_layout *given,
                                      const cairn_layout_desc *resolving, cairn_layout **kept,
                                      cairn_error *error);
 
-/* Reads the (sync.Merge, *) and (sync.Sync, *) pairs of an entity, which may be zero. */
-void cairn_flecs_read_rules(const adapter *self, ecs_entity_t entity, cairn_merge_rule *merge,
-                            cairn_sync_mode *sync);
-
 /* Adds a type, and those that it nests if `inner` is not NULL, to `nested`. */
 void cairn_flecs_note_nested(type_record *type, ecs_entity_t entity, const type_record *inner);
 
@@ -81,6 +77,16 @@ static inline bool is_signed_kind(cairn_kind kind) {
 /* The bits of an integer, with its sign extended. */
 uint64_t cairn_flecs_load_integer(cairn_kind kind, const void *value);
 void cairn_flecs_store_integer(cairn_kind kind, uint64_t bits, void *value);
+
+/* ---- rules.c ---- */
+
+/* Reads the (sync.Merge, *) and (sync.Sync, *) pairs of an entity, which may be zero. */
+void cairn_flecs_read_rules(const adapter *self, ecs_entity_t entity, cairn_merge_rule *merge,
+                            cairn_sync_mode *sync);
+
+/* Adds the pairs for the rules of a layout and of its members, in a transaction. */
+cairn_status cairn_flecs_state_rules(adapter *self, ecs_entity_t entity, const cairn_layout *layout,
+                                     cairn_error *error);
 
 /* ---- reflection.c ---- */
 

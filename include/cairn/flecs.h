@@ -52,6 +52,12 @@ CAIRN_API cairn_status cairn_flecs_register(struct ecs_world_t *world, const cai
 CAIRN_API cairn_status cairn_flecs_exclude(struct ecs_world_t *world, cairn_entity part,
                                            cairn_error *error);
 
+/* Gives a type, or its `member` unless that is NULL, the rules that Flecs's reflection has no word
+ * for. Zero is the default of each. */
+CAIRN_API cairn_status cairn_flecs_set_rules(struct ecs_world_t *world, cairn_entity type,
+                                             const char *member, cairn_merge_rule merge,
+                                             cairn_sync_mode sync, cairn_error *error);
+
 /* Takes every entity so far out of the content: call it after the scripts that supply types. */
 CAIRN_API cairn_status cairn_flecs_end_prelude(struct ecs_world_t *world, cairn_error *error);
 
@@ -64,12 +70,16 @@ CAIRN_API cairn_status cairn_flecs_use_id_component(struct ecs_world_t *world, c
 /* An entity's stable id, which it gets now if it has none. None if it is dead. */
 CAIRN_API cairn_id cairn_flecs_id(struct ecs_world_t *world, cairn_entity entity);
 
+/* The reverse. Zero if no living entity has the id. */
+CAIRN_API cairn_entity cairn_flecs_find_entity(struct ecs_world_t *world, cairn_id id);
+
 /* ---- The first hour ---- */
 
 typedef enum cairn_flecs_finding_kind {
     CAIRN_FLECS_UNREFLECTED, /* A save would fail on this component. */
     CAIRN_FLECS_UNDESCRIBED, /* No member covers these bytes, so they would not be saved. */
-    CAIRN_FLECS_PADDING      /* The same, but alignment would explain them. */
+    CAIRN_FLECS_PADDING,     /* The same, but alignment would explain them. */
+    CAIRN_FLECS_PARENT_STORAGE /* Some child has `Parent`, and `saves_parent_storage` is off. */
 } cairn_flecs_finding_kind;
 
 /* It lasts for the callback. */
@@ -96,8 +106,13 @@ CAIRN_API cairn_status cairn_flecs_audit(struct ecs_world_t *world,
 CAIRN_API cairn_status cairn_flecs_write_types(struct ecs_world_t *world, cairn_buffer *script,
                                                cairn_error *error);
 
-/* The path of a tag for an opaque vector type that never has more than one element, which is then
- * saved as an option. It may be made before the world is attached. */
+/* ---- The paths of two tags, for ecs_lookup ---- */
+
+/* For an entity that is one peer's own, with all below it: in no snapshot and no checkpoint. */
+#define CAIRN_FLECS_LOCAL "sync.Local"
+
+/* For an opaque vector type that never has more than one element, which is then saved as an option.
+ * It may be made before the world is attached. */
 #define CAIRN_FLECS_OPTIONAL "sync.Optional"
 
 #ifdef __cplusplus

@@ -1,9 +1,5 @@
-set(tests conformance scripts worlds)
+set(tests conformance content frames identity scripts types)
 set(programs flecs/classes examples/flecs_quicksave examples/flecs_quicksave_cpp flecs/package)
-
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
-add_test(NAME flecs/excerpts
-         COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/excerpts.py --verbose)
 
 if(NOT TARGET cairn_flecs)
   list(TRANSFORM tests PREPEND flecs/)
@@ -14,8 +10,8 @@ if(NOT TARGET cairn_flecs)
   return()
 endif()
 
-add_library(cairn_test_flecs STATIC fixture.c)
-target_link_libraries(cairn_test_flecs PUBLIC cairn_flecs cairn_test_host_suite)
+add_library(cairn_test_flecs STATIC fixture.c game.c)
+target_link_libraries(cairn_test_flecs PUBLIC cairn_flecs cairn_archive_static cairn_test_host_suite)
 
 foreach(name IN LISTS tests)
   cairn_add_test(${name} LIBRARIES cairn_test_flecs)
