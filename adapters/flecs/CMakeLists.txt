@@ -13,6 +13,7 @@ add_library(cairn_flecs STATIC
   ids.c
   import.c
   journal.c
+  keepers.c
   literal.c
   mirror.c
   module.c

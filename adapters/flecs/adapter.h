@@ -19,6 +19,7 @@ typedef struct known_entities {
     ecs_entity_t id;
     ecs_entity_t local;
     ecs_entity_t optional;
+    ecs_entity_t implied_order;
     ecs_entity_t helper; /* A tag for the unnamed types that only Flecs's reflection needs. */
     ecs_entity_t flag; /* flecs.core.Flag, by which Flecs finds overrides and toggles. */
     ecs_entity_t constant; /* flecs.script.ConstVar. This and the next are zero without that module. */
@@ -51,6 +52,19 @@ typedef struct id_store {
     entity_list restated;    /* Their sync.Id has been set. */
     entity_list unpublished; /* Their sync.Id is yet to be written. */
 } id_store;
+
+typedef struct keeper {
+    ecs_entity_t entity;
+    uint64_t checkpoint; /* The last that may have the entity whose index it holds. */
+} keeper;
+
+typedef struct keeper_store {
+    ecs_entity_t home; /* Their parent, and the event that has them made. */
+    LIST(keeper) all;
+    entity_list bereft; /* They have lost their sync.Id, most by being deleted. */
+    uint64_t newest_checkpoint;
+    uint64_t oldest_checkpoint;
+} keeper_store;
 
 typedef struct listener {
     cairn_set_fn *on_set;
@@ -92,6 +106,7 @@ typedef struct adapter {
     void *edit_context;
     ecs_entity_t set_observers[2];
     bool has_ring;
+    keeper_store keepers;
 
     transaction *open; /* NULL outside one. */
     bool is_announcing;

@@ -50,6 +50,8 @@ void cairn_flecs_release(adapter *self) {
     FREE_LIST(&self->side_traits);
     FREE_LIST(&self->side_owners);
     FREE_LIST(&self->watches);
+    FREE_LIST(&self->keepers.all);
+    FREE_LIST(&self->keepers.bereft);
     FREE_LIST(&self->listeners);
     FREE_LIST(&self->ids.newcomers);
     FREE_LIST(&self->ids.restated);

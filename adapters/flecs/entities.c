@@ -29,6 +29,9 @@ static void touch_family(adapter *self, ecs_entity_t parent) {
 static void set_parent(adapter *self, ecs_entity_t entity, ecs_entity_t parent, bool is_flat) {
     ecs_world_t *world = self->world;
     entity_list plain = {0};
+    if (is_flat) {
+        cairn_flecs_prepare_order(self, parent);
+    }
     if (parent && ecs_owns_id(world, parent, EcsPrefab) && !ecs_owns_id(world, entity, EcsPrefab)) {
         cairn_flecs_list_non_prefabs(self, entity, &plain);
     }
@@ -263,7 +266,7 @@ void cairn_flecs_delete_doomed(adapter *self, ecs_entity_t entity) {
 }
 
 void cairn_flecs_undelete(adapter *self, ecs_entity_t entity, const position *was) {
-    if (!ecs_get_alive(self->world, (uint32_t)entity)) {
+    if (!cairn_flecs_reclaim_index(self, entity)) {
         ecs_make_alive(self->world, entity);
         *record_at(self, entity) = (record){.entity = entity, .id = was->id, .flags = RECORD_DOOMED};
         cairn_flecs_move(self, entity, was);
@@ -286,10 +289,10 @@ static bool holds_type(adapter *self, ecs_entity_t entity) {
 static ecs_entity_t take_handle(adapter *self, ecs_entity_t wanted) {
     ecs_world_t *world = self->world;
     bool is_possible = (uint32_t)wanted && wanted >> 32 <= UINT16_MAX;
-    ecs_entity_t holder = is_possible ? ecs_get_alive(world, (uint32_t)wanted) : 0;
+    ecs_entity_t holder = is_possible ? cairn_flecs_reclaim_index(self, wanted) : 0;
     if (holder && (record_at(self, holder)->flags & RECORD_DOOMED) && !holds_type(self, holder)) {
         cairn_flecs_delete_doomed(self, holder);
-        holder = ecs_get_alive(world, (uint32_t)wanted);
+        holder = cairn_flecs_reclaim_index(self, wanted);
     }
     if (holder || !is_possible) {
         return ecs_new(world);

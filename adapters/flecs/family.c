@@ -1,7 +1,7 @@
 /* The order of siblings. Flecs keeps one only for some parents, and a host needs one for all. */
 #include "record.h"
 
-#include "survey.h"
+#include "journal.h"
 
 enum {
     FLAT_MEMORY_SIZE = 1 << 16
@@ -131,6 +131,9 @@ void cairn_flecs_follow_orders(adapter *self) {
             (void)ecs_map_remove(&self->families, parent);
             continue;
         }
+        if (record_at(self, parent)->flags & RECORD_DISORDERED) {
+            continue; /* Flecs gets the order when the transaction ends. */
+        }
         ecs_entities_t children = ecs_get_ordered_children(self->world, parent);
         uint64_t hash =
             cairn_flecs_hash(0, children.ids, (size_t)children.count * sizeof *children.ids);
@@ -167,4 +170,40 @@ void cairn_flecs_impose_order(adapter *self, ecs_entity_t parent) {
     /* No family has this hash, so the next survey compares. */
     *ecs_map_ensure(&self->families, parent) = 0;
     FREE_LIST(&wanted);
+}
+
+/* ---- The order that `Parent` implies ---- */
+
+bool cairn_flecs_has_implied_order(adapter *self, ecs_entity_t parent) {
+    return self->desc.saves_parent_storage && record_at(self, parent)->flat_children &&
+           !ecs_owns_id(self->world, parent, EcsOrderedChildren) &&
+           !ecs_owns_id(self->world, parent, self->known.implied_order);
+}
+
+void cairn_flecs_unpack_order(adapter *self, ecs_entity_t parent) {
+    if (cairn_flecs_has_implied_order(self, parent)) {
+        cairn_flecs_add_quietly(self, parent, EcsOrderedChildren);
+        cairn_flecs_add_quietly(self, parent, self->known.implied_order);
+    }
+}
+
+void cairn_flecs_pack_order(adapter *self, ecs_entity_t parent) {
+    if (self->desc.saves_parent_storage && is_alive(self->world, parent) &&
+        record_at(self, parent)->flat_children &&
+        ecs_owns_id(self->world, parent, self->known.implied_order)) {
+        cairn_flecs_remove_quietly(self, parent, EcsOrderedChildren);
+        cairn_flecs_remove_quietly(self, parent, self->known.implied_order);
+    }
+}
+
+void cairn_flecs_remove_order(adapter *self, ecs_entity_t parent) {
+    /* Doomed children count, as they do not in the parent's record. */
+    ecs_entities_t children = ecs_get_ordered_children(self->world, parent);
+    for (int32_t i = 0; i < children.count; i++) {
+        if (ecs_owns(self->world, children.ids[i], EcsParent)) {
+            cairn_flecs_remove_quietly(self, parent, EcsOrderedChildren);
+            return;
+        }
+    }
+    ecs_remove_id(self->world, parent, EcsOrderedChildren);
 }

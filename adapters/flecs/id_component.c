@@ -122,7 +122,8 @@ static void publish(adapter *self, ecs_entity_t entity) {
     }
     set_flag(item, RECORD_UNPUBLISHED, false);
     cairn_id stated = stated_by_program(self, entity);
-    if (is_same_id(&stated, &item->id)) {
+    /* A ring hears of a deletion through sync.Id. */
+    if (is_same_id(&stated, &item->id) && !self->has_ring) {
         ecs_remove_id(self->world, entity, self->known.id);
     } else {
         *(cairn_id *)ecs_ensure_id(self->world, entity, self->known.id, sizeof item->id) = item->id;
@@ -146,6 +147,12 @@ static void on_id_set(ecs_iter_t *event) {
     adapter *self = event->ctx;
     for (int32_t i = 0; i < event->count; i++) {
         PUSH(&self->ids.restated, event->entities[i]);
+    }
+}
+
+static void on_id_removed(ecs_iter_t *event) {
+    for (int32_t i = 0; i < event->count; i++) {
+        cairn_flecs_note_id_loss(event->ctx, event->world, event->entities[i]);
     }
 }
 
@@ -179,7 +186,7 @@ void cairn_flecs_make_id_component(adapter *self) {
                    .entity = id,
                    .type = {.size = sizeof(cairn_id),
                             .alignment = 1,
-                            .hooks = {.lifecycle_ctx = self, .lifecycle_ctx_free = release}}});
+                            .hooks = {.on_remove = on_id_removed, .ctx = self, .lifecycle_ctx = self, .lifecycle_ctx_free = release}}});
     ecs_add_id(world, id, EcsDontFragment);
     ecs_add_pair(world, id, EcsOnInstantiate, EcsDontInherit);
     (void)ecs_opaque_init(world, &(ecs_opaque_desc_t){.entity = id,

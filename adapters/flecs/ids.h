@@ -59,6 +59,19 @@ void cairn_flecs_make_id_component(adapter *self);
 /* The adapter that such a type holds. NULL for any other, or for none. */
 adapter *cairn_flecs_adapter_of(const ecs_type_info_t *info);
 
+/* ---- keepers.c ---- */
+
+void cairn_flecs_make_keepers_home(adapter *self);
+
+/* For when sync.Id is being removed from the entity. */
+void cairn_flecs_note_id_loss(adapter *self, ecs_world_t *stage, ecs_entity_t entity);
+
+/* Deletes the keeper of the handle's index, and gives the entity that still has that, or zero. */
+ecs_entity_t cairn_flecs_reclaim_index(adapter *self, ecs_entity_t wanted);
+
+/* Deletes those that no checkpoint needs, unless the world is deferred or read-only. */
+void cairn_flecs_review_keepers(adapter *self);
+
 /* ---- newcomers.c ---- */
 
 void cairn_flecs_identify_newcomers(adapter *self);

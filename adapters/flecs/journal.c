@@ -231,6 +231,7 @@ static void settle_touched(adapter *self, const entity_list *touched) {
         bool is_disordered = (item->flags & RECORD_DISORDERED) != 0;
         set_flag(item, RECORD_TOUCHED | RECORD_FRESH | RECORD_DISORDERED, false);
         cairn_flecs_pack_constant(self, entity);
+        cairn_flecs_pack_order(self, entity);
         (void)cairn_flecs_settle(self, entity);
         if (is_disordered) {
             cairn_flecs_impose_order(self, entity);

@@ -63,6 +63,7 @@ struct transaction {
     entity_list doomed;
     entity_list muted; /* Observers. */
     bool wants_silence;
+    bool is_rewinding;
     bool is_undoing;
 };
 
@@ -137,6 +138,10 @@ cairn_status cairn_flecs_remove_mentions(adapter *self, ecs_entity_t named, entr
  * between these two, and the second takes it from those that the first listed. */
 void cairn_flecs_list_non_prefabs(const adapter *self, ecs_entity_t top, entity_list *list);
 void cairn_flecs_take_prefab_tags(adapter *self, entity_list *list);
+
+/* Comes before Flecs is made to order an entity's children. It aborts on a prefab that had children
+ * before it had the tag, unless it gets the two in the other order. */
+void cairn_flecs_prepare_order(adapter *self, ecs_entity_t parent);
 
 /* Each changes just that id, and no observer hears of it. */
 void cairn_flecs_add_quietly(adapter *self, ecs_entity_t entity, ecs_id_t id);

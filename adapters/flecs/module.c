@@ -74,6 +74,7 @@ static void find_known(adapter *self) {
     known->id = ensure_child(self, module, "Id");
     known->local = ensure_child(self, module, "Local");
     known->optional = ensure_child(self, module, "Optional");
+    known->implied_order = ensure_child(self, module, "ImpliedOrder");
     known->helper = ensure_child(self, module, "Helper");
     known->merge = ensure_child(self, module, "Merge");
     known->sync = ensure_child(self, module, "Sync");
@@ -100,6 +101,7 @@ cairn_status cairn_flecs_make_module(adapter *self, const cairn_host *model, cai
                                       copy_traits, &job, error);
     status = status == CAIRN_OK ? copy_types(&job, error) : status;
     cairn_flecs_make_id_component(self);
+    cairn_flecs_make_keepers_home(self);
     /* As a module it is left out of Flecs's own JSON. */
     ecs_add_id(world, self->known.module, EcsModule);
     FREE_LIST(&job.originals);

@@ -116,17 +116,6 @@ static bool is_programs_trait(adapter *self, ecs_entity_t entity, const cairn_co
 
 /* ---- Removing ---- */
 
-/* Doomed ones count, as they do not in the parent's record. */
-static bool has_flat_child(const adapter *self, ecs_entity_t parent) {
-    ecs_entities_t children = ecs_get_ordered_children(self->world, parent);
-    for (int32_t i = 0; i < children.count; i++) {
-        if (ecs_owns(self->world, children.ids[i], EcsParent)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 cairn_status cairn_flecs_remove_part(adapter *self, ecs_entity_t entity, const cairn_column *column,
                                      cairn_error *error) {
     ecs_world_t *world = self->world;
@@ -134,6 +123,9 @@ cairn_status cairn_flecs_remove_part(adapter *self, ecs_entity_t entity, const c
         return CAIRN_OK;
     }
     cairn_flecs_touch(self, entity);
+    if (is_tag(column, EcsOrderedChildren) || is_tag(column, self->known.implied_order)) {
+        cairn_flecs_unpack_order(self, entity);
+    }
     if (!has_part(self, entity, column)) {
         return CAIRN_OK;
     }
@@ -148,9 +140,8 @@ cairn_status cairn_flecs_remove_part(adapter *self, ecs_entity_t entity, const c
     log_part(self, ENTRY_REMOVED, entity, column);
     if (column->mark == CAIRN_MARK_OFF) {
         ecs_enable_id(world, entity, stored_id(column), true);
-    } else if (is_tag(column, EcsOrderedChildren) && has_flat_child(self, entity)) {
-        /* Flecs would forget the children that it knows only from their order. */
-        cairn_flecs_remove_quietly(self, entity, EcsOrderedChildren);
+    } else if (is_tag(column, EcsOrderedChildren)) {
+        cairn_flecs_remove_order(self, entity);
     } else if (is_tag(column, ecs_id(EcsComponent))) {
         ecs_remove(world, entity, EcsStruct);
     } else if (is_tag(column, EcsModule)) {
@@ -268,6 +259,7 @@ static void add_by_itself(adapter *self, ecs_entity_t entity, const cairn_column
         (void)ecs_struct_init(world, &(ecs_struct_desc_t){.entity = entity});
     } else if (is_tag(column, EcsOrderedChildren)) {
         set_flag(item, RECORD_DISORDERED, true);
+        cairn_flecs_prepare_order(self, entity);
         ecs_add_id(world, entity, EcsOrderedChildren);
     } else {
         set_flag(item, RECORD_SIDE_PARTS, true);

@@ -152,8 +152,9 @@ static void add_more(adapter *self, ecs_entity_t entity, const mirror *table, co
                                          .mark = CAIRN_MARK_OFF});
         }
     }
-    if (item->flat_children && self->desc.saves_parent_storage && !table->is_ordered) {
+    if (cairn_flecs_has_implied_order(self, entity)) {
         PUSH(columns, (cairn_column){.part.first = EcsOrderedChildren});
+        PUSH(columns, (cairn_column){.part.first = self->known.implied_order});
     }
     if (item->flags & RECORD_SIDE_PARTS) {
         cairn_flecs_list_side_parts(self, entity, columns);

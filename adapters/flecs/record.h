@@ -82,6 +82,16 @@ void cairn_flecs_follow_orders(adapter *self);
 /* The reverse, for one parent. */
 void cairn_flecs_impose_order(adapter *self, ecs_entity_t parent);
 
+/* With `saves_parent_storage`, a parent that has ordered children only because some have `Parent`
+ * shows the tags OrderedChildren and sync.ImpliedOrder. It really has them only while a transaction
+ * may change them: the second of these adds both, and the third takes them again. */
+bool cairn_flecs_has_implied_order(adapter *self, ecs_entity_t parent);
+void cairn_flecs_unpack_order(adapter *self, ecs_entity_t parent);
+void cairn_flecs_pack_order(adapter *self, ecs_entity_t parent);
+
+/* Removes OrderedChildren, which Flecs's own call refuses if some child has `Parent`. */
+void cairn_flecs_remove_order(adapter *self, ecs_entity_t parent);
+
 /* Whether an entity that is given a parent, having none, is to use the `Parent` component. */
 bool cairn_flecs_should_be_flat(adapter *self, const cairn_id *id, ecs_entity_t parent);
 

@@ -9,16 +9,30 @@ static cairn_status start(void *world, cairn_error *error) {
     }
     self->has_ring = true;
     cairn_flecs_index_counted(self);
+    entity_list owners = {0};
+    if (self->ids.component) {
+        cairn_flecs_list_owners(self->world, self->ids.component, &owners);
+    }
+    for (size_t i = 0; i < owners.count; i++) {
+        cairn_flecs_publish_later(self, record_at(self, owners.items[i]));
+    }
+    FREE_LIST(&owners);
     return CAIRN_OK;
 }
 
 static void stop(void *world) {
-    ((adapter *)world)->has_ring = false;
+    adapter *self = world;
+    self->has_ring = false;
+    cairn_flecs_review_keepers(self);
 }
 
 static void get_allocation(void *world, cairn_allocation *allocation) {
-    const adapter *self = world;
-    *allocation = (cairn_allocation){self->ids.prefix, self->ids.counter, 0};
+    adapter *self = world;
+    *allocation = (cairn_allocation){self->ids.prefix, self->ids.counter, ++self->keepers.newest_checkpoint};
+}
+
+static void forget(void *world, const cairn_allocation *oldest) {
+    ((adapter *)world)->keepers.oldest_checkpoint = oldest->handle_state;
 }
 
 static void set_allocation(void *world, const cairn_allocation *allocation) {
@@ -91,6 +105,7 @@ static void touch(void *world, const cairn_entity *entities, size_t count) {
 static cairn_status prepare(void *world, bool is_silent, cairn_error *error) {
     adapter *self = world;
     TRY(cairn_flecs_require_open(self, error));
+    self->open->is_rewinding = true;
     self->open->wants_silence = is_silent;
     return CAIRN_OK;
 }
@@ -111,6 +126,7 @@ static size_t arrange(void *world, uint64_t number, size_t row, const cairn_enti
     adapter *self = world;
     ecs_table_t *wanted = NULL;
     for (size_t i = 0; i < count; i++) {
+        cairn_flecs_pack_order(self, entities[i]);
         ecs_table_t *table =
             cairn_flecs_living(self, entities[i]) ? ecs_get_table(self->world, entities[i]) : NULL;
         if (!wanted && table && cairn_flecs_mirror(self, table)->number == number) {
@@ -142,6 +158,6 @@ void cairn_flecs_offer_rewinding(cairn_host *host) {
                                               .prepare = prepare,
                                               .insert = insert,
                                               .arrange = arrange,
-                                              .has_loose_tables = true};
+                                              .has_loose_tables = true, .forget = forget};
     host->rewinding = &rewinding;
 }

@@ -68,8 +68,7 @@ static cairn_status replace_rules(adapter *self, ecs_entity_t type, const char *
                                   cairn_error *error) {
     const known_entities *known = &self->known;
     TRY(cairn_flecs_require_changeable(self, type, error));
-    const cairn_layout *before = cairn_flecs_layout(self, type);
-    if (member && !has_member(before, member)) {
+    if (member && !has_member(cairn_flecs_layout(self, type), member)) {
         return FAIL(error, CAIRN_ERROR_NOT_FOUND, at(self, type, 0), "it has no member '%s'",
                     member);
     }
@@ -81,13 +80,7 @@ static cairn_status replace_rules(adapter *self, ecs_entity_t type, const char *
             .part = {relationships[i], ecs_get_target(self->world, holder, relationships[i], 0)}};
         TRY(old.part.second ? cairn_flecs_remove_part(self, holder, &old, error) : CAIRN_OK);
     }
-    TRY(add_rules(self, holder, merge, sync, error));
-    self->type_epoch++;
-    const type_record *after = cairn_flecs_type(self, type);
-    if (before && before->kind != CAIRN_KIND_RUNTIME && after->fault) {
-        return FAIL(error, CAIRN_ERROR_LAYOUT, at(self, type, 0), "%s", after->fault);
-    }
-    return CAIRN_OK;
+    return add_rules(self, holder, merge, sync, error);
 }
 
 cairn_status cairn_flecs_set_rules(ecs_world_t *world, cairn_entity type, const char *member,

@@ -138,6 +138,7 @@ cairn_status cairn_flecs_survey(adapter *self, bool compares_values, cairn_error
     if (self->visit_depth) {
         return CAIRN_OK;
     }
+    cairn_flecs_review_keepers(self);
     survey job = {.self = self};
     self->clock++;
     self->type_epoch++;

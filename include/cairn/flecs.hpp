@@ -85,8 +85,17 @@ template <typename T, typename Allocator> struct reflection<std::vector<T, Alloc
 };
 
 template <typename T, size_t Count> struct reflection<std::array<T, Count>> {
-    static void describe(flecs::world &world, flecs::entity_t type) {
-        world.entity(type).set(flecs::Array{reflected_type<T>(world), Count});
+    using Items = std::array<T, Count>;
+
+    static void describe(flecs::world &world, flecs::entity_t /*type*/) {
+        flecs::entity_t shape = world.array(reflected_type<T>(world), Count);
+        flecs::opaque<Items, T>(world)
+            .as_type(shape)
+            .serialize(write_items<Items>)
+            .count([](const Items * /*items*/) { return Count; })
+            .ensure_element([](Items *items, size_t index) {
+                return index < Count ? &(*items)[index] : nullptr;
+            });
     }
 };
 

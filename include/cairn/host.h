@@ -148,6 +148,10 @@ typedef struct cairn_rewinding {
      * be left in another table than it had, and a write may move any rows. A table that is made
      * again must then get its old number. */
     bool has_loose_tables;
+
+    /* May be NULL. Told after each checkpoint what `get_allocation` gave for the oldest that is
+     * left, so that the host can let go of handles that no rewind will ask for. */
+    void (*forget)(void *world, const cairn_allocation *oldest);
 } cairn_rewinding;
 
 typedef struct cairn_host {

@@ -275,7 +275,7 @@ static void an_archive_loads_over_the_running_world(void **state) {
     cairn_buffer file = {0};
     cairn_cid root;
     ok(cairn_archive_save(host, NULL, cairn_archive_to_buffer(&file), &root, &last_error));
-    ecs_delete_children(world, ann);
+    ecs_delete_with(world, ecs_childof(ann));
     ecs_set(world, ann, Position, {9, 9});
     cairn_restore_desc in_place = CAIRN_DESC(cairn_restore_desc, .mode = CAIRN_RESTORE_IN_PLACE);
     ok(cairn_archive_load(host, cairn_archive_from_bytes(&(cairn_bytes){file.data, file.size}),

@@ -200,6 +200,33 @@ static void a_rewind_can_be_observed(void **state) {
     rewind_with_observers(true);
 }
 
+static void the_handles_of_the_dead_are_held_only_while_a_checkpoint_has_them(void **state) {
+    (void)state;
+    ecs_world_t *world = game_open(NULL);
+    ecs_entity_t local = game_find(world, CAIRN_FLECS_LOCAL);
+    cairn_rollback *ring = NULL;
+    ok(cairn_rollback_new(flecs_host(world), &CAIRN_DESC(cairn_rollback_desc, .capacity = 4), &ring,
+                          &last_error));
+    int32_t count = ecs_get_entities(world).alive_count;
+    ecs_entity_t shots[40];
+    for (uint64_t frame = 0; frame < 40; frame++) {
+        shots[frame] = game_spawn(world, 0, NULL, (float)frame);
+        (void)game_spawn(world, shots[frame], NULL, 0);
+        ok(cairn_rollback_checkpoint(ring, frame, &last_error));
+        (void)ecs_defer_begin(world);
+        ecs_delete(world, shots[frame]);
+        (void)ecs_defer_end(world);
+        (void)ecs_new_w_id(world, local);
+        (void)ecs_new_w_id(world, local);
+    }
+    assert_in_range(ecs_get_entities(world).alive_count - count, 80, 80 + 10);
+    ok(cairn_rollback_rewind(ring, 36, &last_error));
+    assert_true(ecs_get(world, shots[36], Position)->x == 36);
+    cairn_rollback_free(ring);
+    assert_int_equal(ecs_get_entities(world).alive_count - count, 80 + 2);
+    ecs_fini(world);
+}
+
 /* ---- Editing ---- */
 
 static void count_change(void *context, const cairn_bus_change *change) {
@@ -247,6 +274,7 @@ int main(void) {
         cmocka_unit_test(a_world_whose_stages_may_be_writing_is_not_read),
         cmocka_unit_test(a_rewind_restores_handles_and_ids_in_silence),
         cmocka_unit_test(a_rewind_can_be_observed),
+        cmocka_unit_test(the_handles_of_the_dead_are_held_only_while_a_checkpoint_has_them),
         cmocka_unit_test(a_set_is_a_step_and_so_is_a_frame),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

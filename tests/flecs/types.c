@@ -172,6 +172,11 @@ static void the_audit_lists_all_that_would_be_lost(void **state) {
     ecs_fini(world);
 }
 
+static void run_prelude(cairn_world *world, const char *code) {
+    ok(cairn_script_run(world, &CAIRN_DESC(cairn_script_desc, .code = code), &last_error));
+    assert_int_equal(cairn_world_end_prelude(world), CAIRN_OK);
+}
+
 static void the_script_of_types_lets_a_scene_run_without_the_program(void **state) {
     (void)state;
     static const char scene[] = "ann { Position: {1, 2}; Red; (Likes, ann); Shared: {3}\n"
@@ -190,9 +195,7 @@ static void the_script_of_types_lets_a_scene_run_without_the_program(void **stat
 
     cairn_world *tool = NULL;
     ok(cairn_world_new(NULL, &tool, &last_error));
-    ok(cairn_script_run(
-        tool, &CAIRN_DESC(cairn_script_desc, .code = (const char *)types.data, .is_prelude = true),
-        &last_error));
+    run_prelude(tool, (const char *)types.data);
     ok(cairn_script_run(tool, &CAIRN_DESC(cairn_script_desc, .code = scene), &last_error));
     assert_root(cairn_world_host(tool), root_of(flecs_host(world)));
     cairn_world_free(tool);
@@ -207,10 +210,9 @@ static void rules_are_set_on_types_and_members(void **state) {
     ok(cairn_flecs_set_rules(world, ecs_id(Amount), "value", CAIRN_MERGE_COUNTER, CAIRN_SYNC_SYNCED,
                              &last_error));
     assert_int_equal(layout_of(world, ecs_id(Amount))->members->merge, CAIRN_MERGE_COUNTER);
-    refused(cairn_flecs_set_rules(world, ecs_id(Amount), "value", CAIRN_MERGE_TEXT,
-                                  CAIRN_SYNC_SYNCED, &last_error),
-            CAIRN_ERROR_LAYOUT, "Text");
-    assert_int_equal(layout_of(world, ecs_id(Amount))->members->merge, CAIRN_MERGE_COUNTER);
+    ok(cairn_flecs_set_rules(world, ecs_id(Amount), "value", CAIRN_MERGE_UNSTATED, CAIRN_SYNC_SYNCED,
+                             &last_error));
+    assert_int_equal(layout_of(world, ecs_id(Amount))->members->merge, CAIRN_MERGE_UNSTATED);
     refused(cairn_flecs_set_rules(world, ecs_id(Amount), "valve", CAIRN_MERGE_COUNTER,
                                   CAIRN_SYNC_SYNCED, &last_error),
             CAIRN_ERROR_NOT_FOUND, "valve");
@@ -228,10 +230,7 @@ static void an_old_save_is_migrated_into_the_programs_types(void **state) {
     static const char rules[] = "Amount: rename count to value";
     cairn_world *old = NULL;
     ok(cairn_world_new(NULL, &old, &last_error));
-    ok(cairn_script_run(old,
-                        &CAIRN_DESC(cairn_script_desc, .is_prelude = true,
-                                    .code = "struct Amount { count { member: {type: i16} } }"),
-                        &last_error));
+    run_prelude(old, "struct Amount { count { member: {type: i16} } }");
     ok(cairn_script_run(old, &CAIRN_DESC(cairn_script_desc, .code = "ann { Amount: {7} }"),
                         &last_error));
     cairn_buffer file = save_of(cairn_world_host(old));

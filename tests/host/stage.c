@@ -166,7 +166,13 @@ static void make_prefab(stage *self, int32_t x) {
     self->subject->add(self->world, prefab, (cairn_part){self->prefab, 0});
     stage_set(self, prefab, self->shared, x);
     stage_set(self, prefab, self->sparse, x);
+    if (x % 2) {
+        self->subject->add(self->world, prefab, (cairn_part){self->ordered, 0});
+    }
     (void)stage_spawn(self, prefab, "wheel", x);
+    if (x > 3) {
+        (void)stage_spawn(self, prefab, "axle", x);
+    }
 }
 
 /* Prefabs are left as they are made, since an ECS may forbid changing one that is in use. */

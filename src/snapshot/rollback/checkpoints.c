@@ -177,6 +177,9 @@ cairn_status cairn_rollback_checkpoint(cairn_rollback *ring, uint64_t frame, cai
     } else if (replaces || ring->count > ring->capacity) {
         forget_checkpoint(ring, replaces ? ring->count - 2 : 0);
     }
+    if (ring->rewinding.forget) {
+        ring->rewinding.forget(ring->host.world, &cairn_ring_checkpoint(ring, 0)->allocation);
+    }
     ring->doubted.count = 0;
     cairn_ring_settle_groups(ring);
     return CAIRN_OK;
