@@ -8,8 +8,11 @@ static bool is_wanted(adapter *self, ecs_entity_t entity, const cairn_entity_inf
         return false;
     }
     if (!info->layout) {
-        return info->is_registered && !ecs_owns_id(self->world, entity, EcsPrefab) &&
-               !cairn_flecs_mirror(self, ecs_get_table(self->world, entity))->has_state;
+        /* A mere namespace is written only for the sake of what is in it. */
+        const mirror *table = cairn_flecs_mirror(self, ecs_get_table(self->world, entity));
+        return info->is_registered && !table->has_state &&
+               !ecs_owns_id(self->world, entity, EcsPrefab) &&
+               (table->fields.count || table->is_programs || !record_at(self, entity)->first_child);
     }
     /* One that is known by its shape alone would bring a name that depends on the compiler. */
     bool is_container = ecs_owns(self->world, entity, EcsOpaque) &&

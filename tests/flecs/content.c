@@ -302,7 +302,7 @@ static void every_built_in_of_the_library_restores(void **state) {
         if (all[i] != cairn_lookup(model, "sync.Id") && all[i] != CAIRN_LOCAL) {
             assert_int_equal(cairn_entity_new(model, NULL, &holder), CAIRN_OK);
             assert_int_equal(cairn_add(model, holder, all[i]), CAIRN_OK);
-            assert_int_equal(cairn_add_pair(model, holder, all[i], holder), CAIRN_OK);
+            assert_int_equal(cairn_add_pair(model, holder, all[i], cairn_lookup(model, "flecs.core.World")), CAIRN_OK);
         }
     }
     ecs_world_t *world = game_open(NULL);
