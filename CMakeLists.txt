@@ -12,7 +12,7 @@ option(CAIRN_BUILD_STORE "Build libcairn-store (needs SQLite, libsodium, zstd)" 
 option(CAIRN_BUILD_NET "Build libcairn-net (needs libcurl, CivetWeb, OpenSSL, zstd)" ${PROJECT_IS_TOP_LEVEL})
 option(CAIRN_BUILD_WORLD "Build libcairn-world, the five-call interface" ${PROJECT_IS_TOP_LEVEL})
 option(CAIRN_BUILD_CLI "Build the cairn command (needs what those do)" ${PROJECT_IS_TOP_LEVEL})
-option(CAIRN_BUILD_FLECS "Build libcairn-flecs, if there is a Flecs 4.1" ON)
+option(CAIRN_BUILD_FLECS "Build libcairn-flecs, if there is a Flecs" ON)
 option(CAIRN_BUILD_BENCH "Build cairn-bench (needs OpenSSL)" ${PROJECT_IS_TOP_LEVEL})
 option(CAIRN_BUILD_TESTS "Build the tests and examples (needs cmocka and C++)" ${PROJECT_IS_TOP_LEVEL})
 option(CAIRN_INSTALL "Add the rules to install and package" ${PROJECT_IS_TOP_LEVEL})

@@ -3,6 +3,7 @@ add_executable(cairn-bench
   ecs_cairn.c
   ecs_flecs.c
   ecs_rows.c
+  flecs_rows.c
   flecs_world.c
   hash_rows.c
   main.c
@@ -32,8 +33,13 @@ if(OpenSSL_FOUND)
   target_link_libraries(cairn-bench PRIVATE OpenSSL::Crypto)
 endif()
 
+if(TARGET cairn_flecs)
+  target_compile_definitions(cairn-bench PRIVATE BENCH_HAS_ADAPTER)
+  target_link_libraries(cairn-bench PRIVATE cairn_flecs)
+endif()
+
 find_package(flecs QUIET CONFIG)
-foreach(flecs IN ITEMS flecs::flecs_static flecs::flecs)
+foreach(flecs IN ITEMS ${CAIRN_FLECS} flecs::flecs_static flecs::flecs)
   if(TARGET ${flecs})
     target_compile_definitions(cairn-bench PRIVATE BENCH_HAS_FLECS)
     target_link_libraries(cairn-bench PRIVATE ${flecs} $<$<BOOL:${UNIX}>:m>)

@@ -19,6 +19,11 @@ bench_result bench_ecs_set(void);
 bench_result bench_ecs_query(void);
 bench_result bench_ecs_delete(void);
 
+/* flecs_rows.c */
+bench_result bench_flecs_root(void);
+bench_result bench_flecs_frame(void);
+const char *bench_adapter_missing(void);
+
 /* hash_rows.c */
 bench_result bench_hash(void);
 

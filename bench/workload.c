@@ -68,7 +68,7 @@ static void set_vector(bench_world *world, cairn_entity entity, cairn_entity com
 bench_world bench_world_new(size_t count) {
     bench_world made = {.entities = bench_allocate(count, sizeof(cairn_entity)), .count = count};
     cairn_error error;
-    cairn_world_desc desc = CAIRN_DESC(cairn_world_desc, .id_seed = 0x5eed5eed5eed5eedU);
+    cairn_world_desc desc = CAIRN_DESC(cairn_world_desc, .id_seed = BENCH_ID_SEED);
     bench_require_ok(cairn_world_new(&desc, &made.world, &error), &error);
     check(&made, cairn_type_register(made.world, &position_layout, &made.position));
     check(&made, cairn_type_register(made.world, &velocity_layout, &made.velocity));

@@ -5,6 +5,8 @@
 
 #include "cairn/ecs.h"
 
+#define BENCH_ID_SEED 0x5eed5eed5eed5eedU
+
 typedef struct bench_vector {
     float x;
     float y;

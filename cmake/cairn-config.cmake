@@ -4,6 +4,7 @@
 # find_package(cairn COMPONENTS formats) adds cairn::formats in the same three forms, and needs
 # json-c, libcsv and toml++. The component archive adds cairn::archive, and needs zstd.
 # The component store adds cairn::store, and needs zstd, SQLite and libsodium.
+# The component flecs adds cairn::flecs, which is compiled against the project's own Flecs.
 
 function(cairn_add_default_target name)
   if(TARGET cairn::${name})
@@ -58,6 +59,16 @@ foreach(cairn_component IN LISTS cairn_FIND_COMPONENTS)
       include("${CMAKE_CURRENT_LIST_DIR}/cairn-formats-targets.cmake")
       cairn_add_default_target(formats)
       set(cairn_formats_FOUND TRUE)
+    endif()
+  endif()
+  if(cairn_component STREQUAL "flecs")
+    include("${CMAKE_CURRENT_LIST_DIR}/cairn-find-flecs.cmake")
+    if(CAIRN_FLECS AND NOT TARGET cairn::flecs)
+      enable_language(C)
+      add_subdirectory("${CMAKE_CURRENT_LIST_DIR}/flecs" cairn-flecs)
+    endif()
+    if(TARGET cairn::flecs)
+      set(cairn_flecs_FOUND TRUE)
     endif()
   endif()
 

@@ -50,6 +50,15 @@ if(CAIRN_BUILD_FORMATS)
   set_target_properties(cairn_formats_shared PROPERTIES
     INSTALL_RPATH $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>)
 endif()
+# Flecs's structs depend on its version and options, so the adapter comes as sources. The library is
+# for programs that are not built with CMake.
+install(DIRECTORY adapters/flecs DESTINATION ${package_folder})
+install(FILES cmake/cairn-find-flecs.cmake DESTINATION ${package_folder})
+if(TARGET cairn_flecs)
+  install(TARGETS cairn_flecs)
+  configure_file(cmake/cairn-flecs.pc.in cairn-flecs.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/cairn-flecs.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endif()
 if(CAIRN_BUILD_CLI)
   install(TARGETS cairn_cli)
 endif()

@@ -8,6 +8,12 @@ function(cairn_add_test name)
   add_test(NAME ${room}/${name} COMMAND test_${room}_${name})
 endfunction()
 
+# Stands for a test that cannot be built here.
+function(cairn_skip_test name reason)
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "skipped: ${reason}")
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "skipped")
+endfunction()
+
 find_path(CMOCKA_INCLUDE_DIR cmocka.h REQUIRED)
 find_library(CMOCKA_LIBRARY cmocka REQUIRED)
 

@@ -1,4 +1,5 @@
-# It is only ever static, so that it cannot bring a second Flecs into the process.
+# It is only ever static, so that it cannot bring a second Flecs into the process. This folder is
+# installed too, and cairn-config.cmake adds it to its user's project.
 add_library(cairn_flecs STATIC
   attach.c
   audit.c
@@ -37,12 +38,14 @@ add_library(cairn_flecs STATIC
 add_library(cairn::flecs ALIAS cairn_flecs)
 set_target_properties(cairn_flecs PROPERTIES
   OUTPUT_NAME cairn-flecs
-  EXPORT_NAME flecs
+  POSITION_INDEPENDENT_CODE ON
+  C_VISIBILITY_PRESET hidden
   ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-
-# Once it is installed, cairn-config.cmake links it with the Flecs that its user finds.
-target_link_libraries(cairn_flecs PUBLIC
-  $<BUILD_INTERFACE:cairn::cairn> $<BUILD_INTERFACE:${CAIRN_FLECS}> $<$<BOOL:${UNIX}>:m>)
+if(NOT CAIRN_INSTALL)
+  set_target_properties(cairn_flecs PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
+target_compile_features(cairn_flecs PRIVATE c_std_11)
+target_link_libraries(cairn_flecs PUBLIC cairn::cairn ${CAIRN_FLECS} $<$<BOOL:${UNIX}>:m>)
 
 # So that Cairn's warnings pass over the headers of a Flecs that a parent project builds.
 target_include_directories(cairn_flecs SYSTEM PRIVATE

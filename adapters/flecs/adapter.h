@@ -21,8 +21,9 @@ typedef struct known_entities {
     ecs_entity_t optional;
     ecs_entity_t implied_order;
     ecs_entity_t helper; /* A tag for the unnamed types that only Flecs's reflection needs. */
-    ecs_entity_t flag; /* flecs.core.Flag, by which Flecs finds overrides and toggles. */
-    ecs_entity_t constant; /* flecs.script.ConstVar. This and the next are zero without that module. */
+    ecs_entity_t flag;   /* flecs.core.Flag, by which Flecs finds overrides and toggles. */
+    ecs_entity_t
+        constant; /* flecs.script.ConstVar. This and the next are zero without that module. */
     ecs_entity_t script;
     ecs_entity_t merge;
     ecs_entity_t sync;

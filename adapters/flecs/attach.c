@@ -81,7 +81,8 @@ static const char *fault_of(const ecs_world_t *world, const cairn_flecs_desc *de
     if (module && (find_id_component(world) || ecs_owns(world, module, EcsComponent))) {
         return "the world has an entity 'sync' of its own, and Cairn needs that name";
     }
-    if (desc->tag && (!is_alive(world, desc->tag) || ecs_owns_id(world, desc->tag, EcsDontFragment))) {
+    if (desc->tag &&
+        (!is_alive(world, desc->tag) || ecs_owns_id(world, desc->tag, EcsDontFragment))) {
         return "the tag is not alive, or is DontFragment";
     }
     return seed || desc->id_seed ? NULL

@@ -15,7 +15,8 @@ typedef struct audit {
 
 /* ---- Types ---- */
 
-static void tell(const audit *job, ecs_entity_t subject, cairn_flecs_finding finding, const char *words) {
+static void tell(const audit *job, ecs_entity_t subject, cairn_flecs_finding finding,
+                 const char *words) {
     char text[CAIRN_ERROR_TEXT_SIZE];
     char *path = ecs_get_path(job->self->world, subject);
     snprintf(text, sizeof text, "%s: %s", path, words);
@@ -36,7 +37,8 @@ static const cairn_member *next_member(const cairn_layout *layout, size_t offset
     return next;
 }
 
-static void find_gaps(const audit *job, ecs_entity_t type, const cairn_layout *layout, size_t base) {
+static void find_gaps(const audit *job, ecs_entity_t type, const cairn_layout *layout,
+                      size_t base) {
     const cairn_member *last = NULL;
     for (size_t offset = 0; layout->kind == CAIRN_KIND_STRUCT && offset < layout->size;) {
         const cairn_member *next = next_member(layout, offset);
@@ -46,7 +48,8 @@ static void find_gaps(const audit *job, ecs_entity_t type, const cairn_layout *l
             char words[400];
             snprintf(words, sizeof words, "bytes %zu to %zu%s%.200s%s are not described%s",
                      base + offset, base + end - 1, last ? ", after the member '" : "",
-                     last ? last->name : "", last ? "'," : "", is_padding ? ", and may be padding" : "");
+                     last ? last->name : "", last ? "'," : "",
+                     is_padding ? ", and may be padding" : "");
             tell(job, type,
                  (cairn_flecs_finding){is_padding ? CAIRN_FLECS_PADDING : CAIRN_FLECS_UNDESCRIBED,
                                        type, base + offset, end - offset, NULL},
@@ -74,7 +77,8 @@ static void judge(audit *job, ecs_entity_t entity, bool is_held) {
     const char *fault = type->fault ? type->fault : "it has no reflection";
     char words[CAIRN_ERROR_TEXT_SIZE / 2];
     snprintf(words, sizeof words, "%.1000s: describe it, or exclude it", fault);
-    tell(job, entity, (cairn_flecs_finding){CAIRN_FLECS_UNREFLECTED, entity, 0, layout->size, NULL}, words);
+    tell(job, entity, (cairn_flecs_finding){CAIRN_FLECS_UNREFLECTED, entity, 0, layout->size, NULL},
+         words);
     if (job->status == CAIRN_OK) {
         job->status = FAIL(job->error, CAIRN_ERROR_LAYOUT, at(job->self, 0, entity), "%s", words);
     }
@@ -126,7 +130,8 @@ static cairn_status list_selected(adapter *self, const cairn_selection *selectio
     }
     for (size_t i = 0; i < selection->root_count; i++) {
         ecs_entity_t root = 0;
-        TRY(cairn_path_find(&self->host, selection->roots ? selection->roots[i] : NULL, &root, error));
+        TRY(cairn_path_find(&self->host, selection->roots ? selection->roots[i] : NULL, &root,
+                            error));
         PUSH(selected, root);
     }
     if (!selection->root_count) {
@@ -151,10 +156,12 @@ static cairn_status list_selected(adapter *self, const cairn_selection *selectio
 static void find_flat_child(const audit *job, const entity_list *selected) {
     for (size_t i = 0; !job->self->desc.saves_parent_storage && i < selected->count; i++) {
         if (record_at(job->self, selected->items[i])->flags & RECORD_FLAT) {
-            tell(job, selected->items[i],
-                 (cairn_flecs_finding){.kind = CAIRN_FLECS_PARENT_STORAGE, .type = ecs_id(EcsParent)},
-                 "it has the component Parent, and without saves_parent_storage another world would "
-                 "load it with ChildOf");
+            tell(
+                job, selected->items[i],
+                (cairn_flecs_finding){.kind = CAIRN_FLECS_PARENT_STORAGE,
+                                      .type = ecs_id(EcsParent)},
+                "it has the component Parent, and without saves_parent_storage another world would "
+                "load it with ChildOf");
             return;
         }
     }

@@ -1,14 +1,16 @@
 /* The constants that scripts export.
  *
  * Cairn's worlds have one as the tag ConstVar and an ordinary value. Flecs keeps the value behind a
- * pointer, so it is read through that, and is a component only while a transaction may change it. */
+ * pointer, so it is read through that, and is a component only while a transaction may change it.
+ */
 #include "journal.h"
 
 #ifdef FLECS_SCRIPT
 
 static EcsScriptConstVar *constant_of(const adapter *self, ecs_entity_t entity) {
     ecs_entity_t tag = self->known.constant;
-    return tag && ecs_owns_id(self->world, entity, tag) ? ecs_get_mut_id(self->world, entity, tag) : NULL;
+    return tag && ecs_owns_id(self->world, entity, tag) ? ecs_get_mut_id(self->world, entity, tag)
+                                                        : NULL;
 }
 
 ecs_value_t cairn_flecs_constant(const adapter *self, ecs_entity_t entity) {
@@ -40,8 +42,8 @@ void cairn_flecs_pack_constant(adapter *self, ecs_entity_t entity) {
                           ? cairn_flecs_keep_part(self, entity, column, false).value
                           : NULL;
         if (value) {
-            *constant_of(self, entity) =
-                (EcsScriptConstVar){{column->type, value}, ecs_get_type_info(self->world, column->type)};
+            *constant_of(self, entity) = (EcsScriptConstVar){
+                {column->type, value}, ecs_get_type_info(self->world, column->type)};
             ecs_remove_id(self->world, entity, column->type);
             break;
         }

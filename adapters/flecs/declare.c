@@ -152,7 +152,8 @@ static cairn_status require_reshapable(adapter *self, ecs_entity_t entity, const
                                        cairn_error *error) {
     const char *fault = NULL;
     delete_doomed_owners(self, entity);
-    if (old && ((record_at(self, entity)->flags & RECORD_PROGRAMS) || (old->has_hooks && !old->stated))) {
+    if (old &&
+        ((record_at(self, entity)->flags & RECORD_PROGRAMS) || (old->has_hooks && !old->stated))) {
         fault = "the program defines the type, so its layout cannot change";
     } else if (old && is_nested(self, entity)) {
         fault = "the layout cannot change while another type uses it";
@@ -201,7 +202,8 @@ static bool is_same_in_memory(const cairn_layout *a, const cairn_layout *b) {
 
 static void restate(adapter *self, ecs_entity_t entity, const statement *stated) {
     cairn_flecs_touch(self, entity);
-    cairn_flecs_log(self, (entry){ENTRY_STATED, entity, .as.stated = cairn_flecs_statement(self, entity)});
+    cairn_flecs_log(
+        self, (entry){ENTRY_STATED, entity, .as.stated = cairn_flecs_statement(self, entity)});
     cairn_flecs_state(self, entity, stated);
 }
 
@@ -331,7 +333,9 @@ static cairn_status register_type(adapter *self, const cairn_layout *layout, siz
         return CAIRN_OK;
     }
     TRY(cairn_flecs_require_changeable(self, *entity, error));
-    return layout->kind == CAIRN_KIND_NONE ? CAIRN_OK : state_for_program((declaration){self, *entity, true, depth, {0}}, layout, error);
+    return layout->kind == CAIRN_KIND_NONE
+               ? CAIRN_OK
+               : state_for_program((declaration){self, *entity, true, depth, {0}}, layout, error);
 }
 
 cairn_status cairn_flecs_register(ecs_world_t *world, const cairn_layout *layout,

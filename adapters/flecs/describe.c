@@ -1,7 +1,7 @@
 /* Writing a layout as Flecs's reflection, so that its explorer, scripts and JSON know the type.
  *
- * Flecs has fewer kinds. An option is shown as a struct, a map as a vector of entries and a union as
- * its tag. What it has no word for is left out. */
+ * Flecs has fewer kinds. An option is shown as a struct, a map as a vector of entries and a union
+ * as its tag. What it has no word for is left out. */
 #include "ids.h"
 #include "journal.h"
 #include "type.h"
@@ -140,15 +140,15 @@ static void write_hooks(adapter *self, ecs_entity_t entity, const cairn_layout *
 /* Zero for a kind that Flecs lacks. */
 static ecs_entity_t primitive_for(cairn_kind kind) {
     const ecs_entity_t types[] = {
-        [CAIRN_KIND_BOOL] = ecs_id(ecs_bool_t),     [CAIRN_KIND_CHAR] = ecs_id(ecs_char_t),
-        [CAIRN_KIND_BYTE] = ecs_id(ecs_byte_t),     [CAIRN_KIND_U8] = ecs_id(ecs_u8_t),
-        [CAIRN_KIND_U16] = ecs_id(ecs_u16_t),       [CAIRN_KIND_U32] = ecs_id(ecs_u32_t),
-        [CAIRN_KIND_U64] = ecs_id(ecs_u64_t),       [CAIRN_KIND_UPTR] = ecs_id(ecs_uptr_t),
-        [CAIRN_KIND_I8] = ecs_id(ecs_i8_t),         [CAIRN_KIND_I16] = ecs_id(ecs_i16_t),
-        [CAIRN_KIND_I32] = ecs_id(ecs_i32_t),       [CAIRN_KIND_I64] = ecs_id(ecs_i64_t),
-        [CAIRN_KIND_IPTR] = ecs_id(ecs_iptr_t),     [CAIRN_KIND_F16] = ecs_id(ecs_u16_t),
-        [CAIRN_KIND_BF16] = ecs_id(ecs_u16_t),      [CAIRN_KIND_F32] = ecs_id(ecs_f32_t),
-        [CAIRN_KIND_F64] = ecs_id(ecs_f64_t),       [CAIRN_KIND_STRING] = ecs_id(ecs_string_t),
+        [CAIRN_KIND_BOOL] = ecs_id(ecs_bool_t),    [CAIRN_KIND_CHAR] = ecs_id(ecs_char_t),
+        [CAIRN_KIND_BYTE] = ecs_id(ecs_byte_t),    [CAIRN_KIND_U8] = ecs_id(ecs_u8_t),
+        [CAIRN_KIND_U16] = ecs_id(ecs_u16_t),      [CAIRN_KIND_U32] = ecs_id(ecs_u32_t),
+        [CAIRN_KIND_U64] = ecs_id(ecs_u64_t),      [CAIRN_KIND_UPTR] = ecs_id(ecs_uptr_t),
+        [CAIRN_KIND_I8] = ecs_id(ecs_i8_t),        [CAIRN_KIND_I16] = ecs_id(ecs_i16_t),
+        [CAIRN_KIND_I32] = ecs_id(ecs_i32_t),      [CAIRN_KIND_I64] = ecs_id(ecs_i64_t),
+        [CAIRN_KIND_IPTR] = ecs_id(ecs_iptr_t),    [CAIRN_KIND_F16] = ecs_id(ecs_u16_t),
+        [CAIRN_KIND_BF16] = ecs_id(ecs_u16_t),     [CAIRN_KIND_F32] = ecs_id(ecs_f32_t),
+        [CAIRN_KIND_F64] = ecs_id(ecs_f64_t),      [CAIRN_KIND_STRING] = ecs_id(ecs_string_t),
         [CAIRN_KIND_ENTITY] = ecs_id(ecs_entity_t)};
     return (size_t)kind < COUNT(types) ? types[kind] : 0;
 }
@@ -199,7 +199,8 @@ static void write_member(adapter *self, ecs_entity_t entity, ecs_entity_t owner,
     bool takes_range = kind == CAIRN_KIND_F32 || kind == CAIRN_KIND_F64 ||
                        (kind >= CAIRN_KIND_U8 && kind <= CAIRN_KIND_I64 && kind != CAIRN_KIND_UPTR);
     if (takes_range && member->min.kind && member->max.kind) {
-        made.range = (ecs_member_value_range_t){bound_value(&member->min), bound_value(&member->max)};
+        made.range =
+            (ecs_member_value_range_t){bound_value(&member->min), bound_value(&member->max)};
     }
     (void)ecs_struct_add_member(self->world, entity, &made);
 }
@@ -255,13 +256,13 @@ static ecs_entity_t type_for_items(adapter *self, ecs_entity_t owner, const cair
         (cairn_member){.name = "value", .layout = layout->element, .offset = entry_offset(layout)};
     size_t alignment = layout->element->alignment;
     cairn_layout *item = cairn_flecs_take(&self->type_memory, 1, sizeof *item);
-    *item = (cairn_layout){
-        CAIRN_LAYOUT_SIZES,
-        .kind = CAIRN_KIND_STRUCT,
-        .size = entry_size(layout),
-        .alignment = layout->key->alignment > alignment ? layout->key->alignment : alignment,
-        .members = members,
-        .member_count = 2};
+    *item = (cairn_layout){CAIRN_LAYOUT_SIZES,
+                           .kind = CAIRN_KIND_STRUCT,
+                           .size = entry_size(layout),
+                           .alignment = layout->key->alignment > alignment ? layout->key->alignment
+                                                                           : alignment,
+                           .members = members,
+                           .member_count = 2};
     return type_for(self, owner, item);
 }
 
@@ -282,7 +283,8 @@ static void write_shape(adapter *self, ecs_entity_t entity, ecs_entity_t owner,
     /* Constants are named children, which only a type of the world's own can have. */
     bool has_constants = entity == owner && (kind == CAIRN_KIND_ENUM ||
                                              (kind == CAIRN_KIND_BITMASK && layout->size == 4));
-    ecs_entity_t primitive = primitive_for(kind == CAIRN_KIND_UNION || !layout->base ? kind : layout->base);
+    ecs_entity_t primitive =
+        primitive_for(kind == CAIRN_KIND_UNION || !layout->base ? kind : layout->base);
     if (has_constants) {
         write_constants(self, entity, layout);
     } else if (primitive) {
@@ -310,7 +312,8 @@ static void write_type(adapter *self, ecs_entity_t entity, ecs_entity_t owner,
     ecs_world_t *world = self->world;
     const ecs_type_info_t *info = ecs_get_type_info(world, entity);
     if (!info || !info->size) {
-        ecs_set(world, entity, EcsComponent, {(ecs_size_t)layout->size, (ecs_size_t)layout->alignment});
+        ecs_set(world, entity, EcsComponent,
+                {(ecs_size_t)layout->size, (ecs_size_t)layout->alignment});
         ecs_set_hooks_id(world, entity, &(ecs_type_hooks_t){.ctor = flecs_default_ctor});
     }
     if (cairn_flecs_lacks_hooks(self, entity, layout)) {

@@ -10,7 +10,8 @@ position cairn_flecs_position(adapter *self, ecs_entity_t entity) {
     return (position){.id = item->id,
                       .parent = ecs_get_parent(self->world, entity),
                       .name = name ? ecs_os_strdup(name) : NULL,
-                      .previous = item->flags & RECORD_LINKED ? cairn_flecs_previous(self, item) : 0,
+                      .previous =
+                          item->flags & RECORD_LINKED ? cairn_flecs_previous(self, item) : 0,
                       .origin = item->origin,
                       .is_flat = ecs_owns(self->world, entity, EcsParent)};
 }
@@ -89,8 +90,9 @@ void cairn_flecs_move(adapter *self, ecs_entity_t entity, const position *to) {
     cairn_flecs_touch(self, entity);
     touch_family(self, ecs_get_parent(self->world, entity));
     touch_family(self, to->parent);
-    self->type_epoch += ((record_at(self, item->parent)->flags | record_at(self, to->parent)->flags |
-                          item->flags) & RECORD_COMPONENT) != 0;
+    self->type_epoch +=
+        ((record_at(self, item->parent)->flags | record_at(self, to->parent)->flags | item->flags) &
+         RECORD_COMPONENT) != 0;
     move_in_flecs(self, entity, to);
     link_at(self, item, to);
     item->origin = to->origin;
@@ -184,8 +186,8 @@ static cairn_status place_entity(void *world, cairn_entity entity, const cairn_e
     position to = {.id = info->id,
                    .parent = info->parent,
                    .name = info->name ? ecs_os_strdup(info->name) : NULL,
-                   .previous = from.parent == info->parent ? from.previous
-                                                           : last_child(self, info->parent),
+                   .previous =
+                       from.parent == info->parent ? from.previous : last_child(self, info->parent),
                    .origin = (uint8_t)info->origin};
     to.is_flat = to.parent &&
                  (from.parent ? from.is_flat : cairn_flecs_should_be_flat(self, &to.id, to.parent));
@@ -226,7 +228,8 @@ static cairn_status doom(adapter *self, ecs_entity_t entity, cairn_error *error)
         return CAIRN_OK;
     }
     log_position(self, ENTRY_DOOMED, entity);
-    self->type_epoch += ((record_at(self, item->parent)->flags | item->flags) & RECORD_COMPONENT) != 0;
+    self->type_epoch +=
+        ((record_at(self, item->parent)->flags | item->flags) & RECORD_COMPONENT) != 0;
     cairn_flecs_unlink(self, item);
     cairn_flecs_withdraw_id(self, item);
     set_flag(item, RECORD_DOOMED, true);
@@ -258,7 +261,8 @@ void cairn_flecs_delete_doomed(adapter *self, ecs_entity_t entity) {
     }
     for (size_t i = 0; i < columns.count; i++) {
         cairn_flecs_log(self, (entry){ENTRY_REMOVED, entity,
-                                      .as.part = cairn_flecs_keep_part(self, entity, &columns.items[i], false)});
+                                      .as.part = cairn_flecs_keep_part(self, entity,
+                                                                       &columns.items[i], false)});
     }
     FREE_LIST(&columns);
     log_position(self, ENTRY_DELETED, entity);
@@ -268,7 +272,8 @@ void cairn_flecs_delete_doomed(adapter *self, ecs_entity_t entity) {
 void cairn_flecs_undelete(adapter *self, ecs_entity_t entity, const position *was) {
     if (!cairn_flecs_reclaim_index(self, entity)) {
         ecs_make_alive(self->world, entity);
-        *record_at(self, entity) = (record){.entity = entity, .id = was->id, .flags = RECORD_DOOMED};
+        *record_at(self, entity) =
+            (record){.entity = entity, .id = was->id, .flags = RECORD_DOOMED};
         cairn_flecs_move(self, entity, was);
     }
 }
@@ -349,7 +354,8 @@ cairn_status cairn_flecs_ensure_child(adapter *self, ecs_entity_t parent, const 
         return CAIRN_OK;
     }
     *child = 0;
-    cairn_entity_info info = {cairn_flecs_derive_id(self, parent, name), parent, name, .origin = origin};
+    cairn_entity_info info = {cairn_flecs_derive_id(self, parent, name), parent, name,
+                              .origin = origin};
     return make(self, &info, child, error);
 }
 

@@ -24,7 +24,8 @@ static uint8_t *append_item(uint8_t *to, size_t size, const cairn_allocator *scr
 }
 
 /* It is copied because an opaque type may give one that lasts only for the call. */
-static const char *export_string(const uint8_t *value, uint8_t *to, const cairn_allocator *scratch) {
+static const char *export_string(const uint8_t *value, uint8_t *to,
+                                 const cairn_allocator *scratch) {
     const char *text = *(const char *const *)(const void *)value;
     size_t size = text ? strlen(text) + 1 : 0;
     char *copy = text ? scratch->resize(scratch->context, NULL, size) : NULL;
@@ -157,8 +158,9 @@ static const char *export_map(const form *of, const ecs_map_t *map, uint8_t *to,
         bool is_in_slot = (size_t)of->element->info.size <= sizeof(ecs_map_val_t);
         const void *value = is_in_slot ? (const void *)&ecs_map_value(&found) : ecs_map_ptr(&found);
         failure = export_value(of->key, (const uint8_t *)&ecs_map_key(&found), entry, scratch);
-        failure = failure ? failure
-                          : export_value(of->element, value, entry + entry_offset(&of->plain), scratch);
+        failure = failure
+                      ? failure
+                      : export_value(of->element, value, entry + entry_offset(&of->plain), scratch);
     }
     return failure;
 }
@@ -170,8 +172,9 @@ static const char *export_items(const form *of, const uint8_t *items, size_t cou
     const char *failure = NULL;
     for (size_t i = 0; !failure && i < count; i++) {
         uint8_t *item = of->kind == FORM_ARRAY ? to + (i * size) : append_item(to, size, scratch);
-        failure = item ? export_value(element, items + (i * (size_t)element->info.size), item, scratch)
-                       : out_of_memory;
+        failure =
+            item ? export_value(element, items + (i * (size_t)element->info.size), item, scratch)
+                 : out_of_memory;
     }
     return failure;
 }

@@ -89,7 +89,8 @@ static uint64_t walk(const hasher *job, uint64_t hash, const cairn_layout *layou
     case CAIRN_KIND_ID:
         return hash_reference(job, hash_reference(job, hash, held.part.first), held.part.second);
     case CAIRN_KIND_ANY: /* It may hold handles. */
-        return job->is_content ? hash : cairn_flecs_hash(hash, held.vector.items, held.vector.count);
+        return job->is_content ? hash
+                               : cairn_flecs_hash(hash, held.vector.items, held.vector.count);
     case CAIRN_KIND_BYTES:
         return cairn_flecs_hash(hash, held.vector.items, held.vector.count);
     case CAIRN_KIND_STRUCT:

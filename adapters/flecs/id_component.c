@@ -182,11 +182,13 @@ void cairn_flecs_make_id_component(adapter *self) {
     ecs_entity_t id = self->known.id;
     self->users++;
     (void)ecs_component_init(
-        world, &(ecs_component_desc_t){
-                   .entity = id,
-                   .type = {.size = sizeof(cairn_id),
-                            .alignment = 1,
-                            .hooks = {.on_remove = on_id_removed, .ctx = self, .lifecycle_ctx = self, .lifecycle_ctx_free = release}}});
+        world, &(ecs_component_desc_t){.entity = id,
+                                       .type = {.size = sizeof(cairn_id),
+                                                .alignment = 1,
+                                                .hooks = {.on_remove = on_id_removed,
+                                                          .ctx = self,
+                                                          .lifecycle_ctx = self,
+                                                          .lifecycle_ctx_free = release}}});
     ecs_add_id(world, id, EcsDontFragment);
     ecs_add_pair(world, id, EcsOnInstantiate, EcsDontInherit);
     (void)ecs_opaque_init(world, &(ecs_opaque_desc_t){.entity = id,

@@ -50,7 +50,8 @@ static cairn_kind scalar_kind(const form *opaque) {
 bool cairn_flecs_can_assign(const form *opaque) {
     const EcsOpaque *calls = &opaque->opaque;
     cairn_kind kind = scalar_kind(opaque);
-    switch (opaque->element->kind == FORM_SAME && kind > CAIRN_KIND_ENTITY ? CAIRN_KIND_NONE : kind) {
+    switch (opaque->element->kind == FORM_SAME && kind > CAIRN_KIND_ENTITY ? CAIRN_KIND_NONE
+                                                                           : kind) {
     case CAIRN_KIND_BOOL:
         return calls->assign_bool != NULL;
     case CAIRN_KIND_F32:
@@ -95,8 +96,8 @@ static void assign_scalar(const form *of, const void *plain, void *value) {
     if (kind == CAIRN_KIND_BOOL) {
         calls->assign_bool(value, *(const bool *)plain);
     } else if (kind == CAIRN_KIND_F32 || kind == CAIRN_KIND_F64) {
-        calls->assign_float(value,
-                            kind == CAIRN_KIND_F32 ? *(const float *)plain : *(const double *)plain);
+        calls->assign_float(value, kind == CAIRN_KIND_F32 ? *(const float *)plain
+                                                          : *(const double *)plain);
     } else if (kind == CAIRN_KIND_STRING && !text && calls->assign_null) {
         calls->assign_null(value);
     } else if (kind == CAIRN_KIND_STRING) {
@@ -112,7 +113,8 @@ static void assign_scalar(const form *of, const void *plain, void *value) {
 
 static const char *const has_no_room = "an opaque type has no room for a member or an element";
 
-static const char *assign_elements(const form *of, const uint8_t *items, size_t count, void *value) {
+static const char *assign_elements(const form *of, const uint8_t *items, size_t count,
+                                   void *value) {
     const EcsOpaque *calls = &of->opaque;
     const form *element = of->element->element;
     const char *failure = NULL;
@@ -123,7 +125,8 @@ static const char *assign_elements(const form *of, const uint8_t *items, size_t 
     }
     for (size_t i = 0; !failure && i < count; i++) {
         uint8_t *item = calls->ensure_element(value, i);
-        failure = item ? import_value(element, items + (i * element->plain.size), item) : has_no_room;
+        failure =
+            item ? import_value(element, items + (i * element->plain.size), item) : has_no_room;
     }
     return failure;
 }

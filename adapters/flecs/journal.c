@@ -27,7 +27,8 @@ cairn_status cairn_flecs_require_open(const adapter *self, cairn_error *error) {
     return cairn_flecs_require_immediate(self->world, error);
 }
 
-cairn_status cairn_flecs_require_changeable(adapter *self, ecs_entity_t entity, cairn_error *error) {
+cairn_status cairn_flecs_require_changeable(adapter *self, ecs_entity_t entity,
+                                            cairn_error *error) {
     const record *item = cairn_flecs_living(self, entity);
     if (!item) {
         return FAIL(error, CAIRN_ERROR_ARGUMENT, NOWHERE, "the entity is not alive");
@@ -73,7 +74,8 @@ void cairn_flecs_touch(adapter *self, ecs_entity_t entity) {
         cairn_flecs_unpack_constant(self, entity);
     }
     /* Flecs keeps a plan of a prefab's children once it is used, and then forbids changing them. */
-    for (; entity && ecs_owns_id(world, entity, EcsPrefab); entity = ecs_get_parent(world, entity)) {
+    for (; entity && ecs_owns_id(world, entity, EcsPrefab);
+         entity = ecs_get_parent(world, entity)) {
         if (ecs_owns(world, entity, EcsTreeSpawner)) {
             ecs_remove(world, entity, EcsTreeSpawner);
         }

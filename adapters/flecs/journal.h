@@ -174,6 +174,7 @@ cairn_status cairn_flecs_check_part(adapter *self, const ecs_entity_t *entities,
 void cairn_flecs_redeclare(adapter *self, ecs_entity_t entity, const statement *stated);
 
 /* Makes one of the types under `sync`, outside a transaction. */
-cairn_status cairn_flecs_declare_built_in(adapter *self, ecs_entity_t entity, const cairn_layout *layout, cairn_error *error);
+cairn_status cairn_flecs_declare_built_in(adapter *self, ecs_entity_t entity,
+                                          const cairn_layout *layout, cairn_error *error);
 
 #endif

@@ -44,16 +44,18 @@ void cairn_flecs_make_keepers_home(adapter *self) {
     ecs_world_t *world = self->world;
     ecs_entity_t home = self->keepers.home = ecs_new_w_id(world, self->known.helper);
     ecs_add_pair(world, home, EcsChildOf, self->known.module);
-    (void)ecs_observer_init(world, &(ecs_observer_desc_t){
-                                       .entity = ecs_new_w_pair(world, EcsChildOf, self->known.module),
-                                       .query.terms = {{.id = EcsAny, .src.id = home}},
-                                       .events = {home},
-                                       .callback = on_deleted,
-                                       .ctx = self});
+    (void)ecs_observer_init(
+        world,
+        &(ecs_observer_desc_t){.entity = ecs_new_w_pair(world, EcsChildOf, self->known.module),
+                               .query.terms = {{.id = EcsAny, .src.id = home}},
+                               .events = {home},
+                               .callback = on_deleted,
+                               .ctx = self});
 }
 
 static void dismiss(adapter *self, ecs_entity_t entity) {
-    if (is_alive(self->world, entity) && ecs_get_parent(self->world, entity) == self->keepers.home) {
+    if (is_alive(self->world, entity) &&
+        ecs_get_parent(self->world, entity) == self->keepers.home) {
         ecs_delete(self->world, entity);
     }
 }

@@ -45,14 +45,16 @@ static void commit(adapter *self, ecs_entity_t entity, ecs_table_t *to, const en
 void cairn_flecs_add_quietly(adapter *self, ecs_entity_t entity, ecs_id_t id) {
     if (!ecs_owns_id(self->world, entity, id)) {
         ecs_table_t *from = ecs_get_table(self->world, entity);
-        commit(self, entity, find_table(self, from, &(entity_list){&id, 1, 1}, 0), &(entity_list){0});
+        commit(self, entity, find_table(self, from, &(entity_list){&id, 1, 1}, 0),
+               &(entity_list){0});
     }
 }
 
 void cairn_flecs_remove_quietly(adapter *self, ecs_entity_t entity, ecs_id_t id) {
     const entity_list none = {0};
     if (ecs_owns_id(self->world, entity, id)) {
-        commit(self, entity, find_table(self, ecs_get_table(self->world, entity), &none, id), &none);
+        commit(self, entity, find_table(self, ecs_get_table(self->world, entity), &none, id),
+               &none);
     }
 }
 
@@ -193,7 +195,8 @@ static void plan_route(adapter *self, const entity_list *ids, ecs_table_t *from,
     way->gains_base = way->gains_prefab = false;
     for (size_t i = 0; i < ids->count; i++) {
         ecs_id_t id = ids->items[i];
-        if (ecs_table_get_type_index(self->world, from, id) >= 0 || (i && id == ids->items[i - 1])) {
+        if (ecs_table_get_type_index(self->world, from, id) >= 0 ||
+            (i && id == ids->items[i - 1])) {
             continue;
         }
         PUSH(&added, id);

@@ -5,8 +5,9 @@
 
 /* The modules of other authors lie under `flecs` too, and their components are a program's. */
 static bool is_own_module(const char *name) {
-    static const char *const modules[] = {"core",   "meta",  "doc",  "script", "units",   "pipeline",
-                                          "system", "timer", "rest", "stats",  "metrics", "alerts", "cpp"};
+    static const char *const modules[] = {"core",     "meta",   "doc",   "script", "units",
+                                          "pipeline", "system", "timer", "rest",   "stats",
+                                          "metrics",  "alerts", "cpp"};
     for (size_t i = 0; i < COUNT(modules); i++) {
         if (is_same_text(name, modules[i])) {
             return true;
@@ -82,7 +83,8 @@ static bool is_shown_as_tag(const adapter *self, const mirror *made, ecs_id_t id
     if (id == ecs_id(EcsComponent)) {
         return has(self, made, ecs_id(EcsStruct)) && !has(self, made, ecs_id(EcsType));
     }
-    return id == self->known.constant || (id == ecs_id(EcsParent) && self->desc.saves_parent_storage);
+    return id == self->known.constant ||
+           (id == ecs_id(EcsParent) && self->desc.saves_parent_storage);
 }
 
 /* Whether one of Flecs's unsaved components makes its entity a mechanism, rather than describe it.
@@ -128,7 +130,8 @@ static bool add_field(const adapter *self, mirror *made, ecs_id_t stored, int32_
 
 static void learn_roles(const adapter *self, mirror *made) {
     const ecs_id_t name = ecs_pair_t(EcsIdentifier, EcsName);
-    const ecs_id_t identity[] = {name, ecs_id(EcsParent), self->ids.component, self->known.constant};
+    const ecs_id_t identity[] = {name, ecs_id(EcsParent), self->ids.component,
+                                 self->known.constant};
     for (size_t i = 0; i < COUNT(identity); i++) {
         if (identity[i] && has(self, made, identity[i])) {
             PUSH(&made->identity, (shadow){.id = identity[i]});

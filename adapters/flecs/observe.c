@@ -4,14 +4,13 @@
 ecs_entity_t cairn_flecs_observe_sets(adapter *self, ecs_id_t id, ecs_iter_action_t callback) {
     ecs_entity_t entity = ecs_new_w_pair(self->world, EcsChildOf, self->known.module);
     return ecs_observer_init(
-        self->world,
-        &(ecs_observer_desc_t){
-            .entity = entity,
-            .query = {.terms = {{.id = id, .src.id = EcsSelf, .inout = EcsInOutNone}},
-                      .flags = EcsQueryMatchPrefab | EcsQueryMatchDisabled},
-            .events = {EcsOnSet},
-            .callback = callback,
-            .ctx = self});
+        self->world, &(ecs_observer_desc_t){
+                         .entity = entity,
+                         .query = {.terms = {{.id = id, .src.id = EcsSelf, .inout = EcsInOutNone}},
+                                   .flags = EcsQueryMatchPrefab | EcsQueryMatchDisabled},
+                         .events = {EcsOnSet},
+                         .callback = callback,
+                         .ctx = self});
 }
 
 static void tell_listeners(adapter *self, const ecs_iter_t *event) {
@@ -27,7 +26,8 @@ static void tell_listeners(adapter *self, const ecs_iter_t *event) {
         }
     }
     /* An edit costs a survey, so the sets of a frame count as one. */
-    bool is_in_frame = ecs_world_get_flags(self->world) & (EcsWorldFrameInProgress | EcsWorldReadonly);
+    bool is_in_frame =
+        ecs_world_get_flags(self->world) & (EcsWorldFrameInProgress | EcsWorldReadonly);
     if (self->on_edit && !self->open && !self->is_announcing && !is_in_frame) {
         self->on_edit(self->edit_context);
     }
@@ -58,12 +58,14 @@ cairn_status cairn_flecs_follow_listeners(adapter *self, cairn_error *error) {
         if (!is_needed) {
             ecs_delete(self->world, self->set_observers[i]);
         }
-        self->set_observers[i] = is_needed ? cairn_flecs_observe_sets(self, patterns[i], on_set) : 0;
+        self->set_observers[i] =
+            is_needed ? cairn_flecs_observe_sets(self, patterns[i], on_set) : 0;
     }
     return CAIRN_OK;
 }
 
-static cairn_status observe(void *world, cairn_set_fn *callback, void *context, cairn_error *error) {
+static cairn_status observe(void *world, cairn_set_fn *callback, void *context,
+                            cairn_error *error) {
     adapter *self = world;
     PUSH(&self->listeners, (listener){callback, context});
     cairn_status status = cairn_flecs_follow_listeners(self, error);

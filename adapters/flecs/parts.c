@@ -160,8 +160,8 @@ static bool is_mention(const cairn_column *column, ecs_entity_t named, bool is_l
 
 cairn_status cairn_flecs_remove_mentions(adapter *self, ecs_entity_t named, entry_list *lifted,
                                          cairn_error *error) {
-    const ecs_id_t patterns[] = {named, ecs_pair(named, EcsWildcard), ecs_pair(self->known.flag, named),
-                                 ecs_pair(EcsWildcard, named)};
+    const ecs_id_t patterns[] = {named, ecs_pair(named, EcsWildcard),
+                                 ecs_pair(self->known.flag, named), ecs_pair(EcsWildcard, named)};
     entity_list owners = {0};
     column_list columns = {0};
     for (size_t i = 0; i < COUNT(patterns); i++) {
@@ -209,7 +209,8 @@ static cairn_status remove_parts(void *world, const cairn_entity *entities, size
             }
             /* The caller need not know the type, but the entry does. */
             cairn_column found;
-            if (column.mark == CAIRN_MARK_NONE && cairn_flecs_column_of(self, id_of_part(part), &found)) {
+            if (column.mark == CAIRN_MARK_NONE &&
+                cairn_flecs_column_of(self, id_of_part(part), &found)) {
                 column.type = found.type;
             }
             TRY(is_programs_trait(self, entities[i], &column)

@@ -72,7 +72,8 @@ static void describe(void *world, const cairn_entity *entities, size_t count,
         info->id = item->id;
         info->origin = (cairn_origin)item->origin;
         info->is_registered = cairn_flecs_is_registered(self, item);
-        info->layout = item->flags & RECORD_COMPONENT ? cairn_flecs_layout(self, entities[i]) : NULL;
+        info->layout =
+            item->flags & RECORD_COMPONENT ? cairn_flecs_layout(self, entities[i]) : NULL;
         /* Paths are written without a survey, so the record's place is used only if it holds. */
         if ((item->flags & (RECORD_NAMED | RECORD_FLAT)) ||
             item->table != ecs_get_table(self->world, entities[i])) {
@@ -143,7 +144,8 @@ static bool has_more(adapter *self, ecs_entity_t entity) {
            (item->flat_children && self->desc.saves_parent_storage);
 }
 
-static void add_more(adapter *self, ecs_entity_t entity, const mirror *table, column_list *columns) {
+static void add_more(adapter *self, ecs_entity_t entity, const mirror *table,
+                     column_list *columns) {
     const record *item = record_at(self, entity);
     for (size_t i = 0; i < table->toggles.count; i++) {
         ecs_id_t id = table->toggles.items[i].id;

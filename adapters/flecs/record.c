@@ -9,7 +9,8 @@
 static bool is_programs_type(const adapter *self, const record *item) {
     const EcsComponent *component = ecs_get(self->world, item->entity, EcsComponent);
     const EcsType *type = ecs_get(self->world, item->entity, EcsType);
-    return component && component->size && !is_template(self, item->entity) && !cairn_flecs_statement(self, item->entity) &&
+    return component && component->size && !is_template(self, item->entity) &&
+           !cairn_flecs_statement(self, item->entity) &&
            (!type || type->existing || !(item->flags & RECORD_NAMED));
 }
 
@@ -132,7 +133,8 @@ record *cairn_flecs_settle_in(adapter *self, ecs_entity_t entity, const mirror *
         set_flag(item, RECORD_COMPONENT, table->is_component);
         cairn_flecs_follow_type(self, entity, table->is_component);
     }
-    bool is_programs = table->is_programs || (table->is_component && !table->is_machinery && is_programs_type(self, item));
+    bool is_programs = table->is_programs || (table->is_component && !table->is_machinery &&
+                                              is_programs_type(self, item));
     set_flag(item, RECORD_PROGRAMS, is_programs || (item->flags & RECORD_PROGRAMS));
     judge(self, item, above, table, is_new);
     if (is_programs) {

@@ -49,9 +49,10 @@ static const cairn_member unit_members[] = {
     MEMBER(EcsUnit, base, ENTITY),
     MEMBER(EcsUnit, over, ENTITY),
     {.name = "translation", .layout = &translation, .offset = offsetof(EcsUnit, translation)}};
-static const cairn_member prefix_members[] = {
-    MEMBER(EcsUnitPrefix, symbol, STRING),
-    {.name = "translation", .layout = &translation, .offset = offsetof(EcsUnitPrefix, translation)}};
+static const cairn_member prefix_members[] = {MEMBER(EcsUnitPrefix, symbol, STRING),
+                                              {.name = "translation",
+                                               .layout = &translation,
+                                               .offset = offsetof(EcsUnitPrefix, translation)}};
 static const cairn_member child_member = MEMBER(EcsDefaultChildComponent, component, ENTITY);
 
 /* Gives the members, or none. */
@@ -110,8 +111,8 @@ static void take_hooks(form *made) {
         .construct = constructs && !(flags & ECS_TYPE_HOOK_CTOR_ILLEGAL) ? construct : NULL,
         .destroy = given->dtor && !(flags & ECS_TYPE_HOOK_DTOR_ILLEGAL) ? destroy : NULL,
         .copy = copies && !(flags & ECS_TYPE_HOOK_COPY_CTOR_ILLEGAL) ? copy : NULL,
-        .move = given->ctor_move_dtor && !(flags & ECS_TYPE_HOOK_CTOR_MOVE_DTOR_ILLEGAL) ? move
-                                                                                         : NULL);
+        .move =
+            given->ctor_move_dtor && !(flags & ECS_TYPE_HOOK_CTOR_MOVE_DTOR_ILLEGAL) ? move : NULL);
     const cairn_hooks *hooks = &made->hooks;
     made->memory.hooks =
         hooks->construct || hooks->destroy || hooks->copy || hooks->move ? hooks : NULL;
@@ -134,13 +135,12 @@ static form *new_form(adapter *self, ecs_entity_t type, form_kind kind) {
 }
 
 static void make_foreign(form *made) {
-    made->conversions = CAIRN_DESC(cairn_conversions, .context = made, .to_proxy = cairn_flecs_export, .from_proxy = cairn_flecs_import);
-    made->memory = (cairn_layout){CAIRN_LAYOUT_SIZES,
-                                  .kind = CAIRN_KIND_PROXY,
-                                  .size = made->memory.size,
-                                  .alignment = made->memory.alignment,
-                                  .element = &made->plain,
-                                  .conversions = &made->conversions};
+    made->conversions =
+        CAIRN_DESC(cairn_conversions, .context = made, .to_proxy = cairn_flecs_export,
+                   .from_proxy = cairn_flecs_import);
+    made->memory = (cairn_layout){CAIRN_LAYOUT_SIZES,        .kind = CAIRN_KIND_PROXY,
+                                  .size = made->memory.size, .alignment = made->memory.alignment,
+                                  .element = &made->plain,   .conversions = &made->conversions};
 }
 
 static bool refuse(reader *job, ecs_entity_t type, const char *fault) {
@@ -406,7 +406,8 @@ static bool read_kind(reader *job, form *made, ecs_type_kind_t kind) {
 static void name_form(adapter *self, form *made) {
     const record *item = cairn_flecs_living(self, made->type);
     cairn_kind kind = made->plain.kind;
-    if (!item || !(item->flags & RECORD_NAMED) || (made->kind == FORM_OPAQUE && !has_fields(kind)) ||
+    if (!item || !(item->flags & RECORD_NAMED) ||
+        (made->kind == FORM_OPAQUE && !has_fields(kind)) ||
         (item->natural == CAIRN_ORIGIN_BUILT_IN && kind <= CAIRN_KIND_ANY)) {
         return;
     }

@@ -28,7 +28,8 @@ static void stop(void *world) {
 
 static void get_allocation(void *world, cairn_allocation *allocation) {
     adapter *self = world;
-    *allocation = (cairn_allocation){self->ids.prefix, self->ids.counter, ++self->keepers.newest_checkpoint};
+    *allocation =
+        (cairn_allocation){self->ids.prefix, self->ids.counter, ++self->keepers.newest_checkpoint};
 }
 
 static void forget(void *world, const cairn_allocation *oldest) {
@@ -114,7 +115,8 @@ static cairn_status insert(void *world, cairn_entity entity, cairn_entity before
                            cairn_error *error) {
     adapter *self = world;
     TRY(cairn_flecs_require_open(self, error));
-    const record *first = record_at(self, record_at(self, record_at(self, entity)->parent)->first_child);
+    const record *first =
+        record_at(self, record_at(self, record_at(self, entity)->parent)->first_child);
     cairn_flecs_move_after(self, entity,
                            before ? cairn_flecs_previous(self, record_at(self, before))
                                   : first->previous);
@@ -137,7 +139,8 @@ static size_t arrange(void *world, uint64_t number, size_t row, const cairn_enti
         }
         ecs_entity_t displaced = ecs_table_entities(table)[row];
         if (displaced != entities[i]) {
-            ecs_table_swap_rows(self->world, table, cairn_flecs_row(self, entities[i]), (int32_t)row);
+            ecs_table_swap_rows(self->world, table, cairn_flecs_row(self, entities[i]),
+                                (int32_t)row);
             cairn_flecs_note(self, entities[i], false);
             cairn_flecs_note(self, displaced, false);
         }
@@ -158,6 +161,7 @@ void cairn_flecs_offer_rewinding(cairn_host *host) {
                                               .prepare = prepare,
                                               .insert = insert,
                                               .arrange = arrange,
-                                              .has_loose_tables = true, .forget = forget};
+                                              .has_loose_tables = true,
+                                              .forget = forget};
     host->rewinding = &rewinding;
 }

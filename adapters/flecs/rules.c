@@ -17,8 +17,8 @@ static size_t find_target(const adapter *self, ecs_entity_t entity, ecs_entity_t
 void cairn_flecs_read_rules(const adapter *self, ecs_entity_t entity, cairn_merge_rule *merge,
                             cairn_sync_mode *sync) {
     const known_entities *known = &self->known;
-    *merge =
-        (cairn_merge_rule)find_target(self, entity, known->merge, known->rules, COUNT(known->rules));
+    *merge = (cairn_merge_rule)find_target(self, entity, known->merge, known->rules,
+                                           COUNT(known->rules));
     *sync =
         (cairn_sync_mode)find_target(self, entity, known->sync, known->modes, COUNT(known->modes));
 }

@@ -83,13 +83,15 @@ static void list_owners(const adapter *self, ecs_entity_t first, entity_list *ow
     ecs_query_fini(query);
 }
 
-/* `second` may be the wildcard. A query for that would stop at the first pair that no entity has. */
+/* `second` may be the wildcard. A query for that would stop at the first pair that no entity has.
+ */
 static void list_pair_owners(const adapter *self, ecs_entity_t first, ecs_entity_t second,
                              entity_list *owners) {
     if (!is_used(self, ecs_pair(first, second))) {
         return;
     }
-    for (ecs_iter_t found = ecs_children_w_rel(self->world, first, second); ecs_children_next(&found);) {
+    for (ecs_iter_t found = ecs_children_w_rel(self->world, first, second);
+         ecs_children_next(&found);) {
         for (int32_t row = 0; row < found.count; row++) {
             ecs_entity_t owner = ecs_get_alive(self->world, (uint32_t)found.entities[row]);
             if (owner) {

@@ -8,6 +8,13 @@
 
 #include <string.h>
 
+#if FLECS_VERSION_MAJOR * 10000 + FLECS_VERSION_MINOR * 100 + FLECS_VERSION_PATCH < 40106
+#error "libcairn-flecs needs Flecs 4.1.6 or later"
+#endif
+#if !defined(FLECS_META) || !defined(FLECS_MODULE)
+#error "libcairn-flecs needs a Flecs with the addons FLECS_META and FLECS_MODULE"
+#endif
+
 #define TRY(call)                                                                                  \
     do {                                                                                           \
         cairn_status tried_ = (call);                                                              \
@@ -137,7 +144,8 @@ static inline bool is_alive(const ecs_world_t *world, ecs_entity_t entity) {
 void cairn_flecs_list_owners(const ecs_world_t *world, ecs_id_t id, entity_list *owners);
 
 /* Appends all of Flecs's children of an entity. */
-void cairn_flecs_list_children(const ecs_world_t *world, ecs_entity_t parent, entity_list *children);
+void cairn_flecs_list_children(const ecs_world_t *world, ecs_entity_t parent,
+                               entity_list *children);
 
 /* Unlike ecs_lookup_child, it takes no name for a handle. */
 ecs_entity_t cairn_flecs_child(const ecs_world_t *world, ecs_entity_t parent, const char *name);

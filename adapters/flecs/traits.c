@@ -2,10 +2,10 @@
 #include "journal.h"
 
 bool cairn_flecs_is_trait(const cairn_column *column) {
-    const ecs_entity_t traits[] = {EcsSparse,      EcsDontFragment, EcsCanToggle,      EcsExclusive,
-                                   EcsPairIsTag,   EcsTraversable,  EcsInheritable,    EcsSingleton,
-                                   EcsSymmetric,   EcsFinal,        EcsWith,           EcsOnDelete,
-                                   EcsOnInstantiate, EcsOnDeleteTarget, EcsSlotOf};
+    const ecs_entity_t traits[] = {
+        EcsSparse,      EcsDontFragment, EcsCanToggle,     EcsExclusive,      EcsPairIsTag,
+        EcsTraversable, EcsInheritable,  EcsSingleton,     EcsSymmetric,      EcsFinal,
+        EcsWith,        EcsOnDelete,     EcsOnInstantiate, EcsOnDeleteTarget, EcsSlotOf};
     for (size_t i = 0; column->mark == CAIRN_MARK_NONE && i < COUNT(traits); i++) {
         if (column->part.first == traits[i]) {
             return true;
@@ -81,7 +81,8 @@ static const char *fault_of_part(adapter *self, const cairn_column *column) {
     }
     const ecs_type_info_t *info = ecs_get_type_info(world, id_of_part(part));
     ecs_entity_t type = info && info->size && column->mark == CAIRN_MARK_NONE ? info->component : 0;
-    bool is_shown_as_tag = part.first == ecs_id(EcsComponent) || part.first == ecs_id(EcsParent) || part.first == self->known.constant;
+    bool is_shown_as_tag = part.first == ecs_id(EcsComponent) || part.first == ecs_id(EcsParent) ||
+                           part.first == self->known.constant;
     if (is_shown_as_tag ? column->type || part.second : type != column->type) {
         return column->type ? "in Flecs it cannot have a value of that type"
                             : "in Flecs it has a value, so it cannot be a tag";

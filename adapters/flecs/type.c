@@ -210,9 +210,10 @@ static void build(adapter *self, ecs_entity_t entity, type_record *type) {
     cairn_layout *made = NULL;
     cairn_error error;
     cairn_status status =
-        type->stated ? restate(self, entity, type, &made, &error)
-                     : cairn_flecs_keep_layout(
-                           self, cairn_flecs_read_reflection(self, entity, type), NULL, &made, &error);
+        type->stated
+            ? restate(self, entity, type, &made, &error)
+            : cairn_flecs_keep_layout(self, cairn_flecs_read_reflection(self, entity, type), NULL,
+                                      &made, &error);
     if (status != CAIRN_OK) {
         keep_fault(self, type, &error);
         made = cairn_flecs_undescribed(self, entity);

@@ -12,7 +12,7 @@ typedef struct statement {
     struct nested_type {
         const cairn_layout *layout; /* As `layout` points to it. */
         ecs_entity_t entity;
-    } *nested;
+    } * nested;
 } statement;
 
 typedef struct type_record {

@@ -4,7 +4,8 @@
 #include "cairn/script_writer.h"
 
 static bool is_wanted(adapter *self, ecs_entity_t entity, const cairn_entity_info *info) {
-    if (!info->name || info->origin == CAIRN_ORIGIN_BUILT_IN || info->origin == CAIRN_ORIGIN_LOCAL) {
+    if (!info->name || info->origin == CAIRN_ORIGIN_BUILT_IN ||
+        info->origin == CAIRN_ORIGIN_LOCAL) {
         return false;
     }
     if (!info->layout) {

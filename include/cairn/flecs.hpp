@@ -5,8 +5,8 @@
  *         .member(&Inventory::owner, "owner")
  *         .member(&Inventory::slots, "slots").range(0, 40);
  *
- * It is ordinary Flecs reflection, so Flecs's JSON, scripts and explorer use it too. A type that has
- * reflection already keeps it. Reflect a struct before those that hold it. */
+ * It is ordinary Flecs reflection, so Flecs's JSON, scripts and explorer use it too. A type that
+ * has reflection already keeps it. Reflect a struct before those that hold it. */
 #ifndef CAIRN_FLECS_HPP
 #define CAIRN_FLECS_HPP
 
@@ -28,7 +28,8 @@ namespace detail {
 
 /* Any other type is described by the program, or is one of Flecs's primitives. */
 template <typename T, typename = void> struct reflection {
-    static void describe(flecs::world & /*world*/, flecs::entity_t /*type*/) {}
+    static void describe(flecs::world & /*world*/, flecs::entity_t /*type*/) {
+    }
 };
 
 /* Flecs finds the constants from 0 to 126 by itself, unless that is turned off. */
@@ -147,9 +148,11 @@ template <typename T> flecs::entity_t reflected_type(flecs::world &world) {
 /* Adds members to the reflection of the struct T. One that is left out is never saved. */
 template <typename T> class reflect {
   public:
-    explicit reflect(flecs::world &world) : world_(world), type_(world.component<T>()) {}
+    explicit reflect(flecs::world &world) : world_(world), type_(world.component<T>()) {
+    }
 
-    /* It may be a C array, or a member of a base. `unit` is such as flecs::units::length::Meters. */
+    /* It may be a C array, or a member of a base. `unit` is such as flecs::units::length::Meters.
+     */
     template <typename Member, typename Owner>
     reflect &member(Member Owner::*pointer, const char *name, flecs::entity_t unit = 0) {
         static_assert(std::rank_v<Member> <= 1, "nest std::array for more dimensions");
@@ -160,7 +163,8 @@ template <typename T> class reflect {
     }
 
     /* For a bare handle, which C++ cannot tell from an integer. */
-    template <typename Owner> reflect &reference(flecs::entity_t Owner::*pointer, const char *name) {
+    template <typename Owner>
+    reflect &reference(flecs::entity_t Owner::*pointer, const char *name) {
         type_.member(flecs::Entity, name, 0, offset_of<flecs::entity_t>(pointer));
         return *this;
     }

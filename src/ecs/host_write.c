@@ -64,7 +64,8 @@ static cairn_status place_one(cairn_world *world, cairn_entity entity,
     CAIRN_TRY(cairn_entity_set_id(world, entity, &info->id));
     uint32_t index = cairn_index_of(entity);
     CAIRN_TRY(cairn_hierarchy_place(world, index, cairn_index_of(info->parent), info->name));
-    /* A save holds a program's type for its singleton, so the type is content no longer than that. */
+    /* A save holds a program's type for its singleton, so the type is content no longer than that.
+     */
     cairn_type *type = cairn_type_of(world, index);
     if (type && type->is_registered && cairn_origin_of(world, index) != CAIRN_ORIGIN_CONTENT) {
         type->was_outside = true;

@@ -1,11 +1,8 @@
 set(tests conformance content frames identity scripts types)
-set(programs flecs/classes examples/flecs_quicksave examples/flecs_quicksave_cpp flecs/package)
 
 if(NOT TARGET cairn_flecs)
-  list(TRANSFORM tests PREPEND flecs/)
-  foreach(name IN LISTS tests programs)
-    add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "skipped: Flecs is not installed")
-    set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "skipped")
+  foreach(name IN LISTS tests ITEMS classes)
+    cairn_skip_test(flecs/${name} "Flecs is not installed")
   endforeach()
   return()
 endif()

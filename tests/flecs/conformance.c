@@ -26,7 +26,10 @@ static void *open_world(uint64_t id_seed, const cairn_host **host) {
     return world;
 }
 
+/* A debug build of Flecs aborts if it comes to delete a tag that some table has with a flag. */
 static void close_world(void *world) {
+    ecs_delete_with(world, ECS_TOGGLE | ecs_lookup(world, "Lit"));
+    ecs_delete_with(world, ECS_AUTO_OVERRIDE | ecs_lookup(world, "Lit"));
     ecs_fini(world);
 }
 
@@ -56,7 +59,8 @@ static void reparent(void *world, cairn_entity entity, cairn_entity parent) {
     } else if (parent) {
         ecs_add_pair(world, entity, EcsChildOf, parent);
     } else {
-        ecs_remove_id(world, entity, is_flat ? ecs_id(EcsParent) : ecs_pair(EcsChildOf, EcsWildcard));
+        ecs_remove_id(world, entity,
+                      is_flat ? ecs_id(EcsParent) : ecs_pair(EcsChildOf, EcsWildcard));
     }
 }
 
@@ -73,7 +77,8 @@ static void set(void *world, cairn_entity entity, cairn_part part, const void *v
 }
 
 static void *lend(void *world, cairn_entity entity, cairn_part part) {
-    return ecs_owns_id(world, entity, id_of(part)) ? ecs_get_mut_id(world, entity, id_of(part)) : NULL;
+    return ecs_owns_id(world, entity, id_of(part)) ? ecs_get_mut_id(world, entity, id_of(part))
+                                                   : NULL;
 }
 
 static void swap_first_children(ecs_world_t *world, ecs_entity_t parent) {
@@ -117,7 +122,9 @@ static void edit(void *world, cairn_entity first, cairn_entity second, uint64_t 
 }
 
 int main(void) {
-    const host_subject subject = {"Flecs", open_world, close_world, define, spawn, destroy, rename_entity, reparent, add, remove_part, set, lend, edit};
+    const host_subject subject = {"Flecs", open_world,    close_world, define, spawn,
+                                  destroy, rename_entity, reparent,    add,    remove_part,
+                                  set,     lend,          edit};
     int failures = host_suite_run(&subject);
     saves_parent_storage = true;
     return failures + host_suite_run(&subject);

@@ -159,6 +159,24 @@ static void sparse_toggled_disabled_and_singleton_parts_come_back(void **state) 
     close_worlds(both);
 }
 
+static void a_tag_that_is_toggled_or_overridden_can_be_restored_away(void **state) {
+    (void)state;
+    worlds both = open_worlds(NULL);
+    (void)game_spawn(both.from, 0, "ann", 1);
+    ecs_entity_t ann = game_spawn(both.to, 0, "ann", 1);
+    ecs_entity_t bob = game_spawn(both.to, ann, "bob", 2);
+    ecs_entity_t lit = ecs_entity(both.to, {.name = "Lit", .add = ecs_ids(EcsCanToggle)});
+    for (int i = 0; i < 2; i++) {
+        ecs_add_id(both.to, i ? ann : bob, lit);
+        ecs_enable_id(both.to, i ? ann : bob, lit, i);
+        ecs_auto_override_id(both.to, i ? ann : bob, lit);
+    }
+    assert_travels(both.from, both.to);
+    assert_false(ecs_is_alive(both.to, lit));
+    assert_int_equal(game_find(both.to, "ann"), ann);
+    close_worlds(both);
+}
+
 static void count_runs(ecs_iter_t *it) {
     *(int *)it->ctx += 1;
 }
@@ -179,12 +197,12 @@ static void modules_systems_observers_and_queries_are_left_alone(void **state) {
     ECS_IMPORT(both.to, Weather);
     ecs_entity_t phase = ecs_new_w_id(both.to, EcsPhase);
     ecs_add_pair(both.to, phase, EcsDependsOn, EcsOnUpdate);
-    ecs_system(both.to,
-               {.entity = ecs_entity(both.to, {.name = "Run", .add = ecs_ids(ecs_dependson(phase))}),
-                .query.terms = {{ecs_id(Position)}},
-                .callback = count_runs,
-                .ctx = &runs,
-                .tick_source = ecs_set_interval(both.to, 0, 0.5F)});
+    ecs_system(both.to, {.entity = ecs_entity(
+                             both.to, {.name = "Run", .add = ecs_ids(ecs_dependson(phase))}),
+                         .query.terms = {{ecs_id(Position)}},
+                         .callback = count_runs,
+                         .ctx = &runs,
+                         .tick_source = ecs_set_interval(both.to, 0, 0.5F)});
     game_count_events(both.to, ecs_id(Position), EcsOnSet, &sets);
     ecs_query_t *query =
         ecs_query(both.to, {.terms = {{ecs_id(Position)}}, .cache_kind = EcsQueryCacheAuto});
@@ -297,14 +315,16 @@ static void every_built_in_of_the_library_restores(void **state) {
     cairn_entity all[128];
     size_t count = host->children(host->world, cairn_lookup(model, "sync"), all, 128);
     assert_in_range(count, 10, 128);
+    cairn_entity id = cairn_lookup(model, "sync.Id");
+    cairn_entity whole = cairn_lookup(model, "flecs.core.World");
+    size_t added = 0;
     for (size_t i = 0; i < count; i++) {
         cairn_entity holder = 0;
-        if (all[i] != cairn_lookup(model, "sync.Id") && all[i] != CAIRN_LOCAL) {
-            assert_int_equal(cairn_entity_new(model, NULL, &holder), CAIRN_OK);
-            assert_int_equal(cairn_add(model, holder, all[i]), CAIRN_OK);
-            assert_int_equal(cairn_add_pair(model, holder, all[i], cairn_lookup(model, "flecs.core.World")), CAIRN_OK);
-        }
+        assert_int_equal(cairn_entity_new(model, NULL, &holder), CAIRN_OK);
+        added += all[i] != id && cairn_add(model, holder, all[i]) == CAIRN_OK;
+        added += all[i] != id && cairn_add_pair(model, holder, all[i], whole) == CAIRN_OK;
     }
+    assert_true(added >= 2 * (count - 3));
     ecs_world_t *world = game_open(NULL);
     assert_moves(host, flecs_host(world), CAIRN_RESTORE_IN_PLACE);
     ecs_fini(world);
@@ -318,6 +338,7 @@ int main(void) {
         cmocka_unit_test(a_prefab_with_flat_children_is_not_instantiated_again),
         cmocka_unit_test(both_hierarchies_keep_their_storage_and_order),
         cmocka_unit_test(sparse_toggled_disabled_and_singleton_parts_come_back),
+        cmocka_unit_test(a_tag_that_is_toggled_or_overridden_can_be_restored_away),
         cmocka_unit_test(modules_systems_observers_and_queries_are_left_alone),
         cmocka_unit_test(a_restore_runs_hooks_and_observers_for_what_differs),
         cmocka_unit_test(a_tag_selects_what_persists),

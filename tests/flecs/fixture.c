@@ -34,7 +34,8 @@ cairn_buffer save_of(const cairn_host *host) {
 
 void load_into(const cairn_host *host, const cairn_buffer *file, cairn_restore_mode mode) {
     cairn_error error;
-    assert_ok(restore_file(host, file, &CAIRN_DESC(cairn_restore_desc, .mode = mode), &error), &error);
+    assert_ok(restore_file(host, file, &CAIRN_DESC(cairn_restore_desc, .mode = mode), &error),
+              &error);
 }
 
 void assert_moves(const cairn_host *from, const cairn_host *to, cairn_restore_mode mode) {

@@ -27,7 +27,8 @@ static void assert_moves_to_built_in(const cairn_host *host) {
 static void check(const char *code, bool is_all_named) {
     cairn_world *built_in = new_world();
     cairn_error error;
-    assert_ok(cairn_script_run(built_in, &CAIRN_DESC(cairn_script_desc, .code = code), &error), &error);
+    assert_ok(cairn_script_run(built_in, &CAIRN_DESC(cairn_script_desc, .code = code), &error),
+              &error);
     ecs_world_t *world = flecs_open(NULL);
     assert_int_equal(ecs_script_run(world, "script", code, NULL), 0);
     if (is_all_named) {
@@ -95,7 +96,12 @@ static void modules_and_both_hierarchies_have_one_root(void **state) {
           true);
 }
 
-#define FILE_TEST(name) {name, check_file, NULL, NULL, (char[]){name}}
+#define FILE_TEST(name)                                                                            \
+    {                                                                                              \
+        name, check_file, NULL, NULL, (char[]) {                                                   \
+            name                                                                                   \
+        }                                                                                          \
+    }
 
 int main(void) {
     /* The others define templates or functions. */

@@ -35,7 +35,6 @@ static void units_and_ranges_are_read_and_enforced(void **state) {
     ecs_fini(world);
 }
 
-
 typedef struct Money {
     int32_t cents;
 } Money;
@@ -74,8 +73,8 @@ static void an_opaque_type_goes_through_its_callbacks(void **state) {
 }
 
 CAIRN_ENUM(Mood, u8, Calm, (Angry, 200));
-CAIRN_STRUCT((Pilot, "crew.Pilot", .default_value = CAIRN_VALUE(Pilot, {.rank = 3})), (string, name),
-             (Mood, mood), (i32, rank), (Numbers, scores));
+CAIRN_STRUCT((Pilot, "crew.Pilot", .default_value = CAIRN_VALUE(Pilot, {.rank = 3})),
+             (string, name), (Mood, mood), (i32, rank), (Numbers, scores));
 
 static ecs_entity_t register_pilot(ecs_world_t *world) {
     cairn_entity type = 0;
@@ -210,8 +209,8 @@ static void rules_are_set_on_types_and_members(void **state) {
     ok(cairn_flecs_set_rules(world, ecs_id(Amount), "value", CAIRN_MERGE_COUNTER, CAIRN_SYNC_SYNCED,
                              &last_error));
     assert_int_equal(layout_of(world, ecs_id(Amount))->members->merge, CAIRN_MERGE_COUNTER);
-    ok(cairn_flecs_set_rules(world, ecs_id(Amount), "value", CAIRN_MERGE_UNSTATED, CAIRN_SYNC_SYNCED,
-                             &last_error));
+    ok(cairn_flecs_set_rules(world, ecs_id(Amount), "value", CAIRN_MERGE_UNSTATED,
+                             CAIRN_SYNC_SYNCED, &last_error));
     assert_int_equal(layout_of(world, ecs_id(Amount))->members->merge, CAIRN_MERGE_UNSTATED);
     refused(cairn_flecs_set_rules(world, ecs_id(Amount), "valve", CAIRN_MERGE_COUNTER,
                                   CAIRN_SYNC_SYNCED, &last_error),

@@ -9,7 +9,8 @@
 static void *open_world(uint64_t id_seed, const cairn_host **host) {
     cairn_world *world = NULL;
     cairn_error error;
-    assert_ok(cairn_world_new(&CAIRN_DESC(cairn_world_desc, .id_seed = id_seed), &world, &error), &error);
+    assert_ok(cairn_world_new(&CAIRN_DESC(cairn_world_desc, .id_seed = id_seed), &world, &error),
+              &error);
     *host = cairn_world_host(world);
     return world;
 }
@@ -28,7 +29,9 @@ static cairn_entity define(void *world, const cairn_layout *layout) {
 
 static cairn_entity spawn(void *world, cairn_entity parent, const char *name) {
     cairn_entity entity = 0;
-    must(world, cairn_entity_new(world, &CAIRN_DESC(cairn_entity_desc, .name = name, .parent = parent), &entity));
+    must(world,
+         cairn_entity_new(world, &CAIRN_DESC(cairn_entity_desc, .name = name, .parent = parent),
+                          &entity));
     return entity;
 }
 
@@ -61,6 +64,8 @@ static void *lend(void *world, cairn_entity entity, cairn_part part) {
 }
 
 int main(void) {
-    const host_subject subject = {"built-in", open_world, close_world, define, spawn, destroy, rename_entity, reparent, add, remove_part, set, lend, NULL};
+    const host_subject subject = {"built-in", open_world,    close_world, define, spawn,
+                                  destroy,    rename_entity, reparent,    add,    remove_part,
+                                  set,        lend,          NULL};
     return host_suite_run(&subject);
 }

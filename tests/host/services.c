@@ -94,8 +94,8 @@ static void a_restore_that_fails_changes_nothing(stage *self, uint64_t *random) 
         stage_set(self, broken, self->sparse, 1);
         cairn_buffer file = {0};
         cairn_rule_desc lenient = CAIRN_DESC(cairn_rule_desc, .on_broken = ignore);
-        must(self, cairn_save(self->host, &CAIRN_DESC(cairn_save_desc, .rules = &lenient), &file, NULL,
-                              &self->error));
+        must(self, cairn_save(self->host, &CAIRN_DESC(cairn_save_desc, .rules = &lenient), &file,
+                              NULL, &self->error));
         subject->destroy(self->world, broken);
         stage_edit(self, random, 30);
         cairn_entity before[MOST_ENTITIES];
@@ -121,7 +121,8 @@ static void a_patch_goes_both_ways(stage *self, uint64_t *random) {
         must(self, cairn_root(self->host, NULL, store, &roots[1], &self->error));
         for (size_t to = 0; to < 2; to++) {
             cairn_patch *patch = NULL;
-            must(self, cairn_patch_new(store, &roots[1 - to], &roots[to], NULL, &patch, &self->error));
+            must(self,
+                 cairn_patch_new(store, &roots[1 - to], &roots[to], NULL, &patch, &self->error));
             must(self, cairn_patch_apply(self->host, patch, NULL, &self->error));
             assert_same_root(stage_root(self), roots[to]);
             cairn_patch_free(patch);
@@ -139,7 +140,8 @@ static void steps_are_undone_and_redone(stage *self, uint64_t *random) {
     cairn_undo_stack *stack = NULL;
     cairn_error *error = &self->error;
     must(self, cairn_registry_new(self->host, &registry, error));
-    must(self, cairn_registry_add(registry, &CAIRN_DESC(cairn_component_desc, .id = self->point), error));
+    must(self,
+         cairn_registry_add(registry, &CAIRN_DESC(cairn_component_desc, .id = self->point), error));
     must(self, cairn_preset_add(registry, "Marker", (const char *[]){"game.Point"}, 1, error));
     must(self, cairn_bus_new(registry, &bus, error));
     must(self, cairn_undo_new(bus, NULL, &stack, error));
@@ -222,11 +224,17 @@ static void a_live_world_is_migrated(stage *self, uint64_t *random) {
     must(self, cairn_migrations_add(migrations, "rules", rules, strlen(rules), &self->error));
     must(self, cairn_migrate_world(self->host, migrations, &self->error));
     assert_null(stage_point(self, ship));
-    assert_int_equal(((Point *)subject->lend(self->world, ship, (cairn_part){self->shared, 0}))->x, 41);
+    assert_int_equal(((Point *)subject->lend(self->world, ship, (cairn_part){self->shared, 0}))->x,
+                     41);
     cairn_migrations_free(migrations);
 }
 
-#define SCENARIO(name) {#name, run_scenario, NULL, NULL, (void *)&(scenario_fn *){name}}
+#define SCENARIO(name)                                                                             \
+    {                                                                                              \
+#name, run_scenario, NULL, NULL, (void *)&(scenario_fn *) {                                \
+            name                                                                                   \
+        }                                                                                          \
+    }
 
 int services_run(const host_subject *given) {
     const struct CMUnitTest tests[] = {

@@ -26,7 +26,8 @@ void stage_open(stage *self, const host_subject *subject, uint64_t id_seed) {
     self->point = define(self, "game.Point", point, NULL, NULL);
     self->sparse = define(self, "game.Sparse", point, "flecs.core.Sparse", NULL);
     self->apart = define(self, "game.Apart", point, "flecs.core.DontFragment", NULL);
-    self->shared = define(self, "game.Shared", point, "flecs.core.OnInstantiate", "flecs.core.Inherit");
+    self->shared =
+        define(self, "game.Shared", point, "flecs.core.OnInstantiate", "flecs.core.Inherit");
     self->distance = define(self, "game.Distance", point, NULL, NULL);
     self->label = define(self, "game.Label", CAIRN_LAYOUT(Label), NULL, NULL);
     self->red = define(self, "game.Red", NULL, NULL, NULL);
@@ -44,7 +45,8 @@ void stage_close(stage *self) {
 /* ---- Looking ---- */
 
 static void refresh(stage *self) {
-    must(self, self->host->refresh ? self->host->refresh(self->host->world, &self->error) : CAIRN_OK);
+    must(self,
+         self->host->refresh ? self->host->refresh(self->host->world, &self->error) : CAIRN_OK);
 }
 
 cairn_entity stage_find(stage *self, const char *path) {
@@ -247,7 +249,8 @@ static void edit_once(stage *self, uint64_t *random) {
     cairn_entity prefab = 0;
     for (size_t i = 0, count = stage_content(self, all); i < count; i++) {
         search job = {{self->prefab, 0}, false};
-        must(self, self->host->read(self->host->world, &all[i], 1, search_batch, &job, &self->error));
+        must(self,
+             self->host->read(self->host->world, &all[i], 1, search_batch, &job, &self->error));
         plain[plain_count] = all[i];
         plain_count += !job.is_found;
         prefab = job.is_found && !describe(self, all[i]).parent ? all[i] : prefab;
@@ -297,7 +300,8 @@ cairn_buffer stage_save(stage *self) {
 cairn_status restore_file(const cairn_host *host, const cairn_buffer *file,
                           const cairn_restore_desc *desc, cairn_error *error) {
     cairn_snapshot *snapshot = NULL;
-    assert_ok(cairn_snapshot_open((cairn_bytes){file->data, file->size}, NULL, &snapshot, error), error);
+    assert_ok(cairn_snapshot_open((cairn_bytes){file->data, file->size}, NULL, &snapshot, error),
+              error);
     cairn_status status = cairn_restore(host, snapshot, desc, error);
     cairn_snapshot_free(snapshot);
     return status;

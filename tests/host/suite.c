@@ -51,7 +51,8 @@ static cairn_status fill_points(void *context, const cairn_batch *batch) {
 }
 
 static void write_point(stage *self, cairn_entity entity, cairn_entity type, int32_t x) {
-    WRITE(self, write, &entity, 1, &(cairn_column){.part = {type, 0}, .type = type}, 1, fill_points, &x);
+    WRITE(self, write, &entity, 1, &(cairn_column){.part = {type, 0}, .type = type}, 1, fill_points,
+          &x);
 }
 
 /* ---- Reading ---- */
@@ -120,7 +121,8 @@ static cairn_status read_points(void *context, const cairn_batch *batch) {
     for (size_t row = 0; row < batch->count; row++, job->count++) {
         for (size_t i = 0; i < batch->column_count; i++) {
             const cairn_column *column = &batch->columns[i];
-            job->seen[job->count] += column->type ? ((Point *)cairn_column_value(column, row))->x : 0;
+            job->seen[job->count] +=
+                column->type ? ((Point *)cairn_column_value(column, row))->x : 0;
         }
     }
     return job->count < 6 ? CAIRN_OK : CAIRN_ERROR_IO;
@@ -149,8 +151,8 @@ static void values_are_read_in_the_order_given(void **state) {
 static void writing_needs_a_transaction(void **state) {
     stage *self = *state;
     cairn_entity made = 0;
-    assert_refused(CALL(self, create, &(cairn_entity_info){0}, 1, &made, &self->error), &self->error,
-                   CAIRN_ERROR_STATE, "between begin and end");
+    assert_refused(CALL(self, create, &(cairn_entity_info){0}, 1, &made, &self->error),
+                   &self->error, CAIRN_ERROR_STATE, "between begin and end");
 }
 
 static void what_is_written_is_the_programs(void **state) {
@@ -163,7 +165,8 @@ static void what_is_written_is_the_programs(void **state) {
                                     {.part = {self->point, 0}, .type = self->point}};
     WRITE(self, write, made, 2, columns, 2, fill_points, &(int32_t){10});
     WRITE(self, remove, made, 1, columns, 1);
-    WRITE(self, place, made[1], &(cairn_entity_info){.id = {{3}}, .parent = made[0], .name = "pier"});
+    WRITE(self, place, made[1],
+          &(cairn_entity_info){.id = {{3}}, .parent = made[0], .name = "pier"});
     CALL(self, end, true);
 
     assert_int_equal(stage_find(self, "dock.pier"), made[1]);
@@ -194,7 +197,8 @@ static void a_place_that_is_taken_or_below_itself_is_refused(void **state) {
 static void writes_are_literal(void **state) {
     stage *self = *state;
     cairn_entity needs_red = self->subject->spawn(self->world, 0, "NeedsRed");
-    self->subject->add(self->world, needs_red, (cairn_part){stage_find(self, "flecs.core.With"), self->red});
+    self->subject->add(self->world, needs_red,
+                       (cairn_part){stage_find(self, "flecs.core.With"), self->red});
     cairn_entity prefab = stage_spawn(self, 0, "Cart", 1);
     self->subject->add(self->world, prefab, (cairn_part){self->prefab, 0});
     stage_set(self, prefab, self->apart, 2);
@@ -219,7 +223,8 @@ static void writes_are_literal(void **state) {
 static void deleting_takes_parts_but_no_other_entity(void **state) {
     stage *self = *state;
     cairn_entity needs = self->subject->spawn(self->world, 0, "Needs");
-    cairn_part cascade = {stage_find(self, "flecs.core.OnDeleteTarget"), stage_find(self, "flecs.core.Delete")};
+    cairn_part cascade = {stage_find(self, "flecs.core.OnDeleteTarget"),
+                          stage_find(self, "flecs.core.Delete")};
     self->subject->add(self->world, needs, cascade);
     cairn_entity host = stage_spawn(self, 0, "host", 1);
     cairn_entity guest = stage_spawn(self, 0, "guest", 2);
@@ -248,14 +253,16 @@ static void children_are_put_in_order(void **state) {
     cairn_entity children[4];
     (void)stage_describe(self, 0);
     assert_int_equal(CALL(self, children, list, children, 4), 4);
-    assert_memory_equal(children, ((cairn_entity[]){made[1], made[3], made[2], made[0]}), sizeof children);
+    assert_memory_equal(children, ((cairn_entity[]){made[1], made[3], made[2], made[0]}),
+                        sizeof children);
 }
 
 static void a_declared_type_holds_values(void **state) {
     stage *self = *state;
-    const cairn_member members[] = {{.name = "flag", .kind = CAIRN_KIND_BOOL},
-                                    {.name = "at", .layout = stage_describe(self, self->point).layout},
-                                    {.name = "text", .kind = CAIRN_KIND_STRING, .merge = CAIRN_MERGE_TEXT}};
+    const cairn_member members[] = {
+        {.name = "flag", .kind = CAIRN_KIND_BOOL},
+        {.name = "at", .layout = stage_describe(self, self->point).layout},
+        {.name = "text", .kind = CAIRN_KIND_STRING, .merge = CAIRN_MERGE_TEXT}};
     const cairn_layout layout = {CAIRN_LAYOUT_SIZES, .kind = CAIRN_KIND_STRUCT, .members = members,
                                  .member_count = 3};
     begin(self);
@@ -271,7 +278,8 @@ static void a_declared_type_holds_values(void **state) {
     assert_int_equal(info.layout->members[1].offset, 4);
     assert_int_equal(info.layout->members[2].merge, CAIRN_MERGE_TEXT);
     const uint8_t zero[32] = {0};
-    assert_memory_equal(self->subject->lend(self->world, sign, (cairn_part){type, 0}), zero, info.layout->size);
+    assert_memory_equal(self->subject->lend(self->world, sign, (cairn_part){type, 0}), zero,
+                        info.layout->size);
 }
 
 static void a_transaction_is_taken_back(void **state) {
@@ -309,7 +317,8 @@ typedef struct report {
     bool has_all;
 } report;
 
-static cairn_status note(void *context, const cairn_entity *entities, size_t count, bool values_only) {
+static cairn_status note(void *context, const cairn_entity *entities, size_t count,
+                         bool values_only) {
     report *job = context;
     for (size_t i = 0; i < count; i++) {
         bool is_wanted = (uint32_t)entities[i] == (uint32_t)job->wanted;
@@ -369,7 +378,8 @@ static void sets_are_observed_once_they_are_kept(void **state) {
     cairn_entity ship = stage_spawn(self, 0, "ship", 1);
     hearing heard = {0};
     WRITE(self, observe, hear, &heard);
-    self->subject->set(self->world, ship, (cairn_part){self->distance, ship}, &(Point){0}, sizeof(Point));
+    self->subject->set(self->world, ship, (cairn_part){self->distance, ship}, &(Point){0},
+                       sizeof(Point));
     assert_int_equal(heard.count, 1);
     assert_int_equal(heard.part.second, ship);
     for (size_t keep = 0; keep < 2; keep++) {

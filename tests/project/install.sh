@@ -76,6 +76,18 @@ for kind in shared static; do
     found-$kind/quick_save
 done
 
+cp -R "$checkout/tests/flecs/consumer" flecs-game
+if cmake -S flecs-game -B found-flecs -DCMAKE_PREFIX_PATH="$work/package/usr" \
+    -DEXAMPLES="$checkout/examples" >log 2>&1; then
+    quietly cmake --build found-flecs --parallel "$jobs"
+    found-flecs/game
+    echo "ok: find_package, flecs"
+elif grep -q 'flecs_DIR.*NOTFOUND' found-flecs/CMakeCache.txt; then
+    echo "skipped: find_package, flecs: Flecs is not installed"
+else
+    cat log >&2 && fail "the component flecs was not found"
+fi
+
 # The repository is made from the source archive, which is so shown to be complete.
 tar -xzf "$dist"/cairn-*.tar.gz
 mv cairn-*/ repository

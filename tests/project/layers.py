@@ -97,7 +97,7 @@ INCLUDE = re.compile(r'^\s*#\s*include\s*[<"]([^>"]+)[>"]', re.MULTILINE)
 def read_sources():
     return {
         path.relative_to(ROOT).as_posix(): path.read_text(encoding="utf-8")
-        for top in ("include", "src", "bindings", "cli", "bench", "examples")
+        for top in ("include", "src", "adapters", "bindings", "cli", "bench", "examples")
         for path in (ROOT / top).rglob("*.[ch]")
     }
 
@@ -187,6 +187,7 @@ class Layers(unittest.TestCase):
             ("src/script/new.c", "stdio.h"),
             ("include/cairn/host.h", "base/error.h"),
             ("cli/new.c", "base/error.h"),
+            ("adapters/flecs/new.c", "base/error.h"),
             ("examples/new.c", "../src/ipld/sha256.h"),
             ("bench/new.c", "ipld/mst.h"),
         ]:
