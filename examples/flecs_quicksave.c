@@ -1,8 +1,9 @@
 /* Quick-save, quick-load and undo in a running Flecs simulation. */
 #include "check.h"
 
-#include <cairn/cairn.h>
 #include <cairn/flecs.h>
+#include <cairn/snapshot.h>
+#include <cairn/undo.h>
 
 #include <flecs.h>
 

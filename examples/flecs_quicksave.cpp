@@ -1,8 +1,9 @@
 /* Quick-save, quick-load and undo in a running flecs::world. */
 #include "check.h"
 
-#include <cairn/cairn.h>
 #include <cairn/flecs.hpp>
+#include <cairn/snapshot.h>
+#include <cairn/undo.h>
 
 struct Position {
     float x;
