@@ -103,7 +103,7 @@ typedef struct cairn_history_desc {
     /* May refuse an imported change before anything is done with it, even waiting. */
     cairn_status (*verify)(void *context, const cairn_history_entry *change, cairn_error *error);
     /* May refuse a change, committed or imported, whose root has been checked. `blocks` has that
-     * root, and `before`, the root at its parents. */
+     * root, and `before`: the root at its parents, or for a base its own. */
     cairn_status (*admit)(void *context, const cairn_history_entry *change, const cairn_cid *before,
                           const cairn_store *blocks, cairn_error *error);
     /* Appends the actor's countersignature: one DAG-CBOR value, as each signature then must be. */
@@ -257,6 +257,8 @@ CAIRN_API cairn_status cairn_history_export(cairn_history *history, const cairn_
 
 typedef struct cairn_import_desc {
     size_t struct_size;
+    bool refuses_orphans;   /* A change that lacks a parent is refused, and does not wait. */
+    size_t max_change_size; /* If not zero, a change with a larger block is refused. */
     /* These may not call the history. */
     void (*on_added)(void *context, const cairn_history_entry *change);
     void (*on_refused)(void *context, const cairn_cid *change, const cairn_error *reason);

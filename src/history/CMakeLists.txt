@@ -2,10 +2,33 @@ add_subdirectory(access)
 add_subdirectory(sequence)
 
 target_sources(cairn_objects PRIVATE
+  change/block.c
+  change/edit.c
+  change/member.c
+  change/read.c
+  change/write.c
   fold/fold.c
   fold/notes.c
   fold/parts.c
   fold/value.c
+  fold/void.c
+  graph/blame.c
+  graph/check.c
+  graph/commit.c
+  graph/descent.c
+  graph/export.c
+  graph/guard.c
+  graph/heads.c
+  graph/history.c
+  graph/import.c
+  graph/live.c
+  graph/replay.c
+  graph/revert.c
+  graph/states.c
+  graph/typing.c
+  graph/upkeep.c
+  graph/vertices.c
+  graph/waiting.c
   merge/conflicts.c
   merge/renumber.c
   merge/resolve.c

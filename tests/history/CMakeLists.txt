@@ -1,1 +1,6 @@
-cairn_add_test(three_way SOURCES fixture.c rows.c)
+add_library(cairn_test_history STATIC fixture.c peer.c rows.c)
+target_link_libraries(cairn_test_history PUBLIC cairn_test_support)
+
+foreach(name graph three_way)
+  cairn_add_test(${name} LIBRARIES cairn_test_history)
+endforeach()

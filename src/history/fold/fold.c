@@ -18,6 +18,7 @@ void cairn_fold_close(cairn_fold *fold) {
     }
     cairn_deallocate(allocator, (void *)fold->woven.items);
     cairn_deallocate(allocator, (void *)fold->cells.items);
+    cairn_deallocate(allocator, fold->voidings.items);
     cairn_index_free(allocator, &fold->cells_by_key);
     cairn_ancestry_free(&fold->ancestry);
     cairn_space_release(fold->space, &fold->key);
@@ -193,21 +194,13 @@ static bool merge_order(const cairn_meeting *at) {
     cairn_space *space = fold->space;
     const cairn_revision *revision = at->revision;
     cairn_bytes current = cairn_overlay_order(&fold->overlay, at->entity);
-    cairn_notes_enter(at, NULL);
-    cairn_cell *cell = cairn_notes_cell(fold, CAIRN_ASPECT_ORDER);
+    const cairn_cell *cell = fold->has_clock ? cairn_notes_weave_order(at) : NULL;
     cairn_buffer_roll_back(&fold->out, 0);
-    if (cell && fold->has_clock) {
-        if (!cell->weave) {
-            cairn_notes_start_weave(at, cell, CAIRN_SPLICE_ORDER, current);
-        }
-        cairn_notes_weave(fold, cell, revision->order_before, revision->reordering);
-    }
-    if (cell && cairn_space_ok(space)) {
+    if (cairn_space_ok(space)) {
         (void)cairn_space_check(
-            space, fold->has_clock
-                       ? cairn_weave_read(cell->weave, &fold->out, space->run.error)
-                       : cairn_order_merge(revision->order_before, current, revision->order_after,
-                                           &fold->out, space->run.error));
+            space, cell ? cairn_weave_read(cell->weave, &fold->out, space->run.error)
+                        : cairn_order_merge(revision->order_before, current, revision->order_after,
+                                            &fold->out, space->run.error));
     }
     cairn_overlay_set_order(&fold->overlay, at->entity,
                             cairn_space_keep(space, &fold->overlay.arena, &fold->out));
@@ -262,6 +255,26 @@ static void save_from_deletion(const cairn_meeting *at, cairn_fold_notes *notes)
     }
 }
 
+typedef struct cairn_voiding {
+    uint32_t change;
+    uint32_t revocation;
+} voiding;
+
+static void note_voidings(cairn_fold *fold) {
+    uint32_t change = fold->overlay.change;
+    fold->misled_by = 0;
+    for (size_t i = 0; i < fold->voidings.count && !fold->misled_by; i++) {
+        voiding earlier = fold->voidings.items[i];
+        if (cairn_ancestry_saw(&fold->ancestry, change, earlier.change) &&
+            !cairn_ancestry_saw(&fold->ancestry, change, earlier.revocation)) {
+            fold->misled_by = earlier.revocation;
+        }
+    }
+    if (fold->voided_by) {
+        CAIRN_SPACE_PUSH(fold->space, &fold->voidings, (voiding){change, fold->voided_by});
+    }
+}
+
 uint32_t cairn_fold_apply(cairn_fold *fold, cairn_revisions revisions, const uint32_t *parents,
                           size_t parent_count) {
     static void (*const passes[])(const cairn_meeting *, cairn_fold_notes *) = {
@@ -270,7 +283,10 @@ uint32_t cairn_fold_apply(cairn_fold *fold, cairn_revisions revisions, const uin
     (void)cairn_space_check(space, cairn_ancestry_add(&fold->ancestry, parents, parent_count,
                                                       &fold->overlay.change, space->run.error));
     fold->deletes = false;
-    for (size_t pass = 0; pass < CAIRN_COUNT(passes); pass++) {
+    if (cairn_space_ok(space)) {
+        note_voidings(fold);
+    }
+    for (size_t pass = 0; pass < (fold->voided_by ? 1 : CAIRN_COUNT(passes)); pass++) {
         for (size_t i = 0; i < revisions.count; i++) {
             const cairn_revision *revision = &revisions.items[i];
             cairn_meeting at = {fold, cairn_overlay_get(&fold->overlay, &revision->id), revision};
@@ -278,7 +294,7 @@ uint32_t cairn_fold_apply(cairn_fold *fold, cairn_revisions revisions, const uin
             if (!cairn_space_ok(space)) {
                 return 0;
             }
-            passes[pass](&at, notes);
+            (fold->voided_by ? cairn_fold_void : passes[pass])(&at, notes);
         }
     }
     if (fold->overlay.doubts & CAIRN_DOUBT_LAYOUTS) {

@@ -7,7 +7,8 @@
  * the fold started. A three-way merge is a fold of two changes that have no clock.
  *
  *     fold.c     entities: standing, name, parent, layout, order      notes.c  who wrote what
- *     parts.c    their parts, and the references that a delete took   value.c  within a value */
+ *     parts.c    their parts, and the references that a delete took   value.c  within a value
+ *     void.c     a change that has no effect */
 #ifndef CAIRN_HISTORY_FOLD_FOLD_H
 #define CAIRN_HISTORY_FOLD_FOLD_H
 
@@ -23,6 +24,8 @@ typedef struct cairn_fold {
     bool skips_latest_only;
     cairn_merge_rejects_fn *rejects;
     void *context;
+    bool has_revocations; /* Some change of the fold is one. */
+    uint32_t voided_by;   /* The number of one that voids the next change, or zero. */
 
     cairn_ancestry ancestry;
     CAIRN_ARRAY(struct cairn_cell *) cells;
@@ -31,7 +34,11 @@ typedef struct cairn_fold {
     cairn_buffer key;                       /* Of the place that is being merged. */
     cairn_buffer out;
     bool has_new_layouts;
-    bool deletes; /* The change under way deletes content. */
+    CAIRN_ARRAY(struct cairn_voiding) voidings;
+
+    /* Of the change under way. */
+    bool deletes;       /* It deletes content. */
+    uint32_t misled_by; /* A revocation that it has not seen, of a change that it has; or zero. */
 } cairn_fold;
 
 void cairn_fold_open(cairn_fold *fold, cairn_space *space, const cairn_state *base);

@@ -90,6 +90,13 @@ bool cairn_writers_rival(cairn_fold *fold, cairn_writer **writers) {
     return *writers != NULL;
 }
 
+bool cairn_writers_were_seen(const cairn_fold *fold, const cairn_writer *writers) {
+    while (writers && cairn_ancestry_saw(&fold->ancestry, fold->overlay.change, writers->change)) {
+        writers = writers->next;
+    }
+    return !writers;
+}
+
 void cairn_writers_add(cairn_fold *fold, cairn_writer **writers, cairn_writer writer) {
     cairn_writer *added = cairn_space_allocate(fold->space, &fold->overlay.arena, 1, sizeof *added);
     if (added) {
@@ -190,11 +197,40 @@ void cairn_notes_start_weave(const cairn_meeting *at, cairn_cell *cell, cairn_sp
 
 void cairn_notes_weave(cairn_fold *fold, cairn_cell *cell, cairn_bytes before,
                        cairn_splice_list splices) {
-    cairn_weave_edit edit = {fold->overlay.change, before, splices.items, splices.count, 0};
+    cairn_weave_edit edit = {fold->overlay.change, before, splices.items, splices.count,
+                             fold->voided_by};
     if (cairn_space_ok(fold->space)) {
         (void)cairn_space_check(fold->space,
                                 cairn_weave_apply(cell->weave, &edit, fold->space->run.error));
     }
+}
+
+/* Its author may have taken another change for void than the fold does. The weave would then put
+ * the difference down to the edit. */
+bool cairn_notes_weave_serves(cairn_fold *fold, const cairn_cell *cell, cairn_bytes before) {
+    bool serves = cairn_writers_were_seen(fold, cell->floor);
+    if (serves && fold->has_revocations && cairn_space_ok(fold->space)) {
+        cairn_buffer view = cairn_space_buffer(fold->space);
+        (void)cairn_space_check(fold->space, cairn_weave_read_at(cell->weave, fold->overlay.change,
+                                                                 &view, fold->space->run.error));
+        serves = cairn_bytes_equal(cairn_buffer_bytes(&view), before);
+        cairn_buffer_free(&view);
+    }
+    return serves;
+}
+
+cairn_cell *cairn_notes_weave_order(const cairn_meeting *at) {
+    cairn_fold *fold = at->fold;
+    cairn_notes_enter(at, NULL);
+    cairn_cell *cell = cairn_notes_cell(fold, CAIRN_ASPECT_ORDER);
+    if (cell && !cell->weave) {
+        cairn_notes_start_weave(at, cell, CAIRN_SPLICE_ORDER,
+                                cairn_overlay_order(&fold->overlay, at->entity));
+    }
+    if (cell) {
+        cairn_notes_weave(fold, cell, at->revision->order_before, at->revision->reordering);
+    }
+    return cairn_space_ok(fold->space) ? cell : NULL;
 }
 
 void cairn_notes_drop_weave(cairn_cell *cell) {

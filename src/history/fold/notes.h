@@ -80,6 +80,9 @@ cairn_cell *cairn_notes_cell(cairn_fold *fold, cairn_aspect aspect);
 /* Forgets the writers that the change under way has seen. True if any are left. */
 bool cairn_writers_rival(cairn_fold *fold, cairn_writer **writers);
 
+/* Whether it has seen them all. */
+bool cairn_writers_were_seen(const cairn_fold *fold, const cairn_writer *writers);
+
 /* Adds the change under way, unless `writer` names another. */
 void cairn_writers_add(cairn_fold *fold, cairn_writer **writers, cairn_writer writer);
 
@@ -105,6 +108,12 @@ void cairn_notes_weave(cairn_fold *fold, cairn_cell *cell, cairn_bytes before,
                        cairn_splice_list splices);
 void cairn_notes_drop_weave(cairn_cell *cell);
 
+/* Whether a text's weave can take an edit of `before` by the change under way. */
+bool cairn_notes_weave_serves(cairn_fold *fold, const cairn_cell *cell, cairn_bytes before);
+
+/* Puts the revision's reordering in its entity's weave. NULL on failure. */
+cairn_cell *cairn_notes_weave_order(const cairn_meeting *at);
+
 /* Appends the text of a cell's weave as a value. */
 void cairn_notes_read_text(cairn_fold *fold, cairn_cell *cell, cairn_buffer *out);
 
@@ -123,6 +132,10 @@ cairn_bytes cairn_fold_value(const cairn_meeting *at, const cairn_diff_part *aft
  */
 cairn_bytes cairn_fold_effect(const cairn_meeting *at, const cairn_diff_part *after,
                               cairn_bytes before, cairn_bytes current);
+
+/* ---- void.c ---- */
+
+void cairn_fold_void(const cairn_meeting *at, cairn_fold_notes *notes);
 
 /* ---- parts.c ---- */
 

@@ -200,8 +200,9 @@ static void write_part(const cairn_meeting *at, cairn_cell *cell, const cairn_di
     }
     bool is_there = current_part(at, &after) != NULL;
     bool had_lost = !is_there && cairn_notes_withdraw(at, CAIRN_KIND_OF_CONFLICT(TARGET), false);
-    if (before && !is_there && !had_lost && cell->removed_by) {
-        flag_part(at, CAIRN_MERGE_CONFLICT_REMOVED, &after, cell->removed_by);
+    uint32_t removed_by = cell->removed_by ? cell->removed_by : fold->misled_by;
+    if (before && !is_there && !had_lost && removed_by) {
+        flag_part(at, CAIRN_MERGE_CONFLICT_REMOVED, &after, removed_by);
     } else if (!before) {
         (void)cairn_notes_withdraw(at, CAIRN_KIND_OF_CONFLICT(REMOVED), false);
     }

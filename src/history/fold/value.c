@@ -39,8 +39,11 @@ static cairn_bytes write_register(const merger *self, const cairn_rule_place *pl
         return cairn_bytes_equal(value.before, value.current) ? value.after : value.current;
     }
     cairn_cell *cell = cairn_notes_cell(fold, CAIRN_ASPECT_VALUE);
-    cairn_writer written = {self->rival, value.current, self->part->layout, NULL};
-    if (cell && self->rival && !cell->writers && !cairn_bytes_equal(value.before, value.current)) {
+    /* No note tells who made the value differ if that was a new layout, or a revocation. */
+    cairn_writer written = {fold->misled_by ? fold->misled_by : self->rival, value.current,
+                            self->part->layout, NULL};
+    if (cell && written.change && !cairn_bytes_equal(value.before, value.current) &&
+        (fold->misled_by ? cairn_writers_were_seen(fold, cell->writers) : !cell->writers)) {
         cairn_writers_add(fold, &cell->writers, written);
     }
     written.change = 0;
@@ -108,13 +111,6 @@ static bool note_element(void *context, cairn_bytes element, bool is_added) {
 
 /* ---- Text ---- */
 
-static bool has_seen_all(const cairn_fold *fold, const cairn_writer *writers) {
-    while (writers && cairn_ancestry_saw(&fold->ancestry, fold->overlay.change, writers->change)) {
-        writers = writers->next;
-    }
-    return !writers;
-}
-
 static void weave_text(const merger *self, const cairn_rule_place *place, cairn_cell *cell,
                        values value) {
     cairn_fold *fold = self->fold;
@@ -142,7 +138,8 @@ static void merge_text(const merger *self, const cairn_rule_place *place, values
     }
     bool is_splice =
         cairn_encoded_takes_splices(value.before) && cairn_encoded_is_text(value.after);
-    if (cell->weave && !(is_splice && value.current.size && has_seen_all(fold, cell->floor))) {
+    if (cell->weave && !(is_splice && value.current.size &&
+                         cairn_notes_weave_serves(fold, cell, cairn_encoded_text(value.before)))) {
         if (cell->is_unread && value.current.size) {
             space->scratch.size = 0;
             cairn_notes_read_text(fold, cell, &space->scratch);
@@ -152,7 +149,7 @@ static void merge_text(const merger *self, const cairn_rule_place *place, values
     }
     bool is_alone = cairn_bytes_equal(value.before, value.current);
     if (!cell->weave && is_splice && fold->has_clock && is_alone &&
-        has_seen_all(fold, cell->writers)) {
+        cairn_writers_were_seen(fold, cell->writers)) {
         cairn_notes_start_weave(self->at, cell, CAIRN_SPLICE_TEXT,
                                 cairn_encoded_text(value.current));
     }

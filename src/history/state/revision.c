@@ -148,16 +148,37 @@ cairn_revisions cairn_revisions_between(cairn_space *space, const cairn_state *b
     return (cairn_revisions){kept, count};
 }
 
-cairn_state cairn_revisions_write(cairn_overlay *overlay, cairn_revisions revisions) {
+cairn_revision *cairn_revisions_find(cairn_revisions revisions, const cairn_id *id) {
+    for (size_t low = 0, high = revisions.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        int order = cairn_id_compare(&revisions.items[middle].id, id);
+        if (!order) {
+            return &revisions.items[middle];
+        }
+        low = order < 0 ? middle + 1 : low;
+        high = order < 0 ? high : middle;
+    }
+    return NULL;
+}
+
+void cairn_revisions_assign(cairn_overlay *overlay, cairn_revisions revisions) {
     overlay->refusal = CAIRN_ERROR_FORMAT;
     for (size_t i = 0; i < revisions.count; i++) {
         const cairn_revision *revision = &revisions.items[i];
         cairn_overlay_entity *entity = cairn_overlay_get(overlay, &revision->id);
+        if (!cairn_overlay_shows_parts(entity) &&
+            cairn_standing_shows_parts(revision->after.standing)) {
+            cairn_overlay_clear(entity);
+        }
         cairn_overlay_assign(overlay, entity, &revision->after);
         if (revision->reordering.count) {
             cairn_overlay_set_order(overlay, entity, revision->order_after);
         }
     }
+}
+
+cairn_state cairn_revisions_write(cairn_overlay *overlay, cairn_revisions revisions) {
+    cairn_revisions_assign(overlay, revisions);
     return cairn_overlay_write(overlay);
 }
 

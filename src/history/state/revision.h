@@ -51,6 +51,12 @@ cairn_state cairn_revisions_apply(cairn_space *space, const cairn_state *before,
 /* The same on an overlay of that state. */
 cairn_state cairn_revisions_write(cairn_overlay *overlay, cairn_revisions revisions);
 
+/* Its first half, which more revisions may follow once the overlay has been settled. */
+void cairn_revisions_assign(cairn_overlay *overlay, cairn_revisions revisions);
+
+/* NULL if there is none for that entity. */
+cairn_revision *cairn_revisions_find(cairn_revisions revisions, const cairn_id *id);
+
 /* The splices of a string: those that the revision knows, or else those of a comparison. */
 cairn_splice_list cairn_revision_splices(cairn_space *space, cairn_arena *arena,
                                          const cairn_revision *revision, const cairn_diff_part *key,

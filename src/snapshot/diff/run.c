@@ -36,6 +36,11 @@ cairn_status cairn_diff_run_open(cairn_diff_run *run, const cairn_allocator *all
                                  const cairn_cid *after, cairn_error *error) {
     cairn_diff_run_init(run, allocator, error);
     CAIRN_TRY(cairn_block_reader_init(&run->reader, store, &run->arena, error));
+    return cairn_diff_run_read_roots(run, before, after);
+}
+
+cairn_status cairn_diff_run_read_roots(cairn_diff_run *run, const cairn_cid *before,
+                                       const cairn_cid *after) {
     CAIRN_TRY(read_root(run, before, &run->roots[CAIRN_DIFF_BEFORE]));
     return read_root(run, after, &run->roots[CAIRN_DIFF_AFTER]);
 }

@@ -69,6 +69,9 @@ void cairn_diff_run_init(cairn_diff_run *run, const cairn_allocator *allocator, 
 cairn_status cairn_diff_run_open(cairn_diff_run *run, const cairn_allocator *allocator,
                                  const cairn_store *store, const cairn_cid *before,
                                  const cairn_cid *after, cairn_error *error);
+/* Its second half, for a run that has been given a reader. */
+cairn_status cairn_diff_run_read_roots(cairn_diff_run *run, const cairn_cid *before,
+                                       const cairn_cid *after);
 void cairn_diff_run_close(cairn_diff_run *run);
 
 static inline cairn_diff_side cairn_diff_other(cairn_diff_side side) {

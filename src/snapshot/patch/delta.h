@@ -129,6 +129,11 @@ cairn_status cairn_delta_visit_needs(const cairn_diff_run *run, const cairn_delt
 /* Appends the patch's bytes, leaving out the records that nothing needs. */
 cairn_status cairn_delta_write(cairn_diff_run *run, const cairn_delta *delta, cairn_buffer *out);
 
+/* As cairn_patch_new. A reader without `copies` is trusted, and hashes nothing. */
+cairn_status cairn_patch_between(const cairn_block_reader *reader, const cairn_cid *before,
+                                 const cairn_cid *after, const cairn_allocator *allocator,
+                                 cairn_patch **patch, cairn_error *error);
+
 /* Fills the patch's delta from its bytes. */
 cairn_status cairn_delta_read(cairn_diff_run *run, cairn_patch *patch);
 

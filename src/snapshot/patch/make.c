@@ -163,11 +163,24 @@ cairn_status cairn_patch_new(const cairn_store *store, const cairn_cid *before,
                           "a patch needs a store, two roots and a place for the result");
     }
     *patch = NULL;
+    cairn_arena copies = {.allocator = allocator ? *allocator : (cairn_allocator){0}};
+    cairn_block_reader reader;
+    CAIRN_TRY(cairn_block_reader_init(&reader, store, &copies, error));
+    cairn_status status =
+        cairn_patch_between(&reader, before, after, &copies.allocator, patch, error);
+    cairn_arena_free(&copies);
+    return status;
+}
+
+cairn_status cairn_patch_between(const cairn_block_reader *reader, const cairn_cid *before,
+                                 const cairn_cid *after, const cairn_allocator *allocator,
+                                 cairn_patch **patch, cairn_error *error) {
     maker self = {.delta.roots = {*before, *after},
                   .locator.run = &self.run,
                   .parts = {{.run = &self.run}, {.run = &self.run}}};
-    cairn_status status = cairn_diff_run_open(
-        &self.run, allocator ? allocator : &(cairn_allocator){0}, store, before, after, error);
+    cairn_diff_run_init(&self.run, allocator, error);
+    self.run.reader = *reader;
+    cairn_status status = cairn_diff_run_read_roots(&self.run, before, after);
     self.splitter = cairn_splitter_open(&self.run, &self.delta);
     status = status == CAIRN_OK ? make(&self, patch) : status;
     cairn_deallocate(&self.run.allocator, self.links.items);

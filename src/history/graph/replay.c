@@ -1,0 +1,330 @@
+/* Makes the state of a version: by replaying a run of changes, or by folding concurrent ones. */
+#include "history/fold/fold.h"
+#include "history/graph/history.h"
+
+enum {
+    WORK_OF_CHANGE = 8,
+    WORK_OF_ENTITY = 6,
+    WORK_OF_FOLDING = 2,
+    BYTES_PER_WORK = 512
+};
+
+void cairn_history_count_work(cairn_history *history, cairn_revisions revisions) {
+    history->work += WORK_OF_CHANGE + WORK_OF_ENTITY * (uint64_t)revisions.count;
+    for (size_t i = 0; i < revisions.count; i++) {
+        const cairn_revision *revision = &revisions.items[i];
+        size_t size = revision->order_after.size;
+        for (size_t k = 0; k < revision->after.parts.count; k++) {
+            size += revision->after.parts.items[k].value.size;
+        }
+        history->work += size / BYTES_PER_WORK;
+    }
+}
+
+/* The state at a change's parents, or after it. */
+typedef struct goal {
+    cairn_vertex *vertex;
+    bool is_after;
+} goal;
+
+typedef CAIRN_ARRAY(goal) goals;
+
+/* The same state, as that after a change unless it is a merge. */
+static goal simplified(cairn_history *history, goal wanted) {
+    cairn_vertex *parent = wanted.is_after || wanted.vertex->change.merged
+                               ? NULL
+                               : cairn_graph_parent(history, wanted.vertex, 0);
+    return parent ? (goal){parent, true} : wanted;
+}
+
+static const cairn_digest *root_of(goal wanted) {
+    const cairn_change_block *change = &wanted.vertex->change;
+    return wanted.is_after || !change->merged ? change->root : change->merged;
+}
+
+static const cairn_known_state *find(cairn_history *history, goal wanted) {
+    return cairn_states_find(history, root_of(simplified(history, wanted)));
+}
+
+static cairn_state known(cairn_history *history, goal wanted) {
+    const cairn_known_state *found = find(history, wanted);
+    return found && cairn_space_ok(&history->space) ? found->state : (cairn_state){0};
+}
+
+/* ---- Runs ---- */
+
+/* Applies changes, the last listed first, without writing the states between them. */
+static void replay(cairn_history *history, cairn_vertex *const *run, size_t count) {
+    cairn_space *space = &history->space;
+    cairn_error *error = space->run.error;
+    cairn_state state = known(history, (goal){run[count - 1], false});
+    if (!cairn_space_ok(space)) {
+        return;
+    }
+    cairn_overlay overlay;
+    cairn_overlay_open(&overlay, space, &state);
+    cairn_revisions revisions = {0};
+    for (size_t i = count; i-- && cairn_space_ok(space);) {
+        revisions = cairn_operations_read(&overlay, run[i]->change.operations);
+        cairn_revisions_assign(&overlay, revisions);
+        cairn_overlay_settle(&overlay);
+        cairn_history_count_work(history, revisions);
+    }
+    state = cairn_overlay_write(&overlay);
+    cairn_overlay_close(&overlay);
+    if (!cairn_digest_equal(&state.root, run[0]->change.root)) {
+        CAIRN_SPACE_FAIL(space, CAIRN_ERROR_DAMAGED, "replaying it does not give its root");
+    }
+    if (count == 1 && cairn_space_ok(space)) {
+        run[0]->revisions = revisions;
+        run[0]->has_revisions = true;
+    }
+    cairn_states_add(history, &state, false);
+    cairn_history_name(history, &run[0]->id, error);
+}
+
+/* Goes back to a state that is known or stored, and replays from there; or else adds a goal. */
+static void pursue_run(cairn_history *history, cairn_vertex *last, goals *stack) {
+    cairn_space *space = &history->space;
+    cairn_vertices run = {0};
+    for (cairn_vertex *vertex = last; vertex && cairn_space_ok(space);
+         vertex = cairn_graph_parent(history, vertex, 0)) {
+        bool has_start = vertex != history->base && find(history, (goal){vertex, false});
+        if (!has_start && cairn_states_load(history, vertex->change.root)) {
+            break;
+        }
+        if (vertex == history->base) {
+            CAIRN_SPACE_FAIL(space, CAIRN_ERROR_DAMAGED,
+                             "the storage lacks the checkpoint that the history starts from");
+            break;
+        }
+        CAIRN_SPACE_PUSH(space, &run, vertex);
+        if (has_start) {
+            break;
+        }
+        if (vertex->change.merged) {
+            CAIRN_SPACE_PUSH(space, stack, (goal){vertex, false});
+            run.count = 0;
+            break;
+        }
+    }
+    if (run.count && cairn_space_ok(space)) {
+        replay(history, run.items, run.count);
+    }
+    CAIRN_HISTORY_FREE(history, &run);
+}
+
+/* ---- Folds ---- */
+
+/* The state before it is known. */
+static cairn_revisions revisions_of(cairn_history *history, cairn_vertex *vertex) {
+    if (!vertex->has_revisions) {
+        cairn_state before = known(history, (goal){vertex, false});
+        cairn_overlay overlay;
+        cairn_overlay_open(&overlay, &history->space, &before);
+        vertex->revisions = cairn_operations_read(&overlay, vertex->change.operations);
+        cairn_overlay_close(&overlay);
+        vertex->has_revisions = cairn_space_ok(&history->space);
+    }
+    return vertex->revisions;
+}
+
+cairn_status cairn_history_add_migration(const cairn_history *history, cairn_bytes rules,
+                                         cairn_migrations **migrations, cairn_error *error) {
+    cairn_migrations_desc desc =
+        CAIRN_DESC(cairn_migrations_desc, .allocator = history->space.run.allocator);
+    CAIRN_TRY(*migrations ? CAIRN_OK : cairn_migrations_new(&desc, migrations, error));
+    return cairn_migrations_add(*migrations, "migration", (const char *)rules.data, rules.size,
+                                error);
+}
+
+typedef struct rule_book {
+    cairn_migrations *migrations;
+    CAIRN_ARRAY(cairn_bytes) texts;
+} rule_book;
+
+/* Two changes with one migration convert a value once. Rules past the limit convert nothing. */
+static void learn_rules(cairn_history *history, cairn_fold *fold, rule_book *book,
+                        cairn_bytes rules) {
+    for (size_t i = 0; i < book->texts.count; i++) {
+        if (cairn_bytes_equal(book->texts.items[i], rules)) {
+            return;
+        }
+    }
+    cairn_overlay_forget_conversions(&fold->overlay);
+    CAIRN_SPACE_PUSH(fold->space, &book->texts, rules);
+    (void)cairn_space_got_memory(
+        fold->space,
+        cairn_history_add_migration(history, rules, &book->migrations, NULL) != CAIRN_ERROR_MEMORY);
+    fold->overlay.migrations = book->migrations;
+}
+
+static void forget_rules(cairn_fold *fold, rule_book *book) {
+    cairn_overlay_forget_conversions(&fold->overlay);
+    cairn_migrations_free(book->migrations);
+    fold->overlay.migrations = book->migrations = NULL;
+    book->texts.count = 0;
+}
+
+/* The state before each change is known. */
+CAIRN_NOINLINE static cairn_state fold_known(cairn_history *history, const cairn_vertices *region,
+                                             cairn_vertices *starts) {
+    cairn_space *space = &history->space;
+    cairn_state state = known(history, (goal){region->items[0], false});
+    size_t *voided_by = cairn_guard_find_void(history, region);
+    rule_book book = {0};
+    cairn_fold fold;
+    cairn_fold_open(&fold, space, &state);
+    fold.has_clock = true;
+    fold.has_revocations = voided_by != NULL;
+    fold.rejects = history->desc.rejects;
+    fold.context = history->desc.context;
+    cairn_graph_number(history, region);
+    for (size_t i = 0; i < region->count && cairn_space_ok(space); i++) {
+        cairn_vertex *vertex = region->items[i];
+        uint32_t parents[CAIRN_MAX_PARENTS];
+        size_t count = cairn_graph_parent_numbers(history, vertex, parents);
+        fold.voided_by = voided_by ? (uint32_t)voided_by[i] : 0;
+        if (starts && starts->count && starts->items[starts->count - 1] == vertex) {
+            starts->count--;
+            cairn_fold_unweave(&fold);
+            forget_rules(&fold, &book);
+        }
+        if (vertex->change.migration.size && !fold.voided_by) {
+            learn_rules(history, &fold, &book, vertex->change.migration);
+        }
+        (void)cairn_fold_apply(&fold, revisions_of(history, vertex), parents, count);
+    }
+    state = cairn_fold_write(&fold);
+    forget_rules(&fold, &book);
+    cairn_fold_close(&fold);
+    CAIRN_HISTORY_FREE(history, &book.texts);
+    cairn_deallocate(&space->run.allocator, voided_by);
+    history->work += WORK_OF_FOLDING * (uint64_t)region->count;
+    cairn_states_add(history, &state, false);
+    return state;
+}
+
+/* Adds goals for the states that a fold needs, the earliest on top. False if there are none. */
+static bool add_needs(cairn_history *history, const cairn_vertices *region, goals *stack) {
+    size_t count = stack->count;
+    for (size_t i = region->count; i--;) {
+        goal before = {region->items[i], false};
+        if ((!i || !before.vertex->has_revisions) && !find(history, before)) {
+            CAIRN_SPACE_PUSH(&history->space, stack, before);
+        }
+    }
+    return stack->count > count || !cairn_space_ok(&history->space);
+}
+
+static void pursue_merge(cairn_history *history, const cairn_vertex *vertex, goals *stack) {
+    if (cairn_states_load(history, vertex->change.merged)) {
+        return;
+    }
+    cairn_error *error = history->space.run.error;
+    cairn_vertices region = cairn_graph_region(history, vertex->change.parents, 0, NULL);
+    if (region.count && !add_needs(history, &region, stack)) {
+        (void)fold_known(history, &region, NULL);
+        if (!cairn_states_find(history, vertex->change.merged)) {
+            CAIRN_SPACE_FAIL(&history->space, CAIRN_ERROR_DAMAGED,
+                             "its parents do not merge to the root that it states");
+        }
+        cairn_history_name(history, &vertex->id, error);
+    }
+    CAIRN_HISTORY_FREE(history, &region);
+}
+
+/* Merges rest on earlier merges, to any depth, so this keeps a stack of its own. It frees that. */
+static void pursue(cairn_history *history, goals *stack) {
+    while (stack->count && cairn_space_ok(&history->space)) {
+        goal wanted = simplified(history, stack->items[stack->count - 1]);
+        if (find(history, wanted) || !cairn_space_ok(&history->space)) {
+            stack->count--;
+        } else if (wanted.is_after) {
+            pursue_run(history, wanted.vertex, stack);
+        } else {
+            pursue_merge(history, wanted.vertex, stack);
+        }
+    }
+    CAIRN_HISTORY_FREE(history, stack);
+}
+
+static cairn_state attain(cairn_history *history, goal wanted) {
+    if (!wanted.vertex || !cairn_space_ok(&history->space)) {
+        return (cairn_state){0};
+    }
+    if (!find(history, wanted)) {
+        goals stack = {0};
+        CAIRN_SPACE_PUSH(&history->space, &stack, wanted);
+        pursue(history, &stack);
+    }
+    return known(history, wanted);
+}
+
+cairn_state cairn_history_state_before(cairn_history *history, cairn_vertex *vertex) {
+    return attain(history, (goal){vertex, false});
+}
+
+cairn_state cairn_history_state_after(cairn_history *history, cairn_vertex *vertex) {
+    return attain(history, (goal){vertex, true});
+}
+
+cairn_revisions cairn_history_revisions(cairn_history *history, cairn_vertex *vertex) {
+    if (!vertex->has_revisions) {
+        (void)cairn_history_state_before(history, vertex);
+    }
+    return cairn_space_ok(&history->space) ? revisions_of(history, vertex) : (cairn_revisions){0};
+}
+
+cairn_state cairn_history_fold(cairn_history *history, const cairn_vertices *region,
+                               cairn_vertices *starts) {
+    goals stack = {0};
+    (void)add_needs(history, region, &stack);
+    pursue(history, &stack);
+    return region->count && cairn_space_ok(&history->space) ? fold_known(history, region, starts)
+                                                            : (cairn_state){0};
+}
+
+static cairn_state merge(cairn_history *history, cairn_heads version) {
+    cairn_cids heads = cairn_graph_reduce(history, version);
+    cairn_state state;
+    if (heads.count == 1) {
+        state = cairn_history_state_after(history, cairn_graph_get(history, heads.items));
+    } else {
+        cairn_vertices region = cairn_graph_region(history, cairn_cids_view(&heads), 0, NULL);
+        state = cairn_history_fold(history, &region, NULL);
+        CAIRN_HISTORY_FREE(history, &region);
+    }
+    CAIRN_HISTORY_FREE(history, &heads);
+    return state;
+}
+
+cairn_state cairn_history_state(cairn_history *history, const cairn_heads *version) {
+    cairn_space *space = &history->space;
+    cairn_heads heads = version ? *version : cairn_history_heads(history);
+    if (!heads.count) {
+        CAIRN_SPACE_FAIL(space, CAIRN_ERROR_STATE, "the %s has no changes",
+                         version ? "version" : "history");
+        return (cairn_state){0};
+    }
+    if (heads.count == 1) {
+        return cairn_history_state_after(history, cairn_graph_get(history, heads.ids));
+    }
+    cairn_digest key = cairn_sha256(space->run.reader.kernel,
+                                    cairn_bytes_at(heads.ids, heads.count * sizeof *heads.ids));
+    for (size_t i = 0; i < CAIRN_REMEMBERED_MERGES; i++) {
+        const cairn_known_state *found = cairn_digest_equal(&history->merges[i].version, &key)
+                                             ? cairn_states_find(history, &history->merges[i].root)
+                                             : NULL;
+        if (found) {
+            return found->state;
+        }
+    }
+    cairn_state state = merge(history, heads);
+    if (cairn_space_ok(space)) {
+        size_t slot = history->merge_count++ % CAIRN_REMEMBERED_MERGES;
+        history->merges[slot].version = key;
+        history->merges[slot].root = state.root;
+    }
+    return state;
+}
