@@ -92,6 +92,7 @@ typedef struct cairn_position {
     cairn_entity previous; /* Among its siblings. */
     cairn_entity next;
     cairn_entity first_child;
+    size_t row_capacity; /* The rows that the table has room for, or zero if that is not known. */
 } cairn_position;
 
 /* What decides the ids and handles of the content that is made next. */
@@ -116,7 +117,8 @@ typedef struct cairn_rewinding {
     void (*get_allocation)(void *world, cairn_allocation *allocation);
     void (*set_allocation)(void *world, const cairn_allocation *allocation);
 
-    /* For a living entity, or for zero, which has the root entities as its children. */
+    /* For a living entity, or for zero, which has the root entities as its children. The
+     * inspector asks it about tables without a `start`. */
     void (*locate)(void *world, cairn_entity entity, cairn_position *position);
 
     /* Points `column`, whose part is given, at the entity's own value. False if it has none or is

@@ -12,6 +12,9 @@ void cairn_host_offer_observing(cairn_host *host);
 void cairn_host_offer_editing(cairn_host *host);
 void cairn_host_offer_rewinding(cairn_host *host);
 
+/* NULL if the host is that of another ECS. */
+cairn_world *cairn_host_built_in_world(const cairn_host *host);
+
 void cairn_host_end_watches(cairn_world *world);
 
 /* Visits living entities in runs of neighbouring rows. With `chosen`, a batch has just those

@@ -31,6 +31,10 @@ void cairn_call_report_edit(const cairn_world *world) {
     }
 }
 
+cairn_world *cairn_host_built_in_world(const cairn_host *host) {
+    return host->spawn == spawn ? host->world : NULL;
+}
+
 void cairn_host_offer_editing(cairn_host *host) {
     host->spawn = spawn;
     host->add = add;

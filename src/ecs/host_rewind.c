@@ -59,6 +59,7 @@ static void locate(void *context, cairn_entity handle, cairn_position *position)
         *position = (cairn_position){.table = table->serial,
                                      .rows = table->entities,
                                      .row_count = table->count,
+                                     .row_capacity = table->capacity,
                                      .row = world->entities.records[entity].row};
     }
     if (cairn_is_local(world, entity)) {
