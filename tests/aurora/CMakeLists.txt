@@ -3,7 +3,7 @@ cairn_add_test(aurora
   LIBRARIES cairn_formats_static cairn_test_values)
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
-foreach(name bevy manifests segments sheets scenes)
+foreach(name bevy manifests segments sheets scenes manual)
   add_test(NAME aurora/${name}
            COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py --verbose)
   set_tests_properties(aurora/${name} PROPERTIES

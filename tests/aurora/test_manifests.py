@@ -164,6 +164,7 @@ class BadInput(TableTest):
             (good.replace("//arch_0", "//other"), "has no table 'other'"),
             (good.replace("embed://", "http://"), "starts with embed:// or file://"),
             (good.replace('"0.1"', '"0.2"'), "of version '0.2'"),
+            ("```toml\n" + good, "not valid TOML"),
             (good[:-8], "not valid TOML"),
             ("", "not an Aurora manifest"),
             (good + "[world.resources]\nDeep = " + "[" * 200 + "]" * 200, "nested"),

@@ -123,6 +123,11 @@ class Editing(SheetTest):
             with self.subTest(name):
                 self.assertEqual(self.root("scene.car", self.write("saved.csv", contents)), root)
 
+    def test_thousands_may_be_grouped(self):
+        for cell in ("-1,234,567.5", "-1.234.567,5", "-1\u00a0234\u00a0567,5", "-1'234'567.5"):
+            self.rows["camp.orc"]["Unit.speed"] = cell
+            self.assertEqual(self.applied(), {"camp.orc Unit.speed": -1234567.5})
+
     def test_each_separator_is_written(self):
         for out, more, sample in [("a.csv", ["--separator=;"], ";12,25;"), ("a.tsv", [], "\t12.25\t")]:
             self.output("export", "scene.car", "-o", out, *more)
@@ -133,6 +138,8 @@ class Editing(SheetTest):
         row = list(self.rows).index("camp.orc") + 2
         for column, cell, cause in [
             ("Unit.speed", "1,234", "may be a decimal mark or may group thousands"),
+            ("Unit.speed", "1,23.5", "expected a number"),
+            ("Unit.speed", "1.2.3", "expected a number"),
             ("Unit.hits", "3000000000", "out of range"),
             ("Unit.hits", "101", "breaks the rule max = 100"),
             ("Unit.hits", "1.23457E+11", "has been rounded"),
@@ -160,6 +167,7 @@ class Editing(SheetTest):
         self.assertEqual(self.rows["n0"]["Sums.big"], '"18446744073709551615"')
         self.assertEqual(self.rows["n0"]["Sums.fine"], '"0.30000000000000004"')
         self.assertEqual(self.rows["n0"]["Sums.rough"], "0.1")
+        self.assertEqual(self.rows["n2"]["Sums.low"], '"-123456789012"')
         for row in self.rows.values():
             row["id"] = row["cairn.base"] = ""
         types = self.write("types.flecs", awkward.SCRIPT[: awkward.SCRIPT.index("t0")])

@@ -10,7 +10,9 @@
 #include <math.h>
 
 enum {
-    SPREADSHEET_DIGITS = 15,
+    /* Spreadsheets keep 15 digits, but Excel shows only this many characters of them, point
+     * included, and CSV gets what is shown. */
+    SPREADSHEET_WIDTH = 11,
     /* Spreadsheet programs cut a cell at 32,767 characters, and JSON that is cut is refused. */
     MAX_PLAIN_SIZE = 32000
 };
@@ -135,12 +137,64 @@ static bool has_lost_digits(const numeral *parts, const cairn_loose *value) {
            fabs(value->as.real) >= pow(10, (double)(parts->whole.size + parts->fraction.size));
 }
 
+/* The size of the mark at `at` that may group thousands, or zero. */
+static size_t group_mark_at(cairn_bytes text, size_t at) {
+    static const char *const marks[] = {",", ".", " ", "'", "\xc2\xa0", "\xe2\x80\xaf"};
+    for (size_t i = 0; i < CAIRN_COUNT(marks); i++) {
+        size_t size = strlen(marks[i]);
+        if (size <= text.size - at && memcmp(text.data + at, marks[i], size) == 0) {
+            return size;
+        }
+    }
+    return 0;
+}
+
+/* For a numeral such as 1,234.5 or 1 234,5, whose marks leave no doubt. `digits` has room for the
+ * text, and gets those of the whole part. */
+static bool split_grouped(cairn_bytes text, uint8_t *digits, numeral *parts) {
+    size_t at = 0;
+    *parts = (numeral){.is_negative = take_any_of(text, &at, '-', '+') && text.data[0] == '-',
+                       .whole.data = digits};
+    cairn_bytes group = take_digits(text, &at);
+    cairn_bytes mark = cairn_bytes_at(text.data + at, group_mark_at(text, at));
+    if (!group.size || group.size > 3 || group.data[0] == '0' || !mark.size) {
+        return false;
+    }
+    for (;;) {
+        memcpy(digits + parts->whole.size, group.data, group.size);
+        parts->whole.size += group.size;
+        if (!cairn_bytes_equal(cairn_bytes_at(text.data + at, group_mark_at(text, at)), mark)) {
+            break;
+        }
+        at += mark.size;
+        group = take_digits(text, &at);
+        if (group.size != 3) {
+            return false;
+        }
+    }
+    if (take_any_of(text, &at, '.', ',')) {
+        parts->fraction = take_digits(text, &at);
+    }
+    return at == text.size;
+}
+
+static cairn_status read_grouped(cairn_bytes text, cairn_arena *scratch, cairn_loose *value,
+                                 cairn_error *error) {
+    numeral parts;
+    uint8_t *digits = cairn_arena_allocate(scratch, text.size, 1);
+    if (!digits) {
+        return CAIRN_FAIL_MEMORY(error);
+    }
+    return split_grouped(text, digits, &parts) ? read_numeral(&parts, scratch, value, error)
+                                               : CAIRN_OK;
+}
+
 static cairn_status read_number(const cairn_grid *grid, cairn_bytes text, cairn_kind kind,
                                 cairn_arena *scratch, cairn_loose *value, cairn_error *error) {
     numeral parts;
     bool is_wanted = cairn_kind_is_integer(kind) || cairn_kind_is_real(kind);
     if (!split_numeral(text, &parts)) {
-        return CAIRN_OK;
+        return is_wanted ? read_grouped(text, scratch, value, error) : CAIRN_OK;
     }
     /* Where any value will do, what JSON would not take for a number is a plain string. */
     bool is_localised = parts.mark == ',' && grid->separator != ',' && parts.fraction.size;
@@ -285,8 +339,8 @@ static bool is_plain(cairn_bytes text) {
 static bool survives_spreadsheet(const numeral *parts) {
     bool is_whole = cairn_bytes_equal(parts->fraction, cairn_text("0")) || !parts->mark;
     bool is_zero = is_whole && cairn_bytes_equal(parts->whole, cairn_text("0"));
-    size_t digits = parts->whole.size + (is_whole ? 0 : parts->fraction.size);
-    return digits <= SPREADSHEET_DIGITS && !parts->exponent.size &&
+    size_t width = parts->whole.size + (is_whole ? 0 : 1 + parts->fraction.size);
+    return width <= SPREADSHEET_WIDTH && !parts->exponent.size &&
            !(is_zero && parts->is_negative);
 }
 
