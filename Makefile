@@ -12,7 +12,7 @@ configure = cmake -S . -B $1 --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF $2 $(
 compile = cmake --build $1 --parallel $(JOBS)
 
 MAKEFLAGS += --no-print-directory
-.PHONY: all demo bench js npm test test-npm test-install lint install dist clean release configured-tests
+.PHONY: all demo bench js npm test test-npm test-install test-libreoffice lint install dist clean release configured-tests
 # The targets share build folders, and each is parallel within itself.
 .NOTPARALLEL:
 
@@ -53,6 +53,10 @@ test-npm: npm js/test/packed/node_modules/.package-lock.json
 	@scripts/require.sh test-npm
 	node js/test/stack.js --liftoff-only --no-liftoff
 	node js/test/packed/hosts.js build/cairn-ecs-$$(node -p 'require("./js/package.json").version').tgz
+
+test-libreoffice: release
+	@scripts/require.sh test-libreoffice
+	CAIRN=build/cairn PYTHONPATH=tests/cli python3 -B tests/aurora/libreoffice.py --verbose
 
 configured-tests:
 	@scripts/require.sh build bench test

@@ -134,23 +134,22 @@ static bool take_line(cairn_bytes *file, char line[SAMPLE_SIZE]) {
     return size != 0;
 }
 
-/* No script starts with the heading of a table, so that decides. Only keys may come before it. */
+/* No script starts with the heading of a table, so that decides if only keys come before it. */
 likeness recognise_toml_manifest(cairn_bytes file) {
     char line[SAMPLE_SIZE];
-    bool is_first = true;
-    while (take_line(&file, line)) {
+    bool is_toml = true;
+    for (size_t i = 0; (is_toml || i < MAX_TITLE_LINES) && take_line(&file, line); i++) {
         const char *rest = line + strspn(line, "abcdefghijklmnopqrstuvwxyz0123456789_-.\t");
         const char *name = line + strspn(line, "[");
-        if (line[0] == '[') {
-            return starts_with(name, "world") || starts_with(name, "metadata") ? LIKENESS_CERTAIN
-                                                                               : LIKENESS_POSSIBLE;
+        if (name != line && (starts_with(name, "world") || starts_with(name, "metadata"))) {
+            return is_toml ? LIKENESS_CERTAIN : LIKENESS_POSSIBLE;
         }
-        if (line[0] != '#' && *rest != '=') {
-            return is_first ? LIKENESS_NONE : LIKENESS_POSSIBLE;
+        if (name != line && is_toml) {
+            return LIKENESS_POSSIBLE;
         }
-        is_first = false;
+        is_toml &= line[0] == '#' || *rest == '=';
     }
-    return LIKENESS_POSSIBLE;
+    return is_toml ? LIKENESS_POSSIBLE : LIKENESS_NONE;
 }
 
 likeness recognise_json_manifest(cairn_bytes file) {
@@ -182,12 +181,13 @@ static bool has_field(const char *line, const char *name) {
     return false;
 }
 
-/* A header has `id` or `path`, and may lie below a title. A brace before it suggests a script. */
+/* A header has `id` or `path`, and may lie below a title. Brackets before it suggest other formats.
+ */
 likeness recognise_sheet(cairn_bytes file) {
     char line[SAMPLE_SIZE];
     bool has_brace = false;
     for (size_t i = 0; i < MAX_TITLE_LINES && take_line(&file, line); i++) {
-        has_brace |= strchr(line, '{') != NULL;
+        has_brace |= strchr(line, '{') || line[0] == '[';
         if ((has_field(line, "id") || has_field(line, "path")) && strpbrk(line, ",;|\t")) {
             return has_brace ? LIKENESS_POSSIBLE : LIKENESS_LIKELY;
         }

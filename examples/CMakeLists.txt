@@ -32,6 +32,10 @@ add_executable(example_quick_save quick_save.c)
 target_link_libraries(example_quick_save PRIVATE cairn::archive_shared)
 add_test(NAME examples/quick_save COMMAND example_quick_save)
 
+add_executable(example_tables tables.c)
+target_link_libraries(example_tables PRIVATE cairn::formats_shared)
+add_test(NAME examples/tables COMMAND example_tables)
+
 add_executable(example_bytes bytes.c)
 target_link_libraries(example_bytes PRIVATE cairn::world_shared)
 add_test(NAME examples/bytes

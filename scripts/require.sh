@@ -3,6 +3,7 @@
 # those that are missing; elsewhere it names them and fails.
 #
 # Usage: require.sh [build] [bench] [js] [test] [test-npm] [lint] [dist] [test-install]
+#                   [test-libreoffice]
 set -eu
 
 missing=
@@ -64,6 +65,10 @@ for task in "$@"; do
         ;;
     test-npm)
         program "${CHROMIUM:-chromium}" chromium
+        ;;
+    test-libreoffice)
+        program python3 python3
+        program "${SOFFICE:-localc}" libreoffice-calc
         ;;
     lint)
         program clang-format clang-format

@@ -2,6 +2,12 @@ cairn_add_test(aurora
   SOURCES failures.c fixture.c round_trips.c
   LIBRARIES cairn_formats_static cairn_test_values)
 
+if(TARGET cairn_flecs)
+  cairn_add_test(adapter LIBRARIES cairn_formats_static cairn_test_flecs)
+else()
+  cairn_skip_test(aurora/adapter "Flecs is not installed")
+endif()
+
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 foreach(name bevy manifests segments sheets scenes manual)
   add_test(NAME aurora/${name}

@@ -156,6 +156,23 @@ class Editing(SheetTest):
                 self.assertIn(cause, refusal)
         self.assertEqual(self.root("scene.car"), self.scene)
 
+    def test_a_mark_before_three_digits_follows_the_rest_of_the_file(self):
+        for separator, x, y, expected in [
+            (";", "1,234", "2", 1.234),
+            (";", "1.234", "2.5", 1.234),
+            (",", "1.234", "2", 1.234),
+            ("\t", "1,234", "2,5", 1.234),
+            (";", "1.234", "2", None),
+            (";", "1.234", "2,5", None),
+            ("\t", "1,234", "2", None),
+        ]:
+            rows = [["path", "Unit.speed", "Spot.y"], ["camp.orc", x, y]]
+            words = ("scene.car", self.write("edit.csv", csv_of(rows, delimiter=separator)))
+            if expected:
+                self.assertEqual(self.edits(*words)["camp.orc Unit.speed"], expected)
+            else:
+                self.assertIn("is ambiguous", self.refusal("diff", *words))
+
     def test_a_sheet_needs_its_world(self):
         self.assertIn("needs the world that it was exported from", self.refusal("show", "sheet.csv"))
 

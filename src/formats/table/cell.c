@@ -106,7 +106,8 @@ static bool is_ambiguous(const cairn_grid *grid, const numeral *parts) {
         return false;
     }
     if (parts->mark == '.') {
-        return grid->has_decimal_comma && (grid->separator != ',' || !grid->has_decimal_point);
+        return grid->has_decimal_point ? grid->has_decimal_comma && grid->separator != ','
+                                       : grid->has_decimal_comma || grid->separator == ';';
     }
     return grid->has_decimal_point || !(grid->has_decimal_comma || grid->separator == ';');
 }
@@ -340,8 +341,7 @@ static bool survives_spreadsheet(const numeral *parts) {
     bool is_whole = cairn_bytes_equal(parts->fraction, cairn_text("0")) || !parts->mark;
     bool is_zero = is_whole && cairn_bytes_equal(parts->whole, cairn_text("0"));
     size_t width = parts->whole.size + (is_whole ? 0 : 1 + parts->fraction.size);
-    return width <= SPREADSHEET_WIDTH && !parts->exponent.size &&
-           !(is_zero && parts->is_negative);
+    return width <= SPREADSHEET_WIDTH && !parts->exponent.size && !(is_zero && parts->is_negative);
 }
 
 void cairn_cell_spell(cairn_cell_style style, const cairn_layout *layout, cairn_bytes json,
