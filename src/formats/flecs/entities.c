@@ -48,8 +48,9 @@ static cairn_status is_definition(cairn_dump *self, const cairn_dump_node *node,
         has_state |= !part->first->is_built_in || part->first->word == CAIRN_DUMP_IS_A;
         given += cairn_dump_is_kept(part);
     }
-    *is = given <= held && (!has_state || node->type || cairn_dump_has(node, CAIRN_DUMP_PREFAB) ||
-                            (node->parent && node->parent->type));
+    bool defines = node->type || cairn_dump_has(node, CAIRN_DUMP_PREFAB) ||
+                   (node->parent && node->parent->type);
+    *is = !has_state || (defines && given <= held);
     return CAIRN_OK;
 }
 
