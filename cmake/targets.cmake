@@ -20,6 +20,10 @@ function(cairn_configure_target target)
                 $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes>
                 $<$<COMPILE_LANGUAGE:C>:-Wmissing-prototypes> $<$<BOOL:${CAIRN_WERROR}>:-Werror>)
   endif()
+  # So do the wide registers of the x87, which compilers for 32-bit x86 use unless told otherwise.
+  if(NOT MSVC AND CMAKE_SIZEOF_VOID_P EQUAL 4 AND CMAKE_SYSTEM_PROCESSOR MATCHES "86|AMD64|amd64")
+    list(APPEND options -msse2 -mfpmath=sse)
+  endif()
   # Lets the library inline its own public functions, as Clang does unasked.
   list(APPEND options $<$<C_COMPILER_ID:GNU>:-fno-semantic-interposition>)
   target_compile_options(${target} BEFORE PRIVATE ${options})

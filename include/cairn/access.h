@@ -43,8 +43,8 @@ typedef struct cairn_grant {
     const char *role;
 } cairn_grant;
 
-/* Commits a grant on the heads, making the holder if it is new. Of `desc`, it uses the message and
- * the time. The id is all zero if the holder had the grant. */
+/* Commits a grant, making the holder if it is new. The live world and `desc` are treated as by
+ * cairn_history_revert. The id is all zero if the holder had the grant. */
 CAIRN_API cairn_status cairn_history_grant(cairn_history *history, const cairn_grant *grant,
                                            const cairn_commit_desc *desc, cairn_cid *id,
                                            cairn_error *error);

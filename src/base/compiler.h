@@ -13,7 +13,12 @@
 #endif
 #define CAIRN_NOINLINE __attribute__((noinline))
 #define CAIRN_COLD __attribute__((cold))
+#if defined(__MINGW32__) &&                                                                        \
+    !defined(__clang__) /* There `printf` is Microsoft's, which lacks %zu. */
+#define CAIRN_PRINTF(format_at, rest_at) __attribute__((format(gnu_printf, format_at, rest_at)))
+#else
 #define CAIRN_PRINTF(format_at, rest_at) __attribute__((format(printf, format_at, rest_at)))
+#endif
 #else
 #define CAIRN_LIKELY(condition) (condition)
 #define CAIRN_UNLIKELY(condition) (condition)

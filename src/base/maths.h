@@ -7,7 +7,12 @@
 #ifndef CAIRN_BASE_MATHS_H
 #define CAIRN_BASE_MATHS_H
 
+#include <float.h>
 #include <stdint.h>
+
+#if FLT_EVAL_METHOD == 2
+#error "The x87 rounds twice, and would give other roots. Compile with -msse2 -mfpmath=sse."
+#endif
 
 double cairn_abs(double x);
 double cairn_floor(double x);

@@ -17,6 +17,7 @@ target_sources(cairn_objects PRIVATE
   graph/commit.c
   graph/descent.c
   graph/export.c
+  graph/grants.c
   graph/guard.c
   graph/heads.c
   graph/history.c

@@ -42,7 +42,7 @@ TARGETS = {
 
 def build(name, folder, jobs):
     options, flags, runner, _ = TARGETS[name]
-    quiet = ["--log-level=WARNING", "-DCMAKE_RULE_MESSAGES=OFF", "-DCMAKE_TARGET_MESSAGES=OFF"]
+    quiet = ["--log-level=WARNING", "--no-warn-unused-cli", "-DCMAKE_RULE_MESSAGES=OFF", "-DCMAKE_TARGET_MESSAGES=OFF"]
     configure = ["cmake", "-S", HERE, "-B", folder, "-DCAIRN_WERROR=ON", f"-DCMAKE_C_FLAGS={flags}"]
     subprocess.run(configure + quiet + options, check=True)
     subprocess.run(["cmake", "--build", folder, "--parallel", jobs], check=True)

@@ -6,6 +6,8 @@
 #include "cairn/validation.h"
 #include "history/state/revision.h"
 
+#define CAIRN_EVERYONE "everyone"
+
 /* A change, and the state at its parents. */
 typedef struct cairn_act {
     const cairn_actor *founder;

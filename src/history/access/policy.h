@@ -6,7 +6,6 @@
 #include "schema/scalar.h"
 
 #define CAIRN_ACCESS_ROOT "access"
-#define CAIRN_EVERYONE "everyone"
 #define CAIRN_SHORT_KEY_SIZE 12 /* The digits by which a message names an actor. */
 
 /* The rank of an actor that states none: junior to all that do. */
