@@ -1,0 +1,206 @@
+/* Random graphs of random edits, whose roots must not depend on how they are arrived at. */
+#include "history/peer.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "history/graph/history.h"
+
+enum {
+    PEERS = 3,
+    SEEDS = 40,
+    STEPS = 45,
+    MOST_ENTITIES = 256
+};
+
+static const char start[] =
+    "struct P(x: f32, y: f32)\nstruct Link(to: entity, n: i32)\n"
+    "struct C(n: u8, m: {i32, range: {0, 9}})\nC { (Merge, Counter) }\n"
+    "struct W(n: i32)\nW { (Merge, LastWriter) }\n"
+    "vector Ints(type: i32)\nstruct S(of: Ints)\nS { of { (Merge, AddWins) } }\n"
+    "struct T(s: string)\nT { s { (Merge, Text) } }\nmap M(key_type: i32, type: i32)\n"
+    "X {}\nLikes {}\nAt { Exclusive }\n"
+    "w { l { OrderedChildren\n a { P: {0, 0}\n T: {\"ab\"} }\n b { C: {1, 1} }\n c {} }\n"
+    " d { S: {[1]}\n M: [1: 1]\n e { Link: {w.l.a, 0}\n (Likes, w.l.b) } } }";
+
+static size_t list_below(cairn_world *world, cairn_entity *entities) {
+    size_t count = 1;
+    entities[0] = cairn_lookup(world, "w");
+    for (size_t i = 0; i < count; i++) {
+        count += cairn_entity_children(world, entities[i], entities + count, MOST_ENTITIES - count);
+        assert_true(count <= MOST_ENTITIES);
+    }
+    return count;
+}
+
+static void retype(cairn_world *world, cairn_entity entity, uint64_t *random) {
+    cairn_entity type = cairn_lookup(world, "T");
+    const char *const *held = cairn_get(world, entity, type);
+    const char *old = held && *held ? *held : "";
+    size_t at = random_below(random, strlen(old) + 1);
+    char text[512];
+    snprintf(text, sizeof text, "%.*s%c%s", (int)at, old, 'a' + (int)random_below(random, 26),
+             old + at + (old[at] && random_below(random, 2)));
+    const char *value = text;
+    assert_done(world, cairn_set(world, entity, type, (const void *)&value, sizeof value));
+}
+
+static void set_value(cairn_world *world, cairn_entity entity, uint64_t *random) {
+    int a = (int)random_below(random, 3);
+    int b = (int)random_below(random, 10);
+    char values[5][64];
+    snprintf(values[0], sizeof values[0], "P: {%d, %d.5}", a, b / 8);
+    snprintf(values[1], sizeof values[1], "C: {%d, %d}", a * 120, b);
+    snprintf(values[2], sizeof values[2], "W: {%d}", b);
+    snprintf(values[3], sizeof values[3], "S: {[%d, %d]}", a, b / 4 + 3);
+    snprintf(values[4], sizeof values[4], "M: [%d: %d]", a, b);
+    cairn_buffer path = {0};
+    must(cairn_path_write(cairn_world_host(world), entity, &path, &failure));
+    char script[1024];
+    snprintf(script, sizeof script, "%.*s { %s }", (int)path.size, (const char *)path.data,
+             values[random_below(random, 5)]);
+    cairn_buffer_free(&path);
+    edit(world, script);
+}
+
+/* An edit that the world refuses, as it does a cycle or a name that is taken, is none. */
+static void edit_at_random(cairn_world *world, uint64_t *random) {
+    static const char *const names[] = {"a", "b", "c", "d", "e", "f"};
+    static const char *const parts[] = {"P", "C", "S", "T", "M", "X", "Link"};
+    cairn_entity entities[MOST_ENTITIES];
+    size_t count = list_below(world, entities);
+    cairn_entity other = entities[random_below(random, count)];
+    cairn_entity entity = entities[random_below(random, count)];
+    const char *name = names[random_below(random, 6)];
+    cairn_entity relationship = cairn_lookup(world, random_below(random, 2) ? "At" : "Likes");
+    struct {
+        cairn_entity to;
+        int32_t n;
+    } link = {other, (int32_t)random_below(random, 2)};
+    switch (random_below(random, entity == entities[0] ? 1 : 18)) {
+    case 0:
+    case 1:
+        (void)cairn_entity_new(world, &CAIRN_DESC(cairn_entity_desc, .name = name, .parent = other),
+                               &entity);
+        break;
+    case 2:
+        (void)cairn_entity_delete(world, entity);
+        break;
+    case 3:
+        (void)cairn_entity_rename(world, entity, name);
+        break;
+    case 4:
+        (void)cairn_entity_reparent(world, entity, other);
+        break;
+    case 5:
+        (void)cairn_entity_reorder(world, entity, other);
+        break;
+    case 6:
+        (void)cairn_add_pair(world, entity, relationship, other);
+        break;
+    case 7:
+        (void)cairn_remove_pair(world, entity, relationship, other);
+        break;
+    case 8:
+        (void)cairn_add(world, entity, cairn_lookup(world, "X"));
+        break;
+    case 9:
+        (void)cairn_remove(world, entity, cairn_lookup(world, parts[random_below(random, 7)]));
+        break;
+    case 10:
+        (void)cairn_set(world, entity, cairn_lookup(world, "Link"), &link, sizeof link);
+        break;
+    case 11:
+    case 12:
+    case 13:
+        retype(world, entity, random);
+        break;
+    default:
+        set_value(world, entity, random);
+    }
+}
+
+/* Returns how many versions there were to start from. */
+static size_t fold_from_each_critical_version(peer self) {
+    cairn_history *history = self.history;
+    cairn_cid expected = head_root(self);
+    for (size_t skipped = 0;; skipped++) {
+        cairn_vertices starts = {0};
+        (void)cairn_history_begin(history, &failure);
+        cairn_vertices region =
+            cairn_graph_region(history, cairn_history_heads(history), skipped, &starts);
+        bool is_earliest = starts.count < skipped;
+        cairn_state state = cairn_history_fold(history, &region, &starts);
+        CAIRN_HISTORY_FREE(history, &starts);
+        CAIRN_HISTORY_FREE(history, &region);
+        must(cairn_history_end(history));
+        cairn_cid found = cairn_cid_from_digest(&state.root);
+        assert_same_content(cairn_history_blocks(history), &found, &expected);
+        assert_same_root(&found, &expected);
+        if (is_earliest) {
+            return skipped;
+        }
+    }
+}
+
+static void meet(const peer *peers) {
+    for (size_t i = 1; i < PEERS; i++) {
+        pull(peers[0], peers[i]);
+    }
+    for (size_t i = 1; i < PEERS; i++) {
+        (void)converge(peers[0], peers[i]);
+    }
+}
+
+static size_t play(uint64_t random, shelf *kept) {
+    cairn_history_desc desc = shelf_desc(kept);
+    peer peers[PEERS] = {peer_new(1, &desc)};
+    (void)commit(peers[0], start);
+    for (size_t i = 1; i < PEERS; i++) {
+        peers[i] = peer_clone(peers[0], (uint8_t)(i + 1));
+    }
+    for (size_t step = 1; step <= STEPS; step++) {
+        peer author = peers[random_below(&random, PEERS)];
+        for (size_t left = 1 + random_below(&random, 3); left; left--) {
+            edit_at_random(author.world, &random);
+        }
+        (void)commit_at(author, "", step + random_below(&random, 4));
+        size_t luck = random_below(&random, 8);
+        if (luck < PEERS) {
+            pull(author, peers[luck]);
+        } else if (luck == PEERS) {
+            meet(peers);
+        }
+    }
+    meet(peers);
+    size_t starts = fold_from_each_critical_version(peers[1]);
+
+    /* A history that is opened anew has no state but the first. */
+    desc = shelf_desc(kept);
+    peer reopened = peer_new(9, &desc);
+    cairn_cid roots[] = {head_root(reopened), head_root(peers[0])};
+    assert_same_root(&roots[0], &roots[1]);
+    peer_free(reopened);
+    for (size_t i = 0; i < PEERS; i++) {
+        peer_free(peers[i]);
+    }
+    shelf_empty(kept);
+    return starts;
+}
+
+static void any_earlier_critical_version_gives_the_same_root(void **state) {
+    (void)state;
+    static shelf kept;
+    size_t starts = 0;
+    for (uint64_t seed = 1; seed <= SEEDS; seed++) {
+        starts += play(seed, &kept);
+    }
+    assert_true(starts > 4 * (size_t)SEEDS);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(any_earlier_critical_version_gives_the_same_root)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
