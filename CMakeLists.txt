@@ -101,6 +101,7 @@ if(CAIRN_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
   add_subdirectory(examples)
+  add_subdirectory(proofs)
 endif()
 
 cairn_configure_targets_in(${PROJECT_SOURCE_DIR})

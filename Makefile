@@ -12,7 +12,7 @@ configure = cmake -S . -B $1 --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF $2 $(
 compile = cmake --build $1 --parallel $(JOBS)
 
 MAKEFLAGS += --no-print-directory
-.PHONY: all demo bench js npm test test-npm test-install test-libreoffice lint install dist clean release configured-tests
+.PHONY: all demo bench js npm test test-npm test-install test-libreoffice proofs lint install dist clean release configured-tests
 # The targets share build folders, and each is parallel within itself.
 .NOTPARALLEL:
 
@@ -65,6 +65,10 @@ configured-tests:
 test: configured-tests $(INTEROP) js
 	$(call compile,$(TEST_DIR))
 	ctest --test-dir $(TEST_DIR) --parallel $(JOBS) --output-on-failure --no-tests=error
+
+proofs: configured-tests
+	$(call compile,$(TEST_DIR)) --target cairn_cli proofs_replicas
+	proofs/check.sh "$(abspath $(TEST_DIR))/cairn" "$(abspath $(TEST_DIR))/proofs/proofs_replicas" $(SEED)
 
 lint: configured-tests $(INTEROP) js
 	@scripts/require.sh lint

@@ -96,7 +96,9 @@ static void commit(session *self, cairn_history *history, long time) {
         CAIRN_DESC(cairn_commit_desc, .time = (uint64_t)time, .allow_empty = true);
     cairn_buffer *bytes = &self->changes[below((long)self->change_count++, MAX_CHANGES)];
     must(cairn_history_commit(history, &desc, &id, &self->error), &self->error);
-    must(cairn_history_export(history, &since, bytes, &self->error), &self->error);
+    must(cairn_history_export(history, &CAIRN_DESC(cairn_export_desc, .since = since), bytes, NULL,
+                              &self->error),
+         &self->error);
     must(cairn_history_log(history, &(cairn_heads){&id, 1}, print_change, NULL, &self->error),
          &self->error);
 }
