@@ -250,7 +250,7 @@ cairn_status cairn_http_write(cairn_http_client *client, cairn_bytes bytes, cair
         size_t sent = 0;
         CURLcode code = curl_easy_send(client->curl, bytes.data, bytes.size, &sent);
         if (code == CURLE_AGAIN) {
-            cairn_watch watch = {.socket = client->bare, .wants_room = true};
+            cairn_socket_watch watch = {.socket = client->bare, .wants_room = true};
             cairn_sockets_wait(&watch, 1, (int)cairn_smaller(client->desc.timeout, INT_MAX));
             code = watch.is_ready ? CURLE_OK : CURLE_OPERATION_TIMEDOUT;
         }
@@ -273,7 +273,7 @@ cairn_status cairn_http_read(cairn_http_client *client, int64_t wait, cairn_buff
     size_t size = 0;
     CURLcode code = curl_easy_recv(client->curl, room, READ_SIZE, &size);
     if (code == CURLE_AGAIN && wait > 0) {
-        cairn_watch watch = {.socket = client->bare, .wants_input = true};
+        cairn_socket_watch watch = {.socket = client->bare, .wants_input = true};
         cairn_sockets_wait(&watch, 1, wait < INT_MAX ? (int)wait : INT_MAX);
         code = curl_easy_recv(client->curl, room, READ_SIZE, &size);
     }

@@ -172,15 +172,14 @@ void cairn_http_reply(cairn_http_request *request, int status, const char *heade
     write_joined(current->connection, parts, sizeof parts / sizeof *parts);
 }
 
-bool cairn_http_accept_websocket(cairn_http_request *request,
-                                 const uint8_t ticket[CAIRN_WEBSOCKET_TICKET_SIZE]) {
+bool cairn_http_accept_websocket(cairn_http_request *request, cairn_bytes ticket) {
     exchange *current = exchange_of(request);
     const char *upgrade = cairn_http_header(request, "Upgrade");
     if (!upgrade || mg_strcasecmp(upgrade, "websocket") != 0 ||
         strcmp(request->method, "GET") != 0) {
         return false;
     }
-    memcpy(current->ticket, ticket, sizeof current->ticket);
+    memcpy(current->ticket, ticket.data, cairn_smaller(ticket.size, sizeof current->ticket));
     current->status = 101;
     tell_gate(current, CAIRN_PASSAGE_WAITING);
     return true;

@@ -9,7 +9,7 @@ enum {
     CAIRN_HTTP_DEFAULT_CONNECTIONS = 256,
     CAIRN_HTTP_DEFAULT_TIMEOUT = 15000,
     CAIRN_WEBSOCKET_MAX_MESSAGE = 64 << 10, /* Bytes, from a client. */
-    CAIRN_WEBSOCKET_TICKET_SIZE = 32
+    CAIRN_WEBSOCKET_TICKET_SIZE = 256
 };
 
 typedef struct cairn_http_server cairn_http_server;
@@ -45,7 +45,7 @@ typedef struct cairn_http_server_desc {
 
     /* For one WebSocket these come one at a time. `on_open` returns the state for the other two, or
      * NULL to close it with no more calls. `on_message` returns false to close it. */
-    void *(*on_open)(void *context, cairn_websocket *socket, const uint8_t *ticket);
+    void *(*on_open)(void *context, cairn_websocket *socket, const void *ticket);
     bool (*on_message)(void *context, void *state, cairn_bytes message);
     void (*on_close)(void *context, void *state);
     void *context;
@@ -84,8 +84,7 @@ void cairn_http_reply(cairn_http_request *request, int status, const char *heade
                       cairn_bytes body);
 
 /* The ticket is copied, and given to `on_open`. False if the client did not ask for a WebSocket. */
-bool cairn_http_accept_websocket(cairn_http_request *request,
-                                 const uint8_t ticket[CAIRN_WEBSOCKET_TICKET_SIZE]);
+bool cairn_http_accept_websocket(cairn_http_request *request, cairn_bytes ticket);
 
 /* From any thread, until `on_close` returns. Neither waits for the client. */
 void cairn_websocket_send(cairn_websocket *socket, cairn_bytes message);

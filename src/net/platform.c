@@ -283,10 +283,10 @@ void cairn_socket_close(cairn_socket socket) {
     }
 }
 
-void cairn_sockets_wait(cairn_watch *watches, size_t count, int milliseconds) {
+void cairn_sockets_wait(cairn_socket_watch *watches, size_t count, int milliseconds) {
     struct pollfd polled[CAIRN_MAX_WATCHES];
     unsigned used = 0;
-    for (cairn_watch *watch = watches; watch < watches + count; watch++) {
+    for (cairn_socket_watch *watch = watches; watch < watches + count; watch++) {
         int events = (watch->wants_input ? POLLIN : 0) | (watch->wants_room ? POLLOUT : 0);
         watch->is_ready = events && watch->socket != CAIRN_NO_SOCKET;
         if (watch->is_ready) {
@@ -295,7 +295,7 @@ void cairn_sockets_wait(cairn_watch *watches, size_t count, int milliseconds) {
     }
     bool is_any_ready = poll(polled, used, milliseconds) > 0;
     const struct pollfd *next = polled;
-    for (cairn_watch *watch = watches; watch < watches + count; watch++) {
+    for (cairn_socket_watch *watch = watches; watch < watches + count; watch++) {
         watch->is_ready = watch->is_ready && is_any_ready && next++->revents;
     }
 }

@@ -60,13 +60,13 @@ enum {
     CAIRN_MAX_WATCHES = 2048
 };
 
-typedef struct cairn_watch {
+typedef struct cairn_socket_watch {
     cairn_socket socket; /* Passed over if there is none, or nothing is wanted. */
     bool wants_input;
     bool wants_room;
     bool is_ready;
-} cairn_watch;
+} cairn_socket_watch;
 
-void cairn_sockets_wait(cairn_watch *watches, size_t count, int milliseconds);
+void cairn_sockets_wait(cairn_socket_watch *watches, size_t count, int milliseconds);
 
 #endif
