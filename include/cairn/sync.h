@@ -137,7 +137,7 @@ typedef struct cairn_server_desc {
     uint32_t max_connections;
     uint32_t timeout_ms;
     uint32_t max_requests_per_second; /* For each actor, and for strangers at each address. */
-    uint64_t max_change_size;
+    uint32_t max_change_size;
 
     /* Gets a line for each request, refused change and dropped client, on many threads. */
     void (*log)(void *context, const char *line);

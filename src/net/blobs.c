@@ -2,7 +2,6 @@
 #include "net/blobs.h"
 
 #include "ipld/cbor.h"
-#include "ipld/cid.h"
 #include "ipld/store.h"
 #include "net/ids.h"
 #include "net/remote.h"
@@ -25,20 +24,8 @@ cairn_status cairn_blobs_get(cairn_repo *repo, const cairn_cid *cid, cairn_bytes
     return explain(repo, blobs->get(blobs->context, cid, bytes), error);
 }
 
-static cairn_status check_block(const cairn_block *block, cairn_error *error) {
-    cairn_cid actual = cairn_cid_of(block->cid.codec, block->bytes);
-    if (!cairn_cid_equal(&actual, &block->cid)) {
-        cairn_error_set_damaged(error, &block->cid);
-        return CAIRN_ERROR_DAMAGED;
-    }
-    return CAIRN_OK;
-}
-
 cairn_status cairn_blobs_put(cairn_repo *repo, const cairn_block *blocks, size_t count,
                              cairn_error *error) {
-    for (size_t i = 0; i < count; i++) {
-        CAIRN_TRY(check_block(&blocks[i], error));
-    }
     const cairn_store *blobs = cairn_repo_blobs(repo);
     return count ? explain(repo, blobs->put(blobs->context, blocks, count), error) : CAIRN_OK;
 }

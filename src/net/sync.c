@@ -176,7 +176,11 @@ static cairn_status fetch_one(syncing *sync, bool is_sequel, cairn_error *error)
 
 static cairn_status check_arrival(syncing *sync, cairn_error *error) {
     cairn_heads heads = cairn_ids_of(&sync->fetched.heads);
-    cairn_cid base = cairn_repo_describe(sync->repo)->base;
+    cairn_cid base = cairn_history_base(sync->history);
+    if (!base.codec && sync->fetched.first.codec && !heads.count) {
+        return CAIRN_FAIL(error, CAIRN_ERROR_NOT_FOUND, "it has no branch '%s'",
+                          sync->session.branch);
+    }
     /* Heads from before this history was cut are not kept here, and are not missed. */
     bool is_cut = !cairn_cid_equal(&base, &sync->session.first) && sync->session.first.codec;
     for (size_t i = 0; i < heads.count && !sync->report.changes_refused && !is_cut; i++) {

@@ -139,7 +139,7 @@ cairn_status cairn_server_standing(cairn_server *server, const cairn_actor *acto
 
 static cairn_status check_standing(admission *entry) {
     static const char *const limits[] = {
-        "may read nothing here; an admin can grant it that",
+        "has no grant here: ask an admin, or if the repository is empty use the server's own key",
         "may read only part of this world, so it can have snapshots but not the history",
         "may read this world but not write to it"};
     cairn_visit *visit = &entry->visit;

@@ -77,12 +77,11 @@ static cairn_status replace(const cairn_server *server, cairn_cid_set *set, cair
     return cairn_ids_add(&server->desc.allocator, set, ids, error);
 }
 
-/* Gives no history for a branch that is yet to be made. */
-static cairn_status history_of(cairn_server *server, const char *branch, cairn_history **history,
-                               cairn_error *error) {
-    cairn_repo *repo;
-    cairn_status status = cairn_file_remote_branch(server->file, branch, &repo, error);
-    *history = status == CAIRN_OK ? cairn_repo_history(repo) : NULL;
+/* Gives NULL for a branch that is yet to be made. */
+static cairn_status repo_of(cairn_server *server, const char *branch, cairn_repo **repo,
+                            cairn_error *error) {
+    cairn_status status = cairn_file_remote_branch(server->file, branch, repo, error);
+    *repo = status == CAIRN_OK ? *repo : NULL;
     return status == CAIRN_ERROR_NOT_FOUND ? CAIRN_OK : status;
 }
 
@@ -92,15 +91,7 @@ static cairn_status catch_up(const cairn_server *server, cairn_feed *feed,
     return replace(server, &feed->tentative, cairn_history_tentative(history), error);
 }
 
-static cairn_status dismiss_revoked(cairn_server *server, cairn_error *error) {
-    cairn_history *history;
-    CAIRN_TRY(history_of(server, NULL, &history, error));
-    if (cairn_ids_are(&server->judged, cairn_history_heads(history))) {
-        return CAIRN_OK;
-    }
-    cairn_ids_clear(&server->judged);
-    CAIRN_TRY(cairn_ids_add(&server->desc.allocator, &server->judged, cairn_history_heads(history),
-                            error));
+static void dismiss_revoked(cairn_server *server) {
     for (size_t i = 0; i < server->subscribers.count; i++) {
         cairn_subscriber *each = server->subscribers.items[i];
         cairn_standing standing;
@@ -114,7 +105,20 @@ static cairn_status dismiss_revoked(cairn_server *server, cairn_error *error) {
             cairn_websocket_close(each->socket);
         }
     }
-    return CAIRN_OK;
+}
+
+/* Judging takes in what other processes have committed, which may call for judging again. */
+static cairn_status judge_listeners(cairn_server *server, cairn_error *error) {
+    for (;;) {
+        cairn_repo *repo;
+        CAIRN_TRY(cairn_file_remote_branch(server->file, NULL, &repo, error));
+        cairn_heads heads = cairn_history_heads(cairn_repo_history(repo));
+        if (cairn_ids_are(&server->judged, heads)) {
+            return CAIRN_OK;
+        }
+        CAIRN_TRY(replace(server, &server->judged, heads, error));
+        dismiss_revoked(server);
+    }
 }
 
 static void push_changes(cairn_server *server, const cairn_feed *feed, cairn_history *history) {
@@ -146,9 +150,10 @@ static void push_changes(cairn_server *server, const cairn_feed *feed, cairn_his
 cairn_status cairn_feeds_announce(cairn_server *server, cairn_error *error) {
     for (size_t i = 0; i < server->feeds.count; i++) {
         cairn_feed *feed = server->feeds.items[i];
-        cairn_history *history;
-        CAIRN_TRY(history_of(server, feed->branch, &history, error));
-        CAIRN_TRY(dismiss_revoked(server, error));
+        cairn_repo *repo;
+        CAIRN_TRY(repo_of(server, feed->branch, &repo, error));
+        CAIRN_TRY(judge_listeners(server, error));
+        cairn_history *history = repo ? cairn_repo_history(repo) : NULL;
         if (history && (!cairn_ids_are(&feed->heads, cairn_history_heads(history)) ||
                         !cairn_ids_are(&feed->tentative, cairn_history_tentative(history)))) {
             push_changes(server, feed, history);
@@ -190,9 +195,9 @@ static cairn_status find_feed(cairn_server *server, const cairn_subscription *wi
     server->feeds.items[server->feeds.count++] = *feed;
     (*feed)->subscriber_count = 1;
     memcpy((*feed)->branch, wish->branch, sizeof wish->branch);
-    cairn_history *history;
-    CAIRN_TRY(history_of(server, wish->branch, &history, error));
-    return history ? catch_up(server, *feed, history, error) : CAIRN_OK;
+    cairn_repo *repo;
+    CAIRN_TRY(repo_of(server, wish->branch, &repo, error));
+    return repo ? catch_up(server, *feed, cairn_repo_history(repo), error) : CAIRN_OK;
 }
 
 static cairn_status enrol(cairn_server *server, const cairn_subscription *wish,

@@ -98,7 +98,7 @@ static cairn_status start(cairn_server *server, const char *path, cairn_error *e
         path,
         &CAIRN_DESC(cairn_remote_desc, .allocator = desc->allocator, .repo = &server->repo_desc),
         &server->file, error));
-    cairn_file_remote_limit(server->file, (size_t)desc->max_change_size);
+    cairn_file_remote_limit(server->file, desc->max_change_size);
     CAIRN_TRY(cairn_challenger_start(&server->challenger, error));
     CAIRN_TRY(cairn_random_bytes(&server->fairness.seed, sizeof server->fairness.seed, error));
     server->lock = cairn_lock_new(&desc->allocator);

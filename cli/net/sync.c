@@ -1,0 +1,261 @@
+/* cairn clone and cairn sync: exchanging changes with a remote. */
+#include "command.h"
+#include "console.h"
+#include "net/progress.h"
+#include "platform.h"
+#include "repo/repository.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum {
+    FOLLOW_INTERVAL = 100, /* Milliseconds between looks for what has been committed here. */
+    RETRY_INTERVALS = 10,
+    MAX_REFUSALS_SHOWN = 20
+};
+
+typedef struct job {
+    const arguments *given;
+    repository self;
+    connection link;
+    progress shown;
+    cairn_sync_report report;
+    size_t refusals;
+    cairn_error first_refusal;
+} job;
+
+static bool show_progress(void *context, const cairn_sync_report *so_far) {
+    progress_draw(&((job *)context)->shown, so_far);
+    return true;
+}
+
+static void tell_refusal(void *context, const cairn_cid *change, bool by_remote,
+                         const cairn_error *reason) {
+    job *work = context;
+    (void)change;
+    if (!work->refusals) {
+        work->first_refusal = *reason;
+    }
+    if (work->refusals++ < MAX_REFUSALS_SHOWN) {
+        text line = {0};
+        report_add_error(&line, reason, NULL);
+        progress_erase(&work->shown);
+        report("%s %s", by_remote ? "the remote refused" : "refused", text_string(&line));
+        text_free(&line);
+    }
+}
+
+static cairn_status exchange(job *work, bool only_receives, bool only_sends) {
+    work->refusals = 0;
+    cairn_sync_desc desc = CAIRN_DESC(
+        cairn_sync_desc, .only_receives = only_receives, .only_sends = only_sends,
+        .is_shallow = arguments_have(work->given, OPTION_SHALLOW),
+        .fetches_blobs = arguments_have(work->given, OPTION_BLOBS) && !only_sends,
+        .on_progress = show_progress, .on_refused = tell_refusal, .context = work);
+    cairn_status status =
+        cairn_sync(work->self.repo, work->link.remote, &desc, &work->report, &work->self.error);
+    progress_erase(&work->shown);
+    return status;
+}
+
+/* Whether a sync failed only in that changes were refused. */
+static bool ran_to_its_end(const job *work, cairn_status status) {
+    return status == CAIRN_OK || (work->refusals && status == work->first_refusal.status);
+}
+
+static outcome tell_result(job *work, cairn_status status) {
+    if (status == CAIRN_OK) {
+        progress_sum_up(&work->shown, &work->report);
+        return repository_tell_heads(&work->self, true);
+    }
+    if (ran_to_its_end(work, status)) {
+        report("%zu change%s refused; %zu received and %zu sent", work->refusals,
+               work->refusals == 1 ? " was" : "s were", work->report.changes_received,
+               work->report.changes_sent);
+    } else {
+        report_error(&work->self.error, NULL);
+    }
+    return OUTCOME_ERROR;
+}
+
+/* ---- Following a server ---- */
+
+static void tell_refusal_here(void *context, const cairn_cid *change, const cairn_error *reason) {
+    tell_refusal(context, change, false, reason);
+}
+
+static bool follow(job *work, cairn_listener *listener) {
+    bool sends = !arguments_have(work->given, OPTION_PULL);
+    bool has_news = false;
+    bool is_cut_off = false;
+    unsigned pause = 0;
+    platform_catch_stop();
+    while (!platform_should_stop()) {
+        bool has_come = false;
+        bool has_grown = false;
+        cairn_error failure;
+        work->refusals = 0;
+        cairn_status status = cairn_listener_poll(listener, FOLLOW_INTERVAL, &has_come, &failure);
+        if (status != CAIRN_OK && (status != CAIRN_ERROR_IO || !is_cut_off)) {
+            report_error(&failure, NULL);
+        }
+        if (status != CAIRN_OK && status != CAIRN_ERROR_IO) {
+            return false;
+        }
+        if (is_cut_off != (status != CAIRN_OK)) {
+            is_cut_off = !is_cut_off;
+            report(is_cut_off ? "trying again until it answers" : "connected again");
+        }
+        if (!repository_succeeded(&work->self,
+                                  cairn_repo_refresh(work->self.repo, &has_grown, &work->self.error))) {
+            return false;
+        }
+        /* An import takes in what others have committed here too, so that is looked at as well. */
+        has_news = has_news || has_grown || has_come;
+        pause -= pause > 0;
+        if (sends && has_news && !is_cut_off && !pause) {
+            has_news = !ran_to_its_end(work, exchange(work, false, true));
+            pause = has_news ? RETRY_INTERVALS : 0;
+        }
+        if ((has_come || has_grown) &&
+            (repository_tell_heads(&work->self, true) == OUTCOME_ERROR || !console_flush())) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static outcome sync_and_follow(job *work) {
+    const arguments *given = work->given;
+    cairn_listener *listener = NULL;
+    cairn_listener_desc desc =
+        CAIRN_DESC(cairn_listener_desc, .on_refused = tell_refusal_here, .context = work);
+    if (arguments_have(given, OPTION_FOLLOW) &&
+        cairn_listener_new(work->self.repo, work->link.remote, &desc, &listener,
+                           &work->self.error) != CAIRN_OK) {
+        report_error(&work->self.error, NULL);
+        return OUTCOME_ERROR;
+    }
+    outcome result = tell_result(
+        work, exchange(work, arguments_have(given, OPTION_PULL), arguments_have(given, OPTION_PUSH)));
+    if (listener && result != OUTCOME_ERROR) {
+        result = console_flush() && follow(work, listener) ? OUTCOME_OK : OUTCOME_ERROR;
+    }
+    cairn_listener_free(listener);
+    return result;
+}
+
+static outcome run_sync(const arguments *given) {
+    if (arguments_have(given, OPTION_PUSH) &&
+        (arguments_have(given, OPTION_PULL) || arguments_have(given, OPTION_FOLLOW))) {
+        report("--push only sends, so it cannot go with --pull or --follow");
+        return OUTCOME_ERROR;
+    }
+    job work = {.given = given};
+    const char *address = given->operands.count > 1 ? given->operands.items[1] : NULL;
+    outcome result = OUTCOME_ERROR;
+    if (repository_open(&work.self, given->operands.items[0], REPOSITORY_MANAGE, given, NULL) &&
+        connection_open(&work.link, address, work.self.repo, given)) {
+        /* There is no sense in asking the origin for a chunk in order to send it there. */
+        work.self.origin.has_tried = connection_is_origin(&work.link, work.self.repo);
+        result = sync_and_follow(&work);
+    }
+    connection_close(&work.link);
+    repository_close(&work.self);
+    return result;
+}
+
+/* ---- Cloning ---- */
+
+static bool exists(const char *path) {
+    FILE *file = fopen(path, "rb");
+    if (file) {
+        (void)fclose(file);
+    }
+    return file != NULL;
+}
+
+/* Opens what an interrupted clone left, or else a new file. */
+static bool open_partial(job *work, const char *partial, bool is_resumed) {
+    if (!repository_open(&work->self, partial, REPOSITORY_MANAGE, work->given,
+                         &CAIRN_DESC(cairn_repo_desc, .create = !is_resumed))) {
+        return false;
+    }
+    work->self.origin.has_tried = true;
+    if (is_resumed && cairn_history_first(repository_history(&work->self)).codec &&
+        !connection_is_origin(&work->link, work->self.repo)) {
+        report("%s is an unfinished clone of another remote; delete it to start afresh", partial);
+        return false;
+    }
+    return connection_keep_as_origin(&work->link, work->self.repo);
+}
+
+static outcome clone_into(job *work, const char *path, const char *partial) {
+    bool is_resumed = platform_has_contents(partial);
+    bool is_open = open_partial(work, partial, is_resumed);
+    cairn_status status = is_open ? exchange(work, true, false) : CAIRN_ERROR_IO;
+    bool has_changes = is_open && cairn_history_first(repository_history(&work->self)).codec;
+    bool is_done = is_open && ran_to_its_end(work, status) && (status == CAIRN_OK || has_changes);
+    outcome result = is_open && !is_done ? tell_result(work, status) : OUTCOME_ERROR;
+    repository_close(&work->self);
+    work->self = (repository){0};
+    if (!is_done && (is_resumed || has_changes || work->report.bytes_left)) {
+        if (is_open) {
+            report("what has come is kept in %s; run the same command to go on", partial);
+        }
+    } else if (!is_done) {
+        (void)remove(partial);
+    } else if ((errno = exists(path) ? EEXIST : platform_rename(partial, path)) != 0) {
+        report("cannot rename %s to %s: %s", partial, path, strerror(errno));
+    } else if (repository_open(&work->self, path, REPOSITORY_MANAGE, NULL, NULL)) {
+        result = tell_result(work, status);
+    }
+    return result;
+}
+
+static outcome run_clone(const arguments *given) {
+    const char *path = given->operands.items[1];
+    if (exists(path)) {
+        report("%s exists already; 'cairn sync' brings a clone up to date", path);
+        return OUTCOME_ERROR;
+    }
+    job work = {.given = given};
+    text partial = {0};
+    text_add_format(&partial, "%s.partial", path);
+    outcome result = connection_open(&work.link, given->operands.items[0], NULL, given)
+                         ? clone_into(&work, path, text_string(&partial))
+                         : OUTCOME_ERROR;
+    text_free(&partial);
+    connection_close(&work.link);
+    repository_close(&work.self);
+    return result;
+}
+
+const command clone_command = {
+    .name = "clone",
+    .usage = "REMOTE REPO [--shallow] [--blobs]",
+    .summary = "make a repository from a remote",
+    .details = "Copies a branch of REMOTE into a new repository, checking every change, and\n"
+               "prints its root CID. REMOTE is a repository's path, the http(s):// address of\n"
+               "'cairn serve', or s3://BUCKET/PREFIX. The chunks of blobs come when they are\n"
+               "first read. If the clone is interrupted, the same command goes on with it.",
+    .example = "cairn clone http://127.0.0.1:4000 world.repo",
+    .options = CONNECTION_OPTIONS | TAKES(OPTION_SHALLOW) | TAKES(OPTION_BLOBS),
+    .min_operands = 2,
+    .max_operands = 2,
+    .run = run_clone};
+
+const command sync_command = {
+    .name = "sync",
+    .usage = "REPO [REMOTE] [--pull | --push] [--follow]",
+    .summary = "exchange changes with a remote",
+    .details = "Gives the branch and REMOTE's of the same name what each lacks, and prints the\n"
+               "merged root CID. It exits 1 if there are conflicts. A change that either side\n"
+               "refuses is told with its reason; the others still land, and it exits 2. REMOTE\n"
+               "is by default where the repository was cloned from.",
+    .example = "cairn sync world.repo http://127.0.0.1:4000",
+    .options = CONNECTION_OPTIONS | TAKES(OPTION_PULL) | TAKES(OPTION_PUSH) | TAKES(OPTION_FOLLOW) |
+               TAKES(OPTION_BLOBS),
+    .min_operands = 1,
+    .max_operands = 2,
+    .run = run_sync};
