@@ -4,6 +4,7 @@
 # find_package(cairn COMPONENTS formats) adds cairn::formats in the same three forms, and needs
 # json-c, libcsv and toml++. The component archive adds cairn::archive, and needs zstd.
 # The component store adds cairn::store, and needs zstd, SQLite and libsodium.
+# The component net adds cairn::net and the store, and also needs libcurl, CivetWeb and OpenSSL.
 # The component flecs adds cairn::flecs, which is compiled against the project's own Flecs.
 
 function(cairn_add_default_target name)
@@ -41,7 +42,7 @@ foreach(cairn_component IN LISTS cairn_FIND_COMPONENTS)
       set(cairn_archive_FOUND TRUE)
     endif()
   endif()
-  if(cairn_component STREQUAL "store" AND
+  if(cairn_component MATCHES "^(store|net)$" AND
      EXISTS "${CMAKE_CURRENT_LIST_DIR}/cairn-store-targets.cmake")
     include("${CMAKE_CURRENT_LIST_DIR}/cairn-zstd.cmake")
     include("${CMAKE_CURRENT_LIST_DIR}/cairn-store-dependencies.cmake")
@@ -50,6 +51,15 @@ foreach(cairn_component IN LISTS cairn_FIND_COMPONENTS)
       include("${CMAKE_CURRENT_LIST_DIR}/cairn-store-targets.cmake")
       cairn_add_default_target(store)
       set(cairn_store_FOUND TRUE)
+    endif()
+  endif()
+  if(cairn_component STREQUAL "net" AND TARGET cairn::store AND
+     EXISTS "${CMAKE_CURRENT_LIST_DIR}/cairn-net-targets.cmake")
+    include("${CMAKE_CURRENT_LIST_DIR}/cairn-net-dependencies.cmake")
+    if(TARGET cairn::net_dependencies)
+      include("${CMAKE_CURRENT_LIST_DIR}/cairn-net-targets.cmake")
+      cairn_add_default_target(net)
+      set(cairn_net_FOUND TRUE)
     endif()
   endif()
   if(cairn_component STREQUAL "formats" AND

@@ -16,7 +16,8 @@ endfunction()
 
 cairn_install_library(cairn cairn)
 install(DIRECTORY include/cairn TYPE INCLUDE PATTERN archive.h EXCLUDE PATTERN json.h EXCLUDE
-        PATTERN flecs_json.h EXCLUDE PATTERN aurora.h EXCLUDE PATTERN sheet.h EXCLUDE PATTERN key.h EXCLUDE PATTERN repo.h EXCLUDE)
+        PATTERN flecs_json.h EXCLUDE PATTERN aurora.h EXCLUDE PATTERN sheet.h EXCLUDE PATTERN key.h EXCLUDE PATTERN repo.h EXCLUDE
+        PATTERN sync.h EXCLUDE)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 
 if(CAIRN_BUILD_WORLD)
@@ -38,6 +39,13 @@ if(CAIRN_BUILD_STORE)
           DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/cairn)
   install(FILES cmake/cairn-store-dependencies.cmake DESTINATION ${package_folder})
   set_target_properties(cairn_store_shared PROPERTIES
+    INSTALL_RPATH $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>)
+endif()
+if(CAIRN_BUILD_NET)
+  cairn_install_library(cairn_net cairn-net)
+  install(FILES include/cairn/sync.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/cairn)
+  install(FILES cmake/cairn-net-dependencies.cmake DESTINATION ${package_folder})
+  set_target_properties(cairn_net_shared PROPERTIES
     INSTALL_RPATH $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>)
 endif()
 if(CAIRN_BUILD_FORMATS)

@@ -10,7 +10,10 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_GENERATOR DEB)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libcsv-dev, libjson-c-dev, libsodium-dev, libsqlite3-dev, libtomlplusplus-dev, libzstd-dev")
+# It is loaded at run time, so nothing links it.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS libcurl4)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS
+    "libcivetweb-dev, libcsv-dev, libcurl4-openssl-dev, libssl-dev, libjson-c-dev, libsodium-dev, libsqlite3-dev, libtomlplusplus-dev, libzstd-dev")
 # This also has the package run ldconfig.
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 

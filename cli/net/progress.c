@@ -24,8 +24,8 @@ void progress_draw(progress *self, const cairn_sync_report *so_far) {
     struct timespec time = {0};
     (void)timespec_get(&time, TIME_UTC);
     double now = (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-    bool is_long =
-        so_far->changes_left || so_far->bytes_left || so_far->bytes_received + so_far->bytes_sent > MEGABYTE;
+    bool is_long = so_far->changes_left || so_far->bytes_left ||
+                   so_far->bytes_received + so_far->bytes_sent > MEGABYTE;
     if (!is_long || now - self->drawn_at < 0.1 || !platform_is_terminal(stderr)) {
         return;
     }

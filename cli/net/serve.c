@@ -28,7 +28,8 @@ static bool read_limit(const char *word, const limit *limits, size_t count) {
         nearest_offer(&search, each->name);
     }
     const char *digits = word + size + (word[size] != '\0');
-    unsigned long long value = digits[strspn(digits, "0123456789")] ? 0 : strtoull(digits, NULL, 10);
+    unsigned long long value =
+        digits[strspn(digits, "0123456789")] ? 0 : strtoull(digits, NULL, 10);
     bool is_valid = found && value > 0 && value <= INT32_MAX / 4;
     if (!found) {
         report_unknown("limit", search.typed, search.best, "see 'cairn help serve'");
@@ -86,12 +87,13 @@ static outcome run(const arguments *given) {
     cairn_key *key = NULL;
     cairn_repo_desc repo =
         CAIRN_DESC(cairn_repo_desc, .branch = arguments_value(given, OPTION_BRANCH));
-    cairn_server_desc desc = CAIRN_DESC(
-        cairn_server_desc, .listen = arguments_value(given, OPTION_LISTEN),
-        .certificate = arguments_value(given, OPTION_CERT),
-        .private_key = arguments_value(given, OPTION_CERT_KEY),
-        .names = given->options[OPTION_HOST].items, .name_count = given->options[OPTION_HOST].count,
-        .repo = &repo, .countersigns = arguments_have(given, OPTION_COUNTERSIGN), .log = write_line);
+    cairn_server_desc desc =
+        CAIRN_DESC(cairn_server_desc, .listen = arguments_value(given, OPTION_LISTEN),
+                   .certificate = arguments_value(given, OPTION_CERT),
+                   .private_key = arguments_value(given, OPTION_CERT_KEY),
+                   .names = given->options[OPTION_HOST].items,
+                   .name_count = given->options[OPTION_HOST].count, .repo = &repo,
+                   .countersigns = arguments_have(given, OPTION_COUNTERSIGN), .log = write_line);
     bool ok = read_limits(given, &desc) && repository_open_key(given, &key);
     repo.key = key;
     ok = ok && serve(given->operands.items[0], &desc);

@@ -47,11 +47,11 @@ static void tell_refusal(void *context, const cairn_cid *change, bool by_remote,
 
 static cairn_status exchange(job *work, bool only_receives, bool only_sends) {
     work->refusals = 0;
-    cairn_sync_desc desc = CAIRN_DESC(
-        cairn_sync_desc, .only_receives = only_receives, .only_sends = only_sends,
-        .is_shallow = arguments_have(work->given, OPTION_SHALLOW),
-        .fetches_blobs = arguments_have(work->given, OPTION_BLOBS) && !only_sends,
-        .on_progress = show_progress, .on_refused = tell_refusal, .context = work);
+    cairn_sync_desc desc =
+        CAIRN_DESC(cairn_sync_desc, .only_receives = only_receives, .only_sends = only_sends,
+                   .is_shallow = arguments_have(work->given, OPTION_SHALLOW),
+                   .fetches_blobs = arguments_have(work->given, OPTION_BLOBS) && !only_sends,
+                   .on_progress = show_progress, .on_refused = tell_refusal, .context = work);
     cairn_status status =
         cairn_sync(work->self.repo, work->link.remote, &desc, &work->report, &work->self.error);
     progress_erase(&work->shown);
@@ -106,8 +106,8 @@ static bool follow(job *work, cairn_listener *listener) {
             is_cut_off = !is_cut_off;
             report(is_cut_off ? "trying again until it answers" : "connected again");
         }
-        if (!repository_succeeded(&work->self,
-                                  cairn_repo_refresh(work->self.repo, &has_grown, &work->self.error))) {
+        if (!repository_succeeded(
+                &work->self, cairn_repo_refresh(work->self.repo, &has_grown, &work->self.error))) {
             return false;
         }
         /* An import takes in what others have committed here too, so that is looked at as well. */
@@ -136,8 +136,8 @@ static outcome sync_and_follow(job *work) {
         report_error(&work->self.error, NULL);
         return OUTCOME_ERROR;
     }
-    outcome result = tell_result(
-        work, exchange(work, arguments_have(given, OPTION_PULL), arguments_have(given, OPTION_PUSH)));
+    outcome result = tell_result(work, exchange(work, arguments_have(given, OPTION_PULL),
+                                                arguments_have(given, OPTION_PUSH)));
     if (listener && result != OUTCOME_ERROR) {
         result = console_flush() && follow(work, listener) ? OUTCOME_OK : OUTCOME_ERROR;
     }

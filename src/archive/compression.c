@@ -111,3 +111,26 @@ cairn_status cairn_decompress(cairn_compressor *compressor, cairn_method method,
     }
     return CAIRN_OK;
 }
+
+cairn_status cairn_decompress_frames(cairn_compressor *compressor, cairn_bytes frames, size_t limit,
+                                     cairn_buffer *bytes, cairn_error *error) {
+    /* A lone frame usually says its size. */
+    unsigned long long stated = ZSTD_getFrameContentSize(frames.data, frames.size);
+    bool is_alone = ZSTD_findFrameCompressedSize(frames.data, frames.size) == frames.size;
+    size_t room = is_alone && stated < limit ? (size_t)stated : limit;
+    uint8_t *out = cairn_buffer_reserve(bytes, room);
+    compressor->unpacker = compressor->unpacker ? compressor->unpacker : ZSTD_createDCtx();
+    if (!out || !compressor->unpacker) {
+        return CAIRN_FAIL_MEMORY(error);
+    }
+    size_t size = ZSTD_decompressDCtx(compressor->unpacker, out, room, frames.data, frames.size);
+    if (ZSTD_getErrorCode(size) == ZSTD_error_dstSize_tooSmall) {
+        return CAIRN_FAIL(error, CAIRN_ERROR_LIMIT, "it unpacks to over %zu bytes", limit);
+    }
+    if (ZSTD_isError(size)) {
+        return CAIRN_FAIL(error, CAIRN_ERROR_FORMAT, "it does not unpack: %s",
+                          ZSTD_getErrorName(size));
+    }
+    bytes->size += size;
+    return CAIRN_OK;
+}

@@ -26,4 +26,8 @@ bool cairn_method_fits(unsigned method, size_t stored_size, const cairn_piece *p
 cairn_status cairn_decompress(cairn_compressor *compressor, cairn_method method, cairn_bytes stored,
                               const cairn_piece *piece, uint8_t *bytes, cairn_error *error);
 
+/* Appends what any zstd frames hold, whose size is not known beforehand but is at most `limit`. */
+cairn_status cairn_decompress_frames(cairn_compressor *compressor, cairn_bytes frames, size_t limit,
+                                     cairn_buffer *bytes, cairn_error *error);
+
 #endif

@@ -73,8 +73,8 @@ static cairn_status fetch_on_demand(cairn_remote *remote, const cairn_cid *cid, 
         }
         CAIRN_TRY(request(remote, ids, error));
     }
-    CAIRN_TRY(cairn_remote_blame(remote, cairn_store_fetch(source->fetched, cid, bytes, error),
-                                 error));
+    CAIRN_TRY(
+        cairn_remote_blame(remote, cairn_store_fetch(source->fetched, cid, bytes, error), error));
     if (cid->codec == CAIRN_CODEC_RAW) {
         return CAIRN_OK;
     }

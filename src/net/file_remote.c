@@ -5,6 +5,8 @@
 #include "ipld/store.h"
 #include "net/pack.h"
 
+#include <string.h>
+
 enum {
     OPEN_BRANCHES = 8
 };
@@ -181,8 +183,9 @@ static cairn_status open_file(cairn_remote *remote, cairn_error *error) {
     remote->calls = &calls;
     CAIRN_TRY(CAIRN_READ_DESC(remote->desc.repo, &file->desc, error));
     if (file->desc.host || file->desc.create) {
-        return CAIRN_FAIL(error, CAIRN_ERROR_ARGUMENT,
-                          "the descriptor of a served or remote file cannot have `host` or `create`");
+        return CAIRN_FAIL(
+            error, CAIRN_ERROR_ARGUMENT,
+            "the descriptor of a served or remote file cannot have `host` or `create`");
     }
     return cairn_repo_open(remote->address, &file->desc, &file->repos[0], error);
 }

@@ -44,7 +44,7 @@ struct cairn_gate {
     cairn_lock *lock; /* Over all below. The thread lets go of it only to wait. */
     link *links;
     cairn_socket_watch *watches; /* Outer and inner for each link, then the listener. */
-    size_t slots_used;    /* No link lies beyond. */
+    size_t slots_used;           /* No link lies beyond. */
     uint64_t last_serial;
     int64_t now;
     uint16_t inner_port;
@@ -285,12 +285,13 @@ static void take_turn(cairn_gate *gate) {
         bool is_used = each->passage.serial != 0;
         gate->watches[2 * slot] =
             (cairn_socket_watch){is_used ? each->outer : CAIRN_NO_SOCKET, wants_from_client(each),
-                          queue_size(&each->outbound) > 0, false};
+                                 queue_size(&each->outbound) > 0, false};
         gate->watches[2 * slot + 1] =
             (cairn_socket_watch){is_used ? each->inner : CAIRN_NO_SOCKET, wants_from_server(each),
-                          queue_size(&each->inbound) > 0, false};
+                                 queue_size(&each->inbound) > 0, false};
     }
-    gate->watches[2 * count] = (cairn_socket_watch){.socket = gate->desc.listener, .wants_input = true};
+    gate->watches[2 * count] =
+        (cairn_socket_watch){.socket = gate->desc.listener, .wants_input = true};
     cairn_lock_leave(gate->lock);
     cairn_sockets_wait(gate->watches, 2 * count + 1, TICK);
     cairn_lock_enter(gate->lock);
@@ -348,7 +349,8 @@ cairn_status cairn_gate_new(const cairn_gate_desc *desc, cairn_gate **gate, cair
     made->desc = *desc;
     made->lock = cairn_lock_new(allocator);
     made->links = cairn_allocate_zeroed(allocator, desc->max_connections, sizeof(link));
-    made->watches = cairn_allocate(allocator, 2 * desc->max_connections + 1, sizeof(cairn_socket_watch));
+    made->watches =
+        cairn_allocate(allocator, 2 * desc->max_connections + 1, sizeof(cairn_socket_watch));
     if (made->lock && made->links && made->watches) {
         made->thread = cairn_thread_start(allocator, run, made);
     }

@@ -7,13 +7,69 @@
 
 #include <curl/curl.h>
 #include <limits.h>
+#if defined(__linux__)
+#include <dlfcn.h>
+#endif
 
 enum {
     LEAST_SPEED = 1000, /* Bytes a second. */
     READ_SIZE = 64 << 10
 };
 
+/* clang-format off */
+#define FUNCTIONS(X)                                                                               \
+    X(global_init, CURLcode, (long))                                                               \
+    X(global_cleanup, void, (void))                                                                \
+    X(easy_init, CURL *, (void))                                                                   \
+    X(easy_cleanup, void, (CURL *))                                                                \
+    X(easy_reset, void, (CURL *))                                                                  \
+    X(easy_setopt, CURLcode, (CURL *, CURLoption, ...))                                            \
+    X(easy_getinfo, CURLcode, (CURL *, CURLINFO, ...))                                             \
+    X(easy_perform, CURLcode, (CURL *))                                                            \
+    X(easy_strerror, const char *, (CURLcode))                                                     \
+    X(easy_send, CURLcode, (CURL *, const void *, size_t, size_t *))                               \
+    X(easy_recv, CURLcode, (CURL *, void *, size_t, size_t *))                                     \
+    X(slist_append, struct curl_slist *, (struct curl_slist *, const char *))                      \
+    X(slist_free_all, void, (struct curl_slist *))                                                 \
+    X(strnequal, int, (const char *, const char *, size_t))
+/* clang-format on */
+
+typedef struct libcurl {
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): these are parts of a declaration. */
+#define DECLARE(name, result, parameters) result(*name) parameters;
+    FUNCTIONS(DECLARE)
+} libcurl;
+
+#define SET(client, option, value) (void)(client)->lib.easy_setopt((client)->curl, option, value)
+
+#if defined(__linux__)
+
+/* A distribution's libcurl needs some thirty libraries, whose loading would take most commands
+ * several times as long as their work. So it is loaded when it is wanted, and then stays. */
+static cairn_status load(libcurl *lib, cairn_error *error) {
+    void *library = dlopen("libcurl.so.4", RTLD_LAZY);
+    library = library ? library : dlopen("libcurl-gnutls.so.4", RTLD_LAZY);
+    void *found = library;
+#define FIND(name, result, parameters)                                                             \
+    found = found ? dlsym(library, "curl_" #name) : NULL;                                          \
+    memcpy(&lib->name, &found, sizeof found);
+    FUNCTIONS(FIND)
+    return found ? CAIRN_OK : CAIRN_FAIL(error, CAIRN_ERROR_STATE, "libcurl is not installed");
+}
+
+#else
+
+static cairn_status load(libcurl *lib, cairn_error *error) {
+    (void)error;
+#define NAME(name, result, parameters) curl_##name,
+    *lib = (libcurl){FUNCTIONS(NAME)};
+    return CAIRN_OK;
+}
+
+#endif
+
 struct cairn_http_client {
+    libcurl lib;
     cairn_http_client_desc desc;
     CURL *curl;
     cairn_buffer headers; /* Of the last reply. libcurl limits their size. */
@@ -26,8 +82,10 @@ struct cairn_http_client {
 
 cairn_status cairn_http_client_new(const cairn_http_client_desc *desc, cairn_http_client **client,
                                    cairn_error *error) {
+    libcurl lib;
+    CAIRN_TRY(load(&lib, error));
     cairn_http_client *made = cairn_allocate_zeroed(&desc->allocator, 1, sizeof *made);
-    if (!made || curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK) {
+    if (!made || lib.global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK) {
         cairn_deallocate(&desc->allocator, made);
         return CAIRN_FAIL_MEMORY(error);
     }
@@ -36,7 +94,8 @@ cairn_status cairn_http_client_new(const cairn_http_client_desc *desc, cairn_htt
     made->desc.ca_file =
         desc->ca_file ? cairn_duplicate(&desc->allocator, cairn_text(desc->ca_file)) : NULL;
     made->headers.allocator = desc->allocator;
-    made->curl = curl_easy_init();
+    made->lib = lib;
+    made->curl = lib.easy_init();
     if (!made->curl || (desc->ca_file && !made->desc.ca_file)) {
         cairn_http_client_free(made);
         return CAIRN_FAIL_MEMORY(error);
@@ -48,8 +107,8 @@ cairn_status cairn_http_client_new(const cairn_http_client_desc *desc, cairn_htt
 void cairn_http_client_free(cairn_http_client *client) {
     if (client) {
         cairn_allocator allocator = client->desc.allocator;
-        curl_easy_cleanup(client->curl);
-        curl_global_cleanup();
+        client->lib.easy_cleanup(client->curl);
+        client->lib.global_cleanup();
         cairn_buffer_free(&client->headers);
         cairn_deallocate(&allocator, (char *)client->desc.ca_file);
         cairn_deallocate(&allocator, client);
@@ -101,34 +160,33 @@ static bool is_on_loopback(const cairn_http_client *client, const char *url) {
 }
 
 static void aim(cairn_http_client *client, const char *url) {
-    CURL *curl = client->curl;
-    curl_easy_reset(curl);
+    client->lib.easy_reset(client->curl);
     client->failure[0] = '\0';
-    (void)curl_easy_setopt(curl, CURLOPT_URL, url);
+    SET(client, CURLOPT_URL, url);
 #if LIBCURL_VERSION_NUM >= 0x075500
-    (void)curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
+    SET(client, CURLOPT_PROTOCOLS_STR, "http,https");
 #else
-    (void)curl_easy_setopt(curl, CURLOPT_PROTOCOLS, (long)(CURLPROTO_HTTP | CURLPROTO_HTTPS));
+    SET(client, CURLOPT_PROTOCOLS, (long)(CURLPROTO_HTTP | CURLPROTO_HTTPS));
 #endif
-    (void)curl_easy_setopt(curl, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
-    (void)curl_easy_setopt(curl, CURLOPT_PATH_AS_IS, 1L);
-    (void)curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
-    (void)curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, client->failure);
-    (void)curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT_MS, (long)client->desc.timeout);
-    (void)curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, (long)LEAST_SPEED);
-    (void)curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, ((long)client->desc.timeout + 999) / 1000);
+    SET(client, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
+    SET(client, CURLOPT_PATH_AS_IS, 1L);
+    SET(client, CURLOPT_NOSIGNAL, 1L);
+    SET(client, CURLOPT_ERRORBUFFER, client->failure);
+    SET(client, CURLOPT_CONNECTTIMEOUT_MS, (long)client->desc.timeout);
+    SET(client, CURLOPT_LOW_SPEED_LIMIT, (long)LEAST_SPEED);
+    SET(client, CURLOPT_LOW_SPEED_TIME, ((long)client->desc.timeout + 999) / 1000);
     if (client->desc.ca_file) {
-        (void)curl_easy_setopt(curl, CURLOPT_CAINFO, client->desc.ca_file);
-        (void)curl_easy_setopt(curl, CURLOPT_CAPATH, (char *)NULL);
+        SET(client, CURLOPT_CAINFO, client->desc.ca_file);
+        SET(client, CURLOPT_CAPATH, (char *)NULL);
     }
     /* A proxy's loopback is not ours. */
     if (is_on_loopback(client, url)) {
-        (void)curl_easy_setopt(curl, CURLOPT_NOPROXY, "*");
+        SET(client, CURLOPT_NOPROXY, "*");
     }
 }
 
 static cairn_status refuse(const cairn_http_client *client, CURLcode code, cairn_error *error) {
-    const char *cause = client->failure[0] ? client->failure : curl_easy_strerror(code);
+    const char *cause = client->failure[0] ? client->failure : client->lib.easy_strerror(code);
     switch (code) {
     case CURLE_OUT_OF_MEMORY:
         return CAIRN_FAIL_MEMORY(error);
@@ -142,45 +200,46 @@ static cairn_status refuse(const cairn_http_client *client, CURLcode code, cairn
     }
 }
 
-static bool add_header(struct curl_slist **headers, const char *line) {
-    struct curl_slist *longer = line ? curl_slist_append(*headers, line) : *headers;
+static bool add_header(const cairn_http_client *client, struct curl_slist **headers,
+                       const char *line) {
+    struct curl_slist *longer = line ? client->lib.slist_append(*headers, line) : *headers;
     *headers = longer ? longer : *headers;
     return longer || !line;
 }
 
 static CURLcode perform(cairn_http_client *client, const cairn_http_call *call,
                         struct curl_slist **headers) {
-    CURL *curl = client->curl;
     /* With no value, these keep libcurl from sending its own. */
-    bool has_headers = add_header(headers, "Expect:") && add_header(headers, "Accept:");
+    bool has_headers =
+        add_header(client, headers, "Expect:") && add_header(client, headers, "Accept:");
     bool has_type = false;
     for (size_t i = 0; i < call->header_count; i++) {
-        has_headers = has_headers && add_header(headers, call->headers[i]);
+        has_headers = has_headers && add_header(client, headers, call->headers[i]);
         has_type = has_type || (call->headers[i] && !strncmp(call->headers[i], "Content-Type", 12));
     }
     if (strcmp(call->method, "POST") == 0 || strcmp(call->method, "PUT") == 0) {
-        has_headers = has_headers &&
-                      (has_type || add_header(headers, "Content-Type: application/octet-stream"));
-        (void)curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)call->body.size);
-        (void)curl_easy_setopt(curl, CURLOPT_POSTFIELDS,
-                               call->body.size ? (const char *)call->body.data : "");
+        has_headers =
+            has_headers &&
+            (has_type || add_header(client, headers, "Content-Type: application/octet-stream"));
+        SET(client, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)call->body.size);
+        SET(client, CURLOPT_POSTFIELDS, call->body.size ? (const char *)call->body.data : "");
     }
-    (void)curl_easy_setopt(curl, CURLOPT_NOBODY, (long)(strcmp(call->method, "HEAD") == 0));
-    (void)curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, call->method);
-    (void)curl_easy_setopt(curl, CURLOPT_HTTPHEADER, *headers);
-    (void)curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, take_header);
-    (void)curl_easy_setopt(curl, CURLOPT_HEADERDATA, client);
-    (void)curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, take_body);
-    (void)curl_easy_setopt(curl, CURLOPT_WRITEDATA, client);
-    (void)curl_easy_setopt(curl, CURLOPT_DEBUGFUNCTION, count_wire);
-    (void)curl_easy_setopt(curl, CURLOPT_DEBUGDATA, client);
-    (void)curl_easy_setopt(curl, CURLOPT_VERBOSE, 1L);
+    SET(client, CURLOPT_NOBODY, (long)(strcmp(call->method, "HEAD") == 0));
+    SET(client, CURLOPT_CUSTOMREQUEST, call->method);
+    SET(client, CURLOPT_HTTPHEADER, *headers);
+    SET(client, CURLOPT_HEADERFUNCTION, take_header);
+    SET(client, CURLOPT_HEADERDATA, client);
+    SET(client, CURLOPT_WRITEFUNCTION, take_body);
+    SET(client, CURLOPT_WRITEDATA, client);
+    SET(client, CURLOPT_DEBUGFUNCTION, count_wire);
+    SET(client, CURLOPT_DEBUGDATA, client);
+    SET(client, CURLOPT_VERBOSE, 1L);
     if (call->signing) {
-        (void)curl_easy_setopt(curl, CURLOPT_AWS_SIGV4, call->signing);
-        (void)curl_easy_setopt(curl, CURLOPT_USERNAME, call->access_key);
-        (void)curl_easy_setopt(curl, CURLOPT_PASSWORD, call->secret_key);
+        SET(client, CURLOPT_AWS_SIGV4, call->signing);
+        SET(client, CURLOPT_USERNAME, call->access_key);
+        SET(client, CURLOPT_PASSWORD, call->secret_key);
     }
-    return has_headers ? curl_easy_perform(curl) : CURLE_OUT_OF_MEMORY;
+    return has_headers ? client->lib.easy_perform(client->curl) : CURLE_OUT_OF_MEMORY;
 }
 
 cairn_status cairn_http_send(cairn_http_client *client, const cairn_http_call *call, int *status,
@@ -197,9 +256,9 @@ cairn_status cairn_http_send(cairn_http_client *client, const cairn_http_call *c
     aim(client, call->url);
     struct curl_slist *headers = NULL;
     CURLcode code = perform(client, call, &headers);
-    curl_slist_free_all(headers);
+    client->lib.slist_free_all(headers);
     long answered = 0;
-    (void)curl_easy_getinfo(client->curl, CURLINFO_RESPONSE_CODE, &answered);
+    (void)client->lib.easy_getinfo(client->curl, CURLINFO_RESPONSE_CODE, &answered);
     *status = (int)answered;
     if (code == CURLE_OK) {
         return CAIRN_OK;
@@ -219,7 +278,7 @@ cairn_bytes cairn_http_reply_header(const cairn_http_client *client, const char 
         const uint8_t *line = rest.data;
         rest = cairn_bytes_at(end + 1, rest.size - (size_t)(end + 1 - line));
         if ((size_t)(end - line) > name_size && line[name_size] == ':' &&
-            curl_strnequal((const char *)line, name, name_size)) {
+            client->lib.strnequal((const char *)line, name, name_size)) {
             for (line += name_size + 1; line < end && *line <= ' '; line++) {
             }
             for (; end > line && end[-1] <= ' '; end--) {
@@ -234,12 +293,12 @@ cairn_bytes cairn_http_reply_header(const cairn_http_client *client, const char 
 
 cairn_status cairn_http_connect(cairn_http_client *client, const char *url, cairn_error *error) {
     aim(client, url);
-    (void)curl_easy_setopt(client->curl, CURLOPT_CONNECT_ONLY, 1L);
-    (void)curl_easy_setopt(client->curl, CURLOPT_HTTPPROXYTUNNEL, 1L);
-    CURLcode code = curl_easy_perform(client->curl);
+    SET(client, CURLOPT_CONNECT_ONLY, 1L);
+    SET(client, CURLOPT_HTTPPROXYTUNNEL, 1L);
+    CURLcode code = client->lib.easy_perform(client->curl);
     curl_socket_t socket = CURL_SOCKET_BAD;
     if (code == CURLE_OK) {
-        code = curl_easy_getinfo(client->curl, CURLINFO_ACTIVESOCKET, &socket);
+        code = client->lib.easy_getinfo(client->curl, CURLINFO_ACTIVESOCKET, &socket);
     }
     client->bare = (cairn_socket)socket;
     return code == CURLE_OK ? CAIRN_OK : refuse(client, code, error);
@@ -248,7 +307,7 @@ cairn_status cairn_http_connect(cairn_http_client *client, const char *url, cair
 cairn_status cairn_http_write(cairn_http_client *client, cairn_bytes bytes, cairn_error *error) {
     while (bytes.size) {
         size_t sent = 0;
-        CURLcode code = curl_easy_send(client->curl, bytes.data, bytes.size, &sent);
+        CURLcode code = client->lib.easy_send(client->curl, bytes.data, bytes.size, &sent);
         if (code == CURLE_AGAIN) {
             cairn_socket_watch watch = {.socket = client->bare, .wants_room = true};
             cairn_sockets_wait(&watch, 1, (int)cairn_smaller(client->desc.timeout, INT_MAX));
@@ -271,11 +330,11 @@ cairn_status cairn_http_read(cairn_http_client *client, int64_t wait, cairn_buff
     }
     /* TLS may hold bytes that the socket no longer shows, so the wait comes second. */
     size_t size = 0;
-    CURLcode code = curl_easy_recv(client->curl, room, READ_SIZE, &size);
+    CURLcode code = client->lib.easy_recv(client->curl, room, READ_SIZE, &size);
     if (code == CURLE_AGAIN && wait > 0) {
         cairn_socket_watch watch = {.socket = client->bare, .wants_input = true};
         cairn_sockets_wait(&watch, 1, wait < INT_MAX ? (int)wait : INT_MAX);
-        code = curl_easy_recv(client->curl, room, READ_SIZE, &size);
+        code = client->lib.easy_recv(client->curl, room, READ_SIZE, &size);
     }
     if (code == CURLE_AGAIN) {
         return CAIRN_OK;

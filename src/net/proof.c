@@ -28,7 +28,8 @@ cairn_status cairn_proof_write(const cairn_key *key, const cairn_claim *claim, c
                               ? CAIRN_FAIL_MEMORY(error)
                               : cairn_key_sign(key, DOMAIN_REQUEST, &subject, &proof, error);
     for (size_t at = 0; at < proof.size; at++) {
-        char digits[] = {cairn_hex_digit(proof.data[at] >> 4), cairn_hex_digit(proof.data[at] & 15U)};
+        char digits[] = {cairn_hex_digit(proof.data[at] >> 4),
+                         cairn_hex_digit(proof.data[at] & 15U)};
         cairn_buffer_append(text, digits, sizeof digits);
     }
     cairn_buffer_free(&proof);
@@ -119,7 +120,8 @@ cairn_status cairn_challenger_spend(cairn_challenger *challenger, const cairn_cl
     struct cairn_challenge_use *use = &challenger->uses[serial % CAIRN_CHALLENGES_IN_USE];
     if (!is_genuine(challenger, &claim->challenge) || serial < use->serial ||
         (uint64_t)now - cairn_load_big_endian(claim->challenge.issued) > CAIRN_CHALLENGE_LIFE) {
-        return CAIRN_FAIL(error, CAIRN_ERROR_DENIED, "its challenge is stale, or not this server's");
+        return CAIRN_FAIL(error, CAIRN_ERROR_DENIED,
+                          "its challenge is stale, or not this server's");
     }
     if (serial > use->serial) {
         *use = (struct cairn_challenge_use){.serial = serial, .recent = 1};

@@ -23,7 +23,8 @@ typedef struct cairn_claim {
 cairn_status cairn_proof_write(const cairn_key *key, const cairn_claim *claim, cairn_buffer *text,
                                cairn_error *error);
 
-/* Checks that a proof is signed, and for the host and route in `claim`, whose other fields it fills.
+/* Checks that a proof is signed, and for the host and route in `claim`, whose other fields it
+ * fills.
  */
 cairn_status cairn_proof_read(cairn_bytes text, cairn_claim *claim, cairn_actor *actor,
                               cairn_error *error);

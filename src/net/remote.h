@@ -100,7 +100,8 @@ extern const cairn_remote_kind cairn_http_remote;
 void cairn_fetched_free(const cairn_allocator *allocator, cairn_fetched *fetched);
 
 /* Names the remote as the place of a failure, and returns `status`. */
-cairn_status cairn_remote_blame(const cairn_remote *remote, cairn_status status, cairn_error *error);
+cairn_status cairn_remote_blame(const cairn_remote *remote, cairn_status status,
+                                cairn_error *error);
 
 /* Fails if both have a first change, and it is not the same. */
 cairn_status cairn_check_related(const cairn_cid *one, const cairn_cid *other, cairn_error *error);

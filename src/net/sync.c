@@ -55,8 +55,8 @@ static void note_refusal(syncing *sync, const cairn_cid *change, bool by_remote,
                          const cairn_error *reason) {
     if (!sync->report.changes_refused++) {
         sync->first_refusal = *reason;
-        cairn_error_prefix(&sync->first_refusal, by_remote ? "it refused a change: "
-                                                           : "a change from it was refused: ");
+        cairn_error_prefix(&sync->first_refusal,
+                           by_remote ? "it refused a change: " : "a change from it was refused: ");
     }
     if (sync->desc.on_refused) {
         sync->desc.on_refused(sync->desc.context, change, by_remote, reason);
@@ -176,7 +176,7 @@ static cairn_status fetch_one(syncing *sync, bool is_sequel, cairn_error *error)
 
 static cairn_status check_arrival(syncing *sync, cairn_error *error) {
     cairn_heads heads = cairn_ids_of(&sync->fetched.heads);
-    cairn_cid base = cairn_history_base(sync->history);
+    cairn_cid base = cairn_repo_describe(sync->repo)->base;
     if (!base.codec && sync->fetched.first.codec && !heads.count) {
         return CAIRN_FAIL(error, CAIRN_ERROR_NOT_FOUND, "it has no branch '%s'",
                           sync->session.branch);
@@ -238,7 +238,8 @@ static cairn_status send_one(syncing *sync, cairn_error *error) {
         *error = failure;
         return status;
     }
-    sync->report.changes_sent += count - cairn_smaller(count, sync->report.changes_refused - refused);
+    sync->report.changes_sent +=
+        count - cairn_smaller(count, sync->report.changes_refused - refused);
     sync->report.changes_left = pack->left;
     CAIRN_TRY(cairn_ids_add(sync->allocator, &sync->common, cairn_ids_of(&pack->reached), error));
     return show_progress(sync, 0, 0, error);
@@ -257,8 +258,9 @@ static cairn_status send(syncing *sync, cairn_error *error) {
         CAIRN_TRY(cairn_pack_make(&sync->pack, sync->history, cairn_ids_of(&sync->common), false,
                                   CAIRN_PACK_SIZE, error));
         /* With every change there already, its branch may still lack those of another. */
-        bool is_level = cairn_ids_include(heads, cairn_history_heads(sync->history)) ||
-                        (heads->members.count && (sync->desc.only_sends || sync->report.changes_refused));
+        bool is_level =
+            cairn_ids_include(heads, cairn_history_heads(sync->history)) ||
+            (heads->members.count && (sync->desc.only_sends || sync->report.changes_refused));
         if (sync->pack.bytes.size || !is_level) {
             CAIRN_TRY(send_one(sync, error));
         }

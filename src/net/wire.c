@@ -122,14 +122,20 @@ cairn_slice cairn_wire_read_resume(cairn_cursor *in) {
     return read_place(in, false);
 }
 
-static const char *const codes[] = {
-    [CAIRN_ERROR_MEMORY] = "memory",   [CAIRN_ERROR_ARGUMENT] = "argument",
-    [CAIRN_ERROR_NOT_FOUND] = "not_found", [CAIRN_ERROR_EXISTS] = "exists",
-    [CAIRN_ERROR_STATE] = "state",     [CAIRN_ERROR_LIMIT] = "limit",
-    [CAIRN_ERROR_SCRIPT] = "script",   [CAIRN_ERROR_FORMAT] = "format",
-    [CAIRN_ERROR_VERSION] = "version", [CAIRN_ERROR_DAMAGED] = "damaged",
-    [CAIRN_ERROR_LAYOUT] = "layout",   [CAIRN_ERROR_RULE] = "rule",
-    [CAIRN_ERROR_IO] = "io",           [CAIRN_ERROR_DENIED] = "denied"};
+static const char *const codes[] = {[CAIRN_ERROR_MEMORY] = "memory",
+                                    [CAIRN_ERROR_ARGUMENT] = "argument",
+                                    [CAIRN_ERROR_NOT_FOUND] = "not_found",
+                                    [CAIRN_ERROR_EXISTS] = "exists",
+                                    [CAIRN_ERROR_STATE] = "state",
+                                    [CAIRN_ERROR_LIMIT] = "limit",
+                                    [CAIRN_ERROR_SCRIPT] = "script",
+                                    [CAIRN_ERROR_FORMAT] = "format",
+                                    [CAIRN_ERROR_VERSION] = "version",
+                                    [CAIRN_ERROR_DAMAGED] = "damaged",
+                                    [CAIRN_ERROR_LAYOUT] = "layout",
+                                    [CAIRN_ERROR_RULE] = "rule",
+                                    [CAIRN_ERROR_IO] = "io",
+                                    [CAIRN_ERROR_DENIED] = "denied"};
 
 enum {
     CODE_COUNT = sizeof codes / sizeof *codes

@@ -10,6 +10,7 @@ from pathlib import Path
 
 HEADERS = Path(__file__).resolve().parents[2] / "include/cairn"
 ARCHIVE_HEADERS = {"archive.h"}
+NET_HEADERS = {"sync.h"}
 STORE_HEADERS = {"key.h", "repo.h"}
 FORMATS_HEADERS = {"aurora.h", "flecs_json.h", "json.h", "sheet.h"}
 
@@ -90,6 +91,7 @@ def impure_imports_of(library):
 STATIC = os.environ["LIBCAIRN_STATIC"]
 SHARED = os.environ["LIBCAIRN_SHARED"]
 ARCHIVE_SHARED = os.environ["LIBCAIRN_ARCHIVE_SHARED"]
+NET_SHARED = os.environ["LIBCAIRN_NET_SHARED"]
 STORE_SHARED = os.environ["LIBCAIRN_STORE_SHARED"]
 FORMATS_SHARED = os.environ["LIBCAIRN_FORMATS_SHARED"]
 needs_elf = unittest.skipUnless(Path(SHARED).read_bytes()[:4] == b"\x7fELF", "it reads only ELF")
@@ -99,11 +101,13 @@ needs_elf = unittest.skipUnless(Path(SHARED).read_bytes()[:4] == b"\x7fELF", "it
 class Libraries(unittest.TestCase):
     def test_each_shared_library_exports_exactly_what_its_headers_declare(self):
         headers = {path.name for path in HEADERS.glob("*.h")}
-        core = declared_in(headers - ARCHIVE_HEADERS - STORE_HEADERS - FORMATS_HEADERS)
+        core = declared_in(headers - ARCHIVE_HEADERS - STORE_HEADERS - NET_HEADERS - FORMATS_HEADERS)
         self.assertIn("cairn_version", core)
         self.assertEqual(exported_by(SHARED), core)
         self.assertEqual(exported_by(ARCHIVE_SHARED), declared_in(ARCHIVE_HEADERS) - core)
         self.assertEqual(exported_by(STORE_SHARED), declared_in(STORE_HEADERS) - core)
+        stored = declared_in(STORE_HEADERS)
+        self.assertEqual(exported_by(NET_SHARED), declared_in(NET_HEADERS) - stored - core)
         self.assertEqual(exported_by(FORMATS_SHARED), declared_in(FORMATS_HEADERS) - core)
 
     def test_static_linking_adds_only_prefixed_names(self):

@@ -25,7 +25,8 @@ cairn_status cairn_caller_open(cairn_caller *caller, cairn_error *error) {
     }
     caller->client_desc = (cairn_http_client_desc){
         .allocator = desc->allocator,
-        .ca_file = desc->ca_file ? cairn_duplicate(&desc->allocator, cairn_text(desc->ca_file)) : NULL,
+        .ca_file =
+            desc->ca_file ? cairn_duplicate(&desc->allocator, cairn_text(desc->ca_file)) : NULL,
         .timeout = desc->timeout_ms ? desc->timeout_ms : CAIRN_HTTP_DEFAULT_PATIENCE,
         .traffic = &caller->remote.traffic};
     if (desc->ca_file && !caller->client_desc.ca_file) {

@@ -30,8 +30,8 @@ cairn_status cairn_download_resume(cairn_download *download, cairn_error *error)
     }
     pack->size = 0;
     for (char name[NAME_SIZE]; status == CAIRN_OK && download->next.of.codec;) {
-        status = cairn_repo_get_note(download->repo, name_of(download->slices + 1, name), pack,
-                                     error);
+        status =
+            cairn_repo_get_note(download->repo, name_of(download->slices + 1, name), pack, error);
         download->slices += status == CAIRN_OK;
     }
     download->next.offset = pack->size;
@@ -104,5 +104,6 @@ cairn_status cairn_download_take(cairn_download *download, const cairn_slice *sl
     cairn_cid actual = cairn_cid_of(CAIRN_CODEC_RAW, cairn_buffer_bytes(pack));
     return cairn_cid_equal(&actual, &slice->of)
                ? CAIRN_OK
-               : CAIRN_FAIL(error, CAIRN_ERROR_DAMAGED, "the slices of a pack do not match its CID");
+               : CAIRN_FAIL(error, CAIRN_ERROR_DAMAGED,
+                            "the slices of a pack do not match its CID");
 }

@@ -30,7 +30,8 @@ static void write_flag(cairn_buffer *out, const char *key, bool is_set) {
 static cairn_bytes read_pack(cairn_fields *fields, cairn_slice *slice) {
     cairn_fields_require(fields, "pack");
     cairn_bytes bytes = cairn_cbor_read_bytes(fields->in);
-    *slice = cairn_fields_has(fields, "part") ? cairn_wire_read_slice(fields->in) : (cairn_slice){0};
+    *slice =
+        cairn_fields_has(fields, "part") ? cairn_wire_read_slice(fields->in) : (cairn_slice){0};
     return bytes;
 }
 
@@ -130,14 +131,16 @@ cairn_status cairn_remote_snapshot(cairn_remote *remote, const char *branch, cai
 
 static void write_push(cairn_caller *caller, const cairn_session *session,
                        const cairn_delivery *delivery, const cairn_slice *slice, size_t size) {
-    cairn_buffer *out = cairn_caller_begin(caller, 3U + (slice->size != 0) + (session->first.codec != 0));
+    cairn_buffer *out =
+        cairn_caller_begin(caller, 3U + (slice->size != 0) + (session->first.codec != 0));
     cairn_wire_write_bytes(out, "pack",
                            cairn_bytes_at(size ? delivery->pack.data + slice->offset : NULL, size));
     if (slice->size) {
         cairn_wire_write_slice(out, slice);
     }
     write_first(out, session);
-    cairn_heads heads = {delivery->heads.ids, cairn_smaller(delivery->heads.count, CAIRN_MAX_BATCH)};
+    cairn_heads heads = {delivery->heads.ids,
+                         cairn_smaller(delivery->heads.count, CAIRN_MAX_BATCH)};
     cairn_wire_write_ids(out, "heads", heads);
     cairn_wire_write_text(out, "branch", session->branch);
 }
@@ -206,7 +209,8 @@ static size_t read_answers(cairn_fields *reply, const char *key, size_t least, s
     cairn_fields_require(reply, key);
     size_t count = cairn_cbor_read_list(reply->in);
     if (count < least || count > most) {
-        cairn_cursor_fail(reply->in, CAIRN_ERROR_FORMAT, "%zu answers to %zu questions", count, most);
+        cairn_cursor_fail(reply->in, CAIRN_ERROR_FORMAT, "%zu answers to %zu questions", count,
+                          most);
         return 0;
     }
     return count;
@@ -232,7 +236,8 @@ static cairn_status get_blocks(cairn_remote *remote, const cairn_cid *cids, size
         CAIRN_TRY(ask_about((cairn_caller *)remote, "/v1/blocks/get", (cairn_heads){cids, count},
                             &in, error));
         cairn_fields reply = cairn_fields_open(&in);
-        for (size_t left = read_answers(&reply, "blocks", 1, count); left; left--, cids++, count--) {
+        for (size_t left = read_answers(&reply, "blocks", 1, count); left;
+             left--, cids++, count--) {
             if (!cairn_cbor_accept_byte(&in, CAIRN_CBOR_NULL)) {
                 cairn_block block = {*cids, cairn_cbor_read_bytes(&in)};
                 CAIRN_TRY(cairn_store_put(target, &block, in.status == CAIRN_OK, error));
@@ -278,8 +283,7 @@ const cairn_remote_kind cairn_http_remote = {sizeof(cairn_caller), open_caller};
 
 cairn_status cairn_caller_of(cairn_remote *remote, cairn_caller **caller, cairn_error *error) {
     *caller = (cairn_caller *)remote;
-    return remote->calls == &calls
-               ? CAIRN_OK
-               : CAIRN_FAIL(error, CAIRN_ERROR_ARGUMENT, "%s is not a server's address",
-                            remote->address);
+    return remote->calls == &calls ? CAIRN_OK
+                                   : CAIRN_FAIL(error, CAIRN_ERROR_ARGUMENT,
+                                                "%s is not a server's address", remote->address);
 }

@@ -108,7 +108,8 @@ cairn_status cairn_listener_share(cairn_listener *listener, cairn_bytes value, c
     CAIRN_TRY(cairn_buffer_status(&copy, error));
     cairn_buffer_free(&listener->shared);
     listener->shared = copy;
-    /* If the connection is gone, the next poll finds that out, and the value goes on the new one. */
+    /* If the connection is gone, the next poll finds that out, and the value goes on the new one.
+     */
     if (listener->channel.client) {
         (void)cairn_channel_send(&listener->channel, value, NULL);
     }

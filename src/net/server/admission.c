@@ -189,7 +189,8 @@ static cairn_status subscribe(admission *entry) {
     _Static_assert(sizeof(cairn_subscription) <= CAIRN_WEBSOCKET_TICKET_SIZE, "it is the ticket");
     cairn_subscription wish = {entry->visit.actor, CAIRN_DEFAULT_BRANCH};
     const char *query = entry->request->query;
-    if (strstr(query, "branch=") && !query_value(query, "branch", wish.branch, sizeof wish.branch)) {
+    if (strstr(query, "branch=") &&
+        !query_value(query, "branch", wish.branch, sizeof wish.branch)) {
         return REFUSE(entry, 400, "that is not the name of a branch");
     }
     return cairn_http_accept_websocket(entry->request, cairn_bytes_at(&wish, sizeof wish))

@@ -19,7 +19,8 @@ struct cairn_subscriber {
 /* Sends a message to the others on a feed: to those that may read everything, or to the rest. It
  * needs the lock. */
 static void broadcast(const cairn_server *server, const cairn_feed *feed,
-                      const cairn_subscriber *sender, bool to_replicas, const cairn_buffer *message) {
+                      const cairn_subscriber *sender, bool to_replicas,
+                      const cairn_buffer *message) {
     for (size_t i = 0; i < server->subscribers.count; i++) {
         const cairn_subscriber *each = server->subscribers.items[i];
         if (each == sender || each->feed != feed || each->is_replica != to_replicas ||

@@ -64,7 +64,7 @@ static bool write_reply(cairn_parcel *parcel, const cairn_slice *resume, cairn_b
 }
 
 bool cairn_parcels_resume(cairn_parcels *parcels, const cairn_actor *owner, bool is_snapshot,
- const cairn_slice *resume, cairn_buffer *reply) {
+                          const cairn_slice *resume, cairn_buffer *reply) {
     cairn_parcel *parcel = find(parcels->outgoing, owner, &resume->of);
     if (!parcel || parcel->is_snapshot != is_snapshot) {
         return false;

@@ -5,7 +5,7 @@
 #include "net/wire.h"
 
 enum {
-    CAIRN_PARCELS = 4,                /* In each direction. */
+    CAIRN_PARCELS = 4,                 /* In each direction. */
     CAIRN_PARCEL_LIFE = 10 * 60 * 1000 /* Milliseconds since it was last used. */
 };
 
@@ -36,7 +36,7 @@ void cairn_parcels_expire(cairn_parcels *parcels, int64_t before);
 
 /* Appends the reply with the slice that is asked for, if its pack is still here. */
 bool cairn_parcels_resume(cairn_parcels *parcels, const cairn_actor *owner, bool is_snapshot,
- const cairn_slice *resume, cairn_buffer *reply);
+                          const cairn_slice *resume, cairn_buffer *reply);
 
 /* Appends the reply for a new parcel, and takes the parcel over if more slices are to come. */
 cairn_status cairn_parcels_send(cairn_parcels *parcels, cairn_parcel *parcel,

@@ -209,7 +209,8 @@ cairn_status cairn_route_push(cairn_visit *visit) {
     read_branch(&fields, &asked);
     cairn_status status = finish(&fields);
     if (status == CAIRN_OK) {
-        status = asked.slice.size ? take_slice(visit, &asked) : take_pack(visit, &asked, asked.pack);
+        status =
+            asked.slice.size ? take_slice(visit, &asked) : take_pack(visit, &asked, asked.pack);
     }
     cairn_cid_set_free(allocator_of(visit), &asked.ids);
     return status;

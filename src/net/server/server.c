@@ -13,7 +13,8 @@ void cairn_server_log(const cairn_server *server, const char *what, const cairn_
     if (server->desc.log) {
         char text[CAIRN_ERROR_TEXT_SIZE];
         cairn_error line;
-        cairn_error_set(&line, CAIRN_OK, "%s: %s", what, cairn_error_format(why, text, sizeof text));
+        cairn_error_set(&line, CAIRN_OK, "%s: %s", what,
+                        cairn_error_format(why, text, sizeof text));
         server->desc.log(server->desc.context, line.message);
     }
 }

@@ -8,8 +8,8 @@
 #include "net/http_server.h"
 #include "net/pack.h"
 #include "net/proof.h"
-#include "net/server/parcels.h"
 #include "net/server/fairness.h"
+#include "net/server/parcels.h"
 
 /* What an actor may do at a server. Each includes those before it. */
 typedef enum cairn_standing {
