@@ -41,6 +41,7 @@ static void a_manifest_loads_into_the_built_in_world_and_back(void **state) {
         ecs_world_t *first = open_fleet();
         ecs_world_t *last = game_open(NULL);
         cairn_world *between = NULL;
+        ok(cairn_flecs_end_prelude(last, &last_error));
         ok(cairn_world_new(NULL, &between, &last_error));
         move_by_manifest(flecs_host(first), cairn_world_host(between), is_json);
         move_by_manifest(cairn_world_host(between), flecs_host(last), is_json);
