@@ -46,7 +46,7 @@ include(cmake/targets.cmake)
 add_library(cairn_objects OBJECT)
 target_include_directories(cairn_objects PUBLIC include PRIVATE src)
 target_compile_definitions(cairn_objects PRIVATE CAIRN_EXPORTS)
-foreach(room base ipld schema host snapshot history editor ecs script)
+foreach(room base ipld schema host snapshot history editor ecs script inspector)
   add_subdirectory(src/${room})
 endforeach()
 

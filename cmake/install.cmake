@@ -17,7 +17,8 @@ endfunction()
 cairn_install_library(cairn cairn)
 install(DIRECTORY include/cairn TYPE INCLUDE PATTERN archive.h EXCLUDE PATTERN json.h EXCLUDE
         PATTERN flecs_json.h EXCLUDE PATTERN aurora.h EXCLUDE PATTERN sheet.h EXCLUDE PATTERN key.h EXCLUDE PATTERN repo.h EXCLUDE
-        PATTERN sync.h EXCLUDE)
+        PATTERN sync.h EXCLUDE
+        PATTERN inspector_server.h EXCLUDE)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 
 if(CAIRN_BUILD_WORLD)
@@ -43,7 +44,8 @@ if(CAIRN_BUILD_STORE)
 endif()
 if(CAIRN_BUILD_NET)
   cairn_install_library(cairn_net cairn-net)
-  install(FILES include/cairn/sync.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/cairn)
+  install(FILES include/cairn/inspector_server.h include/cairn/sync.h
+          DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/cairn)
   install(FILES cmake/cairn-net-dependencies.cmake DESTINATION ${package_folder})
   set_target_properties(cairn_net_shared PROPERTIES
     INSTALL_RPATH $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>)

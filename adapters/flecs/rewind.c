@@ -70,6 +70,7 @@ static void locate(void *world, cairn_entity entity, cairn_position *found) {
         *found = (cairn_position){.table = cairn_flecs_mirror(self, table)->number,
                                   .rows = ecs_table_entities(table),
                                   .row_count = (size_t)ecs_table_count(table),
+                                  .row_capacity = (size_t)ecs_table_size(table),
                                   .row = (size_t)cairn_flecs_row(self, entity)};
     }
     if (item->origin == CAIRN_ORIGIN_LOCAL) {

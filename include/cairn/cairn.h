@@ -15,6 +15,7 @@
 #include "cairn/history.h"
 #include "cairn/host.h"
 #include "cairn/inspect.h"
+#include "cairn/inspector.h"
 #include "cairn/layout.h"
 #include "cairn/lint.h"
 #include "cairn/math.h"

@@ -31,6 +31,7 @@ add_library(cairn_net_objects OBJECT
   tls.c
   wire.c
 )
+add_subdirectory(inspector)
 target_include_directories(cairn_net_objects PRIVATE ${PROJECT_SOURCE_DIR}/include ..)
 target_compile_definitions(cairn_net_objects PRIVATE CAIRN_EXPORTS)
 target_include_directories(cairn_net_objects SYSTEM PRIVATE ${CURL_INCLUDE_DIRS})

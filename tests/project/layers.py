@@ -17,11 +17,12 @@ BUILT_ON = {
     "editor": {"base", "ipld", "schema", "host", "snapshot"},
     "ecs": {"base", "ipld", "schema", "host"},
     "script": {"base", "ipld", "schema", "host", "ecs"},
+    "inspector": {"base", "ipld", "schema", "host", "snapshot", "history", "editor", "ecs", "script"},
     "archive": {"base", "ipld", "schema", "host", "snapshot", "ecs"},
     "formats": {"base", "ipld", "schema", "host", "snapshot", "history"},
     "store": {"base", "ipld", "schema", "host", "snapshot", "history", "ecs", "archive"},
-    "net": {"base", "ipld", "schema", "host", "snapshot", "history", "editor", "ecs", "archive", "store"},
-    "umbrella": {"base", "ipld", "schema", "host", "snapshot", "history", "editor", "ecs", "script"},
+    "net": {"base", "ipld", "schema", "host", "snapshot", "history", "editor", "ecs", "archive", "store", "inspector"},
+    "umbrella": {"base", "ipld", "schema", "host", "snapshot", "history", "editor", "ecs", "script", "inspector"},
 }
 
 FOLDER_OF_PUBLIC_HEADER = {
@@ -67,6 +68,8 @@ FOLDER_OF_PUBLIC_HEADER = {
     "script.h": "script",
     "lint.h": "script",
     "script_writer.h": "script",
+    "inspector.h": "inspector",
+    "inspector_server.h": "net",
     "archive.h": "archive",
     "json.h": "formats",
     "key.h": "store",

@@ -10,7 +10,7 @@ from pathlib import Path
 
 HEADERS = Path(__file__).resolve().parents[2] / "include/cairn"
 ARCHIVE_HEADERS = {"archive.h"}
-NET_HEADERS = {"sync.h"}
+NET_HEADERS = {"inspector_server.h", "sync.h"}
 STORE_HEADERS = {"key.h", "repo.h"}
 FORMATS_HEADERS = {"aurora.h", "flecs_json.h", "json.h", "sheet.h"}
 
