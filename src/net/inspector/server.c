@@ -53,7 +53,8 @@ static void serve_file(cairn_http_request *request) {
     static const char *const types[][2] = {{".html", HEADERS("text/html")},
                                            {".js", HEADERS("text/javascript")},
                                            {".css", HEADERS("text/css")},
-                                           {".svg", HEADERS("image/svg+xml")}};
+                                           {".svg", HEADERS("image/svg+xml")},
+                                           {".txt", HEADERS("text/plain")}};
     bool is_index = strcmp(request->path, "/") == 0;
     const char *name = is_index ? "index.html" : request->path + (*request->path == '/');
     const char *extension = strrchr(name, '.');

@@ -1,0 +1,2 @@
+/** Set by vite.config.ts. */
+declare const IS_PLAYGROUND: boolean;

@@ -1,0 +1,146 @@
+// The editors of the kinds that hold no other values.
+import type { Value } from "../api/types";
+import { shortCid } from "../ui/words";
+import { type Slot, useEditing } from "./editing";
+import { EntityField, TextField } from "./fields";
+import { NumberField } from "./number";
+import { entriesOf, isNumber, itemsOf, textOf } from "./values";
+
+function Bitmask({ slot, label }: { slot: Slot; label: string }) {
+  const editing = useEditing();
+  const flags = itemsOf(slot.value);
+  const unnamed = flags.filter((flag) => typeof flag !== "string");
+  const toggle = (flag: Value) =>
+    editing.set(slot.at, flags.includes(flag) ? flags.filter((f) => f !== flag) : [...flags, flag]);
+  return (
+    <span class="flags" role="group" aria-label={label}>
+      {[...(slot.layout.constants ?? []), ...unnamed].map((flag) => (
+        <label key={textOf(flag)}>
+          <input
+            type="checkbox"
+            checked={flags.includes(flag)}
+            disabled={editing.readOnly}
+            onChange={() => void toggle(flag)}
+          />
+          {textOf(flag)}
+        </label>
+      ))}
+    </span>
+  );
+}
+
+interface ChoiceProps {
+  label: string;
+  options: string[];
+  value: string;
+  onChange: (option: string) => Promise<void>;
+}
+
+export function Choice({ label, options, value, onChange }: ChoiceProps) {
+  return (
+    <select
+      aria-label={label}
+      value={value}
+      disabled={useEditing().readOnly}
+      onChange={(event) => void onChange(event.currentTarget.value)}
+    >
+      {!options.includes(value) && <option disabled>{value}</option>}
+      {options.map((option) => (
+        <option key={option} value={option}>
+          {option}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+function parseHex(text: string): Value {
+  const digits = text.replace(/\s/g, "");
+  if (!/^([\da-f]{2})*$/i.test(digits)) throw new Error("Bytes are pairs of hexadecimal digits");
+  return { $bytes: digits };
+}
+
+export function Scalar({ slot, label }: { slot: Slot; label: string }) {
+  const editing = useEditing();
+  const { layout, value, at } = slot;
+  const { readOnly } = editing;
+  const set = (next: Value | (() => Value), gesture?: number) => editing.set(at, next, gesture);
+  const text = (shown: string, parse: (typed: string) => Value, placeholder?: string) => (
+    <TextField
+      {...{ label, readOnly, placeholder }}
+      isMultiline
+      value={shown}
+      onCommit={(typed) => set(() => parse(typed))}
+    />
+  );
+
+  if (isNumber(layout.kind)) {
+    const shared = { label, value, readOnly, kind: layout.kind, member: slot.member };
+    return <NumberField {...shared} onMove={set} onCommit={set} />;
+  }
+  // A string that is not UTF-8 comes as bytes too.
+  if (layout.kind === "bytes" || (layout.kind === "string" && "$bytes" in entriesOf(value))) {
+    return text(textOf(value).replace(/..(?!$)/g, "$& "), parseHex, "hexadecimal");
+  }
+  switch (layout.kind) {
+    case "bool":
+      return (
+        <input
+          type="checkbox"
+          aria-label={label}
+          checked={value === true}
+          disabled={readOnly}
+          onChange={() => void set(!value)}
+        />
+      );
+    case "string":
+      return text(textOf(value), (typed) => typed, value === null ? "unset" : undefined);
+    case "enum":
+      return (
+        <Choice
+          label={label}
+          options={layout.constants ?? []}
+          value={textOf(value)}
+          onChange={set}
+        />
+      );
+    case "bitmask":
+      return <Bitmask slot={slot} label={label} />;
+    case "entity":
+      return <EntityField {...{ label, readOnly }} value={textOf(value) || null} onCommit={set} />;
+    case "id": {
+      const [first = null, second = null] = itemsOf(value).map(textOf);
+      const setPair = (a: string | null, b: string | null) => set(a && (b ? [a, b] : [a]));
+      return (
+        <>
+          <EntityField
+            {...{ label, readOnly }}
+            value={first}
+            onCommit={(a) => setPair(a, second)}
+          />
+          <EntityField
+            label={`${label} target`}
+            readOnly={readOnly || !first}
+            value={second}
+            onCommit={(b) => setPair(first, b)}
+          />
+        </>
+      );
+    }
+    case "blob":
+      return (
+        <>
+          <code title={textOf(value)}>{value ? shortCid(textOf(value)) : "empty"}</code>
+          {value && !readOnly && (
+            <button class="small" onClick={() => void set(null)}>
+              Clear
+            </button>
+          )}
+        </>
+      );
+    case "any":
+      return text(JSON.stringify(value), (typed) => JSON.parse(typed) as Value, "JSON");
+    default:
+      return <span class="faint">Not described, and so not shown</span>;
+  }
+}
