@@ -84,7 +84,7 @@ class GitTest(CommandTest):
 
 class WrittenFiles(GitTest):
     def test_one_list_and_neighbouring_members_merge_cleanly(self):
-        formats = ("flecs", "json", "car", "cbor")
+        formats = ("flecs", "json", "car", "cbor", "toml")
         sides = (fleet("ada"), fleet("ada", "bo", x=5), fleet("ada", "cy", y=7))
         self.merge(*(self.written(side, *formats) for side in sides))
         orders = (("ada", "bo", "cy"), ("ada", "cy", "bo"))
@@ -124,6 +124,47 @@ class WrittenFiles(GitTest):
         self.git("rebase", "other")
         self.assertEqual(self.read("my world.car"), self.written(fleet(x=5, y=7), "car")["my world.car"])
 
+    def test_written_scripts_may_leave_their_types_to_with_files(self):
+        def scene(x, y):
+            self.root(self.write("source.txt", fleet(x=x, y=y)), "--with", "types.flecs", "-o", "out.flecs")
+            return {"scene.flecs": self.read("out.flecs"), "types.flecs": TYPES}
+
+        self.setup("--with", self.write("types.flecs", TYPES))
+        self.merge(scene(1, 2), scene(5, 2), scene(1, 7))
+        self.assertEqual(self.read("scene.flecs"), scene(5, 7)["scene.flecs"])
+
+    def test_a_manifest_in_json_and_an_archive_keep_their_formats(self):
+        def files(x, y):
+            archive = self.written(fleet(x=x, y=y), "cairn")
+            self.root("source.txt", "-o", "out.json", "--format", "aurora-json")
+            return {**archive, "level.json": self.read("out.json")}
+
+        self.merge(files(1, 2), files(5, 2), files(1, 7))
+        self.assertEqual(self.read("level.json"), files(5, 7)["level.json"])
+        self.assertEqual(self.root("my world.cairn", "--format", "archive"), self.root("source.txt"))
+
+    def test_files_that_only_start_as_worlds_do_merge_as_text(self):
+        def files(first, last):
+            rest = f'"a": {first},\n"b": 0,\n"c": 0,\n"d": {last}}}\n'
+            return {
+                "lock.json": '{"version": 1,\n' + rest,
+                "pod.json": '{"metadata": {},\n' + rest,
+                "reply.json": '{"results": [{"name": "x"}],\n' + rest,
+                "tool.toml": f"[metadata]\na = {first}\nb = 0\nc = 0\nd = {last}\n",
+            }
+
+        self.assertNotIn("cairn:", self.merge(files(1, 1), files(2, 1), files(1, 2)))
+        for name, expected in files(2, 2).items():
+            self.assertEqual(self.read(name).decode(), expected)
+
+    def test_flecs_json_is_merged_by_lines_and_checked(self):
+        def dump(x, y):
+            results = [{"name": "ship", "components": {"Position": {"x": x, "y": y}}}]
+            return {"dump.json": json.dumps({"results": results}) + "\n"}
+
+        printed = self.merge(dump(1, 2), dump(5, 2), dump(1, 7), status=1)
+        self.assertIn("changed ship\n    Position.y: 2 -> 7\n", printed)
+
     def test_other_programs_files_merge_as_text(self):
         def package(first, last):
             return {"package.json": json.dumps({"a": first, "b": 0, "c": 0, "d": last}, indent=1)}
@@ -132,6 +173,66 @@ class WrittenFiles(GitTest):
         self.assertEqual(self.read("package.json").decode(), package(2, 2)["package.json"])
         self.write("package.json", package(3, 2)["package.json"])
         self.assertIn('--- a/package.json\n+++ b/package.json\n@@ -1,5 +1,5 @@\n {\n- "a": 2,\n+ "a": 3,\n', self.git("diff"))
+
+
+def manifest(resting, moving):
+    """As bevy_archive writes one: a table for each archetype, and no types."""
+    tables = {"resting": (["Position"], "", resting), "moving": (["Position", "Speed"], ",Speed.knots", moving)}
+    text = '[world]\nversion = "0.1"\n'
+    for name, (components, more, rows) in tables.items():
+        text += f'[[world.archetypes]]\ncomponents = {json.dumps(components)}\nsource = "embed://{name}"\n'
+        text += f"[world.embed.{name}]\nformat = 'csv'\ndata = '''\nid,Position.x,Position.y{more}\n{rows}'''\n"
+    return {"level.toml": text}
+
+
+class Manifests(GitTest):
+    def components(self, name):
+        entities = json.loads(self.run_cairn("show", "--json", name).stdout)["entities"]
+        return sorted((entity["components"] for entity in entities), key=lambda each: each["Position"]["x"])
+
+    def test_an_edit_follows_an_entity_to_another_archetype(self):
+        def ships(x, more=""):
+            return self.written(f"ark {{ Position: {{{x}, 0}}\n{more} }}\nskiff {{ Position: {{2, 0}} }}", "toml")
+
+        self.merge(ships(1), ships(5), ships(1, "Health: {9}"))
+        self.assertEqual(self.read("my world.toml"), ships(5, "Health: {9}")["my world.toml"])
+
+    def test_the_same_in_a_manifest_of_another_program(self):
+        self.merge(
+            manifest("1,1.0,0.0\n2,2.0,0.0\n", "3,3.0,0.0,7\n"),
+            manifest("1,1.0,0.5\n2,2.0,0.0\n", "3,3.0,0.0,7\n"),
+            manifest("2,2.0,0.0\n", "3,3.0,0.0,7\n1,1.0,0.0,4\n"),
+        )
+        self.assertEqual(
+            self.components("level.toml"),
+            [
+                {"Position": {"x": 1, "y": 0.5}, "Speed": {"knots": 4}},
+                {"Position": {"x": 2, "y": 0}},
+                {"Position": {"x": 3, "y": 0}, "Speed": {"knots": 7}},
+            ],
+        )
+
+    def test_tables_in_files_of_their_own_stay_there(self):
+        def files(script):
+            self.write("source.txt", TYPES + script)
+            (self.folder / "out").mkdir(exist_ok=True)
+            self.output("export", "source.txt", "-o", "out/level.toml", "--files")
+            return {path.name: path.read_bytes() for path in (self.folder / "out").iterdir()}
+
+        base = "".join(f"m{i} {{ Position: {{{i}, 0}} }}\n" for i in range(9))
+        added = ("a { Position: {20, 0} }\n", "z { Position: {30, 0} }\n")
+        self.merge(files(base), files(base + added[0]), files(base + added[1]))
+        self.assertIn(b"file://", self.read("level.toml"))
+        self.assertEqual(self.root("level.toml"), self.root(self.write("all.txt", TYPES + base + "".join(added))))
+
+    def test_a_segment_keeps_its_name_and_needs(self):
+        def segment(x, y):
+            self.write("source.txt", TYPES + fleet(x=x, y=y))
+            self.output("export", "source.txt", "-o", "out.toml", "--segment", "fleet", "--needs", "sea")
+            return {"fleet.toml": self.read("out.toml")}
+
+        self.merge(segment(1, 2), segment(5, 2), segment(1, 7))
+        self.assertEqual(self.read("fleet.toml"), segment(5, 7)["fleet.toml"])
 
 
 class ScriptsByHand(GitTest):
