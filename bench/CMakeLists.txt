@@ -8,6 +8,7 @@ add_executable(cairn-bench
   hash_rows.c
   main.c
   measure.c
+  merge_rows.c
   node_rows.c
   openssl.c
   process.c

@@ -61,6 +61,8 @@ static const bench_row rows[] = {
      "the root after 10,000 unannounced writes there, over the same"},
     {"wasm-root", bench_wasm_root, bench_node_missing, 0.2, 0.08,
      "the blocks and root of 100k entities in Node, over @ipld/dag-cbor and node:crypto"},
+    {"merge-scale", bench_merge_scale, NULL, 2, 1.3,
+     "merging two forks of 1,000 edits each in 1M entities, over the same in 100k"},
     {"archive-save", bench_archive_save, bench_flecs_missing, 0.1, 0.03,
      "saving 1M entities whose root is known, over Flecs's ecs_world_to_json"},
     {"archive-load", bench_archive_load, bench_flecs_missing, 0.1, 0.03,

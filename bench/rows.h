@@ -27,6 +27,9 @@ const char *bench_adapter_missing(void);
 /* hash_rows.c */
 bench_result bench_hash(void);
 
+/* merge_rows.c */
+bench_result bench_merge_scale(void);
+
 /* node_rows.c */
 bench_result bench_wasm_root(void);
 const char *bench_node_missing(void);
