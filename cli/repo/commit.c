@@ -5,6 +5,7 @@
 #include "repo/repository.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static outcome run_init(const arguments *given) {
     repository self;
@@ -92,6 +93,67 @@ static bool copy_blobs(job *self) {
     return ok;
 }
 
+static bool has_selection(const job *self) {
+    return self->selection.root_count || self->selection.tag;
+}
+
+/* Only a first change takes a selection, and a history reads that from its live world. */
+static bool open_repository(job *self) {
+    const char *word = self->given->operands.items[0];
+    if (!repository_open(&self->into, word, REPOSITORY_SIGN, self->given, NULL)) {
+        return false;
+    }
+    if (!has_selection(self) || cairn_repo_describe(self->into.repo)->base.codec) {
+        return true;
+    }
+    repository_close(&self->into);
+    return repository_open(&self->into, word, REPOSITORY_SIGN, self->given,
+                           &CAIRN_DESC(cairn_repo_desc, .host = cairn_world_host(self->world),
+                                       .selection = &self->selection));
+}
+
+static bool hash_fixed_selection(job *self, cairn_bytes paths, const cairn_id *tag) {
+    const char **roots = (const char **)resize_or_exit(NULL, paths.size, sizeof *roots);
+    cairn_selection fixed = CAIRN_DESC(cairn_selection, .roots = roots,
+                                       .tag = cairn_entity_with_id(self->world, tag));
+    for (size_t at = 0; at < paths.size; at += strlen(roots[fixed.root_count++]) + 1) {
+        roots[fixed.root_count] = (const char *)paths.data + at;
+    }
+    bool ok = fixed.tag || memcmp(tag, &(cairn_id){{0}}, sizeof *tag) == 0;
+    if (!ok) {
+        report("the sources lack the tag by which the repository chooses its entities");
+    }
+    ok = ok && repository_succeeded(&self->into,
+                                    cairn_root(cairn_world_host(self->world), &fixed, self->blocks,
+                                               &self->root, &self->into.error));
+    free((void *)roots);
+    return ok;
+}
+
+static bool hash_selection(job *self) {
+    repository *into = &self->into;
+    bool is_first = !cairn_repo_describe(into->repo)->base.codec;
+    cairn_cid chosen = {0};
+    if ((is_first || has_selection(self)) &&
+        !repository_succeeded(into, cairn_root(cairn_world_host(self->world), &self->selection,
+                                               self->blocks, &chosen, &into->error))) {
+        return false;
+    }
+    self->root = chosen;
+    cairn_buffer paths = {0};
+    cairn_id tag;
+    bool ok = is_first || (repository_succeeded(into, cairn_repo_get_selection(into->repo, &paths,
+                                                                               &tag, &into->error)) &&
+                           hash_fixed_selection(self, (cairn_bytes){paths.data, paths.size}, &tag));
+    cairn_buffer_free(&paths);
+    if (ok && chosen.codec && memcmp(&chosen, &self->root, sizeof chosen) != 0) {
+        report("the first change fixed what %s holds, and --root or --tagged chooses otherwise",
+               text_string(&into->path));
+        return false;
+    }
+    return ok;
+}
+
 static bool commit(job *self) {
     repository *into = &self->into;
     const char *base = arguments_value(self->given, OPTION_BASE);
@@ -104,9 +166,8 @@ static bool commit(job *self) {
     desc.migration = self->rules.name ? text_string(&self->rules.contents) : NULL;
     desc.allow_empty = arguments_have(self->given, OPTION_ALLOW_EMPTY);
     cairn_cid id;
-    return repository_succeeded(into, cairn_root(cairn_world_host(self->world), &self->selection,
-                                                 self->blocks, &self->root, &into->error)) &&
-           repository_begin(into) && (!base || repository_resolve(into, base, &parents)) &&
+    return repository_begin(into) && hash_selection(self) &&
+           (!base || repository_resolve(into, base, &parents)) &&
            (!chunks_are_kept() || copy_blobs(self)) &&
            repository_succeeded(
                into, cairn_history_commit(repository_history(into), &desc, &id, &into->error)) &&
@@ -121,7 +182,7 @@ static outcome run_commit(const arguments *given) {
     job self = {.given = given};
     outcome result = OUTCOME_ERROR;
     if (load(&self) &&
-        repository_open(&self.into, given->operands.items[0], REPOSITORY_SIGN, given, NULL) &&
+        open_repository(&self) &&
         commit(&self)) {
         result = arguments_have(given, OPTION_BASE) ? repository_tell_heads(&self.into, false)
                                                     : OUTCOME_OK;

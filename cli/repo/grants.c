@@ -1,4 +1,4 @@
-/* cairn key, grant, revoke, grants and explain: who may write what. */
+/* cairn key, grant, revoke, grants and access: who may write what. */
 #include "command.h"
 #include "console.h"
 #include "nearest.h"
@@ -174,11 +174,11 @@ static bool print_answer(const cairn_access_answer *answer, bool as_json) {
     return may_write;
 }
 
-static outcome run_explain(const arguments *given) {
+static outcome run_access(const arguments *given) {
     const words *operands = &given->operands;
     cairn_access_question question =
         CAIRN_DESC(cairn_access_question, .path = operands->count > 1 ? operands->items[1] : NULL,
-                   .component = operands->count > 2 ? operands->items[2] : NULL);
+                   .component = arguments_value(given, OPTION_COMPONENT));
     cairn_access_answer answer;
     repository self;
     bool ok = repository_open(&self, operands->items[0], REPOSITORY_MANAGE, given, NULL) &&
@@ -241,14 +241,14 @@ const command grants_command = {
     .max_operands = 1,
     .run = run_grants};
 
-const command explain_command = {
-    .name = "explain",
-    .usage = "REPO [PATH [COMPONENT]] [--actor ACTOR] [--json]",
+const command access_command = {
+    .name = "access",
+    .usage = "REPO [PATH] [--component TYPE] [--actor ACTOR] [--json]",
     .summary = "say why an actor may or may not write a path",
     .details = "Says whether you, or another actor, may write an entity or one of its components,\n"
                "and names the grant and each restriction that decide it. Exits 1 if not.",
-    .example = "cairn explain world.repo site.intro Title",
-    .options = TAKES(OPTION_ACTOR) | TAKES(OPTION_JSON) | TAKES(OPTION_BRANCH) | TAKES(OPTION_KEY),
+    .example = "cairn access world.repo site.intro --component Title",
+    .options = TAKES(OPTION_ACTOR) | TAKES(OPTION_JSON) | TAKES(OPTION_BRANCH) | TAKES(OPTION_KEY) | TAKES(OPTION_COMPONENT),
     .min_operands = 1,
-    .max_operands = 3,
-    .run = run_explain};
+    .max_operands = 2,
+    .run = run_access};

@@ -62,6 +62,11 @@ typedef struct cairn_repo_info {
 
 CAIRN_API const cairn_repo_info *cairn_repo_describe(const cairn_repo *repo);
 
+/* Gives the selection that the first change fixed: the id of its tag, or none, and its roots, which
+ * are appended with a terminator after each. */
+CAIRN_API cairn_status cairn_repo_get_selection(cairn_repo *repo, cairn_buffer *roots,
+                                                cairn_id *tag, cairn_error *error);
+
 /* ---- Beside other processes ----
  *
  * Changes that two processes make at once are both kept, and merge as any others do. */

@@ -1,4 +1,5 @@
 /* The file as a history's storage. */
+#include "history/change/block.h"
 #include "store/repo.h"
 
 /* ---- Reading ---- */
@@ -40,6 +41,28 @@ static cairn_status find_change(cairn_repo *repo, const cairn_cid *id, cairn_err
     return is_found ? CAIRN_OK : refuse_unknown(id, error);
 }
 
+static cairn_cid cid_of(const cairn_digest *digest) {
+    cairn_cid cid = {CAIRN_CODEC_DAG_CBOR, {0}};
+    memcpy(cid.digest, digest, sizeof cid.digest);
+    return cid;
+}
+
+static cairn_status decode(cairn_repo *repo, cairn_history_entry *change, cairn_error *error) {
+    cairn_change_block fields;
+    CAIRN_TRY(cairn_change_block_read(change->block, NULL, &fields, error));
+    if (!CAIRN_RESERVE(repo->allocator, &repo->parents, fields.parents.count)) {
+        return CAIRN_FAIL_MEMORY(error);
+    }
+    CAIRN_TRY(cairn_change_block_read(change->block, repo->parents.items, &fields, error));
+    change->first = fields.first ? cid_of(fields.first) : change->id;
+    change->parents = (cairn_heads){repo->parents.items, fields.parents.count};
+    change->actor = fields.actor;
+    change->clock = fields.clock;
+    change->message = fields.message;
+    change->root = cid_of(fields.root);
+    return CAIRN_OK;
+}
+
 cairn_status cairn_repo_get_change(cairn_repo *repo, const cairn_cid *id,
                                    cairn_history_entry *change, cairn_error *error) {
     if (!change) {
@@ -54,7 +77,29 @@ cairn_status cairn_repo_get_change(cairn_repo *repo, const cairn_cid *id,
                           "change %s is damaged: it does not match its id",
                           cairn_cid_format(&change->id, spelled));
     }
-    return cairn_change_read_head(change, &repo->parents, error);
+    return decode(repo, change, error);
+}
+
+cairn_status cairn_repo_get_selection(cairn_repo *repo, cairn_buffer *roots, cairn_id *tag,
+                                      cairn_error *error) {
+    cairn_cid id = cairn_history_first(repo->history);
+    *tag = (cairn_id){{0}};
+    if (!id.codec) {
+        return CAIRN_OK;
+    }
+    cairn_history_entry first;
+    cairn_change_block fields;
+    CAIRN_TRY(cairn_repo_get_change(repo, &id, &first, error));
+    CAIRN_TRY(cairn_change_block_read(first.block, NULL, &fields, error));
+    *tag = fields.tag ? *fields.tag : *tag;
+    cairn_cursor in = cairn_cursor_over(fields.roots, error);
+    for (size_t left = fields.roots.size ? cairn_cbor_read_list(&in) : 0; left; left--) {
+        cairn_bytes path = cairn_cbor_read_text(&in);
+        cairn_buffer_append(roots, path.data, path.size);
+        cairn_buffer_append_byte(roots, 0);
+    }
+    CAIRN_TRY(in.status);
+    return cairn_buffer_status(roots, error);
 }
 
 cairn_status cairn_base_read(cairn_repo *repo, cairn_cid *base, cairn_error *error) {

@@ -210,7 +210,7 @@ cairn_status cairn_repo_open(const char *path, const cairn_repo_desc *desc, cair
     made->allocator = &made->desc.allocator;
     made->storage = cairn_repo_storage(made);
     made->blobs = cairn_blobs_store(made);
-    made->chunk.allocator = made->change.allocator = made->parents.allocator = wanted.allocator;
+    made->chunk.allocator = made->change.allocator = wanted.allocator;
     made->info.path = cairn_duplicate(made->allocator, cairn_text(path));
     cairn_status status = made->info.path ? open_or_create(made, error) : CAIRN_FAIL_MEMORY(error);
     if (status == CAIRN_OK) {
@@ -232,7 +232,7 @@ void cairn_repo_free(cairn_repo *repo) {
     cairn_tips_free(repo, &repo->known);
     cairn_buffer_free(&repo->chunk);
     cairn_buffer_free(&repo->change);
-    cairn_buffer_free(&repo->parents);
+    cairn_deallocate(&allocator, repo->parents.items);
     cairn_deallocate(&allocator, repo->resolved.items);
     cairn_deallocate(&allocator, (void *)repo->info.path);
     cairn_deallocate(&allocator, (void *)repo->info.branch);

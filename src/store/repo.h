@@ -35,7 +35,7 @@ struct cairn_repo {
     /* What was last lent to the caller, or to the history. */
     cairn_buffer chunk;
     cairn_buffer change;
-    cairn_buffer parents;
+    cairn_cid_list parents;
     cairn_cid_list resolved;
 };
 
@@ -76,9 +76,6 @@ cairn_status cairn_tips_add(cairn_repo *repo, cairn_tips *tips, cairn_heads head
 cairn_status cairn_tips_reduce(cairn_repo *repo, cairn_tips *tips, cairn_error *error);
 
 /* ---- changes.c ---- */
-
-cairn_status cairn_change_read_head(cairn_history_entry *change, cairn_buffer *parents,
-                                    cairn_error *error);
 
 cairn_history_storage cairn_repo_storage(cairn_repo *repo);
 
