@@ -114,8 +114,9 @@ static bool open_repository(job *self) {
 
 static bool hash_fixed_selection(job *self, cairn_bytes paths, const cairn_id *tag) {
     const char **roots = (const char **)resize_or_exit(NULL, paths.size, sizeof *roots);
-    cairn_selection fixed = CAIRN_DESC(cairn_selection, .roots = roots,
-                                       .tag = cairn_entity_with_id(self->world, tag));
+    cairn_selection fixed = CAIRN_DESC(cairn_selection, .roots = roots);
+    const cairn_host *host = cairn_world_host(self->world);
+    (void)host->find_ids(host->world, tag, 1, &fixed.tag, NULL);
     for (size_t at = 0; at < paths.size; at += strlen(roots[fixed.root_count++]) + 1) {
         roots[fixed.root_count] = (const char *)paths.data + at;
     }
@@ -124,7 +125,7 @@ static bool hash_fixed_selection(job *self, cairn_bytes paths, const cairn_id *t
         report("the sources lack the tag by which the repository chooses its entities");
     }
     ok = ok && repository_succeeded(&self->into,
-                                    cairn_root(cairn_world_host(self->world), &fixed, self->blocks,
+                                    cairn_root(host, &fixed, self->blocks,
                                                &self->root, &self->into.error));
     free((void *)roots);
     return ok;

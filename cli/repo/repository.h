@@ -21,7 +21,8 @@ typedef enum repository_use {
     REPOSITORY_SIGN
 } repository_use;
 
-/* Whether a word is REPO or REPO@REV, and not another file. */
+/* Whether a word is REPO or REPO@REV, and not another file. It opens and closes the file, which
+ * drops the process's locks on it: so neither ask nor read a source after repository_begin. */
 bool repository_is_named(const char *word);
 
 /* Opens it on the branch of --branch, if `given` is not NULL. Either way, repository_close must

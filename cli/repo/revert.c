@@ -91,7 +91,7 @@ const command cherry_pick_command = {
     .summary = "commit the edits of a change anew",
     .details = "Makes the edits of one change, usually another branch's, on the current branch,\n"
                "and prints the new change's id. Exits 1 if that leaves conflicts.",
-    .example = "cairn cherry-pick world.repo HEAD~1",
+    .example = "cairn cherry-pick world.repo draft~1",
     .options = SIGNING_OPTIONS,
     .min_operands = 2,
     .max_operands = 2,

@@ -37,7 +37,10 @@ static cairn_status put_record(cairn_s3 *self, cairn_s3_record record, cairn_buf
     if (record.pack.size > CAIRN_S3_MAX_PACK_SIZE) {
         return CAIRN_FAIL(error, CAIRN_ERROR_LIMIT, "a bucket takes no change over 2 GiB");
     }
-    CAIRN_TRY(record.pack.size ? cairn_compress(record.pack, packed, error) : CAIRN_OK);
+    cairn_method method;
+    record.size = record.pack.size;
+    CAIRN_TRY(cairn_compress(&self->compressor, &(cairn_piece){.size = (uint32_t)record.size},
+                             record.pack.data, &method, packed, error));
     record.pack = cairn_buffer_bytes(packed);
     if (record.pack.size > CAIRN_S3_MAX_INLINE_SIZE) {
         record.pack_object = cairn_cid_of(CAIRN_CODEC_RAW, record.pack);

@@ -198,14 +198,29 @@ static cairn_status make_plan(cairn_s3 *self, const cairn_session *session, cair
 
 /* ---- Packs ---- */
 
+static cairn_status unpack(cairn_s3 *self, cairn_bytes stored, uint64_t size, cairn_buffer *pack,
+                           cairn_error *error) {
+    cairn_piece piece = {.size = (uint32_t)size};
+    cairn_method method = stored.size == size ? CAIRN_METHOD_PLAIN : CAIRN_METHOD_ZSTD;
+    if (size > CAIRN_S3_MAX_PACK_SIZE || !cairn_method_fits(method, stored.size, &piece)) {
+        return CAIRN_FAIL(error, CAIRN_ERROR_FORMAT, "it cannot have the size that it states");
+    }
+    uint8_t *room = cairn_buffer_reserve(pack, piece.size);
+    CAIRN_TRY(room ? CAIRN_OK : CAIRN_FAIL_MEMORY(error));
+    CAIRN_TRY(cairn_decompress(&self->compressor, method, stored, &piece, room, error));
+    pack->size += piece.size;
+    return CAIRN_OK;
+}
+
 static cairn_status give_pack(cairn_s3 *self, const cairn_s3_record *record, cairn_buffer *pack,
                               cairn_error *error) {
     cairn_bytes bytes = record->pack;
     if (record->pack_object.codec) {
-        CAIRN_TRY(cairn_s3_get(self, CAIRN_S3_PACKS, &record->pack_object, CAIRN_S3_MAX_PACK_SIZE,
+        CAIRN_TRY(cairn_s3_get(self, CAIRN_S3_PACKS, &record->pack_object,
+ (size_t)(record->size < CAIRN_S3_MAX_PACK_SIZE ? record->size : CAIRN_S3_MAX_PACK_SIZE),
                                &bytes, error));
     }
-    CAIRN_TRY(bytes.size ? cairn_decompress(bytes, CAIRN_S3_MAX_PACK_SIZE, pack, error) : CAIRN_OK);
+    CAIRN_TRY(name_malformed(unpack(self, bytes, record->size, pack, error), "with a pack", error));
     cairn_cid hash = cairn_cid_of(CAIRN_CODEC_RAW, cairn_buffer_bytes(pack));
     return cairn_ids_add_one(self->allocator, &self->survey.packs, &hash, error);
 }

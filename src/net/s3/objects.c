@@ -52,13 +52,14 @@ static void write_pointer(cairn_buffer *out, const cairn_s3_pointer *pointer) {
 }
 
 void cairn_s3_record_write(const cairn_s3_record *record, cairn_buffer *out) {
-    cairn_cbor_write_head(out, CAIRN_CBOR_MAP, 2);
+    cairn_cbor_write_head(out, CAIRN_CBOR_MAP, 3);
     cairn_cbor_write_key(out, "pack");
     if (record->pack_object.codec) {
         write_cid(out, &record->pack_object);
     } else {
         cairn_cbor_write_bytes(out, record->pack);
     }
+    write_number(out, "size", record->size);
     cairn_cbor_write_key(out, "parents");
     cairn_cbor_write_head(out, CAIRN_CBOR_LIST, record->parent_count);
     for (size_t i = 0; i < record->parent_count; i++) {
@@ -142,6 +143,7 @@ cairn_status cairn_s3_record_read(cairn_bytes bytes, cairn_arena *arena, cairn_s
     } else {
         cairn_cursor_fail(&in, CAIRN_ERROR_FORMAT, "the pack is neither bytes nor a link");
     }
+    record->size = read_number(&fields, "size");
     cairn_fields_require(&fields, "parents");
     cairn_s3_pointer *parents = read_list(&in, arena, sizeof *parents, &record->parent_count);
     for (size_t i = 0; i < record->parent_count; i++) {

@@ -36,6 +36,7 @@ void cairn_s3_survey_free(cairn_s3 *self) {
 static void close_remote(cairn_remote *remote) {
     cairn_s3 *self = (cairn_s3 *)remote;
     cairn_s3_survey_free(self);
+    cairn_compressor_free(&self->compressor);
     cairn_bucket_close(&self->bucket);
 }
 
@@ -49,6 +50,7 @@ static cairn_status open_remote(cairn_remote *remote, cairn_error *error) {
     cairn_s3 *self = (cairn_s3 *)remote;
     remote->calls = &calls;
     self->allocator = &remote->desc.allocator;
+    self->compressor.planes.allocator = *self->allocator;
     return cairn_bucket_open(&self->bucket, self->allocator, remote->address,
                              (cairn_http_client_desc){.allocator = remote->desc.allocator,
                                                       .ca_file = remote->desc.ca_file,

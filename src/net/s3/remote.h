@@ -2,6 +2,7 @@
 #ifndef CAIRN_NET_S3_REMOTE_H
 #define CAIRN_NET_S3_REMOTE_H
 
+#include "archive/compression.h"
 #include "net/remote.h"
 #include "net/s3/bucket.h"
 #include "net/s3/objects.h"
@@ -29,6 +30,7 @@ typedef struct cairn_s3 {
     cairn_remote base;
     const cairn_allocator *allocator;
     cairn_bucket bucket;
+    cairn_compressor compressor;
     cairn_s3_survey survey;
 } cairn_s3;
 
