@@ -33,6 +33,16 @@ add_executable(cairn_cli
   output.c
   platform.c
   recognise.c
+  repo/branch.c
+  repo/commit.c
+  repo/countersign.c
+  repo/entries.c
+  repo/grants.c
+  repo/log.c
+  repo/repository.c
+  repo/revert.c
+  repo/upkeep.c
+  repo/version_source.c
   report.c
   sheet_format.c
   source.c
@@ -50,4 +60,4 @@ set_target_properties(cairn_cli PROPERTIES
   OUTPUT_NAME cairn
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_include_directories(cairn_cli PRIVATE .)
-target_link_libraries(cairn_cli PRIVATE cairn_archive_static cairn_formats_static cairn_static m)
+target_link_libraries(cairn_cli PRIVATE cairn_store_static cairn_archive_static cairn_formats_static cairn_static m)

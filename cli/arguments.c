@@ -18,8 +18,19 @@ typedef struct option_rule {
 
 static const option_rule rules[OPTION_COUNT] = {
     [OPTION_PIN] = {"--pin", NULL, NULL, "write the ids into the script", true},
+    [OPTION_MESSAGE] = {"--message", "-m", "TEXT", "what the change is for", false},
+    [OPTION_BASE] = {"--base", NULL, "REV", "the version that the sources were edited from", false},
+    [OPTION_ALLOW_EMPTY] = {"--allow-empty", NULL, NULL, "make a change even if nothing differs",
+                            true},
+    [OPTION_DELETE] = {"--delete", NULL, NULL, "delete the branch", true},
+    [OPTION_ROLE] = {"--role", NULL, "NAME", "a role, in place of a level", false},
+    [OPTION_COMPONENT] = {"--component", NULL, "TYPE", "ask about this component of the entity",
+                          false},
+    [OPTION_ACTOR] = {"--actor", NULL, "ACTOR", "a public key, as 'cairn key' prints it", false},
+    [OPTION_LIMIT] = {"--limit", "-n", "N", "print at most this many changes", false},
     [OPTION_OUTPUT] = {"--output", "-o", "OUT", "write this file; - is standard output", false},
-    [OPTION_FORCE] = {"--force", NULL, NULL, "overwrite a script that Cairn did not write", true},
+    [OPTION_FORCE] = {"--force", NULL, NULL,
+                      "overwrite a hand-written script, or delete unmerged changes", true},
     [OPTION_JSON] = {"--json", NULL, NULL, "print JSON", true},
     [OPTION_TO] = {"--to", NULL, "TYPES", "a script or snapshot with the new types; repeatable",
                    true},
@@ -51,6 +62,9 @@ static const option_rule rules[OPTION_COUNT] = {
                        true},
     [OPTION_FORMAT] = {"--format", NULL, "NAME",
                        "such as archive or json: of OUT if given, else of the sources", false},
+    [OPTION_BRANCH] = {"--branch", NULL, "NAME", "this branch, not the current one", false},
+    [OPTION_KEY] = {"--key", NULL, "FILE", "your key, if not the usual one; made on first use",
+                    false},
     [OPTION_HELP] = {"--help", "-h", NULL, "print this help", true},
     [OPTION_VERSION] = {"--version", NULL, NULL, "print the version", true}};
 
@@ -168,7 +182,7 @@ void arguments_print_help(uint64_t taken) {
             char usage[64];
             snprintf(usage, sizeof usage, "%s%s%s %s", rule->short_name ? rule->short_name : "",
                      rule->short_name ? ", " : "", rule->name, rule->value ? rule->value : "");
-            printf("  %-17s %s\n", usage, rule->help);
+            printf("  %-18s %s\n", usage, rule->help);
         }
     }
 }

@@ -7,6 +7,14 @@
 /* In the order that help lists them. */
 typedef enum option {
     OPTION_PIN,
+    OPTION_MESSAGE,
+    OPTION_BASE,
+    OPTION_ALLOW_EMPTY,
+    OPTION_DELETE,
+    OPTION_ROLE,
+    OPTION_COMPONENT,
+    OPTION_ACTOR,
+    OPTION_LIMIT,
     OPTION_OUTPUT,
     OPTION_FORCE,
     OPTION_JSON,
@@ -28,6 +36,8 @@ typedef enum option {
     OPTION_TAGGED,
     OPTION_STRICT,
     OPTION_FORMAT,
+    OPTION_BRANCH,
+    OPTION_KEY,
     OPTION_HELP,
     OPTION_VERSION,
     OPTION_COUNT

@@ -6,6 +6,8 @@
 #include <stdio.h>
 
 static cairn_store *kept;
+static const cairn_store **added;
+static size_t added_count;
 
 static void count_blob(void *count, const cairn_blob *blob, const char *entity,
                        const char *component) {
@@ -42,24 +44,31 @@ const cairn_store *chunks_keeper(void) {
     return &keeper;
 }
 
-bool chunks_are_kept(void) {
-    return kept != NULL;
+void chunks_add_store(const cairn_store *store) {
+    added = (const cairn_store **)resize_or_exit((void *)added, added_count + 1, sizeof *added);
+    added[added_count++] = store;
 }
 
-static cairn_status get_nothing(void *context, const cairn_cid *cid, cairn_bytes *bytes) {
+bool chunks_are_kept(void) {
+    return kept || added_count;
+}
+
+static cairn_status get_chunk(void *context, const cairn_cid *cid, cairn_bytes *bytes) {
     (void)context;
-    (void)cid;
-    (void)bytes;
-    return CAIRN_ERROR_NOT_FOUND;
+    cairn_status status = kept ? kept->get(kept->context, cid, bytes) : CAIRN_ERROR_NOT_FOUND;
+    for (size_t i = 0; i < added_count && status == CAIRN_ERROR_NOT_FOUND; i++) {
+        status = added[i]->get(added[i]->context, cid, bytes);
+    }
+    return status;
 }
 
 const cairn_store *chunks_store(void) {
-    static const cairn_store empty = {.struct_size = sizeof empty, .get = get_nothing};
-    return kept ? kept : &empty;
+    static const cairn_store all = {.struct_size = sizeof all, .get = get_chunk};
+    return &all;
 }
 
 cairn_status chunks_warn_if_left(cairn_bytes document, cairn_error *error) {
-    if (!kept) {
+    if (!chunks_are_kept()) {
         return CAIRN_OK;
     }
     size_t count = 0;

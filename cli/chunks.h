@@ -11,6 +11,9 @@ cairn_status chunks_keep(const cairn_snapshot *snapshot, cairn_bytes car, cairn_
 /* A store that keeps the chunks that are put in it likewise. */
 const cairn_store *chunks_keeper(void);
 
+/* Makes a store's chunks count as kept. It must last until the program ends. */
+void chunks_add_store(const cairn_store *store);
+
 bool chunks_are_kept(void);
 
 /* Those that have been kept. */

@@ -1,4 +1,4 @@
-/* What each file of commands/ offers to main.c. */
+/* What each file of commands/ and repo/ offers to main.c. */
 #ifndef CAIRN_CLI_COMMAND_H
 #define CAIRN_CLI_COMMAND_H
 
@@ -32,5 +32,24 @@ extern const command conflicts_command;
 extern const command resolve_command;
 extern const command carry_command;
 extern const command git_command;
+
+extern const command init_command;
+extern const command commit_command;
+extern const command log_command;
+extern const command branch_command;
+extern const command checkout_command;
+extern const command blame_command;
+extern const command cherry_pick_command;
+extern const command undo_command;
+extern const command redo_command;
+extern const command revert_command;
+extern const command verify_command;
+extern const command cut_command;
+extern const command key_command;
+extern const command grant_command;
+extern const command grants_command;
+extern const command access_command;
+extern const command revoke_command;
+extern const command countersign_command;
 
 #endif

@@ -3,6 +3,8 @@
 
 #include "dialect.h"
 #include "names.h"
+#include "repo/repository.h"
+#include "repo/version_source.h"
 #include "report.h"
 
 #include <errno.h>
@@ -54,6 +56,9 @@ bool input_read_text(input *file, const char *path) {
 }
 
 static bool read_input(input *file, const char *path, const format *stated) {
+    if (!is_standard_input(path) && repository_is_named(path)) {
+        return version_source_open(file, path);
+    }
     if (!input_read_text(file, path)) {
         return false;
     }

@@ -17,10 +17,15 @@ static const command help_command = {.name = "help",
                                      .run = run_help};
 
 static const command *const commands[] = {
-    &snapshot_command, &show_command,    &diff_command,  &apply_command,
-    &export_command,   &check_command,   &lint_command,  &ids_command,
-    &compare_command,  &migrate_command, &merge_command, &conflicts_command,
-    &resolve_command,  &carry_command,   &git_command,   &help_command};
+    &snapshot_command,    &show_command,        &diff_command,   &apply_command,
+    &export_command,      &check_command,       &lint_command,   &ids_command,
+    &compare_command,     &migrate_command,     &merge_command,  &conflicts_command,
+    &resolve_command,     &carry_command,       &git_command,    &init_command,
+    &commit_command,      &log_command,         &branch_command, &checkout_command,
+    &blame_command,       &cherry_pick_command, &undo_command,   &redo_command,
+    &revert_command,      &verify_command,      &cut_command,    &key_command,
+    &grant_command,       &grants_command,      &access_command, &revoke_command,
+    &countersign_command, &help_command};
 
 /* NULL, after a report, if there is none. */
 static const command *find_command(const char *name) {
@@ -43,10 +48,11 @@ static void print_overview(FILE *stream) {
           "Commands:\n",
           stream);
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        fprintf(stream, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
+        fprintf(stream, "  %-12s %s\n", commands[i]->name, commands[i]->summary);
     }
-    fputs("\nA SOURCE is a Flecs script or a snapshot file (.cairn, .car, .cbor, .json, .toml);\n"
-          "- is standard input. Any error exits 2 and leaves every file as it was.\n\n"
+    fputs("\nA SOURCE is a Flecs script, a snapshot file (.cairn, .car, .cbor, .json, .toml)\n"
+          "or a version in a repository (REPO@REV); - is standard input. Any error exits 2\n"
+          "and leaves every file as it was.\n\n"
           "Example:\n"
           "  cairn snapshot scene.flecs -o scene.car\n"
           "  cairn diff scene.car scene.flecs\n",

@@ -4,6 +4,7 @@
 #include "console.h"
 #include "manifest_format.h"
 #include "platform.h"
+#include "repo/repository.h"
 #include "report.h"
 
 #include "cairn/script_writer.h"
@@ -31,6 +32,15 @@ static bool is_written_by_hand(const char *path) {
     return strncmp(start + skipped, CAIRN_SCRIPT_HEADING, strlen(CAIRN_SCRIPT_HEADING)) != 0;
 }
 
+static bool spares_repositories(const output *target) {
+    if (target->path && !output_is_standard(target) && repository_is_named(target->path)) {
+        report("cannot write %s: it is a repository; 'cairn commit' adds a version to one",
+               target->path);
+        return false;
+    }
+    return true;
+}
+
 bool output_choose(output *target, const arguments *given) {
     *target = (output){.path = arguments_value(given, OPTION_OUTPUT)};
     if (!target->path) {
@@ -38,7 +48,7 @@ bool output_choose(output *target, const arguments *given) {
     }
     const char *name = arguments_value(given, OPTION_FORMAT);
     const format *stated = name ? format_named(name) : NULL;
-    if (name && !stated) {
+    if ((name && !stated) || !spares_repositories(target)) {
         return false;
     }
     const format *implied = output_is_standard(target) ? &car_format : format_of_path(target->path);
@@ -144,7 +154,7 @@ bool output_choose_patch(output *target, const arguments *given) {
     const char *name = target->path ? arguments_value(given, OPTION_FORMAT) : NULL;
     const format *implied = target->path ? format_of_path(target->path) : NULL;
     const format *wanted = name ? format_named(name) : implied;
-    if (name && !wanted) {
+    if ((name && !wanted) || !spares_repositories(target)) {
         return false;
     }
     target->format = format_is_manifest(wanted) ? wanted : target->format;

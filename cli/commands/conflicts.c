@@ -3,12 +3,14 @@
 #include "command.h"
 #include "merging.h"
 #include "nearest.h"
+#include "repo/repository.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 typedef struct conflicted {
-    cairn_store *store;
+    const cairn_store *store;
+    cairn_store *own_store;
     cairn_cid root;
     cairn_conflicts *conflicts;
 } conflicted;
@@ -18,7 +20,8 @@ static bool open_source(conflicted *self, const arguments *given) {
     arguments first = *given;
     first.operands.count = 1;
     inputs files = {0};
-    *self = (conflicted){.store = merging_new_store()};
+    *self = (conflicted){.own_store = merging_new_store()};
+    self->store = self->own_store;
     if (self->store && inputs_read(&files, &first) &&
         merging_load(self->store, files.prelude, files.sources.items, NULL, &self->root)) {
         self->conflicts = merging_find_conflicts(self->store, &self->root);
@@ -29,7 +32,7 @@ static bool open_source(conflicted *self, const arguments *given) {
 
 static void close_source(conflicted *self) {
     cairn_conflicts_free(self->conflicts);
-    cairn_memory_store_free(self->store);
+    cairn_memory_store_free(self->own_store);
 }
 
 static outcome run_conflicts(const arguments *given) {
@@ -108,12 +111,49 @@ static bool resolve(conflicted *source, words operands, cairn_resolution choice)
     return ok;
 }
 
+static bool commit_resolutions(repository *into, conflicted *source, const arguments *given,
+                               cairn_resolution choice) {
+    cairn_history *history = repository_history(into);
+    cairn_heads heads;
+    source->store = cairn_history_blocks(history);
+    if (!repository_resolve(into, NULL, &heads) ||
+        !repository_succeeded(into,
+                              cairn_history_root(history, &heads, &source->root, &into->error))) {
+        return false;
+    }
+    source->conflicts = merging_find_conflicts(source->store, &source->root);
+    cairn_commit_desc desc = repository_commit_desc(given, "Resolve conflicts");
+    desc.store = source->store;
+    desc.root = &source->root;
+    cairn_cid id;
+    return source->conflicts && resolve(source, given->operands, choice) &&
+           repository_succeeded(into, cairn_history_commit(history, &desc, &id, &into->error)) &&
+           repository_end(into, &id, "there are no conflicts, so no change was made");
+}
+
+static outcome resolve_in_repository(const arguments *given, cairn_resolution choice) {
+    conflicted source = {0};
+    repository into;
+    bool ok = repository_open(&into, given->operands.items[0], REPOSITORY_SIGN, given, NULL) &&
+              repository_begin(&into) && commit_resolutions(&into, &source, given, choice);
+    close_source(&source);
+    outcome result = ok ? repository_tell_heads(&into, false) : OUTCOME_ERROR;
+    repository_close(&into);
+    return result;
+}
+
 static outcome run_resolve(const arguments *given) {
     conflicted source = {0};
     cairn_resolution choice;
     output target;
     outcome result = OUTCOME_ERROR;
-    if (choose_resolution(arguments_value(given, OPTION_TAKE), &choice) &&
+    if (!choose_resolution(arguments_value(given, OPTION_TAKE), &choice)) {
+        return OUTCOME_ERROR;
+    }
+    if (!arguments_have(given, OPTION_OUTPUT) && repository_is_named(given->operands.items[0])) {
+        return resolve_in_repository(given, choice);
+    }
+    if (arguments_are_among(given, resolve_command.options & ~SIGNING_OPTIONS) &&
         output_choose(&target, given) && open_source(&source, given) &&
         resolve(&source, given->operands, choice)) {
         result = merging_save(source.store, &source.root, &target, NULL);
@@ -141,9 +181,10 @@ const command resolve_command = {
     .details = "Keeps the live value of each conflict, or takes the other, and prints the root\n"
                "CID. With -o it also saves the world. A CONFLICT is a number from 'cairn\n"
                "conflicts', an entity's path, or PATH:FIELD; with none, all are meant. Exits 1 if\n"
-               "some remain.",
+               "some remain. Given a repository and no -o, it commits the result and prints the\n"
+               "change's id.",
     .example = "cairn resolve merged.car --take other -o merged.car",
-    .options = TAKES(OPTION_TAKE) | TAKES(OPTION_OUTPUT) | TAKES(OPTION_FORCE) |
+    .options = SIGNING_OPTIONS | TAKES(OPTION_TAKE) | TAKES(OPTION_OUTPUT) | TAKES(OPTION_FORCE) |
                TAKES(OPTION_WITH) | TAKES(OPTION_FORMAT),
     .min_operands = 1,
     .max_operands = SIZE_MAX,

@@ -2,6 +2,8 @@
 #include "command.h"
 #include "merging.h"
 #include "nearest.h"
+#include "repo/branch.h"
+#include "repo/repository.h"
 #include "view/conflicts.h"
 
 #include <stdio.h>
@@ -110,6 +112,18 @@ static outcome run_in(const wording *spoken, const arguments *given) {
 }
 
 static outcome run_merge(const arguments *given) {
+    bool has_three = given->operands.count == VERSION_COUNT;
+    if (!has_three && repository_is_named(given->operands.items[0])) {
+        return branch_merge(given);
+    }
+    if (!has_three) {
+        report("too few arguments; usage: cairn merge %s", merge_command.usage);
+        return OUTCOME_ERROR;
+    }
+    if (arguments_have(given, OPTION_BRANCH)) {
+        report("--branch is for 'cairn merge REPO REV'");
+        return OUTCOME_ERROR;
+    }
     return run_in(&(wording){{0, 1, 2}, {"ours", "theirs"}, "it is ours or theirs"}, given);
 }
 
@@ -124,15 +138,16 @@ static outcome run_carry(const arguments *given) {
 
 const command merge_command = {
     .name = "merge",
-    .usage = "BASE OURS THEIRS [-o OUT] [--winner ours|theirs]",
-    .summary = "combine two edited copies of a world",
+    .usage = "BASE OURS THEIRS [-o OUT] [--winner ours|theirs] | REPO REV",
+    .summary = "combine two edited copies of a world, or two branches",
     .details = "Merges what OURS and THEIRS each changed since BASE, member by member, and prints\n"
                "the root CID. The three may be in any formats. With -o it also saves the world,\n"
                "which always loads. Conflicts are kept in it and told on standard error, and the\n"
-               "command exits 1, unless --winner decides them.",
+               "command exits 1, unless --winner decides them.\n\n"
+               "Given a repository, it adds the changes of REV to the current branch.",
     .example = "cairn merge scene.car scene.flecs theirs.json --with types.flecs -o merged.car",
-    .options = MERGE_OPTIONS,
-    .min_operands = VERSION_COUNT,
+    .options = MERGE_OPTIONS | TAKES(OPTION_BRANCH),
+    .min_operands = 2,
     .max_operands = VERSION_COUNT,
     .run = run_merge};
 

@@ -124,9 +124,8 @@ static bool hash_fixed_selection(job *self, cairn_bytes paths, const cairn_id *t
     if (!ok) {
         report("the sources lack the tag by which the repository chooses its entities");
     }
-    ok = ok && repository_succeeded(&self->into,
-                                    cairn_root(host, &fixed, self->blocks,
-                                               &self->root, &self->into.error));
+    ok = ok && repository_succeeded(&self->into, cairn_root(host, &fixed, self->blocks, &self->root,
+                                                            &self->into.error));
     free((void *)roots);
     return ok;
 }
@@ -143,9 +142,10 @@ static bool hash_selection(job *self) {
     self->root = chosen;
     cairn_buffer paths = {0};
     cairn_id tag;
-    bool ok = is_first || (repository_succeeded(into, cairn_repo_get_selection(into->repo, &paths,
-                                                                               &tag, &into->error)) &&
-                           hash_fixed_selection(self, (cairn_bytes){paths.data, paths.size}, &tag));
+    bool ok =
+        is_first || (repository_succeeded(
+                         into, cairn_repo_get_selection(into->repo, &paths, &tag, &into->error)) &&
+                     hash_fixed_selection(self, (cairn_bytes){paths.data, paths.size}, &tag));
     cairn_buffer_free(&paths);
     if (ok && chosen.codec && memcmp(&chosen, &self->root, sizeof chosen) != 0) {
         report("the first change fixed what %s holds, and --root or --tagged chooses otherwise",
@@ -182,9 +182,7 @@ static outcome run_commit(const arguments *given) {
     }
     job self = {.given = given};
     outcome result = OUTCOME_ERROR;
-    if (load(&self) &&
-        open_repository(&self) &&
-        commit(&self)) {
+    if (load(&self) && open_repository(&self) && commit(&self)) {
         result = arguments_have(given, OPTION_BASE) ? repository_tell_heads(&self.into, false)
                                                     : OUTCOME_OK;
     }

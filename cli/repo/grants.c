@@ -248,7 +248,8 @@ const command access_command = {
     .details = "Says whether you, or another actor, may write an entity or one of its components,\n"
                "and names the grant and each restriction that decide it. Exits 1 if not.",
     .example = "cairn access world.repo site.intro --component Title",
-    .options = TAKES(OPTION_ACTOR) | TAKES(OPTION_JSON) | TAKES(OPTION_BRANCH) | TAKES(OPTION_KEY) | TAKES(OPTION_COMPONENT),
+    .options = TAKES(OPTION_ACTOR) | TAKES(OPTION_JSON) | TAKES(OPTION_BRANCH) | TAKES(OPTION_KEY) |
+               TAKES(OPTION_COMPONENT),
     .min_operands = 1,
     .max_operands = 2,
     .run = run_access};

@@ -66,7 +66,7 @@ const command cut_command = {
                "checkpoints and blobs that only they need, and prints REV's id. Every branch must\n"
                "have that change, and nothing concurrent with it. A peer that is behind it must\n"
                "clone again.",
-    .example = "cairn cut world.repo HEAD",
+    .example = "cairn cut world.repo draft",
     .options = TAKES(OPTION_BRANCH),
     .min_operands = 2,
     .max_operands = 2,

@@ -47,8 +47,9 @@ CAIRN_API cairn_status cairn_change_sign(void *key, const cairn_history_entry *c
                                          cairn_buffer *signature, cairn_error *error);
 CAIRN_API cairn_status cairn_change_countersign(void *key, const cairn_history_entry *change,
                                                 cairn_buffer *signature, cairn_error *error);
-CAIRN_API cairn_status cairn_change_verify(void *unused, const cairn_history_entry *change,
-                                           cairn_error *error);
+CAIRN_API cairn_status cairn_change_verify_signatures(void *unused,
+                                                      const cairn_history_entry *change,
+                                                      cairn_error *error);
 CAIRN_API bool cairn_change_is_countersigned(void *unused, const cairn_history_entry *change,
                                              const cairn_actor *authority);
 

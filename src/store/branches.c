@@ -138,7 +138,7 @@ static cairn_status add(cairn_repo *repo, const char *name, cairn_heads version,
         return CAIRN_FAIL(error, CAIRN_ERROR_STATE, "nothing has been committed yet");
     }
     cairn_cid base;
-    CAIRN_TRY(cairn_base_read(repo, &base, error));
+    CAIRN_TRY(cairn_repo_read_base(repo, &base, error));
     for (size_t i = 0; i < version.count; i++) {
         cairn_history_entry change;
         CAIRN_TRY(cairn_repo_get_change(repo, &version.ids[i], &change, error));

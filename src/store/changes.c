@@ -102,7 +102,7 @@ cairn_status cairn_repo_get_selection(cairn_repo *repo, cairn_buffer *roots, cai
     return cairn_buffer_status(roots, error);
 }
 
-cairn_status cairn_base_read(cairn_repo *repo, cairn_cid *base, cairn_error *error) {
+cairn_status cairn_repo_read_base(cairn_repo *repo, cairn_cid *base, cairn_error *error) {
     cairn_sql query = cairn_sql_start(repo->database,
                                       "SELECT base FROM repository WHERE base IS NOT NULL", error);
     *base = cairn_sql_next(&query) ? cairn_sql_cid(&query, 0) : (cairn_cid){0};
@@ -111,15 +111,15 @@ cairn_status cairn_base_read(cairn_repo *repo, cairn_cid *base, cairn_error *err
 
 /* ---- Writing ---- */
 
-cairn_status cairn_base_write(cairn_repo *repo, const cairn_cid *base, cairn_error *error) {
+cairn_status cairn_repo_write_base(cairn_repo *repo, const cairn_cid *base, cairn_error *error) {
     cairn_sql query = cairn_sql_start(repo->database, "UPDATE repository SET base = ?", error);
     cairn_sql_give_cid(&query, base);
     return cairn_sql_end(&query);
 }
 
-cairn_status cairn_base_check(cairn_repo *repo, cairn_error *error) {
+cairn_status cairn_repo_check_base(cairn_repo *repo, cairn_error *error) {
     cairn_cid base;
-    CAIRN_TRY(cairn_base_read(repo, &base, error));
+    CAIRN_TRY(cairn_repo_read_base(repo, &base, error));
     if (cairn_cid_equal(&base, &repo->info.base)) {
         return CAIRN_OK;
     }
@@ -149,12 +149,12 @@ static cairn_status write_change(cairn_repo *repo, const cairn_history_entry *ch
 }
 
 static cairn_status write_delivery(cairn_repo *repo, delivery *given, cairn_error *error) {
-    CAIRN_TRY(cairn_base_check(repo, error));
+    CAIRN_TRY(cairn_repo_check_base(repo, error));
     for (size_t i = 0; i < given->count; i++) {
         CAIRN_TRY(write_change(repo, &given->changes[i], error));
     }
     if (given->count && !repo->info.base.codec) {
-        CAIRN_TRY(cairn_base_write(repo, &given->changes[given->count - 1].id, error));
+        CAIRN_TRY(cairn_repo_write_base(repo, &given->changes[given->count - 1].id, error));
     }
     cairn_tips *tips = &given->stored;
     CAIRN_TRY(cairn_branch_read(repo, repo->info.branch, tips, error));

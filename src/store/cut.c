@@ -170,12 +170,12 @@ static cairn_status drop_blobs(cut *self) {
 }
 
 static cairn_status make_cut(cut *self) {
-    CAIRN_TRY(cairn_base_check(self->repo, self->error));
+    CAIRN_TRY(cairn_repo_check_base(self->repo, self->error));
     CAIRN_TRY(keep_branches(self));
     CAIRN_TRY(drop_changes(self));
     CAIRN_TRY(drop_checkpoints(self));
     CAIRN_TRY(drop_blobs(self));
-    return cairn_base_write(self->repo, &self->base, self->error);
+    return cairn_repo_write_base(self->repo, &self->base, self->error);
 }
 
 cairn_status cairn_cut_file(void *context, const cairn_history_entry *base, cairn_error *error) {

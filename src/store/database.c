@@ -28,6 +28,9 @@ struct cairn_database {
 static cairn_status explain(const cairn_database *self, int code, cairn_error *error) {
     const char *message = sqlite3_errmsg(self->connection);
     int failure = sqlite3_system_errno(self->connection);
+    if (!failure) {
+        (void)sqlite3_file_control(self->connection, NULL, SQLITE_FCNTL_LAST_ERRNO, &failure);
+    }
     switch (code & 0xff) {
     case SQLITE_NOMEM:
         return CAIRN_FAIL_MEMORY(error);

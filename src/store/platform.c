@@ -111,11 +111,13 @@ int cairn_file_create(const char *path) {
     return file < 0 || close(file) != 0 ? errno : 0;
 }
 
-void cairn_file_remove_empty(const char *path) {
+void cairn_file_remove(const char *path) {
+    (void)unlink(path);
+}
+
+uint64_t cairn_file_size(const char *path) {
     struct stat about;
-    if (stat(path, &about) == 0 && about.st_size == 0) {
-        (void)unlink(path);
-    }
+    return stat(path, &about) == 0 ? (uint64_t)about.st_size : 0;
 }
 
 /* It never opens the file: closing a descriptor would drop the locks that SQLite holds on it. */

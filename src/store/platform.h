@@ -20,8 +20,10 @@ int cairn_file_create_secret(const char *path, cairn_bytes contents);
 /* Makes an empty file. EEXIST if there is one. */
 int cairn_file_create(const char *path);
 
-/* Deletes a file if it is empty. */
-void cairn_file_remove_empty(const char *path);
+void cairn_file_remove(const char *path);
+
+/* Zero if there is no such file. */
+uint64_t cairn_file_size(const char *path);
 
 /* Appends bytes that tell a regular file from its copies, on this machine or another. */
 int cairn_file_identify(const char *path, cairn_buffer *identity);

@@ -44,7 +44,7 @@ cairn_status cairn_repo_new_history(cairn_repo *repo, const cairn_cid *base, con
             .host = is_live ? desc->host : NULL, .selection = desc->selection, .is_guarded = true,
             .storage = &repo->storage, .base = *base, .heads = cairn_list_heads(&tips->heads),
             .tentative = cairn_list_heads(&tips->tentative), .blobs = &repo->blobs, .sign = sign,
-            .verify = cairn_change_verify, .admit = desc->admit ? admit : NULL,
+            .verify = cairn_change_verify_signatures, .admit = desc->admit ? admit : NULL,
             .countersign = countersign, .is_countersigned = cairn_change_is_countersigned,
             .rejects = desc->rejects ? rejects : NULL, .validators = desc->validators,
             .validator_count = desc->validator_count, .context = repo),
@@ -69,7 +69,7 @@ static cairn_status catch_up(cairn_repo *repo, cairn_tips *tips, bool *changed,
                              cairn_error *error) {
     cairn_cid base;
     CAIRN_TRY(cairn_database_begin_reading(repo->database, error));
-    cairn_status status = cairn_base_read(repo, &base, error);
+    cairn_status status = cairn_repo_read_base(repo, &base, error);
     status = status == CAIRN_OK ? cairn_branch_read(repo, repo->info.branch, tips, error) : status;
     CAIRN_TRY(cairn_database_finish(repo->database, status, error));
 
@@ -77,7 +77,7 @@ static cairn_status catch_up(cairn_repo *repo, cairn_tips *tips, bool *changed,
     if (!repo->history || !cairn_cid_equal(&base, &repo->info.base)) {
         /* A new history would not know which of a live world's edits have been committed. */
         bool is_followed = repo->desc.host && repo->info.base.codec;
-        CAIRN_TRY(is_followed ? cairn_base_check(repo, error) : CAIRN_OK);
+        CAIRN_TRY(is_followed ? cairn_repo_check_base(repo, error) : CAIRN_OK);
         return start_over(repo, &base, tips, error);
     }
     if (!*changed) {
@@ -182,14 +182,15 @@ static cairn_status open_or_create(cairn_repo *repo, cairn_error *error) {
     CAIRN_TRY(creates && repo->desc.branch ? cairn_branch_check_name(repo->desc.branch, error)
                                            : CAIRN_OK);
     int failure = creates ? cairn_file_create(path) : EEXIST;
-    if (failure && failure != EEXIST) {
+    /* SQLite takes a file of one byte for an empty one. */
+    if (creates && failure && (failure != EEXIST || cairn_file_size(path) == 1)) {
         return cairn_file_fail(failure, "cannot make the repository", path, error);
     }
     cairn_buffer identity = {.allocator = *repo->allocator};
     cairn_status status = open_file(repo, &identity, error);
     cairn_buffer_free(&identity);
-    if (status != CAIRN_OK && !failure) {
-        cairn_file_remove_empty(path);
+    if (!failure && (status == CAIRN_ERROR_IO || status == CAIRN_ERROR_MEMORY)) {
+        cairn_file_remove(path);
     }
     if (creates && (status == CAIRN_ERROR_EXISTS || status == CAIRN_ERROR_FORMAT)) {
         return cairn_file_fail(EEXIST, "cannot make the repository", path, error);

@@ -80,11 +80,11 @@ cairn_status cairn_tips_reduce(cairn_repo *repo, cairn_tips *tips, cairn_error *
 cairn_history_storage cairn_repo_storage(cairn_repo *repo);
 
 /* All zero if the file has no changes. */
-cairn_status cairn_base_read(cairn_repo *repo, cairn_cid *base, cairn_error *error);
-cairn_status cairn_base_write(cairn_repo *repo, const cairn_cid *base, cairn_error *error);
+cairn_status cairn_repo_read_base(cairn_repo *repo, cairn_cid *base, cairn_error *error);
+cairn_status cairn_repo_write_base(cairn_repo *repo, const cairn_cid *base, cairn_error *error);
 
 /* Fails unless the file's base is still the history's. */
-cairn_status cairn_base_check(cairn_repo *repo, cairn_error *error);
+cairn_status cairn_repo_check_base(cairn_repo *repo, cairn_error *error);
 
 /* ---- branches.c ---- */
 

@@ -141,8 +141,8 @@ bool cairn_change_is_countersigned(void *unused, const cairn_history_entry *chan
     return false;
 }
 
-cairn_status cairn_change_verify(void *unused, const cairn_history_entry *change,
-                                 cairn_error *error) {
+cairn_status cairn_change_verify_signatures(void *unused, const cairn_history_entry *change,
+                                            cairn_error *error) {
     (void)unused;
     cairn_bytes rest = change->signature;
     cairn_actor signer;

@@ -63,7 +63,7 @@ static cairn_status check_rows(inspection *self, const char *next_row, check_fn 
 static cairn_status check_change(cairn_repo *repo, const cairn_cid *id, cairn_error *error) {
     cairn_history_entry change;
     CAIRN_TRY(cairn_repo_get_change(repo, id, &change, error));
-    cairn_status status = cairn_change_verify(NULL, &change, error);
+    cairn_status status = cairn_change_verify_signatures(NULL, &change, error);
     if (status != CAIRN_OK) {
         char spelled[CAIRN_CID_TEXT_SIZE];
         cairn_error_prefix(error, "change %s: ", cairn_cid_format(id, spelled));
@@ -80,7 +80,7 @@ static cairn_status replay(cairn_repo *repo, cairn_error *error) {
     cairn_cid base;
     cairn_tips tips = {0};
     cairn_history *history = NULL;
-    cairn_status status = cairn_base_read(repo, &base, error);
+    cairn_status status = cairn_repo_read_base(repo, &base, error);
     if (status != CAIRN_OK || !base.codec) {
         return status;
     }

@@ -51,7 +51,7 @@ class Grants(RepositoryTest):
 
     def test_a_grant_allows_its_subtree_until_it_is_revoked(self):
         self.start(scene())
-        self.assertIn("level.ship", self.refused_commit(scene(1)))
+        self.assertIn("has no grant", self.refused_commit(scene(1)))
         self.assertEqual(self.output("grant", REPO, self.bob, "write", "level.ship").strip(), self.ids(REPO)[0])
         self.commit(scene(1), who="bob")
         self.assertIn("level", self.refused_commit(scene(1, more="dock {}")))

@@ -6,7 +6,7 @@ import shlex
 import subprocess
 import unittest
 
-from harness import CONTENT, ENVIRONMENT, SITE, TYPES, CommandTest
+from harness import CONTENT, EDIT, ENVIRONMENT, SITE, TYPES, CommandTest
 
 
 class Usage(CommandTest):
@@ -19,12 +19,12 @@ class Usage(CommandTest):
         self.write("saves.rules", "Title: rename words to text\n")
         overview = self.output("help")
         self.assertEqual(self.output("--help"), overview)
-        names = re.findall(r"^  (\w+)  ", overview, re.MULTILINE)
-        self.assertEqual(names, ["snapshot", "show", "diff", "apply", "export", "check", "lint", "ids", "compare", "migrate", "merge", "conflicts", "resolve", "carry", "git", "help"])
+        names = re.findall(r"^  ([\w-]+)  ", overview, re.MULTILINE)
+        self.assertEqual(names, ["snapshot", "show", "diff", "apply", "export", "check", "lint", "ids", "compare", "migrate", "merge", "conflicts", "resolve", "carry", "git", "init", "commit", "log", "branch", "checkout", "blame", "cherry-pick", "undo", "redo", "revert", "verify", "cut", "key", "grant", "grants", "access", "revoke", "countersign", "help"])
         self.output("diff", "types.flecs", "types.flecs", "-o", "edit.patch")
         for name in ("theirs.json", "save.json"):
             self.root("scene.flecs", "--with", "types.flecs", "-o", name)
-        environment = {**ENVIRONMENT, "PATH": os.environ["PATH"]}
+        environment = {**ENVIRONMENT, "PATH": os.environ["PATH"], "HOME": str(self.folder)}
         subprocess.run(["git", "init"], cwd=self.folder, env=environment, check=True, capture_output=True)
         for name in names:
             text = self.output(name, "--help")
@@ -32,6 +32,10 @@ class Usage(CommandTest):
             example = shlex.split(text.split("Example:\n")[1])
             self.assertEqual(example[:2], ["cairn", name])
             self.output(*example[1:], env=environment)
+            if name == "commit":
+                for title in ("One", "Two"):
+                    edit = self.write("edit.flecs", EDIT.replace("Hi", title))
+                    self.output("commit", "world.repo", "world.repo", edit, "-m", title, env=environment)
 
     def test_mistakes_are_named(self):
         for line, words in {

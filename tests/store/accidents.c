@@ -177,8 +177,8 @@ static void fill_disk_after(long writes) {
     sqlite3_vfs *system = sqlite3_vfs_find(NULL);
     const char *name = system->xGetSystemCall(system, "pwrite64") ? "pwrite64" : "pwrite";
     writes_left = writes;
-    assert_int_equal(system->xSetSystemCall(system, name,
-                                            writes < 0 ? NULL : (sqlite3_syscall_ptr)write_until_full),
+    assert_int_equal(system->xSetSystemCall(
+                         system, name, writes < 0 ? NULL : (sqlite3_syscall_ptr)write_until_full),
                      SQLITE_OK);
 }
 
@@ -236,7 +236,8 @@ static void a_repository_that_cannot_be_made_leaves_no_file(void **state) {
         cairn_error error;
         assert_int_equal(access(REPO, F_OK), -1);
         fill_disk_after(writes);
-        cairn_status status = cairn_repo_open(REPO, &(cairn_repo_desc){.create = true}, &repo, &error);
+        cairn_status status =
+            cairn_repo_open(REPO, &(cairn_repo_desc){.create = true}, &repo, &error);
         fill_disk_after(-1);
         assert_true(status == CAIRN_OK || status == CAIRN_ERROR_IO);
     }

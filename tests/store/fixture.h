@@ -58,7 +58,8 @@ int64_t run_sql(const char *path, const char *statements);
 void write_file(const char *path, const void *bytes, size_t size);
 size_t size_of_file(const char *path);
 
-#define assert_same_cid(a, b) assert_memory_equal((cairn_cid[]){a}, (cairn_cid[]){b}, sizeof(cairn_cid))
+#define assert_same_cid(a, b)                                                                      \
+    assert_memory_equal((cairn_cid[]){a}, (cairn_cid[]){b}, sizeof(cairn_cid))
 
 int run_key_tests(void);
 int run_repository_tests(void);

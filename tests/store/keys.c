@@ -49,7 +49,8 @@ static void a_key_is_made_once_for_its_owner_alone(void **state) {
 
 /* The seed of RFC 8032's first test, in PKCS #8. */
 #define SEED "MC4CAQAwBQYDK2VwBCIEIJ1hsZ3v/VpguoRK9JLsLMREScVpezJpGXA7rAMcrn9g"
-#define PEM(body, ending) "-----BEGIN PRIVATE KEY-----" ending body ending "-----END PRIVATE KEY-----"
+#define PEM(body, ending)                                                                          \
+    "-----BEGIN PRIVATE KEY-----" ending body ending "-----END PRIVATE KEY-----"
 
 static void a_key_file_is_read_however_it_was_saved(void **state) {
     (void)state;
@@ -65,8 +66,9 @@ static void a_key_file_is_read_however_it_was_saved(void **state) {
 
 static void a_damaged_key_file_is_refused_and_kept(void **state) {
     (void)state;
-    const char *files[] = {"", SEED, PEM("MC4CAQAwBQYDK2VwBCIEIJ1h", "\n"), PEM(SEED "AAAA", "\n"),
-                           PEM("MC4CAQAwBQYDK2VuBCIEIJ1hsZ3v/VpguoRK9JLsLMREScVpezJpGXA7rAMcrn9g", "\n")};
+    const char *files[] = {
+        "", SEED, PEM("MC4CAQAwBQYDK2VwBCIEIJ1h", "\n"), PEM(SEED "AAAA", "\n"),
+        PEM("MC4CAQAwBQYDK2VuBCIEIJ1hsZ3v/VpguoRK9JLsLMREScVpezJpGXA7rAMcrn9g", "\n")};
     for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
         write_key_file(files[i]);
         cairn_key *key = NULL;
@@ -122,12 +124,12 @@ static void a_change_needs_its_actors_signature_before_any_other(void **state) {
                                   .actor = cairn_key_actor(author)};
     cairn_buffer made = {0};
     cairn_error error;
-    assert_refused(cairn_change_verify(NULL, &change, &error), &error, CAIRN_ERROR_DAMAGED,
-                   "not signed");
+    assert_refused(cairn_change_verify_signatures(NULL, &change, &error), &error,
+                   CAIRN_ERROR_DAMAGED, "not signed");
     assert_ok(cairn_change_sign(authority, &change, &made, &error), &error);
     change.signature = (cairn_bytes){made.data, made.size};
-    assert_refused(cairn_change_verify(NULL, &change, &error), &error, CAIRN_ERROR_DAMAGED,
-                   "not by the change's actor");
+    assert_refused(cairn_change_verify_signatures(NULL, &change, &error), &error,
+                   CAIRN_ERROR_DAMAGED, "not by the change's actor");
 
     made.size = 0;
     assert_ok(cairn_change_sign(author, &change, &made, &error), &error);
@@ -135,14 +137,14 @@ static void a_change_needs_its_actors_signature_before_any_other(void **state) {
     assert_false(cairn_change_is_countersigned(NULL, &change, &judge));
     assert_ok(cairn_change_countersign(authority, &change, &made, &error), &error);
     change.signature = (cairn_bytes){made.data, made.size};
-    assert_ok(cairn_change_verify(NULL, &change, &error), &error);
+    assert_ok(cairn_change_verify_signatures(NULL, &change, &error), &error);
     assert_true(cairn_change_is_countersigned(NULL, &change, &judge));
     assert_false(cairn_change_is_countersigned(NULL, &change, &change.actor));
 
     assert_ok(cairn_change_sign(authority, &change, &made, &error), &error);
     change.signature = (cairn_bytes){made.data, made.size};
-    assert_refused(cairn_change_verify(NULL, &change, &error), &error, CAIRN_ERROR_DAMAGED,
-                   "not for the purpose cairn/countersignature/1");
+    assert_refused(cairn_change_verify_signatures(NULL, &change, &error), &error,
+                   CAIRN_ERROR_DAMAGED, "not for the purpose cairn/countersignature/1");
     cairn_buffer_free(&made);
     cairn_key_free(author);
     cairn_key_free(authority);

@@ -250,7 +250,7 @@ static void chunks_come_on_demand_and_only_if_true(void **state) {
     const cairn_store *store = cairn_repo_blobs(bob.repo);
     cairn_block lie = {blob.chunks, {(const uint8_t *)"lie", 3}};
     assert_int_equal(store->put(store->context, &lie, 1), CAIRN_ERROR_DAMAGED);
-    assert_non_null(strstr(cairn_repo_blobs_error(bob.repo)->message, "does not match"));
+    assert_non_null(strstr(cairn_repo_blobs_error(bob.repo)->message, "do not match"));
     assert_ok(read_blob(&bob, blob), &bob.error);
     (void)run_sql("bob.repo", "UPDATE blocks SET bytes = x'00' WHERE rowid = 2");
     assert_ok(read_blob(&bob, blob), &bob.error);
@@ -313,7 +313,7 @@ static void verifying_finds_each_kind_of_damage(void **state) {
         {"UPDATE checkpoint_parts SET bytes = substr(bytes, 1, 99)", "the checkpoint of"},
         {"DELETE FROM checkpoint_parts", "checkpoint"},
         {"DELETE FROM checkpoint_parts; DELETE FROM checkpoints", "checkpoint"},
-        {"UPDATE blocks SET bytes = x'00' WHERE rowid = 1", "does not match"},
+        {"UPDATE blocks SET bytes = x'00' WHERE rowid = 1", "do not match"},
         {"INSERT INTO branches VALUES ('bad', x'0171', x'')", "malformed"},
         {"INSERT INTO branches VALUES ('bad', (SELECT root FROM checkpoints), x'')", "no change"}};
     person ada;
