@@ -6,24 +6,25 @@ TEST_DIR ?= build/test
 CMAKE_FLAGS ?=
 MODULE_DIR ?= build/module
 INTEROP := $(patsubst %/package.json,%/node_modules/.package-lock.json,$(wildcard tests/*/package.json))
+PAGE_SOURCES := $(wildcard $(addprefix inspector/,index.html vite.config.ts public/* src/*.* src/*/*))
 
 # $(call configure,FOLDER,OPTIONS) and $(call compile,FOLDER)
 configure = cmake -S . -B $1 --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF $2 $(CMAKE_FLAGS)
 compile = cmake --build $1 --parallel $(JOBS)
 
 MAKEFLAGS += --no-print-directory
-.PHONY: all demo bench js npm test test-npm test-install test-libreoffice proofs lint install dist clean release configured-tests
+.PHONY: all demo bench js npm page page-if-node playground test test-inspector test-npm test-install test-libreoffice proofs lint install dist clean release configured-tests
 # The targets share build folders, and each is parallel within itself.
 .NOTPARALLEL:
 
-all:
+all: page-if-node
 	@scripts/require.sh build bench
 	$(call configure,build,-DCAIRN_BUILD_TESTS=OFF -DCAIRN_BUILD_BENCH=ON)
 	$(call compile,build)
 	@$(MAKE) js || echo "Without the TypeScript package, cairn-bench skips the rows that run in Node."
 
 # What is installed: everything but the benchmarks, and so no need for OpenSSL.
-release:
+release: page-if-node
 	@scripts/require.sh build
 	$(call configure,build,-DCAIRN_BUILD_TESTS=OFF -DCAIRN_BUILD_BENCH=OFF)
 	$(call compile,build)
@@ -54,6 +55,26 @@ test-npm: npm js/test/packed/node_modules/.package-lock.json
 	node js/test/stack.js --liftoff-only --no-liftoff
 	node js/test/packed/hosts.js build/cairn-ecs-$$(node -p 'require("./js/package.json").version').tgz
 
+# The inspector's page, which libcairn-net and the command carry if it has been built.
+page: inspector/dist/index.html
+
+page-if-node:
+	@command -v npm >/dev/null && $(MAKE) --silent page || \
+	    echo "Without Node 20.19 or later, the inspector has its routes but no page."
+
+inspector/dist/index.html: inspector/node_modules/.package-lock.json $(PAGE_SOURCES)
+	npm --prefix inspector run --silent build
+
+playground: inspector/node_modules/.package-lock.json js
+	$(call compile,$(MODULE_DIR)) --target playground_module
+	PLAYGROUND_WASM="$(abspath $(MODULE_DIR))/playground.wasm" \
+	    npm --prefix inspector run --silent build -- --mode playground
+
+test-inspector: page playground configured-tests
+	@scripts/require.sh test-inspector
+	$(call compile,$(TEST_DIR)) --target cairn_cli example_live_game
+	CAIRN_BUILD="$(abspath $(TEST_DIR))" npm --prefix inspector test --silent
+
 test-libreoffice: release
 	@scripts/require.sh test-libreoffice
 	CAIRN=build/cairn PYTHONPATH=tests/cli python3 -B tests/aurora/libreoffice.py --verbose
@@ -70,14 +91,14 @@ proofs: configured-tests
 	$(call compile,$(TEST_DIR)) --target cairn_cli proofs_replicas
 	proofs/check.sh "$(abspath $(TEST_DIR))/cairn" "$(abspath $(TEST_DIR))/proofs/proofs_replicas" $(SEED)
 
-lint: configured-tests $(INTEROP) js
+lint: configured-tests $(INTEROP) inspector/node_modules/.package-lock.json js
 	@scripts/require.sh lint
 	scripts/lint.sh $(TEST_DIR) $(JOBS)
 
 install: release
 	DESTDIR="$(DESTDIR)" cmake --install build --prefix "$(PREFIX)"
 
-dist:
+dist: page-if-node
 	@scripts/require.sh build dist
 	$(call configure,build/package,-DCAIRN_BUILD_TESTS=OFF -DCAIRN_BUILD_BENCH=OFF -DCMAKE_INSTALL_PREFIX=/usr)
 	$(call compile,build/package)
@@ -92,6 +113,7 @@ test-install: dist
 
 clean:
 	rm -rf build js/build js/dist js/node_modules js/test/packed/node_modules tests/interop/node_modules
+	rm -rf inspector/dist inspector/node_modules
 
 %/node_modules/.package-lock.json: %/package.json
 	cd $* && npm $(if $(wildcard $*/package-lock.json),ci,install) --no-audit --no-fund

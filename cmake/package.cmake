@@ -20,6 +20,6 @@ set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_SOURCE_GENERATOR TGZ)
 set(CPACK_SOURCE_PACKAGE_FILE_NAME cairn-${PROJECT_VERSION})
 string(REGEX REPLACE "[][+.*?()^$|]" "\\\\\\0" source_pattern "${PROJECT_SOURCE_DIR}")
-set(CPACK_SOURCE_IGNORE_FILES "^${source_pattern}/(build|js/build|js/dist|\\.git|(.*/)?node_modules)(/|$)")
+set(CPACK_SOURCE_IGNORE_FILES "^${source_pattern}/(build|js/build|js/dist|inspector/dist|\\.git|(.*/)?node_modules)(/|$)")
 
 include(CPack)

@@ -16,6 +16,7 @@ foreach(source frame_root.c quickstart.c quickstart.cpp references.c save_game.c
 endforeach()
 
 include(editor.cmake)
+include(inspector.cmake)
 include(flecs.cmake)
 
 add_executable(example_netcode netcode.c netcode_game.c)

@@ -19,6 +19,7 @@ tr '\n' '\0' <"$build/linted" | xargs -0 -n 4 -P "$jobs" \
     clang-tidy -p "$build" --quiet --extra-arg=-Qunused-arguments --extra-arg=-fno-caret-diagnostics
 
 npm --prefix js run --silent lint
+npm --prefix inspector run --silent lint
 
 if [ -f tests/interop/package.json ]; then
     npm --prefix tests/interop run --silent lint

@@ -2,7 +2,7 @@
 # Makes sure that the tools for the given tasks are present. On Debian and its relatives it installs
 # those that are missing; elsewhere it names them and fails.
 #
-# Usage: require.sh [build] [bench] [js] [test] [test-npm] [lint] [dist] [test-install]
+# Usage: require.sh [build] [bench] [js] [test] [test-npm] [test-inspector] [lint] [dist] [test-install]
 #                   [test-libreoffice]
 set -eu
 
@@ -63,7 +63,7 @@ for task in "$@"; do
         [ -f "$(clang-19 --target=wasm32-wasi -print-libgcc-file-name 2>/dev/null)" ] ||
             missing="$missing libclang-rt-19-dev-wasm32"
         ;;
-    test-npm)
+    test-npm | test-inspector)
         program "${CHROMIUM:-chromium}" chromium
         ;;
     test-libreoffice)

@@ -85,3 +85,7 @@ endfunction()
 
 include(sources.cmake)
 cairn_add_module(cairn ${CAIRN_BINDING_SOURCES})
+
+# Only `make playground` needs this one.
+cairn_add_module(playground playground.c)
+set_target_properties(playground_binding playground_module PROPERTIES EXCLUDE_FROM_ALL ON)

@@ -3,7 +3,8 @@ cairn_add_test(world LIBRARIES cairn::world_static)
 # The module's sources are also compiled natively, which gives them the warnings and the linters.
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   include(${PROJECT_SOURCE_DIR}/bindings/wasm/sources.cmake)
-  add_library(test_bindings_wasm OBJECT ${CAIRN_BINDING_SOURCES})
+  add_library(test_bindings_wasm OBJECT
+    ${CAIRN_BINDING_SOURCES} ${PROJECT_SOURCE_DIR}/bindings/wasm/playground.c)
   target_include_directories(test_bindings_wasm PRIVATE ${PROJECT_SOURCE_DIR}/include)
 endif()
 
