@@ -28,7 +28,8 @@ typedef struct kept_world {
 static void commit(kept_world *self) {
     cairn_cid id;
     cairn_error error;
-    bench_require_ok(cairn_history_commit(cairn_repo_history(self->repo), NULL, &id, &error), &error);
+    bench_require_ok(cairn_history_commit(cairn_repo_history(self->repo), NULL, &id, &error),
+                     &error);
     bench_require(id.codec != 0, "a commit found nothing to change");
 }
 

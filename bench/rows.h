@@ -34,6 +34,10 @@ bench_result bench_merge_scale(void);
 bench_result bench_wasm_root(void);
 const char *bench_node_missing(void);
 
+/* repo_rows.c */
+bench_result bench_commit(void);
+bench_result bench_open(void);
+
 /* rollback_rows.c */
 bench_result bench_rollback(void);
 

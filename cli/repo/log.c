@@ -42,11 +42,12 @@ static cairn_status ask_of_pair(inquiry *self, char *field, char *comma, char *e
     return ask(self, &self->in.error);
 }
 
-/* Both a type's path and a member's have dots, so each place where one could end is tried. */
+/* Both a type's path and a member's have dots, so the type is the first entity on the way that has
+ * a layout. */
 static cairn_status ask_of_component(inquiry *self, const char *field) {
     text component = {0};
-    cairn_status status = CAIRN_ERROR_NOT_FOUND;
-    for (size_t size = 0; field[size] && status == CAIRN_ERROR_NOT_FOUND;) {
+    cairn_status status = CAIRN_ERROR_LAYOUT;
+    for (size_t size = 0; field[size] && status == CAIRN_ERROR_LAYOUT;) {
         size += 1 + strcspn(field + size + 1, ".[");
         component.size = 0;
         text_add_bytes(&component, field, size);

@@ -1,7 +1,7 @@
 include(${PROJECT_SOURCE_DIR}/cmake/cairn-net-dependencies.cmake)
 if(NOT TARGET cairn::net_dependencies)
   message(FATAL_ERROR
-    "libcairn-net needs libcurl, CivetWeb and OpenSSL. Install them, or turn CAIRN_BUILD_NET off.")
+    "libcairn-net needs libcurl, CivetWeb, OpenSSL and Expat. Install them, or turn CAIRN_BUILD_NET off.")
 endif()
 
 add_library(cairn_net_objects OBJECT
@@ -32,6 +32,7 @@ add_library(cairn_net_objects OBJECT
   wire.c
 )
 add_subdirectory(inspector)
+add_subdirectory(s3)
 target_include_directories(cairn_net_objects PRIVATE ${PROJECT_SOURCE_DIR}/include ..)
 target_compile_definitions(cairn_net_objects PRIVATE CAIRN_EXPORTS)
 target_include_directories(cairn_net_objects SYSTEM PRIVATE ${CURL_INCLUDE_DIRS})

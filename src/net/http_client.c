@@ -209,9 +209,9 @@ static bool add_header(const cairn_http_client *client, struct curl_slist **head
 
 static CURLcode perform(cairn_http_client *client, const cairn_http_call *call,
                         struct curl_slist **headers) {
-    /* With no value, these keep libcurl from sending its own. */
-    bool has_headers =
-        add_header(client, headers, "Expect:") && add_header(client, headers, "Accept:");
+    /* With no value, these keep libcurl from sending its own. Before 8.3 it would sign them. */
+    bool has_headers = call->signing || (add_header(client, headers, "Expect:") &&
+                                         add_header(client, headers, "Accept:"));
     bool has_type = false;
     for (size_t i = 0; i < call->header_count; i++) {
         has_headers = has_headers && add_header(client, headers, call->headers[i]);

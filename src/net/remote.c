@@ -13,6 +13,9 @@ static const cairn_remote_kind *kind_of(const char *address) {
     if (starts_with(address, "http://") || starts_with(address, "https://")) {
         return &cairn_http_remote;
     }
+    if (starts_with(address, "s3://")) {
+        return &cairn_s3_remote;
+    }
     return strstr(address, "://") ? NULL : &cairn_file_remote;
 }
 

@@ -96,6 +96,7 @@ typedef struct cairn_remote_kind {
 
 extern const cairn_remote_kind cairn_file_remote;
 extern const cairn_remote_kind cairn_http_remote;
+extern const cairn_remote_kind cairn_s3_remote;
 
 void cairn_fetched_free(const cairn_allocator *allocator, cairn_fetched *fetched);
 

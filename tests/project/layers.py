@@ -92,7 +92,7 @@ PROCESSOR_HEADER = re.compile(r"(\w*intrin|cpuid|arm_neon|wasm_simd128)\.h")
 CXX_HEADER = re.compile(r"memory|new|type_traits|utility")
 PLATFORM_FILE = "src/base/platform.c"
 STORE_WRAPPERS = {f"src/store/{name}.c" for name in ("platform", "database", "ed25519")}
-NET_WRAPPERS = {f"src/net/{name}.c" for name in ("platform", "tls", "http_client", "http_server")}
+NET_WRAPPERS = {f"src/net/{name}.c" for name in ("platform", "tls", "http_client", "http_server", "s3/xml")}
 
 INCLUDE = re.compile(r'^\s*#\s*include\s*[<"]([^>"]+)[>"]', re.MULTILINE)
 

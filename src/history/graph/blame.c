@@ -15,7 +15,7 @@ static cairn_place find_place(cairn_space *space, const cairn_state *state,
         place.key.layout = place.key.layout ? place.key.layout : named->facts.layout;
     }
     if (desc->member && *desc->member && !place.key.layout) {
-        CAIRN_SPACE_FAIL(space, CAIRN_ERROR_NOT_FOUND, "the part has no value, so no member '%s'",
+        CAIRN_SPACE_FAIL(space, CAIRN_ERROR_LAYOUT, "the part has no value, so no member '%s'",
                          desc->member);
     } else if (place.key.layout) {
         cairn_rule_place type = cairn_rule_of_type(place.key.layout->layout);

@@ -40,8 +40,8 @@ cairn_status cairn_s3_lacks_blocks(cairn_remote *remote, const cairn_cid *cids, 
     }
     for (size_t i = 0; i < count; i++) {
         char key[CAIRN_S3_KEY_SIZE];
-        status =
-            cairn_bucket_find(&self->bucket, cairn_s3_key_of(CAIRN_S3_BLOCKS, &cids[i], key), error);
+        status = cairn_bucket_find(&self->bucket, cairn_s3_key_of(CAIRN_S3_BLOCKS, &cids[i], key),
+                                   error);
         lacks[i] = status == CAIRN_ERROR_NOT_FOUND;
         CAIRN_TRY(lacks[i] ? CAIRN_OK : status);
     }

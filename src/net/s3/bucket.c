@@ -83,7 +83,8 @@ static cairn_status refuse(cairn_bucket *bucket, int answer, bool *may_pass, cai
 
 /* Between half of a doubling span and all of it, so that writers who failed together part ways. */
 static int64_t choose_pause(const cairn_bucket *bucket, unsigned attempt) {
-    size_t span = cairn_smaller((size_t)FIRST_PAUSE << cairn_smaller(attempt - 1, 16), LONGEST_PAUSE);
+    size_t span =
+        cairn_smaller((size_t)FIRST_PAUSE << cairn_smaller(attempt - 1, 16), LONGEST_PAUSE);
     uint16_t chance = 0;
     (void)cairn_random_bytes(&chance, sizeof chance, NULL);
     size_t pause = span / 2 + chance % (span / 2 + 1);
@@ -136,8 +137,8 @@ static cairn_status request(cairn_bucket *bucket, const char *method, cairn_byte
                             .headers = headers,
                             .header_count = sizeof headers / sizeof *headers,
                             .body = body,
-                            .max_reply = max_reply > MAX_COMPLAINT_SIZE ? max_reply
-                                                                        : MAX_COMPLAINT_SIZE,
+                            .max_reply =
+                                max_reply > MAX_COMPLAINT_SIZE ? max_reply : MAX_COMPLAINT_SIZE,
                             .signing = (const char *)settings->signing.data,
                             .access_key = (const char *)settings->access_key.data,
                             .secret_key = (const char *)settings->secret_key.data};

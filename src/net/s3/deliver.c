@@ -5,7 +5,7 @@
 #include "net/s3/remote.h"
 
 enum {
-    REQUEST_WEIGHT = 16 << 10,     /* A round trip costs about as much as this many bytes. */
+    REQUEST_WEIGHT = 16 << 10, /* A round trip costs about as much as this many bytes. */
     MIN_CHECKPOINT_GAP = 64 * REQUEST_WEIGHT
 };
 
@@ -44,8 +44,8 @@ static cairn_status put_record(cairn_s3 *self, cairn_s3_record record, cairn_buf
     record.pack = cairn_buffer_bytes(packed);
     if (record.pack.size > CAIRN_S3_MAX_INLINE_SIZE) {
         record.pack_object = cairn_cid_of(CAIRN_CODEC_RAW, record.pack);
-        CAIRN_TRY(cairn_s3_put(self, CAIRN_S3_PACKS, &(cairn_block){record.pack_object, record.pack},
-                               error));
+        CAIRN_TRY(cairn_s3_put(self, CAIRN_S3_PACKS,
+                               &(cairn_block){record.pack_object, record.pack}, error));
     }
     cairn_s3_record_write(&record, encoded);
     CAIRN_TRY(cairn_buffer_status(encoded, error));
@@ -109,8 +109,8 @@ static cairn_status choose_parents(cairn_s3 *self, cairn_repo *repo, cairn_heads
     size_t head_count = survey->has_branch ? survey->heads.count : 0;
     bool ok = true;
     for (size_t i = 0; i < head_count + survey->shared.count; i++) {
-        const cairn_s3_pointer *pointer = i < head_count ? &survey->heads.items[i].latest
-                                                         : &survey->shared.items[i - head_count];
+        const cairn_s3_pointer *pointer =
+            i < head_count ? &survey->heads.items[i].latest : &survey->shared.items[i - head_count];
         ok = ok && (!is_built_on(repo, pointer, since) || add_parent(self, parents, pointer));
     }
     /* Having nothing of the branch's, the pack builds on the start that all of it shares. */
@@ -177,8 +177,9 @@ static cairn_status write_head(cairn_s3 *self, const cairn_session *session,
     cairn_status status = cairn_buffer_status(&encoded, error);
     if (status == CAIRN_OK) {
         const cairn_id *replica = &cairn_repo_describe(session->repo)->replica;
-        status = cairn_bucket_put(&self->bucket, cairn_s3_key_of_head(session->branch, replica, key),
-                                  cairn_buffer_bytes(&encoded), error);
+        status =
+            cairn_bucket_put(&self->bucket, cairn_s3_key_of_head(session->branch, replica, key),
+                             cairn_buffer_bytes(&encoded), error);
     }
     cairn_buffer_free(&encoded);
     return status;

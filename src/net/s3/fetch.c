@@ -15,7 +15,8 @@ enum {
 };
 
 /* One bad object keeps nothing else from landing. */
-static cairn_status put_off(cairn_s3_survey *survey, cairn_status status, const cairn_error *error) {
+static cairn_status put_off(cairn_s3_survey *survey, cairn_status status,
+                            const cairn_error *error) {
     if (status != CAIRN_ERROR_DAMAGED && status != CAIRN_ERROR_FORMAT &&
         status != CAIRN_ERROR_NOT_FOUND && status != CAIRN_ERROR_LIMIT) {
         return status;
@@ -216,9 +217,10 @@ static cairn_status give_pack(cairn_s3 *self, const cairn_s3_record *record, cai
                               cairn_error *error) {
     cairn_bytes bytes = record->pack;
     if (record->pack_object.codec) {
-        CAIRN_TRY(cairn_s3_get(self, CAIRN_S3_PACKS, &record->pack_object,
- (size_t)(record->size < CAIRN_S3_MAX_PACK_SIZE ? record->size : CAIRN_S3_MAX_PACK_SIZE),
-                               &bytes, error));
+        CAIRN_TRY(cairn_s3_get(
+            self, CAIRN_S3_PACKS, &record->pack_object,
+            (size_t)(record->size < CAIRN_S3_MAX_PACK_SIZE ? record->size : CAIRN_S3_MAX_PACK_SIZE),
+            &bytes, error));
     }
     CAIRN_TRY(name_malformed(unpack(self, bytes, record->size, pack, error), "with a pack", error));
     cairn_cid hash = cairn_cid_of(CAIRN_CODEC_RAW, cairn_buffer_bytes(pack));

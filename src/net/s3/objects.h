@@ -26,7 +26,7 @@ typedef struct cairn_s3_pointer {
 } cairn_s3_pointer;
 
 typedef struct cairn_s3_record {
-    uint64_t size;    /* The pack's. What is stored is a zstd frame if it is smaller. */
+    uint64_t size; /* The pack's. What is stored is a zstd frame if it is smaller. */
     cairn_bytes pack;
     cairn_cid pack_object; /* In its place, if the codec is not zero. */
     const cairn_s3_pointer *parents;

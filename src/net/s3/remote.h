@@ -18,12 +18,12 @@ typedef struct cairn_s3_survey {
     bool has_branch;
     cairn_s3_checkpoint checkpoint; /* The latest. */
 
-    cairn_s3_pointers shared;             /* Records that the branch has here too. */
-    CAIRN_ARRAY(cairn_s3_record) wanted;  /* Parents first. */
-    size_t given;                         /* How many of those the caller has had. */
-    bool needs_plan;                      /* The two above are yet to be worked out. */
-    cairn_cid_set packs;                  /* The hashes of those that were given. */
-    cairn_error damage;                   /* The first. It is told once all the rest has landed. */
+    cairn_s3_pointers shared;            /* Records that the branch has here too. */
+    CAIRN_ARRAY(cairn_s3_record) wanted; /* Parents first. */
+    size_t given;                        /* How many of those the caller has had. */
+    bool needs_plan;                     /* The two above are yet to be worked out. */
+    cairn_cid_set packs;                 /* The hashes of those that were given. */
+    cairn_error damage;                  /* The first. It is told once all the rest has landed. */
 } cairn_s3_survey;
 
 typedef struct cairn_s3 {

@@ -149,8 +149,8 @@ static cairn_status read_attempts(unsigned *attempts, cairn_error *error) {
 cairn_status cairn_s3_settings_read(const cairn_allocator *allocator, const char *address,
                                     cairn_s3_settings *settings, cairn_error *error) {
     cairn_buffer empty = {.allocator = *allocator};
-    *settings = (cairn_s3_settings){empty, empty, empty, empty, empty, empty,
-                                    .ca_file = variable("AWS_CA_BUNDLE", NULL)};
+    *settings = (cairn_s3_settings){
+        empty, empty, empty, empty, empty, empty, .ca_file = variable("AWS_CA_BUNDLE", NULL)};
     const char *name = address + strlen(SCHEME);
     cairn_bytes bucket = cairn_bytes_at(name, strcspn(name, "/"));
     if (!bucket.size || bucket.size > MAX_BUCKET_SIZE || strspn(name, WORD ".") < bucket.size ||

@@ -63,9 +63,8 @@ cairn_status cairn_xml_read(const cairn_allocator *allocator, cairn_bytes docume
     XML_SetElementHandler(self.parser, start_element, end_element);
     XML_SetCharacterDataHandler(self.parser, add_text);
     XML_SetStartDoctypeDeclHandler(self.parser, refuse_type);
-    bool ok = document.size <= INT_MAX &&
-              XML_Parse(self.parser, (const char *)document.data, (int)document.size, XML_TRUE) ==
-                  XML_STATUS_OK;
+    bool ok = document.size <= INT_MAX && XML_Parse(self.parser, (const char *)document.data,
+                                                    (int)document.size, XML_TRUE) == XML_STATUS_OK;
     bool lacks_memory = self.text.failed || XML_GetErrorCode(self.parser) == XML_ERROR_NO_MEMORY;
     XML_ParserFree(self.parser);
     cairn_buffer_free(&self.text);
