@@ -13,7 +13,7 @@ configure = cmake -S . -B $1 --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF $2 $(
 compile = cmake --build $1 --parallel $(JOBS)
 
 MAKEFLAGS += --no-print-directory
-.PHONY: all demo bench js npm page page-if-node playground test test-inspector test-npm test-install test-libreoffice proofs lint install dist clean release configured-tests
+.PHONY: all demo bench js npm page page-if-node playground test test-inspector test-npm test-install test-libreoffice test-servers proofs lint install dist clean release configured-tests
 # The targets share build folders, and each is parallel within itself.
 .NOTPARALLEL:
 
@@ -86,6 +86,10 @@ configured-tests:
 test: configured-tests $(INTEROP) js
 	$(call compile,$(TEST_DIR))
 	ctest --test-dir $(TEST_DIR) --parallel $(JOBS) --output-on-failure --no-tests=error
+
+test-servers: release
+	@scripts/require.sh test-servers
+	tests/bucket/servers.sh build/cairn
 
 proofs: configured-tests
 	$(call compile,$(TEST_DIR)) --target cairn_cli proofs_replicas

@@ -13,7 +13,7 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # It is loaded at run time, so nothing links it.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS libcurl4)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
-    "libcivetweb-dev, libcsv-dev, libcurl4-openssl-dev, libssl-dev, libjson-c-dev, libsodium-dev, libsqlite3-dev, libtomlplusplus-dev, libzstd-dev")
+    "libcivetweb-dev, libcsv-dev, libcurl4-openssl-dev, libexpat1-dev, libssl-dev, libjson-c-dev, libsodium-dev, libsqlite3-dev, libtomlplusplus-dev, libzstd-dev")
 # This also has the package run ldconfig.
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 

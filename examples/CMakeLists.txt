@@ -37,6 +37,10 @@ add_executable(example_tables tables.c)
 target_link_libraries(example_tables PRIVATE cairn::formats_shared)
 add_test(NAME examples/tables COMMAND example_tables)
 
+add_executable(example_repository repository.c)
+target_link_libraries(example_repository PRIVATE cairn::store_shared)
+add_test(NAME examples/repository COMMAND example_repository)
+
 add_executable(example_bytes bytes.c)
 target_link_libraries(example_bytes PRIVATE cairn::world_shared)
 add_test(NAME examples/bytes

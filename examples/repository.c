@@ -49,6 +49,7 @@ int main(void) {
     cairn_key *key = NULL;
     CHECK(cairn_key_new(NULL, &key, NULL) == CAIRN_OK);
 
+    (void)remove("level.repo");
     editor trunk = open_editor(key, NULL, true);
     cairn_entity gate = 0;
     CHECK(cairn_entity_new(trunk.world, &CAIRN_DESC(cairn_entity_desc, .name = "gate"), &gate) ==

@@ -3,7 +3,7 @@
 # those that are missing; elsewhere it names them and fails.
 #
 # Usage: require.sh [build] [bench] [js] [test] [test-npm] [test-inspector] [lint] [dist] [test-install]
-#                   [test-libreoffice]
+#                   [test-libreoffice] [test-servers]
 set -eu
 
 missing=
@@ -35,6 +35,7 @@ for task in "$@"; do
         header sodium.h libsodium-dev libsodium
         header zstd.h libzstd-dev libzstd
         header curl/curl.h libcurl4-openssl-dev libcurl
+        header expat.h libexpat1-dev expat
         header civetweb.h libcivetweb-dev civetweb
         header openssl/ssl.h libssl-dev libssl
         ;;
@@ -65,6 +66,10 @@ for task in "$@"; do
         ;;
     test-npm | test-inspector)
         program "${CHROMIUM:-chromium}" chromium
+        ;;
+    test-servers)
+        program python3 python3
+        program curl curl
         ;;
     test-libreoffice)
         program python3 python3

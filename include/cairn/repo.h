@@ -1,5 +1,5 @@
 /* A repository, in libcairn-store: a signed history with its branches and blobs, in one SQLite
- * file that several processes may use at once. docs/repositories.md is the guide. */
+ * file that several processes may use at once. docs/history.md is the guide. */
 #ifndef CAIRN_REPO_H
 #define CAIRN_REPO_H
 

@@ -237,7 +237,7 @@ class Manual(RepositoryTest):
             self.assertEqual(file.execute("SELECT sql FROM sqlite_master").fetchall(), tables)
 
     def test_the_session_in_the_guide_runs(self):
-        page = (ROOT / "docs/repositories.md").read_text(encoding="utf-8")
+        page = (ROOT / "docs/history.md").read_text(encoding="utf-8")
         script = "".join(re.findall(r"^```sh\n(.*?)^```", page, re.MULTILINE | re.DOTALL))
         self.write("types.flecs", TYPES)
         self.write("scene.flecs", scene().replace(TYPES, ""))

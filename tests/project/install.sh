@@ -41,11 +41,12 @@ build_consumer() {
 }
 
 cp -R "$checkout/tests/project/consumer" .
-cp "$checkout/examples/first_root.c" "$checkout/examples/quick_save.c" "$checkout/examples/check.h" consumer
+cp "$checkout/examples/first_root.c" "$checkout/examples/quick_save.c" "$checkout/examples/check.h" \
+    "$checkout/examples/repository.c" consumer
 
 dpkg-deb --extract "$dist"/cairn_*.deb package
 libraries=$(dirname "$(find "$work/package" -name libcairn.a)")
-for needed in libc6 libcsv libtomlplusplus libjson-c libzstd; do
+for needed in libc6 libcsv libtomlplusplus libjson-c libzstd libsqlite3 libsodium libexpat; do
     dpkg-deb --field "$dist"/cairn_*.deb Depends | grep -q $needed || fail "Depends lacks $needed"
 done
 
@@ -60,6 +61,7 @@ export PKG_CONFIG_PATH="$libraries/pkgconfig"
     ${CC:-cc} consumer/first_root.c -o static -static $(pkg-config --static --cflags --libs cairn)
     ${CC:-cc} consumer/uses_formats.c -o formats $(pkg-config --cflags --libs cairn-formats)
     ${CC:-cc} consumer/quick_save.c -o archive $(pkg-config --cflags --libs cairn-archive)
+    ${CC:-cc} consumer/repository.c -o store $(pkg-config --cflags --libs cairn-store)
     ${CC:-cc} "$checkout/examples/bytes.c" -o bytes $(pkg-config --cflags --libs cairn-world)
 }
 check pkg-config ./shared shared
@@ -67,6 +69,7 @@ check pkg-config ./static static
 LD_LIBRARY_PATH=$libraries ./bytes | package/usr/bin/cairn check -
 LD_LIBRARY_PATH=$libraries ./formats
 LD_LIBRARY_PATH=$libraries ./archive
+LD_LIBRARY_PATH=$libraries ./store
 
 build_consumer found-shared -DCMAKE_PREFIX_PATH="$work/package/usr" -DBUILD_SHARED_LIBS=ON
 build_consumer found-static -DCMAKE_PREFIX_PATH="$work/package/usr"
@@ -74,6 +77,7 @@ for kind in shared static; do
     check find_package found-$kind/first_root $kind
     found-$kind/uses_formats
     found-$kind/quick_save
+    found-$kind/repository
 done
 
 cp -R "$checkout/tests/flecs/consumer" flecs-game

@@ -11,7 +11,7 @@ static void what_was_committed_is_there_on_opening(void **state) {
     person ada;
     person_create(&ada, REPO);
     assert_ok(cairn_repo_begin(ada.repo, &ada.error), &ada.error);
-    for (int32_t i = 0; i < 600; i++) {
+    for (int32_t i = 0; i < 2000; i++) {
         (void)commit_points(&ada, i % 2 ? "odd" : "even", i);
     }
     assert_ok(cairn_repo_end(ada.repo, &ada.error), &ada.error);
@@ -21,8 +21,8 @@ static void what_was_committed_is_there_on_opening(void **state) {
     assert_in_range(run_sql(REPO, "SELECT count(*) FROM checkpoints"), 2, 100);
     person_open(&ada, REPO, 1, as_it_is);
     assert_same_cid(root_of(&ada), root);
-    assert_int_equal(points_of(&ada, "odd"), 599);
-    assert_int_equal(count_changes(&ada), 600);
+    assert_int_equal(points_of(&ada, "odd"), 1999);
+    assert_int_equal(count_changes(&ada), 2000);
     person_close(&ada);
     assert_sound(REPO);
 }
