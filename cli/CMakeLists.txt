@@ -20,11 +20,15 @@ add_executable(cairn_cli
   flecs_json_format.c
   format.c
   git/driver.c
+  git/mergetool.c
   git/program.c
   git/revision.c
   git/setup.c
   git/viewer.c
   input.c
+  inspect/inspect.c
+  inspect/save.c
+  inspect/serve.c
   main.c
   manifest_format.c
   merging.c
@@ -60,4 +64,5 @@ set_target_properties(cairn_cli PROPERTIES
   OUTPUT_NAME cairn
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_include_directories(cairn_cli PRIVATE .)
-target_link_libraries(cairn_cli PRIVATE cairn_store_static cairn_archive_static cairn_formats_static cairn_static m)
+target_link_libraries(cairn_cli PRIVATE
+  cairn_net_static cairn_store_static cairn_archive_static cairn_formats_static cairn_static m)

@@ -51,5 +51,6 @@ extern const command grants_command;
 extern const command access_command;
 extern const command revoke_command;
 extern const command countersign_command;
+extern const command inspect_command;
 
 #endif

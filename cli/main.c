@@ -25,7 +25,7 @@ static const command *const commands[] = {
     &blame_command,       &cherry_pick_command, &undo_command,   &redo_command,
     &revert_command,      &verify_command,      &cut_command,    &key_command,
     &grant_command,       &grants_command,      &access_command, &revoke_command,
-    &countersign_command, &help_command};
+    &countersign_command, &inspect_command,     &help_command};
 
 /* NULL, after a report, if there is none. */
 static const command *find_command(const char *name) {

@@ -26,6 +26,38 @@ void platform_start(void) {
     (void)signal(SIGXFSZ, SIG_IGN);
 }
 
+static volatile sig_atomic_t is_stopping;
+
+static void note_stop(int number) {
+    (void)number;
+    is_stopping = 1;
+}
+
+/* A second interrupt ends the program at once. */
+void platform_catch_stop(void) {
+    struct sigaction action = {.sa_handler = note_stop,
+                               .sa_flags = (int)(SA_RESTART | SA_RESETHAND)};
+    (void)sigaction(SIGINT, &action, NULL);
+    (void)sigaction(SIGTERM, &action, NULL);
+}
+
+bool platform_should_stop(void) {
+    return is_stopping;
+}
+
+void platform_open_url(const char *url) {
+#ifdef __APPLE__
+    const char *opener = "open";
+#else
+    const char *opener = "xdg-open";
+#endif
+    const char *script = "${BROWSER:-$1} \"$2\" >/dev/null &";
+    text printed = {0};
+    (void)platform_run((const char *const[]){"sh", "-c", script, "sh", opener, url, NULL}, true,
+                       &printed);
+    text_free(&printed);
+}
+
 bool platform_is_terminal(FILE *stream) {
     return isatty(fileno(stream)) == 1;
 }

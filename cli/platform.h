@@ -9,6 +9,13 @@
 /* Call it first. A closed pipe or a file size limit then fails a write, not the program. */
 void platform_start(void);
 
+/* From the first call on, an interrupt or a request to end only makes the second true. */
+void platform_catch_stop(void);
+bool platform_should_stop(void);
+
+/* Has $BROWSER, or else the desktop, open a URL. It does not wait, or tell of a failure. */
+void platform_open_url(const char *url);
+
 bool platform_is_terminal(FILE *stream);
 
 /* The columns that a terminal gives a character: 0, 1 or 2. */

@@ -14,7 +14,27 @@ enum {
     TAB_WIDTH = 4
 };
 
+static text *copied_to;
+
+void report_copy_to(text *copy) {
+    copied_to = copy;
+}
+
+/* A user's own escapes have been made visible, so each that is left starts a colour. */
+static void copy_plainly(const char *lines) {
+    text_add(copied_to, copied_to->size ? "\n" : "");
+    while (*lines) {
+        size_t size = strcspn(lines, "\x1b");
+        text_add_bytes(copied_to, lines, size);
+        lines += size + strcspn(lines + size, "m");
+        lines += *lines != '\0';
+    }
+}
+
 static void print_and_free(text *lines) {
+    if (copied_to) {
+        copy_plainly(text_string(lines));
+    }
     fprintf(stderr, "%s\n", text_string(lines));
     text_free(lines);
 }

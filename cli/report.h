@@ -11,6 +11,9 @@ typedef enum outcome {
     OUTCOME_ERROR  /* It has been reported. */
 } outcome;
 
+/* Has each report added to `copy` as well, without colour, until this is given NULL. */
+void report_copy_to(text *copy);
+
 /* Writes "cairn: " and the message to standard error. */
 void report(const char *format, ...) PRINTF_LIKE(1, 2);
 

@@ -13,6 +13,7 @@ static const struct {
     outcome (*run)(const arguments *given);
 } actions[] = {{"setup", "[PATTERN]...", 0, SIZE_MAX, git_setup},
                {"merge", "BASE OURS THEIRS PATH [MARKER_SIZE]", 4, 5, git_merge},
+               {"mergetool", "BASE OURS THEIRS PATH", 4, 4, git_mergetool},
                {"diff", "PATH OLD OLD_ID OLD_MODE NEW NEW_ID NEW_MODE", 1, 9, git_diff},
                {"text", "FILE", 1, 1, git_text}};
 
@@ -49,7 +50,8 @@ const command git_command = {
                "file that holds no world is still merged and compared as text. Commit\n"
                ".gitattributes, and run this once in each clone. The --with files are kept in\n"
                "git's configuration as cairn.with. git then runs 'cairn git merge', 'cairn git\n"
-               "diff' and 'cairn git text' by itself.",
+               "diff' and 'cairn git text' by itself, and 'git mergetool' opens the inspector\n"
+               "unless you have chosen another tool.",
     .example = "cairn git setup --with types.flecs",
     .options = TAKES(OPTION_WITH),
     .min_operands = 1,

@@ -13,4 +13,7 @@ outcome git_merge(const arguments *given);
 outcome git_diff(const arguments *given);
 outcome git_text(const arguments *given);
 
+/* And this as a merge tool. */
+outcome git_mergetool(const arguments *given);
+
 #endif

@@ -125,11 +125,23 @@ static bool configure(const char *mode, const char *key, const char *value) {
     return status == 0;
 }
 
+/* A tool that the user has chosen stays the default. */
+static bool offer_tool(void) {
+    text chosen = {0};
+    bool has_tool = git_ask(GIT("config", "merge.tool"), &chosen);
+    text_free(&chosen);
+    return configure("--replace-all", "mergetool.cairn.trustExitCode", "true") &&
+           (has_tool || configure("--replace-all", "merge.tool", "cairn"));
+}
+
 static bool configure_all(setup *self) {
-    static const char *const commands[][2] = {{"merge.cairn.driver", "merge -- %O %A %B %P %L"},
-                                              {"diff.cairn.command", "diff --"},
-                                              {"diff.cairn.textconv", "text --"}};
-    bool ok = configure("--replace-all", "merge.cairn.name", "Cairn's merge by entity");
+    static const char *const commands[][2] = {
+        {"merge.cairn.driver", "merge -- %O %A %B %P %L"},
+        {"mergetool.cairn.cmd", "mergetool -- \"$BASE\" \"$LOCAL\" \"$REMOTE\" \"$MERGED\""},
+        {"diff.cairn.command", "diff --"},
+        {"diff.cairn.textconv", "text --"}};
+    bool ok =
+        configure("--replace-all", "merge.cairn.name", "Cairn's merge by entity") && offer_tool();
     for (size_t i = 0; ok && i < COUNT_OF(commands); i++) {
         text line = {0};
         text_add_format(&line, "%s git %s", text_string(&self->program), commands[i][1]);
