@@ -26,8 +26,8 @@ static cairn_entity find(cairn_world *world, const char *path) {
 
 static cairn_status run_command(cairn_world *world, const char *command) {
     char verb[16] = "";
-    char words[3][64] = {"", "", ""};
-    assert_true(sscanf(command, "%15s %63s %63s %63s", verb, words[0], words[1], words[2]) >= 2);
+    char words[3][128] = {"", "", ""};
+    assert_true(sscanf(command, "%15s %127s %127s %127s", verb, words[0], words[1], words[2]) >= 2);
     cairn_entity entity = find(world, words[0]);
     if (strcmp(verb, "!delete") == 0) {
         return cairn_entity_delete(world, entity);
