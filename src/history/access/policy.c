@@ -166,7 +166,7 @@ uint64_t cairn_policy_rank(const cairn_policy *policy, const cairn_overlay_entit
 cairn_grant_level cairn_policy_level_of(const cairn_policy *policy, const cairn_id *relationship) {
     for (cairn_term term = CAIRN_TERM_CAN_READ; term <= CAIRN_TERM_CAN_ADMIN; term++) {
         if (cairn_id_equal(relationship, &policy->terms[term])) {
-            return (cairn_grant_level)(CAIRN_GRANT_READ + term);
+            return (cairn_grant_level)(CAIRN_GRANT_READ + (int)term);
         }
     }
     return CAIRN_GRANT_NONE;
