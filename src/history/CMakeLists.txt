@@ -8,6 +8,7 @@ target_sources(cairn_objects PRIVATE
   change/read.c
   change/write.c
   fold/fold.c
+  fold/lone.c
   fold/notes.c
   fold/parts.c
   fold/value.c

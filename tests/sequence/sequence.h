@@ -5,7 +5,7 @@
 #include "support/support.h"
 
 #include "base/buffer.h"
-#include "history/sequence/sequence.h"
+#include "history/sequence/ancestry.h"
 
 /* Fails the test unless the buffer holds those bytes. */
 void assert_holds(const cairn_buffer *buffer, cairn_bytes expected);

@@ -117,8 +117,9 @@ static cairn_bytes read_roots(cairn_cursor *in) {
     return cairn_bytes_at(start, (size_t)(in->at - start));
 }
 
-static cairn_heads read_parents(cairn_cursor *in, cairn_cid *ids) {
-    size_t count = cairn_cbor_read_list(in);
+static void read_parents(cairn_cursor *in, cairn_change_block *change) {
+    size_t count = change->parents.count = cairn_cbor_read_list(in);
+    change->parent_links = in->at;
     if (count > CAIRN_MAX_PARENTS) {
         cairn_cursor_fail(in, CAIRN_ERROR_LIMIT, "it has more than %d parents", CAIRN_MAX_PARENTS);
     }
@@ -128,12 +129,17 @@ static cairn_heads read_parents(cairn_cursor *in, cairn_cid *ids) {
         demand(in, !previous || memcmp(previous, parent, sizeof *parent) < 0, "parents",
                "in byte order, each once");
         previous = parent;
-        if (ids) {
-            ids[i] = cairn_cid_from_digest(parent);
-        }
     }
     demand(in, count != 0, "parents", "left out if it is empty");
-    return (cairn_heads){ids, count};
+}
+
+void cairn_change_block_list_parents(cairn_change_block *change, cairn_cid *parents) {
+    for (size_t i = 0; i < change->parents.count; i++) {
+        const uint8_t *link = change->parent_links + i * CAIRN_CBOR_LINK_SIZE;
+        parents[i] =
+            cairn_cid_from_digest((const cairn_digest *)(link + CAIRN_CBOR_LINK_PREFIX_SIZE));
+    }
+    change->parents.ids = parents;
 }
 
 static void check_keys(cairn_cursor *in, const cairn_change_block *change) {
@@ -150,7 +156,7 @@ static void check_keys(cairn_cursor *in, const cairn_change_block *change) {
     }
 }
 
-static void read_fields(cairn_cursor *in, cairn_cid *parents, cairn_change_block *change) {
+static void read_fields(cairn_cursor *in, cairn_change_block *change) {
     cairn_fields fields = cairn_fields_open(in);
     if (cairn_fields_has(&fields, "ops")) {
         change->operations = cairn_cbor_read_value(in);
@@ -181,11 +187,11 @@ static void read_fields(cairn_cursor *in, cairn_cid *parents, cairn_change_block
     change->is_guarded = read_flag(&fields, "guarded");
     change->message = read_text(&fields, "message");
     if (cairn_fields_has(&fields, "parents")) {
-        change->parents = read_parents(in, parents);
+        read_parents(in, change);
     }
     change->revokes = read_flag(&fields, "revokes");
     cairn_fields_require(&fields, "version");
-    (void)cairn_cbor_read_unsigned(in);
+    demand(in, cairn_cbor_read_unsigned(in) == CAIRN_FORMAT_VERSION, "version", "known");
     change->migration = read_text(&fields, "migration");
     cairn_fields_close(&fields);
 }
@@ -197,9 +203,17 @@ cairn_status cairn_change_block_read(cairn_bytes bytes, cairn_cid *parents,
         return CAIRN_FAIL(error, CAIRN_ERROR_LIMIT, "it is larger than %u MiB",
                           CAIRN_MAX_BLOCK_SIZE >> 20);
     }
-    CAIRN_TRY(cairn_version_check(bytes, error));
     cairn_cursor in = cairn_cursor_over(bytes, error);
-    read_fields(&in, parents, change);
+    read_fields(&in, change);
     check_keys(&in, change);
-    return cairn_cbor_finish(&in);
+    if (cairn_cbor_finish(&in) != CAIRN_OK) {
+        /* A later version may differ in any way, and is refused as that. */
+        return cairn_version_check(bytes, NULL) == CAIRN_ERROR_VERSION
+                   ? cairn_version_check(bytes, error)
+                   : in.status;
+    }
+    if (parents) {
+        cairn_change_block_list_parents(change, parents);
+    }
+    return CAIRN_OK;
 }

@@ -12,6 +12,7 @@
 typedef struct cairn_change_block {
     const cairn_digest *first;
     cairn_heads parents;
+    const uint8_t *parent_links; /* Where a block that was read has them. */
     cairn_actor actor;
     uint64_t clock;
     cairn_bytes message;
@@ -35,6 +36,9 @@ void cairn_change_block_write(const cairn_change_block *change, cairn_buffer *ou
 /* It points into `bytes`. The parents' ids go to `parents`, unless that is NULL. */
 cairn_status cairn_change_block_read(cairn_bytes bytes, cairn_cid *parents,
                                      cairn_change_block *change, cairn_error *error);
+
+/* Gives a change that was read without room for its parents' ids that room. */
+void cairn_change_block_list_parents(cairn_change_block *change, cairn_cid *parents);
 
 static inline const cairn_digest *cairn_digest_in(const cairn_cid *cid) {
     return (const cairn_digest *)cid->digest;

@@ -19,6 +19,10 @@ void cairn_fold_close(cairn_fold *fold) {
     cairn_deallocate(allocator, (void *)fold->woven.items);
     cairn_deallocate(allocator, (void *)fold->cells.items);
     cairn_deallocate(allocator, fold->voidings.items);
+    cairn_deallocate(allocator, fold->meetings.items);
+    cairn_deallocate(allocator, (void *)fold->lone.items);
+    cairn_id_set_free(fold->space, &fold->expected);
+    cairn_id_set_free(fold->space, &fold->contested);
     cairn_index_free(allocator, &fold->cells_by_key);
     cairn_ancestry_free(&fold->ancestry);
     cairn_space_release(fold->space, &fold->key);
@@ -53,6 +57,7 @@ void cairn_fold_unweave(cairn_fold *fold) {
 
 cairn_state cairn_fold_write(cairn_fold *fold) {
     read_texts(fold);
+    cairn_fold_apply_lone(fold);
     return cairn_overlay_write(&fold->overlay);
 }
 
@@ -286,15 +291,19 @@ uint32_t cairn_fold_apply(cairn_fold *fold, cairn_revisions revisions, const uin
     if (cairn_space_ok(space)) {
         note_voidings(fold);
     }
-    for (size_t pass = 0; pass < (fold->voided_by ? 1 : CAIRN_COUNT(passes)); pass++) {
-        for (size_t i = 0; i < revisions.count; i++) {
-            const cairn_revision *revision = &revisions.items[i];
+    fold->meetings.count = 0;
+    for (size_t i = 0; i < revisions.count && cairn_space_ok(space); i++) {
+        const cairn_revision *revision = &revisions.items[i];
+        if (!cairn_fold_set_aside(fold, revision)) {
             cairn_meeting at = {fold, cairn_overlay_get(&fold->overlay, &revision->id), revision};
-            cairn_fold_notes *notes = cairn_notes_of(fold, at.entity);
-            if (!cairn_space_ok(space)) {
-                return 0;
-            }
-            (fold->voided_by ? cairn_fold_void : passes[pass])(&at, notes);
+            (void)cairn_notes_of(fold, at.entity);
+            CAIRN_SPACE_PUSH(space, &fold->meetings, at);
+        }
+    }
+    for (size_t pass = 0; pass < (fold->voided_by ? 1 : CAIRN_COUNT(passes)); pass++) {
+        for (size_t i = 0; i < fold->meetings.count && cairn_space_ok(space); i++) {
+            const cairn_meeting *at = &fold->meetings.items[i];
+            (fold->voided_by ? cairn_fold_void : passes[pass])(at, at->entity->notes);
         }
     }
     if (fold->overlay.doubts & CAIRN_DOUBT_LAYOUTS) {

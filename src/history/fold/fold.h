@@ -8,11 +8,13 @@
  *
  *     fold.c     entities: standing, name, parent, layout, order      notes.c  who wrote what
  *     parts.c    their parts, and the references that a delete took   value.c  within a value
- *     void.c     a change that has no effect */
+ *     void.c     a change that has no effect                        lone.c   edits that meet none
+ */
 #ifndef CAIRN_HISTORY_FOLD_FOLD_H
 #define CAIRN_HISTORY_FOLD_FOLD_H
 
 #include "history/state/revision.h"
+#include "history/state/walk.h"
 
 /* It points into itself, so it stays where it was opened. */
 typedef struct cairn_fold {
@@ -35,14 +37,21 @@ typedef struct cairn_fold {
     cairn_buffer out;
     bool has_new_layouts;
     CAIRN_ARRAY(struct cairn_voiding) voidings;
+    cairn_id_set expected;  /* The entities that its changes revise, if it was told. */
+    cairn_id_set contested; /* Those that several do. */
+    CAIRN_ARRAY(const cairn_revision *) lone;
 
     /* Of the change under way. */
+    CAIRN_ARRAY(struct cairn_meeting) meetings;
     bool deletes;       /* It deletes content. */
     uint32_t misled_by; /* A revocation that it has not seen, of a change that it has; or zero. */
 } cairn_fold;
 
 void cairn_fold_open(cairn_fold *fold, cairn_space *space, const cairn_state *base);
 void cairn_fold_close(cairn_fold *fold);
+
+/* A fold that is first told the revisions of all its changes is quicker. */
+void cairn_fold_expect(cairn_fold *fold, cairn_revisions revisions);
 
 /* Applies the next change, and returns its number. Its parents are earlier numbers, and 0 is the
  * base. */

@@ -3,6 +3,7 @@
 #define CAIRN_HISTORY_FOLD_NOTES_H
 
 #include "history/fold/fold.h"
+#include "history/sequence/ancestry.h"
 
 /* A write that no later one has seen. */
 typedef struct cairn_writer {
@@ -23,7 +24,7 @@ typedef struct cairn_cell {
     const cairn_writer *floor;
     cairn_splice_unit unit;
     bool is_listed;
-    /* A text's weave is read only when that is needed. Until then the value has an earlier text. */
+    /* A text's weave is read only when that is needed. Until then the value has an empty text. */
     bool is_unread;
     cairn_overlay_entity *entity;
     struct cairn_cell *next_text;
@@ -132,6 +133,12 @@ cairn_bytes cairn_fold_value(const cairn_meeting *at, const cairn_diff_part *aft
  */
 cairn_bytes cairn_fold_effect(const cairn_meeting *at, const cairn_diff_part *after,
                               cairn_bytes before, cairn_bytes current);
+
+/* ---- lone.c ---- */
+
+/* Keeps a revision for the second of these, if it needs no merging. */
+bool cairn_fold_set_aside(cairn_fold *fold, const cairn_revision *revision);
+void cairn_fold_apply_lone(cairn_fold *fold);
 
 /* ---- void.c ---- */
 

@@ -123,7 +123,7 @@ static void weave_text(const merger *self, const cairn_rule_place *place, cairn_
     if (self->is_judged || (place->member && place->member->non_zero)) {
         cairn_notes_read_text(fold, cell, self->out);
     } else {
-        cairn_encoded_append(self->out, value.current);
+        cairn_cbor_write_head(self->out, CAIRN_CBOR_TEXT, 0);
     }
 }
 

@@ -240,15 +240,6 @@ void cairn_proposal_commit(cairn_history *history, cairn_proposal *proposal,
     cairn_states_tidy(history, true);
 }
 
-void cairn_history_commit_state(cairn_history *history, const cairn_digest *root,
-                                const cairn_commit_desc *desc, cairn_cid *id) {
-    cairn_proposal proposal = cairn_proposal_open(history, desc, false);
-    proposal.desc =
-        CAIRN_DESC(cairn_commit_desc, .message = proposal.desc.message, .time = proposal.desc.time);
-    cairn_proposal_commit(history, &proposal, root, id);
-    CAIRN_HISTORY_FREE(history, &proposal.parents);
-}
-
 cairn_status cairn_history_commit(cairn_history *history, const cairn_commit_desc *desc,
                                   cairn_cid *id, cairn_error *error) {
     cairn_space *space = cairn_history_begin(history, error);

@@ -1,6 +1,7 @@
 /* Puts the questions of access to the changes of a guarded history. */
 #include "history/access/access.h"
 #include "history/graph/history.h"
+#include "history/sequence/ancestry.h"
 
 void cairn_guard_judge(cairn_history *history, cairn_change_block *change,
                        const cairn_state *before, const cairn_state *after,

@@ -18,12 +18,13 @@
 #include "history/change/block.h"
 #include "history/change/operations.h"
 
-/* A change in memory. One allocation holds it, with its block and its parents. */
+/* A change in memory. */
 typedef struct cairn_vertex {
     cairn_cid id;
     cairn_change_block change;
     cairn_bytes block;
     cairn_bytes signature;
+    uint8_t *bytes;                /* Of those two. */
     uint8_t *later_signature;      /* Which `signature` points at, once it has grown. */
     struct cairn_vertex **parents; /* Each is NULL until it has been asked for. */
 
@@ -331,13 +332,11 @@ typedef struct cairn_proposal {
 /* Reads the descriptor, and finds the parents and their state. Free `parents` even on failure. */
 cairn_proposal cairn_proposal_open(cairn_history *history, const cairn_commit_desc *desc,
                                    bool moves_world);
+
+/* Commits a root of the space, or the live world if that is NULL. `id` may be NULL. No vertex, and
+ * nothing that points into the space, survives it. */
 void cairn_proposal_commit(cairn_history *history, cairn_proposal *proposal,
                            const cairn_digest *root, cairn_cid *id);
-
-/* Commits a root of the space on the heads, or on the parents in `desc`, and leaves the live world
- * alone. `id` may be NULL. No vertex, and nothing that points into the space, survives it. */
-void cairn_history_commit_state(cairn_history *history, const cairn_digest *root,
-                                const cairn_commit_desc *desc, cairn_cid *id);
 
 /* ---- typing.c ---- */
 

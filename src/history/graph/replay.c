@@ -179,6 +179,9 @@ CAIRN_NOINLINE static cairn_state fold_known(cairn_history *history, const cairn
     fold.has_revocations = voided_by != NULL;
     fold.rejects = history->desc.rejects;
     fold.context = history->desc.context;
+    for (size_t i = 0; i < region->count && cairn_space_ok(space); i++) {
+        cairn_fold_expect(&fold, revisions_of(history, region->items[i]));
+    }
     cairn_graph_number(history, region);
     for (size_t i = 0; i < region->count && cairn_space_ok(space); i++) {
         cairn_vertex *vertex = region->items[i];
@@ -193,7 +196,7 @@ CAIRN_NOINLINE static cairn_state fold_known(cairn_history *history, const cairn
         if (vertex->change.migration.size && !fold.voided_by) {
             learn_rules(history, &fold, &book, vertex->change.migration);
         }
-        (void)cairn_fold_apply(&fold, revisions_of(history, vertex), parents, count);
+        (void)cairn_fold_apply(&fold, vertex->revisions, parents, count);
     }
     state = cairn_fold_write(&fold);
     forget_rules(&fold, &book);

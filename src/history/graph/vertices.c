@@ -9,38 +9,45 @@ static cairn_bytes copy_to(uint8_t *room, cairn_bytes bytes) {
     return cairn_bytes_at(bytes.size ? memcpy(room, bytes.data, bytes.size) : room, bytes.size);
 }
 
+static uint8_t *allocate(cairn_space *space, size_t size) {
+    uint8_t *memory = cairn_space_ok(space) ? cairn_allocate(&space->run.allocator, size, 1) : NULL;
+    (void)cairn_space_got_memory(space, memory != NULL);
+    return memory;
+}
+
 cairn_vertex *cairn_vertex_new(cairn_history *history, const cairn_cid *id, cairn_bytes block,
                                cairn_bytes signature) {
     cairn_space *space = &history->space;
-    cairn_change_block change;
     if (signature.size > CAIRN_MAX_SIGNATURE_SIZE) {
         CAIRN_SPACE_FAIL(space, CAIRN_ERROR_LIMIT, "its signatures are longer than %d bytes",
                          CAIRN_MAX_SIGNATURE_SIZE);
     }
-    if (!cairn_space_check(space,
-                           cairn_change_block_read(block, NULL, &change, space->run.error))) {
+    cairn_vertex made = {*id, .bytes = allocate(space, block.size + signature.size)};
+    if (!made.bytes) {
         return NULL;
     }
-    size_t count = change.parents.count;
-    size_t size = sizeof(cairn_vertex) + count * (sizeof(cairn_vertex *) + sizeof(cairn_cid));
-    cairn_vertex *vertex =
-        cairn_allocate(&space->run.allocator, size + block.size + signature.size, 1);
-    if (!cairn_space_got_memory(space, vertex != NULL)) {
+    made.block = copy_to(made.bytes, block);
+    made.signature = copy_to(made.bytes + block.size, signature);
+    (void)cairn_space_check(
+        space, cairn_change_block_read(made.block, NULL, &made.change, space->run.error));
+    size_t count = made.change.parents.count;
+    size_t size = sizeof made + count * (sizeof(cairn_vertex *) + sizeof(cairn_cid));
+    cairn_vertex *vertex = (cairn_vertex *)(void *)allocate(space, size);
+    if (!vertex) {
+        cairn_deallocate(&space->run.allocator, made.bytes);
         return NULL;
     }
-    memset(vertex, 0, size);
-    vertex->id = *id;
-    vertex->parents = (cairn_vertex **)(void *)(vertex + 1);
-    vertex->block = copy_to((uint8_t *)vertex + size, block);
-    vertex->signature = copy_to((uint8_t *)vertex + size + block.size, signature);
-    (void)cairn_change_block_read(vertex->block, (cairn_cid *)(void *)(vertex->parents + count),
-                                  &vertex->change, NULL);
+    *vertex = made;
+    vertex->parents = (cairn_vertex **)memset(vertex + 1, 0, size - sizeof made);
+    cairn_change_block_list_parents(&vertex->change,
+                                    (cairn_cid *)(void *)(vertex->parents + count));
     space->growth += history->storage.get_change ? size + block.size : 0;
     return vertex;
 }
 
 void cairn_vertex_free(cairn_history *history, cairn_vertex *vertex) {
     if (vertex) {
+        cairn_deallocate(&history->space.run.allocator, vertex->bytes);
         cairn_deallocate(&history->space.run.allocator, vertex->later_signature);
         cairn_deallocate(&history->space.run.allocator, vertex);
     }

@@ -5,16 +5,6 @@
 
 #include <string.h>
 
-bool cairn_ancestry_saw(const cairn_ancestry *ancestry, uint32_t change, uint32_t other) {
-    if (other == 0 || other > change) {
-        return other == 0;
-    }
-    const cairn_ancestry_change *seer = cairn_ancestry_get(ancestry, change);
-    uint32_t chain = cairn_ancestry_get(ancestry, other)->chain;
-    return chain == seer->chain ||
-           (chain < seer->horizon_size && ancestry->horizons.items[seer->horizon + chain] >= other);
-}
-
 static void raise_to(uint32_t *number, uint32_t least) {
     *number = *number < least ? least : *number;
 }

@@ -22,4 +22,17 @@ static inline const cairn_ancestry_change *cairn_ancestry_get(const cairn_ancest
     return &ancestry->changes.items[change - 1];
 }
 
+/* Whether `other` is `change` or one of its ancestors, in constant time. `other` may be any
+ * number. */
+static inline bool cairn_ancestry_saw(const cairn_ancestry *ancestry, uint32_t change,
+                                      uint32_t other) {
+    if (other == 0 || other > change) {
+        return other == 0;
+    }
+    const cairn_ancestry_change *seer = cairn_ancestry_get(ancestry, change);
+    uint32_t chain = cairn_ancestry_get(ancestry, other)->chain;
+    return chain == seer->chain ||
+           (chain < seer->horizon_size && ancestry->horizons.items[seer->horizon + chain] >= other);
+}
+
 #endif

@@ -68,13 +68,10 @@ typedef struct cairn_ancestry {
     CAIRN_ARRAY(uint32_t) horizons;
 } cairn_ancestry;
 
-/* Adds the next change. Its parents are earlier numbers; 0 may be left out or repeated. */
+/* Adds the next change; ancestry.h tells who saw it. Its parents are earlier numbers; 0 may be left
+ * out or repeated. */
 cairn_status cairn_ancestry_add(cairn_ancestry *ancestry, const uint32_t *parents, size_t count,
                                 uint32_t *change, cairn_error *error);
-
-/* Whether `other` is `change` or one of its ancestors, in constant time. `other` may be any
- * number. */
-bool cairn_ancestry_saw(const cairn_ancestry *ancestry, uint32_t change, uint32_t other);
 
 void cairn_ancestry_free(cairn_ancestry *ancestry);
 

@@ -91,7 +91,9 @@ static bool fits(cairn_weave_pass pass, const cairn_weave_edit *edit) {
     }
     for (size_t i = 0; i < 2 * edit->splice_count; i++) {
         size_t at = edit->splices[i / 2].at + (i % 2 ? edit->splices[i / 2].removed : 0);
-        if (at < edit->before.size && cairn_weave_byte(&pass, at) != edit->before.data[at]) {
+        bool is_new = !(i % 2) || edit->splices[i / 2].removed;
+        if (is_new && at < edit->before.size &&
+            cairn_weave_byte(&pass, at) != edit->before.data[at]) {
             return false;
         }
     }

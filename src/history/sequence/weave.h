@@ -10,7 +10,7 @@
 #include "history/sequence/sequence.h"
 
 enum {
-    CAIRN_WEAVE_BLOCK_PIECES = 64,
+    CAIRN_WEAVE_BLOCK_PIECES = 32,
     CAIRN_WEAVE_BLOCK_VIEWS = 4
 };
 

@@ -9,7 +9,7 @@ typedef struct place {
     uint32_t index;
 } place;
 
-static bool counts(const cairn_weave *weave, cairn_weave_author author, uint32_t viewer) {
+CAIRN_INLINE bool counts(const cairn_weave *weave, cairn_weave_author author, uint32_t viewer) {
     if (viewer == CAIRN_WEAVE_ALL) {
         return !author.voided_by;
     }
@@ -17,8 +17,8 @@ static bool counts(const cairn_weave *weave, cairn_weave_author author, uint32_t
            !(author.voided_by && cairn_ancestry_saw(weave->ancestry, viewer, author.voided_by));
 }
 
-bool cairn_weave_is_visible(const cairn_weave *weave, const cairn_weave_piece *piece,
-                            uint32_t viewer) {
+CAIRN_INLINE bool is_visible(const cairn_weave *weave, const cairn_weave_piece *piece,
+                             uint32_t viewer) {
     for (uint32_t next = piece->deletion_plus_one; next;) {
         const cairn_weave_deletion *deletion = &weave->deletions.items[next - 1];
         if (counts(weave, deletion->author, viewer)) {
@@ -29,9 +29,14 @@ bool cairn_weave_is_visible(const cairn_weave *weave, const cairn_weave_piece *p
     return counts(weave, weave->insertions.items[piece->insertion].author, viewer);
 }
 
-static uint32_t visible_size(const cairn_weave *weave, const cairn_weave_piece *piece,
-                             uint32_t viewer) {
-    return cairn_weave_is_visible(weave, piece, viewer) ? piece->size : 0;
+bool cairn_weave_is_visible(const cairn_weave *weave, const cairn_weave_piece *piece,
+                            uint32_t viewer) {
+    return is_visible(weave, piece, viewer);
+}
+
+CAIRN_INLINE uint32_t visible_size(const cairn_weave *weave, const cairn_weave_piece *piece,
+                                   uint32_t viewer) {
+    return is_visible(weave, piece, viewer) ? piece->size : 0;
 }
 
 static uint32_t measure(const cairn_weave *weave, const cairn_weave_block *block, uint32_t viewer) {

@@ -6,9 +6,21 @@
 
 /* ---- Parts ---- */
 
+/* Byte order, without a call. */
+static inline int compare_ids(const cairn_id *a, const cairn_id *b) {
+    for (size_t at = 0; at < sizeof *a; at += sizeof(uint64_t)) {
+        if (memcmp(a->bytes + at, b->bytes + at, sizeof(uint64_t)) != 0) {
+            return cairn_load_big_endian(a->bytes + at) < cairn_load_big_endian(b->bytes + at) ? -1
+                                                                                               : 1;
+        }
+    }
+    return 0;
+}
+
 int cairn_part_compare_keys(const cairn_diff_part *a, const cairn_diff_part *b) {
-    int order = cairn_diff_order_relationships(a, b);
-    return order ? order : cairn_id_compare(&a->second, &b->second);
+    int order =
+        a->mark != b->mark ? (int)a->mark - (int)b->mark : compare_ids(&a->first, &b->first);
+    return order ? order : compare_ids(&a->second, &b->second);
 }
 
 const cairn_id *cairn_part_type_id(const cairn_diff_part *part) {
@@ -83,6 +95,16 @@ bool cairn_facts_seek_conflict(const cairn_facts *facts, cairn_bytes entry, size
     }
     return *at < facts->conflicts.count &&
            cairn_bytes_equal(facts->conflicts.items[*at].bytes, entry);
+}
+
+bool cairn_facts_are_alike(const cairn_facts *a, const cairn_facts *b) {
+    bool same = a->standing == b->standing && cairn_id_equal(&a->parent, &b->parent) &&
+                cairn_bytes_equal(a->name, b->name) && a->layout == b->layout &&
+                cairn_bytes_equal(a->order, b->order) && a->conflicts.count == b->conflicts.count;
+    for (size_t i = 0; same && i < a->conflicts.count; i++) {
+        same = cairn_bytes_equal(a->conflicts.items[i].bytes, b->conflicts.items[i].bytes);
+    }
+    return same;
 }
 
 /* ---- Reading ---- */
@@ -226,8 +248,14 @@ void cairn_facts_write_sections(cairn_space *space, const cairn_facts *facts, ca
                                 cairn_entity_block *block) {
     size_t starts[CAIRN_SECTION_COUNT + 1] = {0};
     room->size = 0;
+    unsigned used = facts->conflicts.count ? 1U << CAIRN_SECTION_COMPONENTS : 0;
+    for (size_t i = 0; i < facts->parts.count; i++) {
+        used |= 1U << section_of(space, &facts->parts.items[i]);
+    }
     for (int section = 0; section < CAIRN_SECTION_COUNT; section++) {
-        write_section(space, facts, (cairn_section)section, room);
+        if (used >> section & 1) {
+            write_section(space, facts, (cairn_section)section, room);
+        }
         starts[section + 1] = room->size;
     }
     for (int section = 0; section < CAIRN_SECTION_COUNT && room->data; section++) {

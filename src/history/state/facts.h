@@ -40,6 +40,9 @@ void cairn_facts_read(cairn_space *space, cairn_arena *arena, const cairn_entity
 /* A copy with arrays of its own. */
 cairn_facts cairn_facts_copy(cairn_space *space, cairn_arena *arena, const cairn_facts *facts);
 
+/* Whether they are the same but for their parts. */
+bool cairn_facts_are_alike(const cairn_facts *a, const cairn_facts *b);
+
 /* Replaces the contents of `room` with the sections, and points the block at them. */
 void cairn_facts_write_sections(cairn_space *space, const cairn_facts *facts, cairn_buffer *room,
                                 cairn_entity_block *block);
@@ -53,7 +56,10 @@ int cairn_part_compare_keys(const cairn_diff_part *a, const cairn_diff_part *b);
 
 /* Whether two parts with one key are the same. Either may be NULL. */
 static inline bool cairn_part_same(const cairn_diff_part *a, const cairn_diff_part *b) {
-    return a && b ? a->layout == b->layout && cairn_bytes_equal(a->value, b->value) : a == b;
+    return a && b ? a->layout == b->layout &&
+                        (a->value.data == b->value.data ? a->value.size == b->value.size
+                                                        : cairn_bytes_equal(a->value, b->value))
+                  : a == b;
 }
 
 static inline bool cairn_part_is_pair(const cairn_diff_part *part) {

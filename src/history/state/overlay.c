@@ -79,6 +79,7 @@ CAIRN_NOINLINE static void read_entity(cairn_overlay *overlay, cairn_overlay_ent
     cairn_standing standing = CAIRN_STANDING_CONTENT;
     const cairn_digest *digest =
         find_stored(overlay, entity->parent, entity->stored.name, &entity->id);
+    entity->stored_block = digest;
     for (; !digest && standing > CAIRN_STANDING_OUTSIDE; standing--) {
         digest = find_reference(overlay,
                                 standing == CAIRN_STANDING_CONTENT ? overlay->root_block.definitions

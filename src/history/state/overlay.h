@@ -42,6 +42,7 @@ struct cairn_overlay_entity {
     /* As it is stored. */
     cairn_standing stored_standing;
     cairn_outline_entry stored;
+    const cairn_digest *stored_block; /* NULL unless it is content. */
     cairn_overlay_entity *stored_parent;
     const cairn_stored_layout *stored_layout;
     cairn_bytes stored_children;

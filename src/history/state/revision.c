@@ -79,14 +79,8 @@ static cairn_facts facts_on(finder *self, cairn_diff_side side, const cairn_id *
 }
 
 static bool are_same(const cairn_facts *a, const cairn_facts *b) {
-    bool same = a->standing == b->standing && cairn_id_equal(&a->parent, &b->parent) &&
-                cairn_bytes_equal(a->name, b->name) && a->layout == b->layout &&
-                cairn_bytes_equal(a->order, b->order) && a->conflicts.count == b->conflicts.count &&
-                !cairn_part_changes_next(&(cairn_part_changes){.earlier = a, .later = b});
-    for (size_t i = 0; same && i < a->conflicts.count; i++) {
-        same = cairn_bytes_equal(a->conflicts.items[i].bytes, b->conflicts.items[i].bytes);
-    }
-    return same;
+    return cairn_facts_are_alike(a, b) &&
+           !cairn_part_changes_next(&(cairn_part_changes){.earlier = a, .later = b});
 }
 
 static void compare(finder *self, const cairn_id *id, cairn_diff_node *before,
@@ -179,7 +173,15 @@ void cairn_revisions_assign(cairn_overlay *overlay, cairn_revisions revisions) {
 
 cairn_state cairn_revisions_write(cairn_overlay *overlay, cairn_revisions revisions) {
     cairn_revisions_assign(overlay, revisions);
-    return cairn_overlay_write(overlay);
+    cairn_state state = cairn_overlay_write(overlay);
+    for (size_t i = 0; i < revisions.count && cairn_space_ok(overlay->space); i++) {
+        const cairn_overlay_entity *entity = cairn_overlay_get(overlay, &revisions.items[i].id);
+        if (entity->is_changed && cairn_overlay_is_content(entity)) {
+            revisions.items[i].block_before = entity->stored_block;
+            revisions.items[i].block_after = entity->digest;
+        }
+    }
+    return state;
 }
 
 cairn_state cairn_revisions_apply(cairn_space *space, const cairn_state *before,

@@ -29,6 +29,10 @@ typedef struct cairn_revision {
     cairn_bytes order_before;
     cairn_bytes order_after;
     cairn_splice_list reordering;
+    /* The entity's blocks, once the revision has been written on its own. Otherwise the first is
+     * NULL, as it is unless the entity is content on both sides. */
+    const cairn_digest *block_before;
+    cairn_digest block_after;
 } cairn_revision;
 
 /* By id. */
@@ -51,7 +55,7 @@ cairn_state cairn_revisions_apply(cairn_space *space, const cairn_state *before,
 /* The same on an overlay of that state. */
 cairn_state cairn_revisions_write(cairn_overlay *overlay, cairn_revisions revisions);
 
-/* Its first half, which more revisions may follow once the overlay has been settled. */
+/* Only edits the overlay. More revisions may follow once it has been settled. */
 void cairn_revisions_assign(cairn_overlay *overlay, cairn_revisions revisions);
 
 /* NULL if there is none for that entity. */

@@ -7,10 +7,17 @@
 
 static cairn_status put_blocks(void *context, const cairn_block *blocks, size_t count) {
     cairn_space *space = context;
+    const cairn_block *large = NULL;
     for (size_t i = 0; i < count; i++) {
         space->growth += sizeof blocks[i] + blocks[i].bytes.size;
+        large = blocks[i].bytes.size >= CAIRN_LARGE_BLOCK ? &blocks[i] : large;
     }
-    return space->own->put(space->own->context, blocks, count);
+    CAIRN_TRY(space->own->put(space->own->context, blocks, count));
+    if (!large) {
+        return CAIRN_OK;
+    }
+    space->large.cid = large->cid;
+    return space->own->get(space->own->context, &large->cid, &space->large.bytes);
 }
 
 static cairn_status get_block(void *context, const cairn_cid *cid, cairn_bytes *bytes) {
@@ -85,6 +92,8 @@ void cairn_space_replace(cairn_space *space, cairn_store *kept) {
     cairn_memory_store_free(space->own);
     space->own = kept;
     space->growth = 0;
+    space->conflicts_layout = NULL;
+    space->large = (cairn_block){0};
 }
 
 /* ---- Memory ---- */
@@ -179,14 +188,17 @@ const cairn_stored_layout *cairn_space_layout_of(cairn_space *space, cairn_bytes
 }
 
 const cairn_stored_layout *cairn_space_conflicts_layout(cairn_space *space) {
+    if (space->conflicts_layout) {
+        return space->conflicts_layout;
+    }
     cairn_layout layout = *cairn_layout_of_kind(CAIRN_KIND_BYTES);
     layout.id = space->ids.conflicts;
     cairn_buffer record = cairn_space_buffer(space);
     cairn_layout_write_record(&layout, &record);
     (void)cairn_space_got_memory(space, !record.failed);
-    const cairn_stored_layout *stored = cairn_space_layout_of(space, cairn_buffer_bytes(&record));
+    space->conflicts_layout = cairn_space_layout_of(space, cairn_buffer_bytes(&record));
     cairn_buffer_free(&record);
-    return stored;
+    return space->conflicts_layout;
 }
 
 static void reach(cairn_space *space, cairn_cid_set *seen, const cairn_cid *cid) {

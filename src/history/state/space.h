@@ -18,6 +18,9 @@ typedef struct cairn_merge_ids {
     cairn_id exclusives[6]; /* They have that trait, though no snapshot shows it. */
 } cairn_merge_ids;
 
+/* From this size on, it pays to compare a block with a likely twin before hashing it. */
+#define CAIRN_LARGE_BLOCK 2048
+
 /* It points into itself, so it stays where it was opened. */
 typedef struct cairn_space {
     cairn_diff_run run; /* Its arena lasts as the blocks do. Its error is NULL after a failure. */
@@ -26,7 +29,9 @@ typedef struct cairn_space {
     cairn_store outer;  /* If it has `get`, a block that `own` lacks is copied from here. */
     cairn_store blocks; /* Both of those. */
     size_t growth;      /* About the bytes that were added since the last collection. */
+    cairn_block large;  /* The last block of CAIRN_LARGE_BLOCK bytes or more that was added. */
     cairn_merge_ids ids;
+    const cairn_stored_layout *conflicts_layout; /* Once it has been asked for. */
     cairn_diff_parts parts;
     cairn_buffer scratch; /* For functions that call no other that uses it. */
 } cairn_space;

@@ -47,7 +47,9 @@ bool cairn_walk_read_block(cairn_space *space, const cairn_digest *digest, cairn
     cairn_status status = standing == CAIRN_STANDING_CONTENT
                               ? cairn_entity_block_read(bytes, block, error)
                               : cairn_reference_block_read(bytes, block, error);
-    cairn_error_in_block(status == CAIRN_OK ? NULL : error, digest);
+    if (status != CAIRN_OK) {
+        cairn_error_in_block(error, digest);
+    }
     return cairn_space_check(space, status);
 }
 

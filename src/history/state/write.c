@@ -71,6 +71,18 @@ static cairn_bytes write_children(overlay_writer *self, const cairn_overlay_enti
     return cairn_buffer_bytes(&self->children);
 }
 
+/* A commit writes again the block that its world's tracker has just hashed. */
+static void end_block(overlay_writer *self, size_t start, cairn_digest *digest) {
+    const cairn_block *large = &self->space->large;
+    if (large->bytes.size &&
+        cairn_bytes_equal(cairn_encoded_since(&self->blocks.pending, start), large->bytes)) {
+        memcpy(digest, large->cid.digest, sizeof *digest);
+        cairn_buffer_roll_back(&self->blocks.pending, start);
+    } else {
+        cairn_block_writer_end(&self->blocks, digest);
+    }
+}
+
 static void write_entity(overlay_writer *self, cairn_overlay_entity *entity) {
     const cairn_stored_layout *layout = entity->facts.layout;
     cairn_entity_block block = {.id = &entity->id,
@@ -78,8 +90,9 @@ static void write_entity(overlay_writer *self, cairn_overlay_entity *entity) {
                                 .name = entity->facts.name,
                                 .children = write_children(self, entity)};
     add_parts(self, entity, &block);
+    size_t start = self->blocks.pending.size;
     cairn_entity_block_write(&block, &self->blocks.pending);
-    cairn_block_writer_end(&self->blocks, &entity->digest);
+    end_block(self, start, &entity->digest);
     cairn_bytes key;
     cairn_tree *tree =
         cairn_overlay_listing(self->overlay, entity->parent, block.name, &entity->id, false, &key);
