@@ -138,7 +138,8 @@ cairn_status cairn_flecs_end_prelude(ecs_world_t *world, cairn_error *error) {
     }
     for (int32_t i = 0; i < all.alive_count; i++) {
         record *item = cairn_flecs_living(self, all.ids[i]);
-        if (item && item->origin == CAIRN_ORIGIN_CONTENT) {
+        if (item && item->origin == CAIRN_ORIGIN_CONTENT &&
+            !((item->flags & RECORD_COMPONENT) && ecs_owns_id(world, item->entity, item->entity))) {
             item->origin = CAIRN_ORIGIN_OUTSIDE;
             cairn_flecs_note(self, item->entity, false);
         }

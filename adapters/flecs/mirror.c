@@ -26,6 +26,10 @@ bool cairn_flecs_is_built_in(const adapter *self, ecs_entity_t entity) {
            (entity == EcsFlecs && (!below || is_own_module(ecs_get_name(self->world, below))));
 }
 
+bool cairn_flecs_is_module_object(const adapter *self, ecs_entity_t type) {
+    return ecs_owns_id(self->world, type, EcsModule) && !ecs_owns(self->world, type, EcsType);
+}
+
 bool cairn_flecs_column_of(const adapter *self, ecs_id_t id, cairn_column *column) {
     const ecs_type_info_t *info = ecs_get_type_info(self->world, id);
     *column = (cairn_column){.part = cairn_flecs_part_of(self->world, id)};
@@ -35,8 +39,9 @@ bool cairn_flecs_column_of(const adapter *self, ecs_id_t id, cairn_column *colum
     column->type = info->component;
     column->stride = (size_t)info->size;
     column->is_indirect = (ecs_id_get_flags(self->world, id) & EcsIdSparse) != 0;
-    return !cairn_flecs_is_built_in(self, column->type) ||
-           cairn_flecs_is_saved_built_in(self, column->type);
+    return cairn_flecs_is_built_in(self, column->type)
+               ? cairn_flecs_is_saved_built_in(self, column->type)
+               : !cairn_flecs_is_module_object(self, column->type);
 }
 
 /* ---- Bookkeeping ---- */
@@ -90,7 +95,7 @@ static bool is_shown_as_tag(const adapter *self, const mirror *made, ecs_id_t id
 /* Whether one of Flecs's unsaved components makes its entity a mechanism, rather than describe it.
  */
 static bool is_mechanism(const adapter *self, ecs_entity_t type) {
-    return !is_from_module(self, type, "core") && !is_from_module(self, type, "meta");
+    return cairn_flecs_is_built_in(self, type) && !is_from_module(self, type, "core") && !is_from_module(self, type, "meta");
 }
 
 /* ---- Making ---- */

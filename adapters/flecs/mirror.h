@@ -57,6 +57,9 @@ void cairn_flecs_forget_mirrors(adapter *self);
 /* Whether it is Flecs's own, or under `sync`. */
 bool cairn_flecs_is_built_in(const adapter *self, ecs_entity_t entity);
 
+/* Whether a component is a C++ module's object, which is neither a type nor a part to Cairn. */
+bool cairn_flecs_is_module_object(const adapter *self, ecs_entity_t type);
+
 /* The column for an id without flags. False if it is a value of Flecs's own that is never saved. */
 bool cairn_flecs_column_of(const adapter *self, ecs_id_t id, cairn_column *column);
 

@@ -20,7 +20,7 @@ static bool has_state(const adapter *self, const record *item, const mirror *tab
     ecs_entity_t entity = item->entity;
     const EcsComponent *component =
         table->is_component ? ecs_get(world, entity, EcsComponent) : NULL;
-    if (ecs_owns_id(world, entity, EcsModule) && !ecs_owns(world, entity, EcsType)) {
+    if (cairn_flecs_is_module_object(self, entity)) {
         return false;
     }
     if (!component || !component->size) {

@@ -203,7 +203,7 @@ static void build(adapter *self, ecs_entity_t entity, type_record *type) {
     type->fault = NULL;
     type->nested.count = 0;
     type->has_hooks = type->has_callbacks = type->has_pointers = false;
-    if (!info || !info->size ||
+    if (!info || !info->size || cairn_flecs_is_module_object(self, entity) ||
         (type->is_built_in && !cairn_flecs_is_saved_built_in(self, entity))) {
         return;
     }

@@ -58,7 +58,8 @@ CAIRN_API cairn_status cairn_flecs_set_rules(struct ecs_world_t *world, cairn_en
                                              const char *member, cairn_merge_rule merge,
                                              cairn_sync_mode sync, cairn_error *error);
 
-/* Takes every entity so far out of the content: call it after the scripts that supply types. */
+/* Takes every entity so far, but for singletons, out of the content: call it after the code and the
+ * scripts that supply types and prefabs. */
 CAIRN_API cairn_status cairn_flecs_end_prelude(struct ecs_world_t *world, cairn_error *error);
 
 /* Has the values of a component, which is one integer or 16 bytes, be their entities' stable ids.

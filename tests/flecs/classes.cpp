@@ -1,6 +1,7 @@
 /* C++ types in a flecs::world: saved, tracked and rolled back. */
 #include "cairn/flecs.hpp"
 #include "cairn/rollback.h"
+#include "cairn/script.h"
 #include "cairn/tracker.h"
 
 #include <cstring>
@@ -39,6 +40,29 @@ struct Trail {
 };
 
 struct Burning {};
+
+namespace town {
+
+struct Rent {
+    int32_t coins;
+};
+
+struct Landlord {};
+
+struct House {
+    struct Door {};
+};
+
+struct housing {
+    explicit housing(flecs::world &world) {
+        world.module<housing>();
+        cairn::reflect<Rent>(world).member(&Rent::coins, "coins");
+        world.component<Landlord>().add(flecs::Exclusive);
+        world.system<Rent>("Raise").each([](Rent &rent) { rent.coins++; });
+    }
+};
+
+} // namespace town
 
 namespace {
 
@@ -103,6 +127,47 @@ void the_script_of_types_has_no_name_of_the_compilers(void ** /*state*/) {
     assert_true(text.find("Burning") != std::string::npos);
     assert_true(text.find("option") != std::string::npos);
     assert_true(text.find("std") == std::string::npos);
+}
+
+void a_scene_of_a_modules_types_has_one_root_with_and_without_the_program(void ** /*state*/) {
+    const char *scene = "using town.housing\nann { Rent: {3}; (Landlord, ann); Burning }";
+    flecs::world world;
+    world.import<town::housing>();
+    const cairn_host *host = prepare(world);
+    cairn_buffer types{};
+    ok(cairn_flecs_write_types(world, &types, &last_error));
+    assert_int_equal(ecs_script_run(world, "scene", scene, nullptr), 0);
+
+    cairn_world *tool = nullptr;
+    auto script = CAIRN_DEFAULTS(cairn_script_desc);
+    ok(cairn_world_new(nullptr, &tool, &last_error));
+    script.code = reinterpret_cast<const char *>(types.data);
+    ok(cairn_script_run(tool, &script, &last_error));
+    assert_int_equal(cairn_world_end_prelude(tool), CAIRN_OK);
+    script.code = scene;
+    ok(cairn_script_run(tool, &script, &last_error));
+    assert_root(host, root_of(cairn_world_host(tool)));
+    cairn_world_free(tool);
+    cairn_buffer_free(&types);
+}
+
+void typed_prefabs_slots_and_enum_states_load_before_their_first_use(void ** /*state*/) {
+    flecs::world from;
+    flecs::world to;
+    for (flecs::world *world : {&from, &to}) {
+        world->import<town::housing>();
+        prepare(*world);
+    }
+    from.prefab<town::House>().set(town::Rent{5});
+    from.prefab<town::House::Door>().slot_of<town::House>().set(Point{1, 2});
+    from.entity("home").is_a<town::House>().add(Rank::Captain);
+    assert_travels(from, to);
+    to.progress();
+    flecs::entity home = to.lookup("home");
+    assert_true(home.has(Rank::Captain) && home.get<town::Rent>().coins == 6);
+    assert_int_equal(home.target<town::House::Door>().get<Point>().y, 2);
+    flecs::entity next = to.entity().is_a<town::House>();
+    assert_true(next.target<town::House::Door>().parent() == next);
 }
 
 void a_string_with_a_nul_in_it_is_refused(void ** /*state*/) {
@@ -233,6 +298,8 @@ int main() {
     const CMUnitTest tests[] = {
         cmocka_unit_test(standard_members_come_back),
         cmocka_unit_test(the_script_of_types_has_no_name_of_the_compilers),
+        cmocka_unit_test(a_scene_of_a_modules_types_has_one_root_with_and_without_the_program),
+        cmocka_unit_test(typed_prefabs_slots_and_enum_states_load_before_their_first_use),
         cmocka_unit_test(a_string_with_a_nul_in_it_is_refused),
         cmocka_unit_test(a_tracker_sees_a_write_inside_a_vector),
         cmocka_unit_test(two_peers_with_late_inputs_agree),

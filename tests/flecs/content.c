@@ -282,6 +282,23 @@ static void a_tag_selects_what_persists(void **state) {
     close_worlds(both);
 }
 
+static void a_prelude_is_not_saved_but_its_singletons_are(void **state) {
+    (void)state;
+    worlds both = open_worlds(NULL);
+    for (int32_t i = 0; i < 2; i++) {
+        ecs_world_t *world = i ? both.to : both.from;
+        ecs_add_id(world, game_spawn(world, 0, i ? "New" : "Old", 1), EcsPrefab);
+        ecs_singleton_set(world, Amount, {i});
+        ok(cairn_flecs_end_prelude(world, &last_error));
+    }
+    ecs_singleton_set(both.from, Amount, {7});
+    assert_travels(both.from, both.to);
+    assert_int_equal(game_amount(both.to, "Amount", ecs_id(Amount)), 7);
+    assert_int_equal(game_x(both.to, "New"), 1);
+    assert_int_equal(ecs_lookup(both.to, "Old"), 0);
+    close_worlds(both);
+}
+
 static void an_archive_loads_over_the_running_world(void **state) {
     (void)state;
     ecs_world_t *world = game_open(NULL);
@@ -342,6 +359,7 @@ int main(void) {
         cmocka_unit_test(modules_systems_observers_and_queries_are_left_alone),
         cmocka_unit_test(a_restore_runs_hooks_and_observers_for_what_differs),
         cmocka_unit_test(a_tag_selects_what_persists),
+        cmocka_unit_test(a_prelude_is_not_saved_but_its_singletons_are),
         cmocka_unit_test(an_archive_loads_over_the_running_world),
         cmocka_unit_test(every_built_in_of_the_library_restores),
     };
