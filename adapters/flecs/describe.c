@@ -307,14 +307,30 @@ static void write_shape(adapter *self, ecs_entity_t entity, ecs_entity_t owner,
     }
 }
 
+/* Flecs 4.1.6 makes modules of the entities above a component. */
+static void make_component(adapter *self, ecs_entity_t entity, const cairn_layout *layout) {
+    ecs_world_t *world = self->world;
+    entity_list plain = {0};
+    for (ecs_entity_t above = entity; (above = ecs_get_parent(world, above)) != 0;) {
+        if (!ecs_owns_id(world, above, EcsModule)) {
+            PUSH(&plain, above);
+            cairn_flecs_add_quietly(self, above, EcsModule);
+        }
+    }
+    ecs_set(world, entity, EcsComponent, {(ecs_size_t)layout->size, (ecs_size_t)layout->alignment});
+    ecs_set_hooks_id(world, entity, &(ecs_type_hooks_t){.ctor = flecs_default_ctor});
+    for (size_t i = 0; i < plain.count; i++) {
+        cairn_flecs_remove_quietly(self, plain.items[i], EcsModule);
+    }
+    FREE_LIST(&plain);
+}
+
 static void write_type(adapter *self, ecs_entity_t entity, ecs_entity_t owner,
                        const cairn_layout *layout) {
     ecs_world_t *world = self->world;
     const ecs_type_info_t *info = ecs_get_type_info(world, entity);
     if (!info || !info->size) {
-        ecs_set(world, entity, EcsComponent,
-                {(ecs_size_t)layout->size, (ecs_size_t)layout->alignment});
-        ecs_set_hooks_id(world, entity, &(ecs_type_hooks_t){.ctor = flecs_default_ctor});
+        make_component(self, entity, layout);
     }
     if (cairn_flecs_lacks_hooks(self, entity, layout)) {
         write_hooks(self, entity, layout);

@@ -139,8 +139,9 @@ cairn_status cairn_flecs_remove_mentions(adapter *self, ecs_entity_t named, entr
 void cairn_flecs_list_non_prefabs(const adapter *self, ecs_entity_t top, entity_list *list);
 void cairn_flecs_take_prefab_tags(adapter *self, entity_list *list);
 
-/* Comes before Flecs is made to order an entity's children. It aborts on a prefab that had children
- * before it had the tag, unless it gets the two in the other order. */
+/* Has Flecs order the children that an entity has already, by giving it one with `Parent` for a
+ * moment. Told by OrderedChildren, Flecs 4.1.6 would not notice when those children leave, and any
+ * Flecs would abort on a prefab that had them before it had its tag. */
 void cairn_flecs_prepare_order(adapter *self, ecs_entity_t parent);
 
 /* Each changes just that id, and no observer hears of it. */

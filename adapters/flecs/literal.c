@@ -86,12 +86,15 @@ void cairn_flecs_take_prefab_tags(adapter *self, entity_list *list) {
 void cairn_flecs_prepare_order(adapter *self, ecs_entity_t parent) {
     ecs_world_t *world = self->world;
     ecs_flags32_t flags = ecs_id_get_flags(world, ecs_childof(parent));
-    if (flags && !(flags & EcsIdOrderedChildren) && ecs_owns_id(world, parent, EcsPrefab)) {
-        ecs_id_t prefab = EcsPrefab;
-        cairn_flecs_remove_quietly(self, parent, prefab);
-        ecs_add_id(world, parent, EcsOrderedChildren);
+    if (!flags || (flags & EcsIdOrderedChildren)) {
+        return;
+    }
+    ecs_id_t prefab = EcsPrefab;
+    bool is_prefab = ecs_owns_id(world, parent, prefab);
+    cairn_flecs_remove_quietly(self, parent, prefab);
+    ecs_delete(world, ecs_new_w_parent(world, parent, NULL));
+    if (is_prefab) {
         cairn_flecs_add_literally(self, &parent, 1, &(entity_list){&prefab, 1, 1});
-        cairn_flecs_remove_quietly(self, parent, EcsOrderedChildren);
     }
 }
 

@@ -3,17 +3,32 @@
 
 #include "cairn/script_writer.h"
 
+static bool is_wanted(adapter *self, ecs_entity_t entity, const cairn_entity_info *info);
+
+static bool has_wanted_child(adapter *self, ecs_entity_t parent) {
+    for (uint32_t index = record_at(self, parent)->first_child; index;
+         index = record_at(self, index)->next) {
+        cairn_entity child = record_at(self, index)->entity;
+        cairn_entity_info info;
+        self->host.describe(self, &child, 1, &info);
+        if (is_wanted(self, child, &info)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool is_wanted(adapter *self, ecs_entity_t entity, const cairn_entity_info *info) {
     if (!info->name || info->origin == CAIRN_ORIGIN_BUILT_IN ||
         info->origin == CAIRN_ORIGIN_LOCAL) {
         return false;
     }
     if (!info->layout) {
-        /* A mere namespace is written only for the sake of what is in it. */
         const mirror *table = cairn_flecs_mirror(self, ecs_get_table(self->world, entity));
+        bool is_namespace = !table->is_programs && record_at(self, entity)->first_child;
         return info->is_registered && !table->has_state &&
                !ecs_owns_id(self->world, entity, EcsPrefab) &&
-               (table->fields.count || table->is_programs || !record_at(self, entity)->first_child);
+               (!is_namespace || has_wanted_child(self, entity));
     }
     /* One that is known by its shape alone would bring a name that depends on the compiler. */
     bool is_container = ecs_owns(self->world, entity, EcsOpaque) &&

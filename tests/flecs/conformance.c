@@ -65,6 +65,10 @@ static void reparent(void *world, cairn_entity entity, cairn_entity parent) {
 }
 
 static void add(void *world, cairn_entity entity, cairn_part part) {
+    /* Flecs 4.1.6 loses track of the children that it has already, unless one had `Parent`. */
+    if (part.first == EcsOrderedChildren) {
+        ecs_delete(world, ecs_new_w_parent(world, entity, NULL));
+    }
     ecs_add_id(world, entity, id_of(part));
 }
 
