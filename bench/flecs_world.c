@@ -8,13 +8,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-static ecs_entity_t describe(ecs_world_t *world, const char *name, ecs_entity_t kind,
+static ecs_entity_t describe(ecs_world_t *world, const char *name, size_t size, ecs_entity_t kind,
                              const char *const *members) {
     ecs_struct_desc_t desc = {
         .entity = ecs_entity_init(world, &(ecs_entity_desc_t){.name = name, .use_low_id = true})};
     for (size_t i = 0; members[i]; i++) {
         desc.members[i] = (ecs_member_t){.name = members[i], .type = kind};
     }
+    ecs_component(world, {.entity = desc.entity, .type = {(ecs_size_t)size, sizeof(float)}});
     return ecs_struct_init(world, &desc);
 }
 
@@ -24,9 +25,9 @@ bench_flecs_world bench_flecs_world_new(size_t count) {
     ecs_world_t *world = ecs_init();
     bench_flecs_world made = {
         .world = world, .entities = bench_allocate(count + 1, sizeof(uint64_t)), .count = count};
-    made.position = describe(world, "Position", ecs_id(ecs_f32_t), axes);
-    made.velocity = describe(world, "Velocity", ecs_id(ecs_f32_t), axes);
-    made.health = describe(world, "Health", ecs_id(ecs_i32_t), points);
+    made.position = describe(world, "Position", sizeof(bench_vector), ecs_id(ecs_f32_t), axes);
+    made.velocity = describe(world, "Velocity", sizeof(bench_vector), ecs_id(ecs_f32_t), axes);
+    made.health = describe(world, "Health", sizeof(bench_health), ecs_id(ecs_i32_t), points);
     uint64_t random = 1;
     for (size_t i = 0; i < count; i++) {
         bench_values values = bench_random_values(&random);

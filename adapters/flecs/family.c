@@ -200,7 +200,8 @@ void cairn_flecs_remove_order(adapter *self, ecs_entity_t parent) {
     /* Doomed children count, as they do not in the parent's record. */
     ecs_entities_t children = ecs_get_ordered_children(self->world, parent);
     for (int32_t i = 0; i < children.count; i++) {
-        if (is_alive(self->world, children.ids[i]) && ecs_owns(self->world, children.ids[i], EcsParent)) {
+        if (is_alive(self->world, children.ids[i]) &&
+            ecs_owns(self->world, children.ids[i], EcsParent)) {
             cairn_flecs_remove_quietly(self, parent, EcsOrderedChildren);
             return;
         }

@@ -95,7 +95,8 @@ static bool is_shown_as_tag(const adapter *self, const mirror *made, ecs_id_t id
 /* Whether one of Flecs's unsaved components makes its entity a mechanism, rather than describe it.
  */
 static bool is_mechanism(const adapter *self, ecs_entity_t type) {
-    return cairn_flecs_is_built_in(self, type) && !is_from_module(self, type, "core") && !is_from_module(self, type, "meta");
+    return cairn_flecs_is_built_in(self, type) && !is_from_module(self, type, "core") &&
+           !is_from_module(self, type, "meta");
 }
 
 /* ---- Making ---- */

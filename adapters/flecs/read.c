@@ -4,6 +4,10 @@
 #include "ids.h"
 #include "type.h"
 
+enum {
+    LOOK_AHEAD = 32
+};
+
 static cairn_status refresh(void *world, cairn_error *error) {
     adapter *self = world;
     return self->open ? CAIRN_OK : cairn_flecs_survey(self, false, error);
@@ -221,6 +225,28 @@ static size_t even_length(adapter *self, const ecs_entity_t *entities, size_t co
     return cairn_flecs_run_length(self, entities, count);
 }
 
+/* Scattered entities each miss the cache several times, and so those misses overlap. Returns how
+ * many it has looked at. */
+static size_t look_ahead(adapter *self, const mirror *table, const ecs_entity_t *entities,
+                         size_t count) {
+    bool are_alive = true;
+    count = count < LOOK_AHEAD ? count : LOOK_AHEAD;
+    for (size_t i = 0; i < count; i++) {
+        are_alive &= is_alive(self->world, entities[i]);
+    }
+    for (size_t i = 0; are_alive && i < count; i++) {
+        const ecs_record_t *stored = ecs_record_find(self->world, entities[i]);
+        int32_t row = ECS_RECORD_TO_ROW(stored->row);
+        PREFETCH(record_at(self, entities[i]));
+        PREFETCH(ecs_table_entities(stored->table) + row);
+        for (size_t j = 0; stored->table == table->table && j < table->fields.count; j++) {
+            int32_t index = table->fields.items[j].index;
+            PREFETCH(index < 0 ? NULL : ecs_table_get_column(stored->table, index, row));
+        }
+    }
+    return count;
+}
+
 static cairn_status read_parts(void *world, const cairn_entity *entities, size_t count,
                                cairn_batch_fn *visit, void *context, cairn_error *error) {
     adapter *self = world;
@@ -228,7 +254,7 @@ static cairn_status read_parts(void *world, const cairn_entity *entities, size_t
     const mirror *table = NULL;
     cairn_status status = CAIRN_OK;
     self->visit_depth++;
-    for (size_t done = 0; status == CAIRN_OK && done < count;) {
+    for (size_t done = 0, seen = 0; status == CAIRN_OK && done < count;) {
         if (!cairn_flecs_living(self, entities[done])) {
             status = FAIL(error, CAIRN_ERROR_ARGUMENT, NOWHERE, "the entity is not alive");
             break;
@@ -241,6 +267,9 @@ static cairn_status read_parts(void *world, const cairn_entity *entities, size_t
                              columns.items, columns.count, is_even ? table->number : 0};
         status = visit(context, &batch);
         done += batch.count;
+        if (is_even && batch.count == 1 && done >= seen) {
+            seen = done + look_ahead(self, table, entities + done, count - done);
+        }
     }
     self->visit_depth--;
     FREE_LIST(&columns);

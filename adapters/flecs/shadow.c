@@ -5,9 +5,25 @@
 
 enum {
     STRIDE = 32,
+    LONGEST_SHORT_ITEM = 32,
     /* A table is reported whole once this share of a column has changed. */
     MOST = 8
 };
+
+/* For short items, quicker than a call of memcmp. */
+static bool is_same_item(const uint8_t *a, const uint8_t *b, size_t size) {
+    if (size > LONGEST_SHORT_ITEM || size % sizeof(uint32_t)) {
+        return memcmp(a, b, size) == 0;
+    }
+    uint32_t difference = 0;
+    for (size_t offset = 0; offset < size; offset += sizeof difference) {
+        uint32_t words[2];
+        memcpy(&words[0], a + offset, sizeof *words);
+        memcpy(&words[1], b + offset, sizeof *words);
+        difference |= words[0] ^ words[1];
+    }
+    return !difference;
+}
 
 /* Appends the entities whose items differ, and returns false if it gave up after `limit` of them.
  * Rows that the shadow lacks are new to the table, which the survey has noticed. */
@@ -25,7 +41,7 @@ static bool compare(shadow *known, const mirror *table, const uint8_t *items, si
         bool differs = memcmp(bytes + (done * item_size), items + (done * item_size),
                               (end - done) * item_size) != 0;
         for (size_t row = done; differs && row < end; row++) {
-            if (memcmp(bytes + (row * item_size), items + (row * item_size), item_size) != 0) {
+            if (!is_same_item(bytes + (row * item_size), items + (row * item_size), item_size)) {
                 memcpy(bytes + (row * item_size), items + (row * item_size), item_size);
                 PUSH(changed, table->rows.items[row]);
             }

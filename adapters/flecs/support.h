@@ -25,6 +25,12 @@
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
+#if defined(__GNUC__)
+#define PREFETCH(address) __builtin_prefetch(address)
+#else
+#define PREFETCH(address) ((void)(address))
+#endif
+
 /* ---- Memory ---- */
 
 /* The one that Flecs's own strings and vectors come from. It does report failure. */

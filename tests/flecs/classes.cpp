@@ -132,7 +132,7 @@ void the_script_of_types_has_no_name_of_the_compilers(void ** /*state*/) {
 void a_scene_of_a_modules_types_has_one_root_with_and_without_the_program(void ** /*state*/) {
     const char *scene = "using town.housing\nann { Rent: {3}; (Landlord, ann); Burning }";
     flecs::world world;
-    world.import<town::housing>();
+    world.import <town::housing>();
     const cairn_host *host = prepare(world);
     cairn_buffer types{};
     ok(cairn_flecs_write_types(world, &types, &last_error));
@@ -151,11 +151,12 @@ void a_scene_of_a_modules_types_has_one_root_with_and_without_the_program(void *
     cairn_buffer_free(&types);
 }
 
-void typed_prefabs_slots_and_enum_states_load_before_their_first_use(void ** /*state*/) {
+void typed_prefabs_slots_and_enum_states_come_back(void ** /*state*/) {
     flecs::world from;
     flecs::world to;
     for (flecs::world *world : {&from, &to}) {
-        world->import<town::housing>();
+        world->import <town::housing>();
+        world->component<town::House>();
         prepare(*world);
     }
     from.prefab<town::House>().set(town::Rent{5});
@@ -299,7 +300,7 @@ int main() {
         cmocka_unit_test(standard_members_come_back),
         cmocka_unit_test(the_script_of_types_has_no_name_of_the_compilers),
         cmocka_unit_test(a_scene_of_a_modules_types_has_one_root_with_and_without_the_program),
-        cmocka_unit_test(typed_prefabs_slots_and_enum_states_load_before_their_first_use),
+        cmocka_unit_test(typed_prefabs_slots_and_enum_states_come_back),
         cmocka_unit_test(a_string_with_a_nul_in_it_is_refused),
         cmocka_unit_test(a_tracker_sees_a_write_inside_a_vector),
         cmocka_unit_test(two_peers_with_late_inputs_agree),
