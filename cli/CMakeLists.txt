@@ -5,12 +5,14 @@ add_executable(cairn_cli
   commands/apply.c
   commands/check.c
   commands/compare.c
+  commands/completion.c
   commands/conflicts.c
   commands/diff.c
   commands/export.c
   commands/git.c
   commands/ids.c
   commands/lint.c
+  commands/man.c
   commands/merge.c
   commands/migrate.c
   commands/show.c

@@ -8,14 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct option_rule {
-    const char *name;
-    const char *short_name;
-    const char *value; /* What help calls it. NULL for a switch. */
-    const char *help;
-    bool repeats;
-} option_rule;
-
 static const option_rule rules[OPTION_COUNT] = {
     [OPTION_PIN] = {"--pin", NULL, NULL, "write the ids into the script", true},
     [OPTION_MESSAGE] = {"--message", "-m", "TEXT", "what the change is for", false},
@@ -158,13 +150,17 @@ void arguments_free(arguments *parsed) {
     }
 }
 
-static bool is_among(option wanted, uint64_t taken) {
+const option_rule *option_rule_of(option which) {
+    return &rules[which];
+}
+
+bool option_is_among(option wanted, uint64_t taken) {
     return taken & TAKES(wanted == OPTION_NAMES ? OPTION_WITH : wanted);
 }
 
 bool arguments_are_among(const arguments *parsed, uint64_t taken) {
     for (option i = 0; i < OPTION_COUNT; i++) {
-        if (arguments_have(parsed, i) && !is_among(i, taken)) {
+        if (arguments_have(parsed, i) && !option_is_among(i, taken)) {
             report("%s does not take %s; see 'cairn help %s'", parsed->command, rules[i].name,
                    parsed->command);
             return false;
@@ -184,7 +180,7 @@ const char *arguments_value(const arguments *parsed, option wanted) {
 void arguments_print_help(uint64_t taken) {
     for (option i = 0; i < OPTION_COUNT; i++) {
         const option_rule *rule = &rules[i];
-        if (is_among(i, taken)) {
+        if (option_is_among(i, taken)) {
             char usage[64];
             snprintf(usage, sizeof usage, "%s%s%s %s", rule->short_name ? rule->short_name : "",
                      rule->short_name ? ", " : "", rule->name, rule->value ? rule->value : "");

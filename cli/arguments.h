@@ -51,6 +51,17 @@ typedef enum option {
 /* A set of options is a sum of these. One that has --with has --names too. */
 #define TAKES(name) (UINT64_C(1) << (name))
 
+typedef struct option_rule {
+    const char *name;
+    const char *short_name;
+    const char *value; /* What help calls it. NULL for a switch. */
+    const char *help;
+    bool repeats;
+} option_rule;
+
+const option_rule *option_rule_of(option which);
+bool option_is_among(option which, uint64_t taken);
+
 typedef struct words {
     const char **items;
     size_t count;

@@ -52,5 +52,11 @@ extern const command access_command;
 extern const command revoke_command;
 extern const command countersign_command;
 extern const command inspect_command;
+extern const command completion_command;
+extern const command man_command;
+
+/* What main.c offers in turn. The list ends in NULL. */
+extern const command *const all_commands[];
+extern const char about_sources[];
 
 #endif

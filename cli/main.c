@@ -16,25 +16,39 @@ static const command help_command = {.name = "help",
                                      .max_operands = 1,
                                      .run = run_help};
 
-static const command *const commands[] = {
-    &snapshot_command,    &show_command,        &diff_command,   &apply_command,
-    &export_command,      &check_command,       &lint_command,   &ids_command,
-    &compare_command,     &migrate_command,     &merge_command,  &conflicts_command,
-    &resolve_command,     &carry_command,       &git_command,    &init_command,
-    &commit_command,      &log_command,         &branch_command, &checkout_command,
-    &blame_command,       &cherry_pick_command, &undo_command,   &redo_command,
-    &revert_command,      &verify_command,      &cut_command,    &key_command,
-    &grant_command,       &grants_command,      &access_command, &revoke_command,
-    &countersign_command, &inspect_command,     &help_command};
+const command *const all_commands[] = {&snapshot_command,    &show_command,
+                                       &diff_command,        &apply_command,
+                                       &export_command,      &check_command,
+                                       &lint_command,        &ids_command,
+                                       &compare_command,     &migrate_command,
+                                       &merge_command,       &conflicts_command,
+                                       &resolve_command,     &carry_command,
+                                       &git_command,         &init_command,
+                                       &commit_command,      &log_command,
+                                       &branch_command,      &checkout_command,
+                                       &blame_command,       &cherry_pick_command,
+                                       &undo_command,        &redo_command,
+                                       &revert_command,      &verify_command,
+                                       &cut_command,         &key_command,
+                                       &grant_command,       &grants_command,
+                                       &access_command,      &revoke_command,
+                                       &countersign_command, &inspect_command,
+                                       &completion_command,  &man_command,
+                                       &help_command,        NULL};
+
+const char about_sources[] =
+    "A SOURCE is a Flecs script, a snapshot file (.cairn, .car, .cbor, .json, .toml)\n"
+    "or a version in a repository (REPO@REV); - is standard input. Any error exits 2\n"
+    "and leaves every file as it was.\n";
 
 /* NULL, after a report, if there is none. */
 static const command *find_command(const char *name) {
     nearest search = {.typed = name};
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        if (strcmp(name, commands[i]->name) == 0) {
-            return commands[i];
+    for (size_t i = 0; all_commands[i]; i++) {
+        if (strcmp(name, all_commands[i]->name) == 0) {
+            return all_commands[i];
         }
-        nearest_offer(&search, commands[i]->name);
+        nearest_offer(&search, all_commands[i]->name);
     }
     nearest_offer(&search, "--version");
     report_unknown("command", name, search.best, "see 'cairn help'");
@@ -47,16 +61,15 @@ static void print_overview(FILE *stream) {
           "       cairn --version\n\n"
           "Commands:\n",
           stream);
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        fprintf(stream, "  %-12s %s\n", commands[i]->name, commands[i]->summary);
+    for (size_t i = 0; all_commands[i]; i++) {
+        fprintf(stream, "  %-12s %s\n", all_commands[i]->name, all_commands[i]->summary);
     }
-    fputs("\nA SOURCE is a Flecs script, a snapshot file (.cairn, .car, .cbor, .json, .toml)\n"
-          "or a version in a repository (REPO@REV); - is standard input. Any error exits 2\n"
-          "and leaves every file as it was.\n\n"
-          "Example:\n"
-          "  cairn snapshot scene.flecs -o scene.car\n"
-          "  cairn diff scene.car scene.flecs\n",
-          stream);
+    fprintf(stream,
+            "\n%s\n"
+            "Example:\n"
+            "  cairn snapshot scene.flecs -o scene.car\n"
+            "  cairn diff scene.car scene.flecs\n",
+            about_sources);
 }
 
 static void print_help(const command *chosen) {

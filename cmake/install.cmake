@@ -73,6 +73,21 @@ if(CAIRN_BUILD_CLI)
   install(TARGETS cairn_cli)
 endif()
 
+# The command prints its own manual page and completion scripts, so none can fall behind it.
+function(cairn_install_printed name destination)
+  set(file ${PROJECT_BINARY_DIR}/printed/${name})
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/printed)
+  install(CODE "execute_process(COMMAND \"$<TARGET_FILE:cairn_cli>\" ${ARGN}
+                OUTPUT_FILE \"${file}\" COMMAND_ERROR_IS_FATAL ANY)")
+  install(FILES ${file} DESTINATION ${destination})
+endfunction()
+if(CAIRN_BUILD_CLI AND NOT CMAKE_CROSSCOMPILING)
+  cairn_install_printed(cairn.1 ${CMAKE_INSTALL_MANDIR}/man1 man)
+  cairn_install_printed(cairn ${CMAKE_INSTALL_DATADIR}/bash-completion/completions "completion bash")
+  cairn_install_printed(_cairn ${CMAKE_INSTALL_DATADIR}/zsh/site-functions "completion zsh")
+  cairn_install_printed(cairn.fish ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d "completion fish")
+endif()
+
 write_basic_package_version_file(cairn-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(FILES cmake/cairn-config.cmake ${PROJECT_BINARY_DIR}/cairn-config-version.cmake
         DESTINATION ${package_folder})

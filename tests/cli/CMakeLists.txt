@@ -1,6 +1,6 @@
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
-foreach(name usage snapshot show diff apply check lint bad_input values writing migrate golden archive scenes merge inspect repository grants git flecs_json)
+foreach(name usage manual snapshot show diff apply check lint bad_input values writing migrate golden archive scenes merge inspect repository grants git flecs_json)
   add_test(NAME cli/${name}
            COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py --verbose)
   set_tests_properties(cli/${name} PROPERTIES

@@ -20,7 +20,7 @@ class Usage(CommandTest):
         overview = self.output("help")
         self.assertEqual(self.output("--help"), overview)
         names = re.findall(r"^  ([\w-]+)  ", overview, re.MULTILINE)
-        self.assertEqual(names, ["snapshot", "show", "diff", "apply", "export", "check", "lint", "ids", "compare", "migrate", "merge", "conflicts", "resolve", "carry", "git", "init", "commit", "log", "branch", "checkout", "blame", "cherry-pick", "undo", "redo", "revert", "verify", "cut", "key", "grant", "grants", "access", "revoke", "countersign", "inspect", "help"])
+        self.assertEqual(names, ["snapshot", "show", "diff", "apply", "export", "check", "lint", "ids", "compare", "migrate", "merge", "conflicts", "resolve", "carry", "git", "init", "commit", "log", "branch", "checkout", "blame", "cherry-pick", "undo", "redo", "revert", "verify", "cut", "key", "grant", "grants", "access", "revoke", "countersign", "inspect", "completion", "man", "help"])
         self.output("diff", "types.flecs", "types.flecs", "-o", "edit.patch")
         for name in ("theirs.json", "save.json"):
             self.root("scene.flecs", "--with", "types.flecs", "-o", name)
