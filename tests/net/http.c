@@ -1,5 +1,5 @@
 /* The wrappers of CivetWeb and libcurl, against each other. */
-#include "support/support.h"
+#include "net/team.h"
 
 #include "base/buffer.h"
 #include "net/http_client.h"
@@ -118,7 +118,7 @@ static void a_bad_or_taken_address_is_refused(void **state) {
                    "cannot listen on 127.0.0.1");
 }
 
-int main(void) {
+int run_http_tests(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bodies_of_any_size_come_back_whole),
         cmocka_unit_test(each_side_refuses_a_body_over_its_limit),
