@@ -284,6 +284,11 @@ static cairn_status run(syncing *sync, cairn_error *error) {
     if (!sync->desc.only_receives) {
         CAIRN_TRY(send(sync, error));
     }
+    /* The remote may have countersigned what it was just sent. */
+    if (sync->report.changes_sent && !sync->report.changes_refused && !sync->desc.only_sends &&
+        cairn_history_tentative(sync->history).count) {
+        CAIRN_TRY(receive(sync, error));
+    }
     if (sync->desc.fetches_blobs) {
         CAIRN_TRY(fetch_blobs(sync, error));
     }
