@@ -78,7 +78,8 @@ uint8_t *noise(size_t size, uint64_t seed) {
 
 cairn_cid commit_ballast(person *self, const char *name, size_t size) {
     uint8_t *bytes = noise(size, (uint64_t)name[0]);
-    assert_ok(CAIRN_SET(self->world, entity_named(self, name), Ballast, {{bytes, size}}),
+    cairn_vector load = {bytes, (uint32_t)size, (uint32_t)size};
+    assert_ok(CAIRN_SET(self->world, entity_named(self, name), Ballast, {load}),
               cairn_world_error(self->world));
     free(bytes);
     return commit(self);
