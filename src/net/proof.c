@@ -58,7 +58,7 @@ static void expect_text(cairn_fields *fields, const char *key, const char *expec
 
 cairn_status cairn_proof_read(cairn_bytes text, cairn_claim *claim, cairn_actor *actor,
                               cairn_error *error) {
-    uint8_t proof[MAX_PROOF_SIZE];
+    uint8_t proof[MAX_PROOF_SIZE] = {0};
     if (!decode(text, proof)) {
         return CAIRN_FAIL(error, CAIRN_ERROR_FORMAT, "it is not hexadecimal, or is too long");
     }

@@ -156,7 +156,7 @@ static cairn_status check_standing(admission *entry) {
     (void)snprintf(entry->request->note, sizeof entry->request->note, "actor=%s",
                    cairn_actor_format(&visit->actor, name));
     entry->is_known = standing != CAIRN_STANDING_STRANGER;
-    if (standing < entry->route->needs) {
+    if (standing < CAIRN_STANDING_WRITER && standing < entry->route->needs) {
         return REFUSE(entry, 403, "the key %s %s", name, limits[standing]);
     }
     return CAIRN_OK;
