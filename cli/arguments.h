@@ -60,7 +60,7 @@ typedef struct option_rule {
 } option_rule;
 
 const option_rule *option_rule_of(option which);
-bool option_is_among(option which, uint64_t taken);
+bool option_is_among(option wanted, uint64_t taken);
 
 typedef struct words {
     const char **items;

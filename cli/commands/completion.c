@@ -6,12 +6,12 @@
 #include <string.h>
 
 /* Prints text for single quotes, with a backslash before each of `special`. */
-static void print_quoted(const char *text, const char *special) {
-    for (; *text; text++) {
-        if (*text == '\'') {
+static void print_quoted(const char *phrase, const char *special) {
+    for (; *phrase; phrase++) {
+        if (*phrase == '\'') {
             fputs("'\\''", stdout);
         } else {
-            printf("%s%c", strchr(special, *text) ? "\\" : "", *text);
+            printf("%s%c", strchr(special, *phrase) ? "\\" : "", *phrase);
         }
     }
 }

@@ -5,9 +5,9 @@
 
 /* A hyphen would not be the minus that options start with, and a dot or a quote that starts a line
  * is a request. */
-static void print_text(const char *text) {
-    for (const char *at = text; *at; at++) {
-        if ((*at == '.' || *at == '\'') && (at == text || at[-1] == '\n')) {
+static void print_text(const char *prose) {
+    for (const char *at = prose; *at; at++) {
+        if ((*at == '.' || *at == '\'') && (at == prose || at[-1] == '\n')) {
             fputs("\\&", stdout);
         }
         if (*at == '-' || *at == '\\') {
