@@ -17,6 +17,7 @@ add_executable(cairn-bench
   saved_world.c
   script_rows.c
   snapshot_rows.c
+  sync_rows.c
   tracker_rows.c
   workload.c
 )
@@ -24,7 +25,7 @@ set_target_properties(cairn-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_
 target_compile_definitions(cairn-bench PRIVATE _POSIX_C_SOURCE=200809L)
 set_source_files_properties(node_rows.c PROPERTIES
   COMPILE_DEFINITIONS CAIRN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_link_libraries(cairn-bench PRIVATE cairn_store_static cairn_archive_static cairn_static)
+target_link_libraries(cairn-bench PRIVATE cairn_net_static cairn_store_static cairn_archive_static cairn_static)
 
 # Only for the SHA-256 kernel, which is timed and named. All else goes through the public headers.
 target_include_directories(cairn-bench PRIVATE ${PROJECT_SOURCE_DIR}/src)

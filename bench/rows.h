@@ -51,6 +51,10 @@ bench_result bench_root_scale(void);
 bench_result bench_restore(void);
 bench_result bench_diff(void);
 
+/* sync_rows.c */
+bench_result bench_sync_bytes(void);
+bench_result bench_serve(void);
+
 /* tracker_rows.c */
 bench_result bench_root_threads(void);
 bench_result bench_dirty_one(void);

@@ -44,7 +44,8 @@ static void create(replica *self, const team *all, const cairn_host *host) {
                    folder && *folder ? folder : "/tmp");
     int file = mkstemp(self->path);
     bench_require(file >= 0 && close(file) == 0, "cannot make a file in TMPDIR");
-    cairn_repo_desc desc = CAIRN_DESC(cairn_repo_desc, .create = true, .key = all->key, .host = host);
+    cairn_repo_desc desc =
+        CAIRN_DESC(cairn_repo_desc, .create = true, .key = all->key, .host = host);
     cairn_error error;
     bench_require_ok(cairn_repo_open(self->path, &desc, &self->repo, &error), &error);
 }
@@ -176,7 +177,8 @@ static void start_listening(team *all, size_t count) {
         bench_require_ok(
             cairn_listener_new(each->repo, each->remote, NULL, &each->listener, &error), &error);
         bench_require_ok(cairn_listener_poll(each->listener, 0, NULL, &error), &error);
-        /* Real listeners have a disk each, so these do not wait in line for the one that they share.
+        /* Real listeners have a disk each, so these do not wait in line for the one that they
+         * share.
          */
         bench_require_ok(cairn_repo_begin(each->repo, &error), &error);
     }

@@ -36,6 +36,10 @@ add_executable(cairn_cli
   merging.c
   names.c
   nearest.c
+  net/connection.c
+  net/progress.c
+  net/serve.c
+  net/sync.c
   output.c
   platform.c
   recognise.c

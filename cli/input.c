@@ -3,6 +3,7 @@
 
 #include "dialect.h"
 #include "names.h"
+#include "net/connection.h"
 #include "repo/repository.h"
 #include "repo/version_source.h"
 #include "report.h"
@@ -58,6 +59,10 @@ bool input_read_text(input *file, const char *path) {
 static bool read_input(input *file, const char *path, const format *stated) {
     if (!is_standard_input(path) && repository_is_named(path)) {
         return version_source_open(file, path);
+    }
+    if (connection_is_to_server(path)) {
+        *file = (input){.name = path, .format = format_named("car")};
+        return connection_read_snapshot(path, &file->contents);
     }
     if (!input_read_text(file, path)) {
         return false;

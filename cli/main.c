@@ -16,30 +16,52 @@ static const command help_command = {.name = "help",
                                      .max_operands = 1,
                                      .run = run_help};
 
-const command *const all_commands[] = {&snapshot_command,    &show_command,
-                                       &diff_command,        &apply_command,
-                                       &export_command,      &check_command,
-                                       &lint_command,        &ids_command,
-                                       &compare_command,     &migrate_command,
-                                       &merge_command,       &conflicts_command,
-                                       &resolve_command,     &carry_command,
-                                       &git_command,         &init_command,
-                                       &commit_command,      &log_command,
-                                       &branch_command,      &checkout_command,
-                                       &blame_command,       &cherry_pick_command,
-                                       &undo_command,        &redo_command,
-                                       &revert_command,      &verify_command,
-                                       &cut_command,         &key_command,
-                                       &grant_command,       &grants_command,
-                                       &access_command,      &revoke_command,
-                                       &countersign_command, &inspect_command,
-                                       &completion_command,  &man_command,
-                                       &help_command,        NULL};
+const command *const all_commands[] = {&snapshot_command,
+                                       &show_command,
+                                       &diff_command,
+                                       &apply_command,
+                                       &export_command,
+                                       &check_command,
+                                       &lint_command,
+                                       &ids_command,
+                                       &compare_command,
+                                       &migrate_command,
+                                       &merge_command,
+                                       &conflicts_command,
+                                       &resolve_command,
+                                       &carry_command,
+                                       &git_command,
+                                       &init_command,
+                                       &commit_command,
+                                       &log_command,
+                                       &branch_command,
+                                       &checkout_command,
+                                       &blame_command,
+                                       &cherry_pick_command,
+                                       &undo_command,
+                                       &redo_command,
+                                       &revert_command,
+                                       &verify_command,
+                                       &cut_command,
+                                       &key_command,
+                                       &grant_command,
+                                       &grants_command,
+                                       &access_command,
+                                       &revoke_command,
+                                       &countersign_command,
+                                       &clone_command,
+                                       &sync_command,
+                                       &serve_command,
+                                       &inspect_command,
+                                       &completion_command,
+                                       &man_command,
+                                       &help_command,
+                                       NULL};
 
 const char about_sources[] =
-    "A SOURCE is a Flecs script, a snapshot file (.cairn, .car, .cbor, .json, .toml)\n"
-    "or a version in a repository (REPO@REV); - is standard input. Any error exits 2\n"
-    "and leaves every file as it was.\n";
+    "A SOURCE is a Flecs script, a snapshot file (.cairn, .car, .cbor, .json, .toml),\n"
+    "a version in a repository (REPO@REV) or a server's URL; - is standard input.\n"
+    "Any error exits 2 and leaves every file as it was.\n";
 
 /* NULL, after a report, if there is none. */
 static const command *find_command(const char *name) {

@@ -12,6 +12,7 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 #include <wchar.h>
 
@@ -43,6 +44,19 @@ void platform_catch_stop(void) {
 
 bool platform_should_stop(void) {
     return is_stopping;
+}
+
+void platform_sleep(unsigned milliseconds) {
+    struct timespec span = {milliseconds / 1000, milliseconds % 1000 * 1000000L};
+    (void)nanosleep(&span, NULL);
+}
+
+char *platform_time(char now[PLATFORM_TIME_SIZE]) {
+    time_t seconds = time(NULL);
+    struct tm parts = {0};
+    (void)gmtime_r(&seconds, &parts);
+    now[strftime(now, PLATFORM_TIME_SIZE, "%Y-%m-%dT%H:%M:%SZ", &parts)] = '\0';
+    return now;
 }
 
 void platform_open_url(const char *url) {
@@ -290,6 +304,17 @@ static void sync_folder_of(text *path) {
         (void)fsync(folder);
         (void)close(folder);
     }
+}
+
+int platform_rename(const char *path, const char *new_path) {
+    if (rename(path, new_path) != 0) {
+        return errno;
+    }
+    text target = {0};
+    text_add(&target, new_path);
+    sync_folder_of(&target);
+    text_free(&target);
+    return 0;
 }
 
 int platform_finish_file(staged_file *staged, bool keep) {

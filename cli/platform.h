@@ -13,6 +13,16 @@ void platform_start(void);
 void platform_catch_stop(void);
 bool platform_should_stop(void);
 
+/* An interrupt ends it early. */
+void platform_sleep(unsigned milliseconds);
+
+enum {
+    PLATFORM_TIME_SIZE = 32
+};
+
+/* Writes the time in UTC, as ISO 8601 spells it, and returns `now`. Any thread may call it. */
+char *platform_time(char now[PLATFORM_TIME_SIZE]);
+
 /* Has $BROWSER, or else the desktop, open a URL. It does not wait, or tell of a failure. */
 void platform_open_url(const char *url);
 
@@ -37,6 +47,9 @@ bool platform_find_variable(const char *start, text *rest);
 
 /* Appends the absolute path of a file that exists. Returns zero or an errno value. */
 int platform_real_path(const char *path, text *real);
+
+/* Renames a file durably. Returns zero or an errno value. */
+int platform_rename(const char *path, const char *new_path);
 
 /* New contents for a file, safely on disk but not yet in its place. */
 typedef struct staged_file {

@@ -45,3 +45,7 @@ add_executable(example_bytes bytes.c)
 target_link_libraries(example_bytes PRIVATE cairn::world_shared)
 add_test(NAME examples/bytes
          COMMAND sh -c "$<TARGET_FILE:example_bytes> >bytes.car && $<TARGET_FILE:cairn_cli> check bytes.car")
+
+add_executable(example_shared_world shared_world.c)
+target_link_libraries(example_shared_world PRIVATE cairn::net_shared)
+add_test(NAME examples/shared_world COMMAND example_shared_world)

@@ -53,7 +53,8 @@ static void join(editor *self, const char *url) {
 }
 
 static void set_lamp(editor *self, int32_t brightness) {
-    CHECK(CAIRN_SET(self->world, cairn_lookup(self->world, "lamp"), Lamp, {brightness}) == CAIRN_OK);
+    CHECK(CAIRN_SET(self->world, cairn_lookup(self->world, "lamp"), Lamp, {brightness}) ==
+          CAIRN_OK);
     CHECK(cairn_history_commit(cairn_repo_history(self->repo), NULL, NULL, NULL) == CAIRN_OK);
 }
 

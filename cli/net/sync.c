@@ -239,7 +239,7 @@ const command clone_command = {
                "prints its root CID. REMOTE is a repository's path, the http(s):// address of\n"
                "'cairn serve', or s3://BUCKET/PREFIX. The chunks of blobs come when they are\n"
                "first read. If the clone is interrupted, the same command goes on with it.",
-    .example = "cairn clone http://127.0.0.1:4000 world.repo",
+    .example = "cairn clone world.repo mine.repo",
     .options = CONNECTION_OPTIONS | TAKES(OPTION_SHALLOW) | TAKES(OPTION_BLOBS),
     .min_operands = 2,
     .max_operands = 2,
@@ -253,7 +253,7 @@ const command sync_command = {
                "merged root CID. It exits 1 if there are conflicts. A change that either side\n"
                "refuses is told with its reason; the others still land, and it exits 2. REMOTE\n"
                "is by default where the repository was cloned from.",
-    .example = "cairn sync world.repo http://127.0.0.1:4000",
+    .example = "cairn sync mine.repo world.repo",
     .options = CONNECTION_OPTIONS | TAKES(OPTION_PULL) | TAKES(OPTION_PUSH) | TAKES(OPTION_FOLLOW) |
                TAKES(OPTION_BLOBS),
     .min_operands = 1,

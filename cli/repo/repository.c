@@ -69,6 +69,7 @@ bool repository_open(repository *self, const char *word, repository_use use, con
     }
     cairn_repo_desc wanted = desc ? *desc : CAIRN_DEFAULTS(cairn_repo_desc);
     wanted.key = self->key;
+    wanted.more_blobs = origin_blobs_start(&self->origin, &self->repo);
     wanted.branch = given ? arguments_value(given, OPTION_BRANCH) : NULL;
     return repository_succeeded(
         self, cairn_repo_open(text_string(&self->path), &wanted, &self->repo, &self->error));
@@ -76,6 +77,7 @@ bool repository_open(repository *self, const char *word, repository_use use, con
 
 void repository_close(repository *self) {
     cairn_repo_free(self->repo);
+    connection_close(&self->origin.link);
     cairn_key_free(self->key);
     text_free(&self->path);
 }

@@ -3,6 +3,7 @@
 #define CAIRN_CLI_REPO_REPOSITORY_H
 
 #include "arguments.h"
+#include "net/connection.h"
 #include "report.h"
 
 #include "cairn/repo.h"
@@ -12,6 +13,7 @@ typedef struct repository {
     const char *revision; /* What followed the "@", or NULL. */
     cairn_key *key;
     cairn_repo *repo;
+    origin_blobs origin;
     cairn_error error; /* For the calls on it. */
 } repository;
 

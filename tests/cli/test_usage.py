@@ -20,7 +20,7 @@ class Usage(CommandTest):
         overview = self.output("help")
         self.assertEqual(self.output("--help"), overview)
         names = re.findall(r"^  ([\w-]+)  ", overview, re.MULTILINE)
-        self.assertEqual(names, ["snapshot", "show", "diff", "apply", "export", "check", "lint", "ids", "compare", "migrate", "merge", "conflicts", "resolve", "carry", "git", "init", "commit", "log", "branch", "checkout", "blame", "cherry-pick", "undo", "redo", "revert", "verify", "cut", "key", "grant", "grants", "access", "revoke", "countersign", "inspect", "completion", "man", "help"])
+        self.assertEqual(names, ["snapshot", "show", "diff", "apply", "export", "check", "lint", "ids", "compare", "migrate", "merge", "conflicts", "resolve", "carry", "git", "init", "commit", "log", "branch", "checkout", "blame", "cherry-pick", "undo", "redo", "revert", "verify", "cut", "key", "grant", "grants", "access", "revoke", "countersign", "clone", "sync", "serve", "inspect", "completion", "man", "help"])
         self.output("diff", "types.flecs", "types.flecs", "-o", "edit.patch")
         for name in ("theirs.json", "save.json"):
             self.root("scene.flecs", "--with", "types.flecs", "-o", name)
@@ -31,7 +31,7 @@ class Usage(CommandTest):
             self.assertEqual(self.output("help", name), text)
             example = shlex.split(text.split("Example:\n")[1])
             self.assertEqual(example[:2], ["cairn", name])
-            if name == "inspect":
+            if name in ("inspect", "serve"):
                 continue  # It runs until it is stopped, so its own tests start it.
             self.output(*example[1:], env=environment)
             if name == "commit":

@@ -238,6 +238,7 @@ static void a_shallow_clone_has_the_state_without_the_past(void **state) {
     site at;
     open_site(&at, true, (cairn_server_desc){0});
     (void)commit_points(&at.ada, "ada", 2);
+    (void)commit_points(&at.ada, "ada", 3);
     (void)sync_with(&at.ada, at.address);
     person late;
     person_open(&late, "late.repo", 2, (cairn_repo_desc){.create = true});
