@@ -1,11 +1,11 @@
-"""The code in the pages on the built-in world is code that the tests compile and run."""
+"""The code in the pages of the manual is code that the tests compile and run."""
 
 import re
 import unittest
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-PAGES = ["world.md", "types.md", "queries.md", "editor.md", "history.md"]
+PAGES = ["world.md", "types.md", "queries.md", "editor.md", "history.md", "flecs.md", "hosts.md"]
 BLOCK = re.compile(r"^```(?:c|cpp)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
@@ -15,7 +15,8 @@ def squeezed(code):
 
 def strays_in(page):
     """The paragraphs of the page's code blocks that no source has."""
-    paths = [*(ROOT / "examples").glob("*.c*"), *(ROOT / "tests/describe").glob("*.[ch]*")]
+    folders = ["examples", "tests/describe", "tests/flecs", "tests/host"]
+    paths = [path for folder in folders for path in (ROOT / folder).glob("*.[ch]*")]
     sources = squeezed("".join(path.read_text(encoding="utf-8") for path in paths))
     paragraphs = [text for block in BLOCK.findall(page) for text in block.split("\n\n")]
     return [text for text in paragraphs if squeezed(text) not in sources]
