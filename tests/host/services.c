@@ -1,6 +1,7 @@
 /* All that is built on the host interface, under random edits. $CAIRN_TEST_SEEDS runs more. */
 #include "stage.h"
 
+#include "cairn/history.h"
 #include "cairn/patch.h"
 #include "cairn/rollback.h"
 #include "cairn/tracker.h"
@@ -211,6 +212,58 @@ static void two_peers_agree_after_rollbacks(stage *self, uint64_t *random) {
     stage_close(&other);
 }
 
+static void send_changes(stage *self, cairn_history *from, cairn_history *to) {
+    cairn_buffer bytes = {0};
+    must(self, cairn_history_export(
+                   from, &CAIRN_DESC(cairn_export_desc, .since = cairn_history_heads(to)), &bytes,
+                   NULL, &self->error));
+    must(self, cairn_history_import(to, (cairn_bytes){bytes.data, bytes.size}, NULL, &self->error));
+    cairn_buffer_free(&bytes);
+}
+
+/* Edits that collide leave conflicts, which the worlds must hold too. */
+static void two_replicas_merge_their_edits(stage *self, uint64_t *random) {
+    stage other;
+    stage *stages[] = {self, &other};
+    cairn_history *histories[2] = {NULL, NULL};
+    cairn_error *error = &self->error;
+    stage_open(&other, subject, 99);
+    for (uint8_t i = 0; i < 2; i++) {
+        must(self, cairn_history_new(
+                       &CAIRN_DESC(cairn_history_desc, .host = stages[i]->host, .actor = {{i, 1}}),
+                       &histories[i], error));
+    }
+    cairn_entity contested = stage_spawn(self, 0, "contested", 0);
+    cairn_cid first_root = stage_root(self);
+    cairn_cid first;
+    must(self, cairn_history_commit(histories[0], NULL, &first, error));
+    send_changes(self, histories[0], histories[1]);
+    must(self, cairn_history_checkout(histories[1], NULL, NULL, error));
+    stage_point(self, contested)->x = 1;
+    stage_point(&other, stage_find(&other, "contested"))->x = 2;
+    for (size_t round = 0; round < 4; round++) {
+        for (size_t i = 0; i < 2; i++) {
+            stage_edit(stages[i], random, round ? 12 : 0);
+            must(self, cairn_history_commit(histories[i], NULL, NULL, error));
+        }
+        send_changes(self, histories[0], histories[1]);
+        send_changes(self, histories[1], histories[0]);
+        cairn_cid merged;
+        must(self, cairn_history_root(histories[0], NULL, &merged, error));
+        for (size_t i = 0; i < 2; i++) {
+            must(self, cairn_history_checkout(histories[i], NULL, NULL, error));
+            assert_same_root(stage_root(stages[i]), merged);
+        }
+        assert_true(round || stage_owns(self, contested,
+                                        (cairn_part){stage_find(self, "sync.Conflicts"), 0}));
+    }
+    must(self, cairn_history_checkout(histories[0], &(cairn_heads){&first, 1}, NULL, error));
+    assert_same_root(stage_root(self), first_root);
+    cairn_history_free(histories[0]);
+    cairn_history_free(histories[1]);
+    stage_close(&other);
+}
+
 static void a_live_world_is_migrated(stage *self, uint64_t *random) {
     (void)random;
     static const char rules[] = "game.Point: rename to game.Shared";
@@ -245,6 +298,7 @@ int services_run(const host_subject *given) {
         SCENARIO(a_patch_goes_both_ways),
         SCENARIO(steps_are_undone_and_redone),
         SCENARIO(two_peers_agree_after_rollbacks),
+        SCENARIO(two_replicas_merge_their_edits),
         SCENARIO(a_live_world_is_migrated),
     };
     subject = given;
