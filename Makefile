@@ -13,7 +13,7 @@ configure = cmake -S . -B $1 --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF $2 $(
 compile = cmake --build $1 --parallel $(JOBS)
 
 MAKEFLAGS += --no-print-directory
-.PHONY: all demo bench js npm page page-if-node playground test test-inspector test-npm test-install test-libreoffice test-servers proofs lint install dist clean release configured-tests
+.PHONY: all demo bench js npm page page-if-node playground test test-inspector test-npm test-install test-portable test-libreoffice test-servers proofs lint install dist clean release configured-tests
 # The targets share build folders, and each is parallel within itself.
 .NOTPARALLEL:
 
@@ -94,6 +94,10 @@ test-servers: release
 proofs: configured-tests
 	$(call compile,$(TEST_DIR)) --target cairn_cli proofs_replicas
 	proofs/check.sh "$(abspath $(TEST_DIR))/cairn" "$(abspath $(TEST_DIR))/proofs/proofs_replicas" $(SEED)
+
+test-portable:
+	@scripts/require.sh build test-portable
+	python3 -B tests/portable/compare.py --jobs $(JOBS)
 
 lint: configured-tests $(INTEROP) inspector/node_modules/.package-lock.json js
 	@scripts/require.sh lint

@@ -47,6 +47,9 @@ for task in "$@"; do
         header cjson/cJSON.h libcjson-dev libcjson
         header zlib.h zlib1g-dev zlib
         header simde/simde-common.h libsimde-dev
+        program mandoc mandoc
+        program zsh zsh
+        program fish fish
         program python3 python3
         program git git
         program node nodejs
@@ -74,6 +77,15 @@ for task in "$@"; do
     test-libreoffice)
         program python3 python3
         program "${SOFFICE:-localc}" libreoffice-calc
+        ;;
+    test-portable)
+        program clang-19 clang-19
+        program i686-linux-gnu-gcc "gcc-i686-linux-gnu libc6-dev-i386-cross"
+        program aarch64-linux-gnu-gcc "gcc-aarch64-linux-gnu libc6-dev-arm64-cross"
+        program x86_64-w64-mingw32-gcc gcc-mingw-w64-x86-64-win32
+        program qemu-aarch64 qemu-user
+        program wine "wine wine64"
+        program python3 python3
         ;;
     lint)
         program clang-format clang-format

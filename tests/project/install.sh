@@ -54,6 +54,9 @@ done
 sed -n '/^static const char scene/,/;$/s/.*"\(.*\)\\n".*/\1/p' consumer/first_root.c >scene.flecs
 expected=$(package/usr/bin/cairn snapshot scene.flecs)
 
+grep -q '^.SS snapshot' package/usr/share/man/man1/cairn.1
+grep -q '_cairn' package/usr/share/bash-completion/completions/cairn
+
 export PKG_CONFIG_PATH="$libraries/pkgconfig"
 # shellcheck disable=SC2046 # pkg-config prints several arguments.
 {
