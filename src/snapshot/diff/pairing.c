@@ -2,6 +2,7 @@
 #include "snapshot/diff/pairing.h"
 
 #include "base/hash.h"
+#include "base/sort.h"
 #include "snapshot/diff/sketch.h"
 #include "snapshot/diff/sort.h"
 
@@ -10,6 +11,7 @@ enum {
     ATTEMPTS_TRIED = 4,
     UNNAMED_PERCENT = 50, /* Met by a lone component whose lone value was edited. */
     RENAMED_PERCENT = 80,
+    NAMESAKE_PERCENT = 50,
     FEWEST_RENAMED_FEATURES = 2 /* A single tag is too little to know an entity by. */
 };
 
@@ -351,6 +353,13 @@ static cairn_status pair_unnamed(pairer *pair) {
 
 /* ---- Renames and moves ---- */
 
+static bool has_lasting_parent(const pairer *pair, cairn_diff_side side,
+                               const cairn_diff_candidate *candidate) {
+    const cairn_diff_node *parent =
+        cairn_diff_nodes_find(&pair->run->met[side], candidate->node->parent);
+    return !parent || parent->partner;
+}
+
 /* One with few features is known by its name, unless it came or went with its parent. */
 static cairn_status list_slight(pairer *pair, cairn_diff_side side) {
     const pool *from = &pair->pools[side];
@@ -360,9 +369,7 @@ static cairn_status list_slight(pairer *pair, cairn_diff_side side) {
         if (!may_be_renamed(candidate) || candidate->feature_count >= FEWEST_RENAMED_FEATURES) {
             continue;
         }
-        const cairn_diff_node *parent =
-            cairn_diff_nodes_find(&pair->run->met[side], candidate->node->parent);
-        if (!parent || parent->partner) {
+        if (has_lasting_parent(pair, side, candidate)) {
             CAIRN_TRY(list(pair, &pair->lists[side], candidate));
         }
     }
@@ -416,6 +423,37 @@ static cairn_status pair_renamed(pairer *pair, cairn_diff_strangers strangers) {
     return CAIRN_OK;
 }
 
+static bool is_moved_namesake(const pairer *pair, const cairn_diff_candidate *earlier) {
+    const cairn_diff_candidate *later = earlier->proposal;
+    size_t shared = cairn_count_shared(earlier->features, earlier->feature_count, later->features,
+                                       later->feature_count);
+    bool is_alike =
+        earlier->shape == later->shape ||
+        2 * shared * 100 >= NAMESAKE_PERCENT * (earlier->feature_count + later->feature_count);
+    return is_alike && (has_lasting_parent(pair, CAIRN_DIFF_BEFORE, earlier) ||
+                        has_lasting_parent(pair, CAIRN_DIFF_AFTER, later));
+}
+
+/* What is moved is often edited too, if only in its position. A name that only one entity lost and
+ * only one gained makes up for that. It goes by the sketches that pair_renamed made. */
+static cairn_status pair_edited_moves(pairer *pair) {
+    if (!both_sides_have(pair, may_be_renamed)) {
+        return CAIRN_OK;
+    }
+    CAIRN_TRY(list_strays(pair, CAIRN_DIFF_BEFORE, &pair->strays));
+    CAIRN_TRY(list_strays(pair, CAIRN_DIFF_AFTER, &pair->lists[CAIRN_DIFF_AFTER]));
+    cairn_diff_candidates lists[CAIRN_DIFF_SIDES] = {pair->strays, pair->lists[CAIRN_DIFF_AFTER]};
+    CAIRN_TRY(cairn_diff_propose_equal(pair->run, lists, hash_name, CAIRN_DIFF_LEAVE_TIES));
+    for (size_t i = 0; i < pair->strays.count; i++) {
+        const cairn_diff_candidate *earlier = pair->strays.items[i];
+        if (earlier->proposal && is_moved_namesake(pair, earlier)) {
+            CAIRN_TRY(accept_proposal(pair, earlier));
+            CAIRN_TRY(pair_downwards(pair, false));
+        }
+    }
+    return CAIRN_OK;
+}
+
 static cairn_status pair_all(pairer *pair) {
     CAIRN_TRY(fill_pool(pair->run, CAIRN_DIFF_BEFORE, &pair->pools[CAIRN_DIFF_BEFORE]));
     CAIRN_TRY(fill_pool(pair->run, CAIRN_DIFF_AFTER, &pair->pools[CAIRN_DIFF_AFTER]));
@@ -423,6 +461,7 @@ static cairn_status pair_all(pairer *pair) {
     CAIRN_TRY(pair_unnamed(pair));
     CAIRN_TRY(pair_renamed(pair, CAIRN_DIFF_STRANGERS_BY_NAME));
     CAIRN_TRY(pair_renamed(pair, CAIRN_DIFF_STRANGERS_ALIKE));
+    CAIRN_TRY(pair_edited_moves(pair));
     CAIRN_TRY(pair_slight_moves(pair));
     /* Some may lie below a renamed entity, or use one. */
     return pair->run->ids_changed ? pair_unnamed(pair) : CAIRN_OK;
