@@ -3,6 +3,10 @@
 
 #include "view/conflicts.h"
 
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
 bool merging_succeeded(cairn_status status, const cairn_error *error, const char *name) {
     if (status != CAIRN_OK) {
         report_error(error, name);
@@ -28,6 +32,49 @@ bool merging_load(const cairn_store *store, input_list prelude, input *source,
                           &error, source->name);
     cairn_world_free(world);
     return ok;
+}
+
+cairn_merge_side merging_note_side(void *context, const cairn_merge_conflict *conflict,
+                                   cairn_merge_side live) {
+    live_sides *sides = context;
+    if (live != CAIRN_MERGE_NEITHER) {
+        text_add(&sides->notes, live == CAIRN_MERGE_OURS ? "0" : "1");
+        view_add_conflict(&sides->notes, conflict);
+        text_add_bytes(&sides->notes, "", 1);
+        sides->count++;
+    }
+    return CAIRN_MERGE_NEITHER;
+}
+
+static int compare_lines(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void merging_report_conflicts(const cairn_conflicts *conflicts, const live_sides *sides) {
+    if (!sides) {
+        view_report_conflicts(conflicts);
+        return;
+    }
+    size_t count = sides->count;
+    const char **noted = (const char **)resize_or_exit(NULL, count, sizeof *noted);
+    for (size_t i = 0, at = 0; i < count; at += strlen(noted[i++]) + 2) {
+        noted[i] = sides->notes.data + at + 1;
+    }
+    qsort((void *)noted, count, sizeof *noted, compare_lines);
+    text line = {0};
+    for (size_t i = 0; i < cairn_conflicts_count(conflicts); i++) {
+        line.size = 0;
+        view_add_conflict(&line, cairn_conflicts_at(conflicts, i));
+        const char *wanted = text_string(&line);
+        const char *const *found = (const char *const *)bsearch(
+            (const void *)&wanted, (const void *)noted, count, sizeof *noted, compare_lines);
+        if (found) {
+            text_add_format(&line, " (live: %s)", sides->names[(*found)[-1] == '1']);
+        }
+        fprintf(stderr, "cairn: conflict at %s\n", text_string(&line));
+    }
+    text_free(&line);
+    free((void *)noted);
 }
 
 cairn_conflicts *merging_find_conflicts(const cairn_store *store, const cairn_cid *root) {
@@ -63,14 +110,14 @@ static bool save_root(const cairn_store *store, const cairn_cid *root, const out
 }
 
 outcome merging_save(const cairn_store *store, const cairn_cid *root, const output *target,
-                     const char *name) {
+                     const char *name, const live_sides *sides) {
     cairn_conflicts *conflicts = merging_find_conflicts(store, root);
     if (!conflicts || !save_root(store, root, target)) {
         cairn_conflicts_free(conflicts);
         return OUTCOME_ERROR;
     }
     size_t count = cairn_conflicts_count(conflicts);
-    view_report_conflicts(conflicts);
+    merging_report_conflicts(conflicts, sides);
     if (count && name) {
         report("%s holds %zu conflict%s; see 'cairn conflicts' and 'cairn resolve'", name, count,
                count == 1 ? "" : "s");

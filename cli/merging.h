@@ -27,11 +27,25 @@ cairn_store *merging_new_store(void);
 bool merging_load(const cairn_store *store, input_list prelude, input *source,
                   const arguments *given, cairn_cid *root);
 
+/* Which side's value each conflict of a merge left live. A conflict itself does not say. */
+typedef struct live_sides {
+    const char *names[2]; /* Of ours and theirs. */
+    text notes; /* For each conflict, a byte for the side and its line, with a terminator. */
+    size_t count;
+} live_sides;
+
+/* A `choose` for cairn_merge that only notes the side. Its context is a live_sides. */
+cairn_merge_side merging_note_side(void *context, const cairn_merge_conflict *conflict,
+                                   cairn_merge_side live);
+
+/* A line for each on standard error. `sides` may be NULL. */
+void merging_report_conflicts(const cairn_conflicts *conflicts, const live_sides *sides);
+
 cairn_conflicts *merging_find_conflicts(const cairn_store *store, const cairn_cid *root);
 
 /* Saves the world that has the root, and then tells of its conflicts on standard error. `name` is
  * what the user calls the file, or NULL if there is none to resolve them in. */
 outcome merging_save(const cairn_store *store, const cairn_cid *root, const output *target,
-                     const char *name);
+                     const char *name, const live_sides *sides);
 
 #endif

@@ -145,7 +145,7 @@ static outcome resolve_in_repository(const arguments *given, cairn_resolution ch
 static outcome run_resolve(const arguments *given) {
     conflicted source = {0};
     cairn_resolution choice;
-    output target;
+    output target = {0};
     outcome result = OUTCOME_ERROR;
     if (!choose_resolution(arguments_value(given, OPTION_TAKE), &choice)) {
         return OUTCOME_ERROR;
@@ -156,7 +156,10 @@ static outcome run_resolve(const arguments *given) {
     if (arguments_are_among(given, resolve_command.options & ~SIGNING_OPTIONS) &&
         output_choose(&target, given) && open_source(&source, given) &&
         resolve(&source, given->operands, choice)) {
-        result = merging_save(source.store, &source.root, &target, NULL);
+        result = merging_save(source.store, &source.root, &target, NULL, NULL);
+    }
+    if (result != OUTCOME_ERROR && !target.path) {
+        report("nothing is saved without -o");
     }
     close_source(&source);
     return result;

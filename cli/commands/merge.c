@@ -22,6 +22,7 @@ typedef struct job {
     input rules;
     cairn_migrations *migrations;
     cairn_store *store;
+    live_sides live;
     text decided; /* For when all has gone well. */
 } job;
 
@@ -80,7 +81,8 @@ static bool merge(job *self, const arguments *given, cairn_cid *merged) {
         }
     }
     cairn_merge_desc desc = CAIRN_DESC(cairn_merge_desc, .migrations = self->migrations,
-                                       .choose = self->winner ? decide : NULL, .context = self);
+                                       .choose = self->winner ? decide : merging_note_side,
+                                       .context = self->winner ? (void *)self : &self->live);
     cairn_error error;
     return succeeded(self,
                      cairn_merge(self->store, &roots[VERSION_BASE], &roots[VERSION_OURS],
@@ -89,7 +91,9 @@ static bool merge(job *self, const arguments *given, cairn_cid *merged) {
 }
 
 static outcome run_in(const wording *spoken, const arguments *given) {
-    job self = {.words = spoken, .store = merging_new_store()};
+    job self = {.words = spoken,
+                .store = merging_new_store(),
+                .live.names = {spoken->sides[0], spoken->sides[1]}};
     const char *rules = arguments_value(given, OPTION_RULES);
     output target;
     cairn_cid merged;
@@ -98,12 +102,13 @@ static outcome run_in(const wording *spoken, const arguments *given) {
         output_choose(&target, given) && inputs_read(&self.files, given) &&
         (!rules || read_rules(&self, rules)) && merge(&self, given, &merged)) {
         result = merging_save(self.store, &merged, &target,
-                              output_is_standard(&target) ? NULL : target.path);
+                              output_is_standard(&target) ? NULL : target.path, &self.live);
     }
     if (result != OUTCOME_ERROR) {
         fputs(text_string(&self.decided), stderr);
     }
     text_free(&self.decided);
+    text_free(&self.live.notes);
     text_free(&self.rules.contents);
     cairn_migrations_free(self.migrations);
     cairn_memory_store_free(self.store);

@@ -5,7 +5,6 @@
 #include "git/revision.h"
 #include "merging.h"
 #include "platform.h"
-#include "view/conflicts.h"
 #include "view/view.h"
 
 #include <string.h>
@@ -18,6 +17,7 @@ typedef struct driver {
     cairn_store *store;
     cairn_cid roots[VERSION_COUNT];
     cairn_cid merged;
+    live_sides live;
 } driver;
 
 /* `git merge` names the other commit in the environment. A rebase or a cherry-pick does not. */
@@ -44,10 +44,12 @@ static bool merge_worlds(driver *self) {
             return false;
         }
     }
+    cairn_merge_desc desc =
+        CAIRN_DESC(cairn_merge_desc, .choose = merging_note_side, .context = &self->live);
     cairn_error error;
     return merging_succeeded(cairn_merge(self->store, &self->roots[VERSION_BASE],
                                          &self->roots[VERSION_OURS], &self->roots[VERSION_THEIRS],
-                                         NULL, &self->merged, &error),
+                                         &desc, &self->merged, &error),
                              &error, self->path);
 }
 
@@ -59,7 +61,7 @@ static outcome rewrite(driver *self) {
     if (!merge_worlds(self)) {
         return OUTCOME_ERROR;
     }
-    return merging_save(self->store, &self->merged, &target, self->path);
+    return merging_save(self->store, &self->merged, &target, self->path, &self->live);
 }
 
 /* Returns the number of clashes, or -1 after a report. */
@@ -103,7 +105,7 @@ static outcome judge(driver *self, revision *by_lines, bool has_markers) {
         return OUTCOME_ERROR;
     }
     size_t conflict_count = cairn_conflicts_count(conflicts);
-    view_report_conflicts(conflicts);
+    merging_report_conflicts(conflicts, &self->live);
     cairn_conflicts_free(conflicts);
     cairn_cid root;
     if (conflict_count) {
@@ -145,7 +147,8 @@ outcome git_merge(const arguments *given) {
     driver self = {.copies = operands.items,
                    .path = operands.items[VERSION_COUNT],
                    .marker_size = operands.count > 4 ? operands.items[4] : "7",
-                   .store = merging_new_store()};
+                   .store = merging_new_store(),
+                   .live.names = {"ours", "theirs"}};
     bool ok = self.store != NULL;
     bool is_world = false;
     bool keeps_lines = false;
@@ -162,6 +165,7 @@ outcome git_merge(const arguments *given) {
     for (version i = 0; i < VERSION_COUNT; i++) {
         revision_free(&self.sides[i]);
     }
+    text_free(&self.live.notes);
     cairn_memory_store_free(self.store);
     return result;
 }

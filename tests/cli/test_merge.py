@@ -56,6 +56,7 @@ class Merge(MergeTest):
             [conflict] = self.conflicts(name)
             self.assertEqual((conflict["path"], conflict["field"]), ("ship", "Position.x"))
             self.assertEqual({conflict["live"], conflict["other"]}, {5, 6})
+            self.assertIn(b"(live: ours)" if conflict["live"] == 5 else b"(live: theirs)", run.stderr)
         self.assertEqual(self.run_cairn("merge", base, theirs, ours, status=1).stdout, run.stdout)
 
     def test_a_winner_decides_only_the_conflicts(self):
@@ -116,8 +117,9 @@ class Resolve(MergeTest):
     def test_all_at_once(self):
         for take, more in (("live", "raft { Position: {9, 0} }"), ("other", "")):
             expected = ship(x=self.listed[1][take], y=self.listed[2][take], more=more)
-            printed = self.output("resolve", "merged.car", "--take", take)
-            self.assertEqual(printed.strip(), self.root_of(expected))
+            run = self.run_cairn("resolve", "merged.car", "--take", take)
+            self.assertEqual(run.stdout.decode().strip(), self.root_of(expected))
+            self.assertIn(b"nothing is saved without -o", run.stderr)
 
     def test_by_number_entity_or_field(self):
         for names, left in {
@@ -167,6 +169,18 @@ class Carry(MergeTest):
             self.root_of(self.level(release, played=True))
             self.assertEqual(self.output("diff", "save.car", "expected.flecs"), "")
             self.assertEqual(printed.strip(), self.root("save.car"))
+
+    def test_what_is_moved_and_edited_at_once_needs_no_stated_id(self):
+        def level(room, place, part, coins=50):
+            held = f"chest : Chest {{ Position: {{{place}, {place}}}; Purse: {{{coins}}} }}"
+            return f"prefab Chest {{\nlid {{}}\n{part} {{}}\n}}\nhall {{}}\n{room} {{\n{held}\n}}\n"
+
+        old, save, new = self.sides(level("hall", 1, "lock"), level("hall", 1, "lock", 0), level("vault", 2, "hinge"))
+        self.assertEqual(self.output("carry", save, old, new).strip(), self.root_of(level("vault", 2, "hinge", 0)))
+
+    def test_namesakes_that_came_and_went_with_their_parents_are_strangers(self):
+        old, save, new = self.sides(*(f"{name} {{ seat {{ Position: {{{x}, {y}}} }} }}" for name, x, y in (("car", 1, 1), ("car", 1, 2), ("boat", 3, 3))))
+        self.assertIn(b"conflict at car.seat", self.run_cairn("carry", save, old, new, status=1).stderr)
 
     def test_the_caller_chooses_who_wins(self):
         old, save, new = self.sides(ship(more="raft {}"), ship(x=5, more="raft { Purse: {1} }"), ship(x=6, y=7))

@@ -2,6 +2,7 @@
 #include "support/support.h"
 
 #include "cairn/ecs.h"
+#include "cairn/flecs.h"
 #include "cairn/flecs_json.h"
 #include "cairn/script.h"
 
@@ -170,9 +171,27 @@ static void no_option_of_an_entity_changes_the_root(void **state) {
     ecs_fini(flecs);
 }
 
+static void it_loads_into_flecs_too(void **state) {
+    (void)state;
+    ecs_world_t *source = new_scene();
+    ecs_world_t *target = ecs_init();
+    char *json = ecs_world_to_json(source, NULL);
+    cairn_text_file file = {.contents = {(const uint8_t *)json, strlen(json)}};
+    const cairn_host *host = NULL;
+    cairn_cid root;
+    cairn_error error;
+    assert_ok(cairn_flecs_attach(target, NULL, &host, &error), &error);
+    assert_ok(cairn_flecs_json_load(host, &file, NULL, &error), &error);
+    assert_ok(cairn_root(host, NULL, NULL, &root, &error), &error);
+    assert_root(json, "", &root);
+    ecs_fini(target);
+    ecs_fini(source);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(worlds_have_the_roots_of_their_scripts),
                                        cmocka_unit_test(no_option_of_a_query_changes_the_root),
-                                       cmocka_unit_test(no_option_of_an_entity_changes_the_root)};
+                                       cmocka_unit_test(no_option_of_an_entity_changes_the_root),
+                                       cmocka_unit_test(it_loads_into_flecs_too)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
