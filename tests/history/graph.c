@@ -119,6 +119,17 @@ static void writing_a_member_drops_its_conflict(void **state) {
     assert_same_root(&root, &expected);
 }
 
+static void a_delete_drops_no_conflict_on_what_referred_to_it(void **state) {
+    (void)state;
+    start("struct Link(to: entity)\nu {}\nv {}\ne { Link }");
+    (void)commit(a, "e { Link: {u} }");
+    (void)commit(b, "e { Link: {v} }");
+    (void)converge(a, b);
+    (void)commit(a, "!delete v");
+    (void)converge(a, b);
+    assert_string_equal(conflicts_of(b), "value e Link to null \"u\"\n");
+}
+
 static void a_checkout_keeps_handles_and_guards_edits(void **state) {
     (void)state;
     start(POINT "e { P: {0, 0} }");
@@ -345,6 +356,7 @@ int main(void) {
         TEST(the_clock_decides_and_three_values_are_all_kept),
         TEST(identical_typing_is_kept_twice_and_counters_add_once),
         TEST(writing_a_member_drops_its_conflict),
+        TEST(a_delete_drops_no_conflict_on_what_referred_to_it),
         TEST(a_checkout_keeps_handles_and_guards_edits),
         TEST(the_first_change_fixes_the_selection),
         TEST(a_commit_pairs_the_ids_that_a_script_changed),

@@ -45,7 +45,7 @@ static void a_row_holds(void **state) {
     cairn_cid base = row_root(test, store, "");
     cairn_cid first = row_root(test, store, test->first);
     cairn_cid second = row_root(test, store, test->second);
-    cairn_merge_desc desc = CAIRN_DESC(cairn_merge_desc, .migrations = migrations);
+    cairn_merge_desc desc = CAIRN_DESC(cairn_merge_desc, .migrations = *rules ? migrations : NULL);
     cairn_cid merged = merge(base, first, second, &desc);
     cairn_cid swapped = merge(base, second, first, &desc);
     assert_same_root(&merged, &swapped);

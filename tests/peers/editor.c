@@ -34,7 +34,7 @@ static void done(const editor *self, cairn_status status) {
 static edit *note(const editor *self, edit_kind kind, int thing, int key, int value) {
     model *all = self->model;
     assert_true(all->edit_count < MAX_EDITS);
-    all->edits[all->edit_count] = (edit){all->change_count, kind, thing, key, value, {0}};
+    all->edits[all->edit_count] = (edit){all->change_count, kind, thing, key, .value = value};
     return &all->edits[all->edit_count++];
 }
 
@@ -81,7 +81,9 @@ static void edit_mood(const editor *self, int thing) {
     cairn_entity entity = entity_of(self, thing);
     cairn_entity mood = named(self, "Mood");
     bool removes = cairn_has(self->world, entity, mood) && pick(self, 2);
-    int32_t value = note(self, EDIT_MOOD, thing, 0, removes ? 0 : new_value(self))->value;
+    edit *noted = note(self, EDIT_MOOD, thing, 0, removes ? 0 : new_value(self));
+    int32_t value = noted->value;
+    noted->is_add = !cairn_has(self->world, entity, mood);
     done(self, removes ? cairn_remove(self->world, entity, mood)
                        : cairn_set(self->world, entity, mood, &value, sizeof value));
 }

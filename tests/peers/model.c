@@ -136,13 +136,40 @@ static void check_existence(const subject *self) {
     }
 }
 
+/* Whether a component was given to the entity by a change that a removal had not seen. */
+static bool is_added_unseen(const subject *self, const edit *removal) {
+    const model *all = self->model;
+    for (const edit *at = all->edits; at < all->edits + all->edit_count; at++) {
+        if (is_of(at, self->thing, removal->kind) && at->is_add && !saw(all, removal, at)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A component that survives its removal has the value that it had, which is then in conflict. */
+static bool was_only_removed(const subject *self, edit_kind kind, int value) {
+    const model *all = self->model;
+    const edit *written = NULL;
+    for (const edit *at = all->edits; at < all->edits + all->edit_count; at++) {
+        if (is_of(at, self->thing, kind) && at->value && written && saw(all, at, written)) {
+            return false;
+        }
+        written = is_of(at, self->thing, kind) && at->value == value ? at : written;
+    }
+    return written != NULL;
+}
+
 static void check_register(const subject *self, edit_kind kind, const char *part, int live) {
-    bool is_explained = live == 0 && !next_standing(self, kind, NULL);
+    bool is_explained = live ? was_only_removed(self, kind, live) && has_conflict(self, part, NULL)
+                             : !next_standing(self, kind, NULL);
     for (const edit *at = NULL; (at = next_standing(self, kind, at)) != NULL;) {
         char text[16];
         (void)snprintf(text, sizeof text, "%d", at->value);
         is_explained |= at->value == live;
-        require(self, at->value == live || has_conflict(self, part, at->value ? text : NULL),
+        require(self,
+                at->value == live || has_conflict(self, part, at->value ? text : NULL) ||
+                    (!at->value && is_added_unseen(self, at)),
                 "a value is live or a conflict", at);
     }
     require(self, is_explained, "the live value is one that nothing replaced", NULL);

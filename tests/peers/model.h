@@ -65,6 +65,7 @@ typedef struct edit {
     int value;
     /* For a letter that is added: those before and after it then, or zero. */
     int neighbours[2];
+    bool is_add; /* For a mood: the entity had none. */
 } edit;
 
 typedef struct model {

@@ -120,6 +120,29 @@ static void commit_first(cairn_history *history, const cairn_proposal *proposal,
     }
 }
 
+static cairn_id unless_deleted(void *context, const cairn_id *id) {
+    const cairn_revision *revision = cairn_revisions_find(*(const cairn_revisions *)context, id);
+    return revision && revision->before.standing == CAIRN_STANDING_CONTENT &&
+                   !revision->after.standing
+               ? (cairn_id){{0}}
+               : *id;
+}
+
+/* The facts before a revision, less the references that its change's deletes take: nobody writes
+ * those. */
+static cairn_facts after_deletes(cairn_space *space, cairn_revisions *revisions,
+                                 const cairn_facts *before) {
+    cairn_facts facts = cairn_facts_copy(space, &space->run.arena, before);
+    for (size_t i = facts.parts.count; i--;) {
+        if (!cairn_part_map_ids(space, &space->run.arena,
+                                (cairn_id_mapping){unless_deleted, revisions},
+                                &facts.parts.items[i])) {
+            CAIRN_ARRAY_ERASE(&facts.parts, i);
+        }
+    }
+    return facts;
+}
+
 /* Gives the root without the conflicts on what the revisions overwrite, and makes them lead there.
  */
 static cairn_digest drop_conflicts(cairn_space *space, const cairn_state *before,
@@ -128,7 +151,10 @@ static cairn_digest drop_conflicts(cairn_space *space, const cairn_state *before
     for (size_t i = 0; i < revisions->count; i++) {
         cairn_revision *revision = &revisions->items[i];
         size_t count = revision->after.conflicts.count;
-        cairn_clashes_drop_overwritten(space, &revision->before, &revision->after);
+        if (count) {
+            cairn_facts earlier = after_deletes(space, revisions, &revision->before);
+            cairn_clashes_drop_overwritten(space, &earlier, &revision->after);
+        }
         drops |= revision->after.conflicts.count < count;
     }
     if (!drops) {

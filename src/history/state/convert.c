@@ -7,7 +7,8 @@
 typedef struct conversion {
     const cairn_stored_layout *from;
     const cairn_stored_layout *to;
-    const cairn_converter *converter; /* NULL if no value converts. */
+    const cairn_converter *converter; /* NULL if there is none. */
+    cairn_bytes defaults[2];          /* Of both layouts, if members may be dropped instead. */
     struct conversion *next;
 } conversion;
 
@@ -72,15 +73,16 @@ static bool worked(cairn_overlay *overlay, cairn_status status) {
            status == CAIRN_OK;
 }
 
-static const cairn_converter *converter_for(cairn_overlay *overlay, const cairn_stored_layout *from,
-                                            const cairn_stored_layout *to) {
+/* NULL on failure. */
+static const conversion *conversion_for(cairn_overlay *overlay, const cairn_stored_layout *from,
+                                        const cairn_stored_layout *to) {
     conversions *all = overlay->conversions;
     conversion *found = all->first;
     while (found && (found->from != from || found->to != to)) {
         found = found->next;
     }
     if (found) {
-        return found->converter;
+        return found;
     }
     found = cairn_space_allocate(overlay->space, &overlay->arena, 1, sizeof *found);
     const cairn_converter *converter = NULL;
@@ -89,9 +91,39 @@ static const cairn_converter *converter_for(cairn_overlay *overlay, const cairn_
     }
     cairn_conversion job = {.from = from->layout, .to = to->layout};
     bool converts = worked(overlay, cairn_converter_compile(&all->migrator, job, &converter));
-    *found = (conversion){from, to, converts ? converter : NULL, all->first};
+    *found = (conversion){from, to, converts ? converter : NULL, .next = all->first};
     all->first = found;
-    return found->converter;
+    if (!converts && !overlay->migrations && job.from->kind == CAIRN_KIND_STRUCT &&
+        job.to->kind == CAIRN_KIND_STRUCT &&
+        !(worked(overlay, cairn_migrator_default(&all->migrator, job.from, &found->defaults[0])) &&
+          worked(overlay, cairn_migrator_default(&all->migrator, job.to, &found->defaults[1])))) {
+        found->defaults[0] = (cairn_bytes){0};
+    }
+    return found;
+}
+
+/* Without rules, a struct may still lose the members that have their defaults, since no edit goes
+ * with them. So edits outlive a layout that added a member and then lost to another. */
+static bool drop_defaults(cairn_overlay *overlay, const conversion *how, cairn_bytes value,
+                          cairn_buffer *out) {
+    const cairn_layout *from = how->from->layout;
+    const cairn_layout *to = how->to->layout;
+    cairn_filling filling = {to, out, .start = out->size};
+    cairn_zip zip;
+    for (cairn_zip_open(&zip, from, value, how->defaults[0], how->defaults[1]);
+         cairn_zip_next(&zip);) {
+        bool is_in_both = zip.values[0].size && zip.values[2].size;
+        if (is_in_both ? cairn_encoded_inner(from, zip.step)->kind !=
+                             cairn_encoded_inner(to, zip.step)->kind
+                       : !cairn_bytes_equal(zip.values[0], zip.values[1])) {
+            return false;
+        }
+        cairn_filling_add(&filling, zip.step, zip.values[is_in_both ? 0 : 2]);
+    }
+    cairn_filling_close(&filling);
+    cairn_cursor in = cairn_cursor_over(cairn_buffer_bytes(out), NULL);
+    cairn_codec_check(how->to->codec, &in, &(cairn_codec_env){.allocator = &out->allocator});
+    return worked(overlay, cairn_cbor_finish(&in));
 }
 
 bool cairn_overlay_convert(cairn_overlay *overlay, cairn_diff_part *part,
@@ -106,17 +138,21 @@ bool cairn_overlay_convert(cairn_overlay *overlay, cairn_diff_part *part,
     cairn_buffer out = cairn_space_buffer(overlay->space);
     cairn_bytes value = {0};
     bool converts = false;
-    const cairn_converter *converter =
-        part->layout ? converter_for(overlay, part->layout, layout) : NULL;
-    if (converter) {
+    const conversion *how = part->layout ? conversion_for(overlay, part->layout, layout) : NULL;
+    if (how && how->converter) {
         cairn_cursor in = cairn_cursor_over(part->value, migrator->error);
         cairn_arena_reset(&migrator->scratch);
-        cairn_converter_run(migrator, converter, &in, &out);
+        cairn_converter_run(migrator, how->converter, &in, &out);
+        converts = worked(overlay, in.status);
+    } else if (part->layout) {
+        converts = how && how->defaults[0].size && drop_defaults(overlay, how, part->value, &out);
+    } else {
+        converts = worked(overlay, cairn_migrator_default(migrator, layout->layout, &value));
+    }
+    if (part->layout) {
         cairn_rule_place type = cairn_rule_of_type(layout->layout);
         value = cairn_buffer_bytes(&out);
-        converts = worked(overlay, in.status) && !out.failed && !cairn_rule_is_broken(&type, value);
-    } else if (!part->layout) {
-        converts = worked(overlay, cairn_migrator_default(migrator, layout->layout, &value));
+        converts = converts && !out.failed && !cairn_rule_is_broken(&type, value);
     }
     value = cairn_space_copy(overlay->space, &overlay->arena, value);
     cairn_space_release(overlay->space, &out);
