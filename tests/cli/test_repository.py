@@ -226,7 +226,7 @@ class Manual(RepositoryTest):
     def test_the_golden_file_is_still_read(self):
         shutil.copy(ROOT / "tests/golden/history.repo", self.folder / REPO)
         self.assertEqual(self.output("verify", REPO), "")
-        self.assertEqual(self.root(REPO), "GOLDEN")
+        self.assertEqual(self.root(REPO), "bafyreibsenujjx27gpaoni5wss6irwlenxhsdnecuwmlsgm2pke7xkiw4u")
         self.assertEqual(self.position(), (1, 2))
         with closing(sqlite3.connect(self.folder / REPO)) as file:
             blocks = [block for (block,) in file.execute("SELECT block FROM changes")]

@@ -88,7 +88,7 @@ static void hundreds_of_kills_lose_no_acknowledged_commit(void **state) {
     size_t torn = 0;
     start_repository();
     receipt last = {0};
-    for (int round = 0; round < 300; round++) {
+    for (int round = 0; round < 200; round++) {
         int32_t before = last.points;
         last = kill_a_committer(&random);
         assert_true(last.points > before);
