@@ -34,7 +34,7 @@ static cairn_status ask(inquiry *self, cairn_error *error) {
 }
 
 /* "(Likes,ship).amount" */
-static cairn_status ask_of_pair(inquiry *self, char *field, char *comma, char *end) {
+static cairn_status ask_of_pair(inquiry *self, const char *field, char *comma, char *end) {
     *comma = *end = '\0';
     self->desc.component = field + 1;
     self->desc.target = comma + 1 + strspn(comma + 1, " ");

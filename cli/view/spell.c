@@ -230,9 +230,14 @@ static bool take_reference(cairn_bytes *rest, cairn_entity *entity) {
     return true;
 }
 
-static void spell_blob(text *out, const cairn_blob *blob) {
+static void spell_blob(const speller *self, text *out, const cairn_blob *blob) {
     char link[CAIRN_CID_TEXT_SIZE];
-    text_add(out, blob->chunks.codec ? cairn_cid_format(&blob->chunks, link) : "null");
+    if (blob->chunks.codec) {
+        text_add_format(out, self->as_json ? "\"%s\"" : "%s",
+                        cairn_cid_format(&blob->chunks, link));
+    } else {
+        text_add(out, "null");
+    }
 }
 
 /* An empty value is null. Any other came from a snapshot, so it has been checked. */
@@ -355,7 +360,7 @@ void spell_value(speller *self, text *out, const cairn_layout *layout, const voi
         spell_bytes(out, (cairn_bytes){vector->items, vector->count});
         break;
     case CAIRN_KIND_BLOB:
-        spell_blob(out, value);
+        spell_blob(self, out, value);
         break;
     case CAIRN_KIND_ANY:
         spell_any(self, out, &(cairn_bytes){vector->items, vector->count});

@@ -181,15 +181,22 @@ static cairn_status follow(planner *plan, const cairn_s3_head *head) {
     return CAIRN_OK;
 }
 
+static cairn_status follow_heads(planner *plan, bool have_tentative) {
+    const cairn_s3_survey *survey = &plan->self->survey;
+    for (size_t i = 0; i < survey->heads.count; i++) {
+        const cairn_s3_head *head = &survey->heads.items[i];
+        CAIRN_TRY(head->has_tentative == have_tentative ? follow(plan, head) : CAIRN_OK);
+    }
+    return CAIRN_OK;
+}
+
 static cairn_status make_plan(cairn_s3 *self, const cairn_session *session, cairn_error *error) {
     cairn_s3_survey *survey = &self->survey;
     planner plan = {.self = self, .session = session, .error = error};
     cairn_status status = cairn_lineage_start(&plan.lineage, self->allocator, session->repo, error);
     /* Heads with tentative changes go first, or another's walk could pass their records over. */
-    for (size_t i = 0; status == CAIRN_OK && i < 2 * survey->heads.count; i++) {
-        const cairn_s3_head *head = &survey->heads.items[i % survey->heads.count];
-        status = head->has_tentative == (i < survey->heads.count) ? follow(&plan, head) : CAIRN_OK;
-    }
+    status = status == CAIRN_OK ? follow_heads(&plan, true) : status;
+    status = status == CAIRN_OK ? follow_heads(&plan, false) : status;
     survey->needs_plan = false;
     cairn_lineage_free(&plan.lineage);
     cairn_cid_set_free(self->allocator, &plan.met);
