@@ -79,9 +79,11 @@ static void add_heading(tree *self, const cairn_entity_info *info) {
         SHORT_ID_SIZE = 8
     };
     text *out = &self->out;
-    char unnamed[1 + CAIRN_ID_TEXT_SIZE] = "#";
-    (void)cairn_id_format(&info->id, unnamed + 1);
-    unnamed[1 + SHORT_ID_SIZE] = '\0';
+    /* The ids that a world counts out, or an import, differ only at their ends. */
+    char digits[CAIRN_ID_TEXT_SIZE];
+    char *unnamed = digits + sizeof digits - 2 - SHORT_ID_SIZE;
+    (void)cairn_id_format(&info->id, digits);
+    unnamed[0] = '#';
     console_add_styled(out, info->origin == CAIRN_ORIGIN_CONTENT ? STYLE_BOLD : STYLE_FAINT,
                        info->name ? info->name : unnamed);
     if (self->bases.count) {

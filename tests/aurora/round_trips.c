@@ -232,6 +232,15 @@ static cairn_buffer with_bases_of(cairn_bytes exported, cairn_bytes edited, char
     return joined;
 }
 
+/* Clearing a component's only cell may just empty it, so no entity is to lose its value. */
+static void drop_unmatched(cairn_world *world, cairn_world *other, size_t count) {
+    for (char name[] = "e0"; count; count--, name[1]++) {
+        if (!cairn_has(other, at_path(other, name), at_path(other, "Value"))) {
+            assert_done(world, cairn_remove(world, at_path(world, name), at_path(world, "Value")));
+        }
+    }
+}
+
 static void a_sheet_edits_each_layout_to_any_other_value(void **state) {
     (void)state;
     for (uint64_t seed = 0; seed < seeds(96); seed++) {
@@ -240,6 +249,7 @@ static void a_sheet_edits_each_layout_to_any_other_value(void **state) {
         fixture_open_random(&type, seed, seed % 2);
         cairn_world *worlds[] = {world_of_values(&type, seed, 6),
                                  world_of_values(&type, seed + 3, 6)};
+        drop_unmatched(worlds[0], worlds[1], 6);
         cairn_buffer sheets[] = {sheet_of(worlds[0], separator), sheet_of(worlds[1], separator)};
         cairn_buffer edited = with_bases_of(bytes_of(&sheets[0]), bytes_of(&sheets[1]), separator);
         assert_ok(try_sheet(worlds[0], bytes_of(&edited), &error), &error);

@@ -166,6 +166,20 @@ class Shapes(TableTest):
             self.write("in.toml", manifest(f"id,{header}\n1,2\n", "id\n2\n"))
             self.assertEqual(self.paths("in.toml"), ["#", "#.#"])
 
+    def test_children_may_come_long_before_their_parents(self):
+        def chain(count):
+            rows = "".join(f"{i},{i + 1}\n" for i in range(1, count))
+            return self.write("in.toml", manifest(f"id,ChildOf\n{rows}{count},\n"))
+
+        self.assertEqual(max(map(len, self.paths(chain(200)))), len("#.") * 200 - 1)
+        self.assertIn("#000000c8\n└─ #000000c7\n", self.output("show", "in.toml"))
+        self.assertIn("column 'ChildOf'", self.refusal("show", chain(5000)))
+
+    def test_a_label_that_is_nearly_a_type_gets_a_hint(self):
+        self.write("in.toml", manifest("id,Plaec.x\n1,2\n"))
+        run = self.run_cairn("show", "in.toml", "--with", self.write("types.flecs", TYPES))
+        self.assertIn(b"inferred as {x: i64}; did you mean 'Place'?", run.stderr)
+
     def test_storage_kinds_are_kept(self):
         text = EXAMPLE.replace('"Table"]', '"SparseSet"]')
         self.inferred("snapshot", self.write("in.toml", text), "-o", "out.toml")

@@ -55,6 +55,13 @@ class Written(TableTest):
         self.output("apply", GOLDEN / "scene.car", GOLDEN / "edit.toml", "-o", "out.car")
         self.assertEqual(self.edits(GOLDEN / "scene.car", "out.car"), edits)
 
+    def test_pairs_keep_their_values_and_gain_none(self):
+        pairs = "(Mood, Calm)\n(Likes, fleet)\n(Likes, Hull): {3}\n(Hull, fleet): {4}\n(Near, Hull)"
+        script = f"enum Mood {{ Calm, Cross }}\nLikes {{}}\nNear {{ PairIsTag }}\npilot {{ {pairs} }}"
+        root = self.root("scene.flecs", self.write("pairs.flecs", script), "-o", "out.toml")
+        self.assertEqual(self.root("out.toml", "-o", "out.csv"), root)
+        self.assertEqual(self.root("out.toml", "out.csv"), root)
+
     def test_every_command_takes_one(self):
         self.assertEqual(self.output("check", "scene.toml"), "")
         self.assertEqual(self.output("diff", "scene.toml", "scene.flecs"), "")

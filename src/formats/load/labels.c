@@ -1,5 +1,4 @@
 /* Finding the tag, type or relationship that a header names. */
-#include "base/suggest.h"
 #include "formats/load/load.h"
 #include "host/path.h"
 #include "schema/scalar.h"
@@ -129,7 +128,7 @@ cairn_status cairn_load_find_label(cairn_load *self, const cairn_segment *segmen
     return *entity || renamed.size ? CAIRN_OK : search(self, segment, label, entity);
 }
 
-cairn_status cairn_load_refuse_label(cairn_load *self, cairn_bytes label) {
+cairn_suggestion cairn_load_nearest_type(const cairn_load *self, cairn_bytes label) {
     cairn_suggestion nearest = {.typed = label};
     for (size_t i = 0; i < self->named.count; i++) {
         cairn_entity_info info = cairn_host_describe(&self->host, self->named.items[i]);
@@ -137,6 +136,11 @@ cairn_status cairn_load_refuse_label(cairn_load *self, cairn_bytes label) {
             cairn_suggestion_offer(&nearest, info.name);
         }
     }
+    return nearest;
+}
+
+cairn_status cairn_load_refuse_label(cairn_load *self, cairn_bytes label) {
+    cairn_suggestion nearest = cairn_load_nearest_type(self, label);
     cairn_error_set(self->error, CAIRN_ERROR_NOT_FOUND, "the world has no type or tag '%.*s'%s",
                     CAIRN_QUOTE(label), nearest.best ? "" : "; a column of notes starts with //");
     cairn_suggestion_add_to(&nearest, self->error);

@@ -6,6 +6,7 @@
 #define CAIRN_FORMATS_LOAD_LOAD_H
 
 #include "base/index.h"
+#include "base/suggest.h"
 #include "formats/loose/infer.h"
 #include "formats/loose/read.h"
 #include "formats/table/cell.h"
@@ -72,7 +73,9 @@ typedef struct cairn_load_row {
     cairn_id id;
     cairn_entity entity; /* Zero until it is placed, unless the world had it. */
     const char *name;    /* The one that it had, while it gives that up for another row. */
-    bool has_key;        /* Its `id` cell is not blank. */
+    uint32_t pass;       /* The last of placing that took it up. */
+    struct cairn_load_row *waiter; /* The one to go back to once it is placed. */
+    bool has_key;                  /* Its `id` cell is not blank. */
     bool is_content;
     bool is_unloaded; /* It was content, and is to be so no longer. */
     bool is_new;
@@ -99,7 +102,7 @@ typedef struct cairn_load_key {
     const cairn_segment *segment; /* NULL for the number that saving the world would give. */
     uint32_t number;
     cairn_id id;
-    const cairn_load_row *row;
+    cairn_load_row *row;
     bool is_added;
 } cairn_load_key;
 
@@ -139,6 +142,7 @@ typedef struct cairn_load {
     CAIRN_ARRAY(cairn_load_row *) rows;
     cairn_index rows_by_id;
     CAIRN_ARRAY(cairn_load_part) parts;
+    cairn_load_row *awaited; /* The row that a reference last found not to be placed yet. */
     cairn_entity_list named; /* What a label may mean, listed when one is first not a path. */
 
     CAIRN_ARRAY(const cairn_load_type *) types;
@@ -237,6 +241,9 @@ cairn_status cairn_load_delete(cairn_load *self);
  * path at which to make one. */
 cairn_status cairn_load_find_label(cairn_load *self, const cairn_segment *segment,
                                    cairn_bytes label, cairn_entity *entity);
+
+/* Among the types that the world had before any was inferred. */
+cairn_suggestion cairn_load_nearest_type(const cairn_load *self, cairn_bytes label);
 
 /* Fails over a label that means nothing, with the nearest one as a hint. */
 cairn_status cairn_load_refuse_label(cairn_load *self, cairn_bytes label);

@@ -150,6 +150,12 @@ static cairn_status find_pair_type(cairn_load *self, cairn_part pair,
     return CAIRN_OK;
 }
 
+static bool has_bare_pairs(const cairn_load *self, cairn_entity relationship) {
+    const cairn_layout *layout = cairn_host_describe(&self->host, relationship).layout;
+    return (layout && layout->kind == CAIRN_KIND_ENUM) ||
+           cairn_load_has_trait(self, relationship, "flecs.core.PairIsTag");
+}
+
 static cairn_status read_pair(cairn_load *self, cairn_entity relationship, const cairn_loose *item,
                               cairn_sorted_list *list) {
     const cairn_loose *value = cairn_loose_get(item, "value");
@@ -165,7 +171,7 @@ static cairn_status read_pair(cairn_load *self, cairn_entity relationship, const
                           "neither end of the pair is a type, so it cannot have a value");
     }
     cairn_bytes saved = {0};
-    if (type && (has_value || !cairn_load_has_trait(self, relationship, "flecs.core.PairIsTag"))) {
+    if (type && (has_value || !has_bare_pairs(self, relationship))) {
         CAIRN_TRY(encode_held(self, cairn_load_held(self, pair, CAIRN_MARK_NONE), &saved));
         CAIRN_TRY(cairn_load_read_value(self, type->layout, value, saved, &saved));
     }

@@ -1,8 +1,9 @@
 /* Making, moving and deleting the entities of rows.
  *
- * A row that cannot be placed yet, because its parent is not there or its name is taken, waits for
- * the next pass. When a pass gets nowhere, the waiting entities give up their names, which lets two
- * of them swap. When that does not help, the first cause is the error. */
+ * A parent that has a number is placed before its child. A row that cannot be placed yet, because
+ * its parent is not there or its name is taken, waits for the next pass. When a pass gets nowhere,
+ * the waiting entities give up their names, which lets two of them swap. When that does not help,
+ * the first cause is the error. */
 #include "base/utf8.h"
 #include "formats/load/load.h"
 #include "host/path.h"
@@ -74,6 +75,7 @@ static cairn_status read_place(placement *self) {
     }
     const size_t *columns = self->row->table->topics;
     self->column = cairn_smaller(columns[CAIRN_TOPIC_NAME], columns[CAIRN_TOPIC_PATH]);
+    self->column = self->column == CAIRN_NOWHERE ? columns[CAIRN_TOPIC_PARENT] : self->column;
     return CAIRN_OK;
 }
 
@@ -182,6 +184,30 @@ static cairn_status try_row(cairn_load *load, cairn_load_row *row, cairn_error *
     return error && error->file[0] ? status : cairn_error_in_row(error, status, row, self.column);
 }
 
+/* Goes up through the rows that this one waits for and down again, each at most once in a pass. */
+static cairn_status try_with_ancestors(cairn_load *self, cairn_load_row *row, uint32_t pass) {
+    cairn_load_row *waiter = NULL;
+    while (row && !row->is_placed && row->pass != pass) {
+        row->pass = pass;
+        row->waiter = waiter;
+        self->awaited = NULL;
+        if (try_row(self, row, NULL) == CAIRN_ERROR_MEMORY) {
+            return CAIRN_FAIL_MEMORY(self->error);
+        }
+        if (row->is_placed) {
+            break;
+        }
+        waiter = row;
+        row = self->awaited;
+    }
+    for (; waiter && row && row->is_placed; row = waiter, waiter = waiter->waiter) {
+        if (try_row(self, waiter, NULL) == CAIRN_ERROR_MEMORY) {
+            return CAIRN_FAIL_MEMORY(self->error);
+        }
+    }
+    return CAIRN_OK;
+}
+
 static cairn_status give_up_names(cairn_load *self) {
     const cairn_host *host = &self->host;
     for (size_t i = 0; i < self->rows.count; i++) {
@@ -222,16 +248,13 @@ cairn_status cairn_load_place(cairn_load *self) {
     for (size_t i = 0; i < count; i++) {
         waiting[i] = self->rows.items[i];
     }
-    for (bool has_freed_names = false; count;) {
+    bool has_freed_names = false;
+    for (uint32_t pass = 1; count; pass++) {
         size_t left = 0;
         for (size_t i = 0; i < count; i++) {
-            cairn_status status =
-                waiting[i]->is_placed ? CAIRN_OK : try_row(self, waiting[i], NULL);
-            if (status == CAIRN_ERROR_MEMORY) {
-                return CAIRN_FAIL_MEMORY(self->error);
-            }
+            CAIRN_TRY(try_with_ancestors(self, waiting[i], pass));
             waiting[left] = waiting[i];
-            left += status != CAIRN_OK;
+            left += !waiting[i]->is_placed;
         }
         if (left == count) {
             CAIRN_TRY(has_freed_names ? explain(self, waiting, count) : give_up_names(self));

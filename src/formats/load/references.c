@@ -152,6 +152,7 @@ static cairn_status find_number(cairn_load *self, uint32_t number, cairn_entity 
     cairn_load_key key = own ? *own : (cairn_load_key){0};
     CAIRN_TRY(own ? CAIRN_OK : cairn_load_borrow_key(self, self->segment, number, &key, error));
     if (key.row && !key.row->is_placed) {
+        self->awaited = key.row;
         return CAIRN_FAIL(error, CAIRN_ERROR_STATE, "the entity would be its own ancestor");
     }
     if (key.row) {

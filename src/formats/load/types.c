@@ -249,6 +249,8 @@ static cairn_status declare_inferred(cairn_load *self, const cairn_load_part *pa
     cairn_error_set(&warning, CAIRN_ERROR_LAYOUT,
                     "no type is given for %.*s, so it is inferred as %s", CAIRN_QUOTE(part->label),
                     self->text.size ? cairn_buffer_terminate(&self->text) : "a tag");
+    cairn_suggestion nearest = cairn_load_nearest_type(self, part->label);
+    cairn_suggestion_add_to(&nearest, &warning);
     cairn_load_warn(self, &warning, &(cairn_grid){.file = part->table->grid.file}, CAIRN_NOWHERE,
                     CAIRN_NOWHERE);
     return CAIRN_OK;
