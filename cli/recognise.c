@@ -184,7 +184,7 @@ static bool has_field(const char *line, const char *name) {
 /* A header has `id` or `path`, and may lie below a title. Brackets before it suggest other formats.
  */
 likeness recognise_sheet(cairn_bytes file) {
-    char line[SAMPLE_SIZE];
+    char line[SAMPLE_SIZE] = "";
     bool has_brace = false;
     for (size_t i = 0; i < MAX_TITLE_LINES && take_line(&file, line); i++) {
         has_brace |= strchr(line, '{') || line[0] == '[';
@@ -232,7 +232,7 @@ static bool skip_place(const char **at) {
 /* Other programs write `results` and `name` too, so the keys of the first entity decide. */
 likeness recognise_flecs_json(cairn_bytes file) {
     static const char results[] = "{\"results\":[";
-    char sample[SAMPLE_SIZE];
+    char sample[SAMPLE_SIZE] = "";
     sample_ascii(file, sample);
     bool is_list = starts_with(sample, results);
     const char *at = sample + (is_list ? strlen(results) : 0);
