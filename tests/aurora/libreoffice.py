@@ -29,15 +29,24 @@ class LibreOffice(TableTest):
         for name in names:
             (self.folder / name).unlink()
         sheets = [name.removesuffix(".csv") + ".ods" for name in names]
-        self.convert("--convert-to", f"csv:Text - txt - csv (StarCalc):{ord(separator)},34,76", *sheets)
+        self.convert(
+            "--convert-to", f"csv:Text - txt - csv (StarCalc):{ord(separator)},34,76", *sheets
+        )
 
     def test_a_sheet(self):
-        for separator, language, detects in [(",", 1033, "false"), (",", 1033, "true"), (";", 1031, "true")]:
+        for separator, language, detects in [
+            (",", 1033, "false"),
+            (",", 1033, "true"),
+            (";", 1031, "true"),
+        ]:
             with self.subTest(separator=separator, detects=detects):
                 self.output("export", "scene.car", "-o", "sheet.csv", "--separator", separator)
                 exported = self.text("sheet.csv")
                 self.open_and_save(["sheet.csv"], separator, language, detects)
-                rows = [rows_of(text, delimiter=separator) for text in (exported, self.text("sheet.csv"))]
+                rows = [
+                    rows_of(text, delimiter=separator)
+                    for text in (exported, self.text("sheet.csv"))
+                ]
                 self.assertEqual(len(rows[1]), len(rows[0]))
                 self.assertNotEqual(rows[1], rows[0], "it has read no cell as a number")
                 self.assertEqual(self.root("scene.car", "sheet.csv"), self.scene)

@@ -109,9 +109,13 @@ class Shapes(TableTest):
 
     def test_the_example_loads_with_given_or_inferred_types(self):
         self.write("example.toml", EXAMPLE)
-        self.write("types.flecs", "struct Position(x: f64, y: f64)\nstruct Velocity(dx: f64, dy: f64)")
+        self.write(
+            "types.flecs", "struct Position(x: f64, y: f64)\nstruct Velocity(dx: f64, dy: f64)"
+        )
         values = {"Position": {"x": 1, "y": 2}, "Velocity": {"dx": 0.1, "dy": -0.2}}
-        self.assertEqual(self.entities("example.toml", "--with=types.flecs")["#"]["components"], values)
+        self.assertEqual(
+            self.entities("example.toml", "--with=types.flecs")["#"]["components"], values
+        )
         run = self.run_cairn("show", "--json", "example.toml")
         self.assertEqual([e["components"] for e in json.loads(run.stdout)["entities"]], [values])
         self.assertIn(b"Position, so it is inferred as {x: f64, y: f64}", run.stderr)
@@ -133,7 +137,9 @@ class Shapes(TableTest):
     def test_what_is_written_again_has_the_same_cells_and_root(self):
         root = self.inferred("snapshot", self.shape("json", "json", "embed://{}"), "-o", "out.toml")
         self.assertEqual(self.output("snapshot", "out.toml"), root)
-        self.assertEqual(cells_of(self.text("out.toml")), cells_of(manifest(*map(as_csv, ARCHETYPES))))
+        self.assertEqual(
+            cells_of(self.text("out.toml")), cells_of(manifest(*map(as_csv, ARCHETYPES)))
+        )
         self.assertEqual(tomllib.loads(self.text("out.toml"))["world"]["resources"], RESOURCES)
 
     def test_the_programs_types_take_what_serde_spells(self):

@@ -57,7 +57,9 @@ class Written(TableTest):
 
     def test_pairs_keep_their_values_and_gain_none(self):
         pairs = "(Mood, Calm)\n(Likes, fleet)\n(Likes, Hull): {3}\n(Hull, fleet): {4}\n(Near, Hull)"
-        script = f"enum Mood {{ Calm, Cross }}\nLikes {{}}\nNear {{ PairIsTag }}\npilot {{ {pairs} }}"
+        script = (
+            f"enum Mood {{ Calm, Cross }}\nLikes {{}}\nNear {{ PairIsTag }}\npilot {{ {pairs} }}"
+        )
         root = self.root("scene.flecs", self.write("pairs.flecs", script), "-o", "out.toml")
         self.assertEqual(self.root("out.toml", "-o", "out.csv"), root)
         self.assertEqual(self.root("out.toml", "out.csv"), root)
@@ -69,10 +71,15 @@ class Written(TableTest):
         self.assertEqual(self.listing("scene.toml"), self.listing("scene.flecs"))
         self.write("new.flecs", TYPES.replace("speed: f32", "speed: f64"))
         self.output("migrate", "scene.toml", "--to", "new.flecs", "-o", "new.toml")
-        self.assertIn("widened", self.output("compare", "scene.toml", "new.toml", "--with=new.flecs"))
+        self.assertIn(
+            "widened", self.output("compare", "scene.toml", "new.toml", "--with=new.flecs")
+        )
 
     def test_an_edited_cell_is_the_only_change(self):
-        self.assertEqual(self.edits("scene.toml", self.edited(",9,1.5,", ",10,1.5,")), {"fleet.tug Hull.hits": 10})
+        self.assertEqual(
+            self.edits("scene.toml", self.edited(",9,1.5,", ",10,1.5,")),
+            {"fleet.tug Hull.hits": 10},
+        )
 
     def test_rows_are_added_and_dropped_without_mending_the_order(self):
         self.edited(r"^\d+,ferry,(\d+),.*", r",skiff,\1,2,1,row,")
@@ -96,14 +103,18 @@ class Written(TableTest):
         self.assertEqual(self.root("out.toml"), self.scene)
 
     def test_the_table_of_names_renames_both_ways(self):
-        names = '[types]\nHull = "Ship"\n"flecs.core.ChildOf" = "Parent"\n[members.Hull]\nhits = "hp"\n'
+        names = (
+            '[types]\nHull = "Ship"\n"flecs.core.ChildOf" = "Parent"\n[members.Hull]\nhits = "hp"\n'
+        )
         self.write("names.toml", names)
         self.root("scene.flecs", "-o", "out.toml", "--names", "names.toml")
         headers = {header for cells in cells_of(self.text("out.toml")).values() for header in cells}
         self.assertLessEqual({"Ship.hp", "Ship.speed", "Parent"}, headers)
         self.assertEqual(self.root("out.toml"), self.scene)
         self.write("in.toml", manifest("id,Ship.hp,Parent\n1,7,\n2,8,1\n"))
-        found = self.entities("in.toml", "--with", self.write("types.flecs", TYPES), "--names=names.toml")
+        found = self.entities(
+            "in.toml", "--with", self.write("types.flecs", TYPES), "--names=names.toml"
+        )
         self.assertEqual(found["#.#"]["components"]["Hull"]["hits"], 8)
         self.write("names.toml", '[types]\nHull = "a.b"\n')
         self.assertIn("names.toml:2:", self.refusal("show", "in.toml", "--names=names.toml"))
@@ -124,14 +135,19 @@ class Written(TableTest):
     def test_no_table_is_written_unless_all_can_be(self):
         (self.folder / "out.toml").mkdir()
         before = sorted(os.listdir(self.folder))
-        self.assertIn("cannot write out.toml", self.refusal("export", "scene.flecs", "-o", "out.toml", "--files"))
+        self.assertIn(
+            "cannot write out.toml",
+            self.refusal("export", "scene.flecs", "-o", "out.toml", "--files"),
+        )
         self.assertEqual(sorted(os.listdir(self.folder)), before)
 
 
 class BadInput(TableTest):
     def refused(self, name):
         self.write("out.car", "as it was")
-        refusal = self.refusal("snapshot", name, "--with", self.write("types.flecs", TYPES), "-o", "out.car")
+        refusal = self.refusal(
+            "snapshot", name, "--with", self.write("types.flecs", TYPES), "-o", "out.car"
+        )
         self.assertEqual(self.read("out.car"), b"as it was")
         return refusal
 
@@ -157,7 +173,9 @@ class BadInput(TableTest):
                 text = manifest(table)
                 line = text.splitlines().index(row) + 1
                 refusal = self.refused(self.write("in.toml", text)).splitlines()[-1]
-                self.assertRegex(refusal, f"^in.toml:{line}:\\d+: .*arch_0, row 3.* column '{column}'")
+                self.assertRegex(
+                    refusal, f"^in.toml:{line}:\\d+: .*arch_0, row 3.* column '{column}'"
+                )
                 self.assertIn(cause, refusal)
 
     def test_other_faults_name_their_cause(self):
@@ -192,7 +210,15 @@ class BadInput(TableTest):
         outside = self.folder / self.write("outside.csv", "id\n1\n")
         (self.folder / "saves/link.csv").symlink_to(outside)
         (self.folder / "saves/up").symlink_to(self.folder)
-        for path in ("../outside.csv", "a/../../outside.csv", "..\\\\outside.csv", outside, "link.csv", "up/outside.csv", "C:/outside.csv"):
+        for path in (
+            "../outside.csv",
+            "a/../../outside.csv",
+            "..\\\\outside.csv",
+            outside,
+            "link.csv",
+            "up/outside.csv",
+            "C:/outside.csv",
+        ):
             text = manifest("id\n").replace("embed://arch_0", f"file://{path}")
             refusal = self.refused(self.write("saves/in.toml", text))
             self.assertRegex(refusal, r"^saves/in\.toml:6:.* outside the manifest's folder")

@@ -28,14 +28,27 @@ class Segments(TableTest):
     def split(self, **needs):
         for name in ("town", "wood", "cave"):
             more = ["--needs", needs[name]] if name in needs else []
-            self.output("export", "world.car", "--root", name, "--segment", name, *more, "-o", f"{name}.toml")
+            self.output(
+                "export",
+                "world.car",
+                "--root",
+                name,
+                "--segment",
+                name,
+                *more,
+                "-o",
+                f"{name}.toml",
+            )
         return ["town.toml", "wood.toml", "cave.toml"]
 
     def test_three_that_refer_to_each_other_load_in_any_order(self):
         for names in itertools.permutations(self.split(wood="town", cave="wood")):
             self.assertEqual(self.root(*names), self.world)
         self.assertEqual(self.output("check", *names), "")
-        self.assertEqual(self.root("town.toml", self.write("nothing.flecs", "\n"), "wood.toml", "cave.toml"), self.world)
+        self.assertEqual(
+            self.root("town.toml", self.write("nothing.flecs", "\n"), "wood.toml", "cave.toml"),
+            self.world,
+        )
 
     def test_three_from_another_program_refer_by_number(self):
         names = [
@@ -43,8 +56,13 @@ class Segments(TableTest):
             for i in range(3)
         ]
         self.root(*names, *self.types, "-o", "all.toml")
-        self.assertEqual(cells_of(self.text("all.toml")), {i: {"Link.to": (i + 1) % 3, "Link.weight": i} for i in range(3)})
-        self.assertRegex(self.refusal("show", *names[:2], *self.types), "^1.toml:.*dangling reference")
+        self.assertEqual(
+            cells_of(self.text("all.toml")),
+            {i: {"Link.to": (i + 1) % 3, "Link.weight": i} for i in range(3)},
+        )
+        self.assertRegex(
+            self.refusal("show", *names[:2], *self.types), "^1.toml:.*dangling reference"
+        )
 
     def test_a_number_that_two_have_means_the_one_that_is_needed(self):
         for name in ("a", "b"):
@@ -57,7 +75,10 @@ class Segments(TableTest):
 
     def test_a_missing_or_cyclic_dependency_is_named(self):
         self.split(wood="town")
-        self.assertRegex(self.refusal("snapshot", "wood.toml", "cave.toml"), r"^wood\.toml:\d+:1: missing dependency: .* 'town'")
+        self.assertRegex(
+            self.refusal("snapshot", "wood.toml", "cave.toml"),
+            r"^wood\.toml:\d+:1: missing dependency: .* 'town'",
+        )
         refusal = self.refusal("snapshot", *self.split(town="cave", wood="town", cave="wood"))
         self.assertIn("cyclic dependency: 'town' needs 'cave' needs 'wood' needs 'town'", refusal)
 
@@ -67,10 +88,14 @@ class Segments(TableTest):
 
     def test_one_is_compared_and_patched_alone_and_keeps_its_heading(self):
         self.split(wood="town")
-        self.output("apply", "wood.toml", self.write("none.toml", manifest("id\n")), "-o", "out.toml")
+        self.output(
+            "apply", "wood.toml", self.write("none.toml", manifest("id\n")), "-o", "out.toml"
+        )
         self.assertEqual(self.output("diff", "wood.toml", "out.toml"), "")
         written = tomllib.loads(self.text("out.toml"))
-        self.assertEqual([written["world"]["name"], written["metadata"]["cairn"]["needs"]], ["wood", ["town"]])
+        self.assertEqual(
+            [written["world"]["name"], written["metadata"]["cairn"]["needs"]], ["wood", ["town"]]
+        )
 
 
 class Patches(TableTest):
@@ -79,9 +104,16 @@ class Patches(TableTest):
         self.root(self.write("world.flecs", TYPES + WORLD), "-o", "world.toml")
 
     def test_one_changes_only_the_rows_and_columns_that_it_holds(self):
-        numbers = {cells["cairn.name"]: key for key, cells in cells_of(self.text("world.toml")).items()}
-        tables = (f"id,Link.weight,Star\n{numbers['oak']},20,\n", f"id,Star\n{numbers['inn']},false\n")
-        self.output("apply", "world.toml", self.write("edit.toml", manifest(*tables)), "-o", "out.car")
+        numbers = {
+            cells["cairn.name"]: key for key, cells in cells_of(self.text("world.toml")).items()
+        }
+        tables = (
+            f"id,Link.weight,Star\n{numbers['oak']},20,\n",
+            f"id,Star\n{numbers['inn']},false\n",
+        )
+        self.output(
+            "apply", "world.toml", self.write("edit.toml", manifest(*tables)), "-o", "out.car"
+        )
         edits = {"wood.oak Link.weight": 20, "wood.oak Star": True, "town.inn Star": None}
         self.assertEqual(self.edits("world.toml", "out.car"), edits)
 

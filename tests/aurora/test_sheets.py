@@ -83,12 +83,18 @@ class Editing(SheetTest):
         self.rows["camp.orc"]["path"] = "camp.ogre"
         self.rows["camp.bat"]["path"] = "bat"
         self.rows["camp.rock"]["cairn.delete"] = "TRUE"
-        self.assertEqual(self.applied(), {"camp.ogre": "renamed", "bat": "moved", "camp.rock": "removed"})
+        self.assertEqual(
+            self.applied(), {"camp.ogre": "renamed", "bat": "moved", "camp.rock": "removed"}
+        )
 
     def test_a_row_without_an_id_is_the_same_new_entity_each_time(self):
-        self.rows.update(a={"path": "camp.imp", "Unit.hits": "2"}, b={"Spot.x": "7"}, c={"Spot.x": "7"})
+        self.rows.update(
+            a={"path": "camp.imp", "Unit.hits": "2"}, b={"Spot.x": "7"}, c={"Spot.x": "7"}
+        )
         root = self.root("scene.car", self.save(), "-o", "out.car")
-        self.assertEqual([change["kind"] for change in self.changes("scene.car", "out.car")], ["added"] * 3)
+        self.assertEqual(
+            [change["kind"] for change in self.changes("scene.car", "out.car")], ["added"] * 3
+        )
         self.rows = dict(reversed(self.rows.items()))
         self.assertEqual(self.root("scene.car", self.save()), root)
         self.assertEqual(self.root("out.car", "sheet.csv"), root)
@@ -129,7 +135,10 @@ class Editing(SheetTest):
             self.assertEqual(self.applied(), {"camp.orc Unit.speed": -1234567.5})
 
     def test_each_separator_is_written(self):
-        for out, more, sample in [("a.csv", ["--separator=;"], ";12,25;"), ("a.tsv", [], "\t12.25\t")]:
+        for out, more, sample in [
+            ("a.csv", ["--separator=;"], ";12,25;"),
+            ("a.tsv", [], "\t12.25\t"),
+        ]:
             self.output("export", "scene.car", "-o", out, *more)
             self.assertIn(sample, self.text(out))
             self.assertEqual(self.root("scene.car", "-", input=self.read(out)), self.scene)
@@ -174,7 +183,9 @@ class Editing(SheetTest):
                 self.assertIn("is ambiguous", self.refusal("diff", *words))
 
     def test_a_sheet_needs_its_world(self):
-        self.assertIn("needs the world that it was exported from", self.refusal("show", "sheet.csv"))
+        self.assertIn(
+            "needs the world that it was exported from", self.refusal("show", "sheet.csv")
+        )
 
     def test_no_cell_is_one_that_a_spreadsheet_would_change(self):
         root = self.root(self.write("awkward.flecs", awkward.SCRIPT), "-o", "scene.car")
@@ -209,22 +220,32 @@ class Stale(SheetTest):
         self.assertEqual(self.applied("later.car"), {"camp.ogre Unit.hits": 1})
 
     def test_edits_of_one_cell_merge_by_its_rule(self):
-        later = self.later('camp { orc { Unit: {lore: "very big and green"}\n Loot: {15, ["axe", "cup"]} } }')
-        self.rows["camp.orc"].update({"Unit.lore": "big and grey", "Loot.gold": "12", "Loot.items": '["bow"]'})
+        later = self.later(
+            'camp { orc { Unit: {lore: "very big and green"}\n Loot: {15, ["axe", "cup"]} } }'
+        )
+        self.rows["camp.orc"].update(
+            {"Unit.lore": "big and grey", "Loot.gold": "12", "Loot.items": '["bow"]'}
+        )
         self.applied(later)
         orc = self.entities("out.car")["camp.orc"]["components"]
         self.assertEqual(orc["Unit"]["lore"], "very big and grey")
         self.assertEqual(orc["Loot"], {"gold": 17, "items": ["cup", "bow"]})
 
     def test_a_conflict_keeps_the_worlds_value_and_the_rest_applies(self):
-        later = self.later("camp { orc { Unit: {hits: 40}\n Loot: {gold: 99} }\n rock { Spot: {x: 9} } }")
+        later = self.later(
+            "camp { orc { Unit: {hits: 40}\n Loot: {gold: 99} }\n rock { Spot: {x: 9} } }"
+        )
         self.rows["camp.orc"].update({"Unit.hits": "50", "Unit.speed": "2", "Loot.gold": "20"})
         self.rows["camp.rock"]["cairn.delete"] = "true"
         run = self.run_cairn("apply", later, self.save(), "-o", "out.car", status=1)
         self.assertEqual(self.edits(later, "out.car"), {"camp.orc Unit.speed": 2})
         self.assertEqual(run.stderr.count(b"cairn: conflict at sheet.csv:"), 3)
-        self.assertIn(b"column 'Unit.hits': the sheet has '50', but the world has had 40", run.stderr)
-        self.assertIn("'cairn apply' takes the other edits", self.refusal("snapshot", later, "sheet.csv"))
+        self.assertIn(
+            b"column 'Unit.hits': the sheet has '50', but the world has had 40", run.stderr
+        )
+        self.assertIn(
+            "'cairn apply' takes the other edits", self.refusal("snapshot", later, "sheet.csv")
+        )
 
     def test_a_deleted_entity_stays_deleted(self):
         self.rows["camp.rock"]["cairn.delete"] = "true"
