@@ -41,7 +41,7 @@ class Proofs(TeamTest):
             "for the route": client.prove("/v1/push", FETCH),
             "for the host": client.prove("/v1/fetch", FETCH, host="other.example"),
             "stale": client.prove("/v1/fetch", FETCH, challenge=bytes(32)),
-            "domain": client.prove("/v1/fetch", FETCH, domain="cairn/change/1"),
+            "purpose": client.prove("/v1/fetch", FETCH, domain="cairn/change/1"),
             "signature": forger.prove("/v1/fetch", FETCH).replace(EVE.actor.hex(), ADA.actor.hex()),
             "hexadecimal": "x",
         }.items():
