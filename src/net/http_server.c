@@ -139,7 +139,7 @@ void cairn_http_trust(cairn_http_request *request) {
 }
 
 static void write_joined(struct mg_connection *connection, const cairn_bytes *parts, size_t count) {
-    uint8_t joined[SMALL_WRITE];
+    uint8_t joined[SMALL_WRITE] = {0};
     size_t size = 0;
     for (const cairn_bytes *part = parts; part < parts + count; part++) {
         if (part->size > sizeof joined - size) {

@@ -43,12 +43,13 @@ static cairn_status countersign(cairn_server *server, cairn_pack *waiting, cairn
 void cairn_server_follow_up(cairn_server *server) {
     cairn_error error;
     cairn_pack waiting = {.bytes.allocator = server->desc.allocator};
-    if (server->desc.countersigns && countersign(server, &waiting, &error) != CAIRN_OK) {
-        cairn_server_log(server, "cannot countersign", &error);
-    }
+    bool was_ailing = server->is_ailing;
+    server->is_ailing =
+        server->desc.countersigns && countersign(server, &waiting, &error) != CAIRN_OK;
     cairn_pack_free(&waiting);
-    if (cairn_feeds_announce(server, &error) != CAIRN_OK) {
-        cairn_server_log(server, "cannot tell the listeners", &error);
+    server->is_ailing |= cairn_feeds_announce(server, &error) != CAIRN_OK;
+    if (server->is_ailing && !was_ailing) {
+        cairn_server_log(server, "cannot countersign or tell the listeners", &error);
     }
 }
 

@@ -42,6 +42,7 @@ struct cairn_server {
     CAIRN_ARRAY(cairn_feed *) feeds;
     cairn_cid_set judged;        /* The heads at which the listeners' standings were found. */
     cairn_cid_set countersigned; /* The tentative heads that have been looked at. */
+    bool is_ailing;              /* The last follow-up failed, and the log has said so. */
 
     /* Under `lock`. Changing the subscribers takes the turn first. */
     cairn_lock *lock;
