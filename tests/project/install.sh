@@ -42,11 +42,12 @@ build_consumer() {
 
 cp -R "$checkout/tests/project/consumer" .
 cp "$checkout/examples/first_root.c" "$checkout/examples/quick_save.c" "$checkout/examples/check.h" \
-    "$checkout/examples/repository.c" consumer
+    "$checkout/examples/repository.c" "$checkout/examples/shared_world.c" consumer
 
 dpkg-deb --extract "$dist"/cairn_*.deb package
 libraries=$(dirname "$(find "$work/package" -name libcairn.a)")
-for needed in libc6 libcsv libtomlplusplus libjson-c libzstd libsqlite3 libsodium libexpat; do
+for needed in libc6 libcsv libtomlplusplus libjson-c libzstd libsqlite3 libsodium libexpat \
+    libcurl libcivetweb libssl; do
     dpkg-deb --field "$dist"/cairn_*.deb Depends | grep -q $needed || fail "Depends lacks $needed"
 done
 
@@ -65,6 +66,7 @@ export PKG_CONFIG_PATH="$libraries/pkgconfig"
     ${CC:-cc} consumer/uses_formats.c -o formats $(pkg-config --cflags --libs cairn-formats)
     ${CC:-cc} consumer/quick_save.c -o archive $(pkg-config --cflags --libs cairn-archive)
     ${CC:-cc} consumer/repository.c -o store $(pkg-config --cflags --libs cairn-store)
+    ${CC:-cc} consumer/shared_world.c -o net $(pkg-config --cflags --libs cairn-net)
     ${CC:-cc} "$checkout/examples/bytes.c" -o bytes $(pkg-config --cflags --libs cairn-world)
 }
 check pkg-config ./shared shared
@@ -73,6 +75,7 @@ LD_LIBRARY_PATH=$libraries ./bytes | package/usr/bin/cairn check -
 LD_LIBRARY_PATH=$libraries ./formats
 LD_LIBRARY_PATH=$libraries ./archive
 LD_LIBRARY_PATH=$libraries ./store
+LD_LIBRARY_PATH=$libraries ./net
 
 build_consumer found-shared -DCMAKE_PREFIX_PATH="$work/package/usr" -DBUILD_SHARED_LIBS=ON
 build_consumer found-static -DCMAKE_PREFIX_PATH="$work/package/usr"
@@ -81,6 +84,7 @@ for kind in shared static; do
     found-$kind/uses_formats
     found-$kind/quick_save
     found-$kind/repository
+    found-$kind/shared_world
 done
 
 cp -R "$checkout/tests/flecs/consumer" flecs-game
