@@ -47,6 +47,7 @@ for task in "$@"; do
         header cjson/cJSON.h libcjson-dev libcjson
         header zlib.h zlib1g-dev zlib
         header simde/simde-common.h libsimde-dev
+        program openssl openssl
         program mandoc mandoc
         program zsh zsh
         program fish fish

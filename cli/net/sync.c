@@ -195,22 +195,27 @@ static outcome clone_into(job *work, const char *path, const char *partial) {
     bool is_open = open_partial(work, partial, is_resumed);
     cairn_status status = is_open ? exchange(work, true, false) : CAIRN_ERROR_IO;
     bool has_changes = is_open && cairn_history_first(repository_history(&work->self)).codec;
-    bool is_done = is_open && ran_to_its_end(work, status) && (status == CAIRN_OK || has_changes);
-    outcome result = is_open && !is_done ? tell_result(work, status) : OUTCOME_ERROR;
-    repository_close(&work->self);
-    work->self = (repository){0};
-    if (!is_done && (is_resumed || has_changes || work->report.bytes_left)) {
+    if (status != CAIRN_OK && !(ran_to_its_end(work, status) && has_changes)) {
+        bool is_kept = is_resumed || has_changes || work->report.bytes_left;
         if (is_open) {
-            report("what has come is kept in %s; run the same command to go on", partial);
+            (void)tell_result(work, status);
         }
-    } else if (!is_done) {
-        (void)remove(partial);
-    } else if ((errno = exists(path) ? EEXIST : platform_rename(partial, path)) != 0) {
-        report("cannot rename %s to %s: %s", partial, path, strerror(errno));
-    } else if (repository_open(&work->self, path, REPOSITORY_MANAGE, NULL, NULL)) {
-        result = tell_result(work, status);
+        if (is_open && is_kept) {
+            report("what has come is kept in %s; run the same command to go on", partial);
+        } else if (!is_kept && work->self.repo) {
+            (void)remove(partial);
+        }
+        return OUTCOME_ERROR;
     }
-    return result;
+    /* It stays open, only to be read, since opening it again would cost a load of the world. */
+    int failure = exists(path) ? EEXIST : platform_rename(partial, path);
+    if (failure) {
+        report("cannot rename %s to %s: %s", partial, path, strerror(failure));
+        return OUTCOME_ERROR;
+    }
+    work->self.path.size = 0;
+    text_add(&work->self.path, path);
+    return tell_result(work, status);
 }
 
 static outcome run_clone(const arguments *given) {
