@@ -138,7 +138,7 @@ export function Tree() {
     const tops = answer.entities.filter(({ role }) => role === "entity");
     const families = tops.filter(({ children }) => children > 0 && children <= 50);
     if (answer.total <= 50) tree.opened.value = new Set(families.map(({ id }) => id));
-    tree.selected.value = (families[0] ?? tops[0])?.id;
+    tree.selected.value = tree.sought.value = (families[0] ?? tops[0])?.id;
   }, [answer === undefined]);
 
   function actionsOn(row: Row): Record<string, (() => void) | undefined> {
@@ -202,8 +202,8 @@ export function Tree() {
         onKeyDown={onKeyDown}
         {...dropTarget(undefined)}
       >
-        <div style={{ height: view.extent }}>
-          <div class="rows" style={{ height: Math.min(view.height, view.extent) }}>
+        <div style={{ height: `${view.extent}px` }}>
+          <div class="rows" style={{ height: `${Math.min(view.height, view.extent)}px` }}>
             {indexes.map((at) => {
               const row = rowAt(at);
               const top = at * ROW_HEIGHT - view.top;
