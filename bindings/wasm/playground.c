@@ -85,7 +85,7 @@ static cairn_status commit(void *context, const cairn_inspector_saving *saving,
 bool playground_start(char *name, char *code) {
     const cairn_host *host = cairn_world_host(playground.world);
     cairn_inspector_script script = {name, code, false};
-    cairn_inspector_desc desc = CAIRN_DESC(cairn_inspector_desc, .title = "Cairn playground",
+    cairn_inspector_desc desc = CAIRN_DESC(cairn_inspector_desc, .title = "Playground",
                                            .allow_edits = true, .history = playground.history,
                                            .scripts = &script, .script_count = 1, .save = commit);
     bool ok = cairn_history_checkout(desc.history, NULL, NULL, NULL) == CAIRN_OK &&

@@ -34,6 +34,11 @@ test("an error shows in place, and then the root and the diff follow", async ({
   await expect(page.locator(".cm-lintRange-warning")).toHaveText("for");
   await page.keyboard.press("Control+Enter");
   await expect(page.getByText("The script gives the world as it is")).toBeVisible();
+  await button(page, "Save").click();
+  await expect(page.getByText("Saved.")).toBeVisible();
+  expect(workshop.read("harbour.flecs")).toBe(
+    `${harbour}"🛟 buoy" { Position: {1, 2} }\nfor i in 0..2 {}`,
+  );
   await show(page, "Entities");
   await row(page, "🛟 buoy").click();
   await expect(field(page, "Position", "y")).toHaveValue("2");

@@ -5,6 +5,7 @@
 #include "inspector/routes.h"
 #include "ipld/cbor.h"
 #include "schema/codec.h"
+#include "schema/layout.h"
 #include "snapshot/scope.h"
 
 typedef struct table {
@@ -169,12 +170,21 @@ static size_t drop_built_in(const cairn_host *host, cairn_entity *entities, size
     return kept;
 }
 
+/* A type's layout stands for the children that are its members or constants. */
+static bool is_implied(const cairn_host *host, const cairn_entity_info *info) {
+    const cairn_layout *layout =
+        info->parent && !info->layout ? cairn_host_describe(host, info->parent).layout : NULL;
+    cairn_bytes name = layout ? cairn_text(info->name) : cairn_text(NULL);
+    return layout && (layout->member_count ? cairn_layout_find_member(layout, name) != NULL
+                                           : cairn_layout_find_constant(layout, name) != NULL);
+}
+
 /* An entity's block has its id and name, and its parent's has a key and a link for it. */
 static size_t keep_content(census *self, cairn_entity *entities, size_t count) {
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         cairn_entity_info info = cairn_host_describe(self->ask->host, entities[i]);
-        if (info.origin == CAIRN_ORIGIN_CONTENT) {
+        if (info.origin == CAIRN_ORIGIN_CONTENT && !is_implied(self->ask->host, &info)) {
             entities[kept++] = entities[i];
             self->identity_bytes += CAIRN_CBOR_ID_SIZE + CAIRN_CBOR_LINK_SIZE +
                                     (info.name ? 2 * strlen(info.name) : CAIRN_CBOR_ID_SIZE);
@@ -191,9 +201,13 @@ static cairn_bytes descending(census *self, uint64_t amount) {
     return cairn_bytes_at(self->sort_key, sizeof self->sort_key);
 }
 
+static uint64_t rows_of(const table *counted) {
+    return counted->rows ? counted->rows : counted->seen;
+}
+
 static cairn_bytes table_key(void *context, uint32_t item) {
     census *self = context;
-    return descending(self, self->tables.items[item].seen);
+    return descending(self, rows_of(&self->tables.items[item]));
 }
 
 static cairn_bytes share_key(void *context, uint32_t item) {
@@ -225,7 +239,7 @@ static cairn_status reply_table(cairn_ask *ask, const table *shown) {
         }
     }
     cairn_reply_end_list(out);
-    uint64_t rows = shown->rows ? shown->rows : shown->seen;
+    uint64_t rows = rows_of(shown);
     cairn_reply_number(out, "rows", rows);
     cairn_reply_number(out, "capacity", shown->capacity ? shown->capacity : rows);
     cairn_reply_number(out, "rowSize", row_size);

@@ -3,6 +3,7 @@
 import http.client
 import json
 import subprocess
+import time
 import unittest
 from urllib.parse import parse_qs, urlsplit
 
@@ -91,6 +92,33 @@ class Inspect(CommandTest):
     def test_a_large_body_is_refused_before_it_is_read(self):
         self.start("site.flecs")
         self.assertEqual(self.send("POST", "/api/root", Content_Length=str(2 << 20))[0].status, 413)
+
+    def test_a_drag_ends_when_its_page_falls_silent(self):
+        self.start("site.flecs")
+        self.post("set", **TITLE, value="Hi", gesture=1)
+        for _ in range(5):
+            time.sleep(5.5)
+            if label := self.post("state")["undo"]:
+                break
+        self.assertEqual(label, "Set Title")
+
+    def test_a_conflict_in_a_repository_is_resolved_and_committed(self):
+        key = ("--key", "me.key")
+        edits = [self.write(f"{n}.flecs", f"struct Spot(x: i32)\na {{ Spot: {{{n}}} }}") for n in range(3)]
+        self.output("init", "w.repo")
+        first = self.run_cairn("commit", "w.repo", edits[0], "-m", "0", *key).stdout.decode().strip()
+        self.output("commit", "w.repo", edits[1], "-m", "1", *key)
+        self.run_cairn("commit", "w.repo", edits[2], "-m", "2", "--base", first, *key, status=1)
+        self.start("w.repo", *key)
+        listed = self.post("conflicts")
+        self.post("resolve", version=listed["root"], index=0, take="live")
+        self.post("save", message="Settle it")
+        self.assertEqual(self.root("w.repo"), self.root(edits[int(listed["conflicts"][0]["live"])]))
+        self.assertEqual(len(self.post("history")["changes"][0]["parents"]), 2)
+
+        self.start(f"w.repo@{first}")
+        self.assertEqual(self.post("root")["root"], self.root(edits[0]))
+        self.assertFalse(self.post("state")["allowsEdits"])
 
     def test_read_only_refuses_even_the_token(self):
         self.start("site.flecs", "--read-only")

@@ -6,3 +6,8 @@ target_link_libraries(cairn_test_inspector PUBLIC cairn_test_support ${CJSON_LIB
 
 cairn_add_test(reading LIBRARIES cairn_test_inspector)
 cairn_add_test(editing LIBRARIES cairn_test_inspector)
+if(TARGET cairn_flecs)
+  cairn_add_test(flecs LIBRARIES cairn_test_inspector cairn_flecs)
+else()
+  cairn_skip_test(inspector/flecs "Flecs is not installed")
+endif()

@@ -39,13 +39,17 @@ int open_fixture(void **state) {
     return 0;
 }
 
-int close_fixture(void **state) {
-    fixture *self = *state;
+void close_editor(fixture *self) {
     cJSON_Delete(self->answer);
     cairn_inspector_free(self->inspector);
     cairn_undo_free(self->undo);
     cairn_bus_free(self->bus);
     cairn_registry_free(self->registry);
+}
+
+int close_fixture(void **state) {
+    fixture *self = *state;
+    close_editor(self);
     cairn_world_free(self->world);
     size_t leaked = self->heap.live;
     free((void *)self->script.code);

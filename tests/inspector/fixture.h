@@ -25,6 +25,9 @@ int open_fixture(void **state);
 int close_fixture(void **state);
 #define INSPECTOR_TEST(name) cmocka_unit_test_setup_teardown(name, open_fixture, close_fixture)
 
+/* Frees all but the world. */
+void close_editor(fixture *self);
+
 /* What the inspector was made with, and a new inspector in its place. */
 cairn_inspector_desc fixture_desc(const fixture *self);
 void reopen(fixture *self, const cairn_inspector_desc *desc);

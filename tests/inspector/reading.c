@@ -159,6 +159,7 @@ static void storage_agrees_with_the_tables_and_a_save(void **state) {
     assert_int_equal(found_at(self, "tables/0/capacity")->valueint,
                      cairn_entity_location(self->world, made[0]).row_capacity);
     expect(self, "save/0/component", "'Spot'");
+    expect(self, "entities", "118");
 
     /* A second component adds its own share to the file, and at most a byte to each block's length.
      */

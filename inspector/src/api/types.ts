@@ -2,6 +2,9 @@
 
 export type Value = null | boolean | number | string | Value[] | { [key: string]: Value };
 
+/** The component in which a merge leaves an entity's conflicts, encoded. */
+export const CONFLICTS = "sync.Conflicts";
+
 /** Member names and positions, from the top of a value. */
 export type Steps = (string | number)[];
 

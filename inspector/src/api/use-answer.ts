@@ -14,19 +14,24 @@ export interface Answered<R extends Route> {
   isCurrent: boolean;
 }
 
-/** An answer that is only being renewed waits this many times as long as the last one took, so
+/** An answer that is only being renewed waits this many times as long as it usually takes, so
  * that watching a large world takes a small share of its program's time. */
 const REST_FACTOR = 3;
-const LONGEST_REST = 5000;
+const LONGEST_REST = 10_000;
 
 type Outcome<R extends Route> = Omit<Answered<R>, "isCurrent"> & { key?: string };
 
 /** Has one request under way at most, and then asks for the latest that is wanted. */
-function makeAsker<R extends Route>(route: R, deliver: (outcome: Outcome<R>) => void) {
+function makeAsker<R extends Route>(
+  route: R,
+  restFactor: number,
+  deliver: (outcome: Outcome<R>) => void,
+) {
   let wanted: string | undefined;
   let asked: string | undefined;
   let isBusy = false;
   let restUntil = 0;
+  let lastCost = 0;
   let timer: ReturnType<typeof setTimeout> | undefined;
 
   async function run() {
@@ -46,7 +51,8 @@ function makeAsker<R extends Route>(route: R, deliver: (outcome: Outcome<R>) => 
       deliver({ key, error: asError(thrown) });
     }
     const end = performance.now();
-    restUntil = end + Math.min((end - start) * REST_FACTOR, LONGEST_REST);
+    restUntil = end + Math.min(Math.min(end - start, lastCost) * restFactor, LONGEST_REST);
+    lastCost = end - start;
     isBusy = false;
     void run();
   }
@@ -62,12 +68,13 @@ export function useAnswer<R extends Route>(
   route: R,
   question: Question<R> | null,
   freshness?: unknown,
+  restFactor = REST_FACTOR,
 ): Answered<R> {
   const [outcome, setOutcome] = useState<Outcome<R>>({});
   const key = question ? JSON.stringify(question) : undefined;
   const want = useMemo(
     () =>
-      makeAsker(route, (next) => {
+      makeAsker(route, restFactor, (next) => {
         // While the program cannot be reached, what was last seen stays in view.
         const isLost = next.error instanceof TypeError;
         setOutcome((last) => (isLost && last.answer ? last : next));

@@ -1,13 +1,14 @@
 // The changes of a diff, with each member's two values side by side.
 import { useState } from "preact/hooks";
 
-import type { Change, Diff } from "../api/types";
+import { type Change, CONFLICTS, type Diff } from "../api/types";
 import { useAnswer } from "../api/use-answer";
 import { Awaited, Empty, Pager } from "../ui/controls";
 import { shortPath } from "../ui/words";
 
 const PAGE_SIZE = 100;
 const FIELDS_AT_FIRST = 30;
+const LONG_VALUE = 300;
 
 /** Lays out the JSON text of a value for reading. Its strings are left as they are. */
 export function spell(json: string): string {
@@ -25,11 +26,20 @@ export function PlaceName({ part, member }: { part: string; member: string }) {
   );
 }
 
-function Side({ value, side }: { value: string | null; side: "before" | "after" }) {
-  return value === null ? (
-    <td class="absent" aria-label="absent" />
-  ) : (
-    <td class={side}>{spell(value)}</td>
+function Side({ part, value, side }: { part: string; value: string | null; side: string }) {
+  const [showsAll, setShowsAll] = useState(false);
+  if (value === null) return <td class="absent" aria-label="absent" />;
+  if (part === CONFLICTS) return <td class="unresolved">unresolved</td>;
+  const isCut = value.length > LONG_VALUE && !showsAll;
+  return (
+    <td class={side}>
+      {isCut ? spell(value).slice(0, LONG_VALUE) : spell(value)}
+      {isCut && (
+        <button class="link" onClick={() => setShowsAll(true)}>
+          … show all
+        </button>
+      )}
+    </td>
   );
 }
 
@@ -63,8 +73,8 @@ function ChangeRows({ change, onVisit }: { change: Change; onVisit?: (change: Ch
           <th scope="row">
             <PlaceName {...field} />
           </th>
-          <Side value={field.before} side="before" />
-          <Side value={field.after} side="after" />
+          <Side part={field.part} value={field.before} side="before" />
+          <Side part={field.part} value={field.after} side="after" />
         </tr>
       ))}
       {shown.length < fields.length && (

@@ -2,9 +2,9 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 
 import { Refusal } from "../api/client";
-import type { Entity, Layout, Part } from "../api/types";
+import { CONFLICTS, type Entity, type Layout, type Part } from "../api/types";
 import { useAnswer } from "../api/use-answer";
-import { blame } from "../shell/navigation";
+import { blame, go } from "../shell/navigation";
 import { attempt, complain, edit, heads, mayEditShown, past, revision } from "../shell/session";
 import { Empty, IconButton, Problem } from "../ui/controls";
 import { Icon } from "../ui/icons";
@@ -44,7 +44,7 @@ function TypeCard({ layout }: { layout: Layout }) {
   return (
     <section class="card" aria-label="Layout">
       <header>
-        <h3>Layout</h3>
+        <h2>Layout</h2>
         <span class="badge">{describeKind(layout)}</span>
       </header>
       <div class="fields">
@@ -117,11 +117,20 @@ function Contents({ entity }: { entity: Entity }) {
   const [isAdding, setAdding] = useState(false);
   const mayEdit = mayEditShown.value && entity.origin !== "built-in";
   const keyOf = (part: Part) => JSON.stringify([part.component, part.target, part.mark]);
-  const parts = entity.parts.toSorted((a, b) => partName(a).localeCompare(partName(b), "en"));
+  const parts = entity.parts
+    .filter(({ component }) => component !== CONFLICTS)
+    .sort((a, b) => partName(a).localeCompare(partName(b), "en"));
   const tags = parts.filter((part) => !part.layout);
   return (
     <div class="sheet">
       <Heading entity={entity} mayEdit={mayEdit} />
+      {parts.length < entity.parts.length && (
+        <p class="banner caution">
+          <Icon name="warning" />
+          <span class="grow">A merge has left conflicts here.</span>
+          {!past.value && <button onClick={() => go("diff")}>Resolve them</button>}
+        </p>
+      )}
       {tags.length > 0 && (
         <ul class="tags" aria-label="Tags and pairs">
           {tags.map((part) => (

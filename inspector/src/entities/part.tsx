@@ -52,7 +52,7 @@ export function PartCard({ entity, part, layout, mayEdit }: PartCardProps) {
   return (
     <section class={inherited ? "card inherited" : "card"} aria-label={name}>
       <header>
-        <h3>{name}</h3>
+        <h2>{name}</h2>
         {base && (
           <button
             class={inherited ? "badge inherited" : "badge"}

@@ -53,10 +53,10 @@ function Experiments({ world }: { world: LessonWorld }) {
           {isMoving
             ? button("Remove Velocity", operations.remove(entity))
             : button("Add Velocity", operations.add(entity))}
-          {button("Delete it", operations.delete(entity))}
+          {button("Delete", operations.delete(entity))}
         </>
       )}
-      {button("Spawn another", operations.spawn(`Rock${number}`, number))}
+      {button("Spawn", operations.spawn(`Rock${number}`, number))}
     </div>
   );
 }

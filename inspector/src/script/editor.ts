@@ -52,9 +52,19 @@ function offsetOf(doc: Text, { line = 1, column = 1 }: Fault): number {
 
 function diagnosticOf(state: EditorState, mark: Mark): Diagnostic {
   const from = offsetOf(state.doc, mark);
-  const to = state.wordAt(from)?.to ?? Math.min(from + 1, state.doc.lineAt(from).to);
+  const next = Math.min(from + 1, state.doc.lineAt(from).to);
+  const to = state.wordAt(next)?.to ?? next;
   return { from, to, severity: mark.severity, message: mark.message };
 }
+
+/** Several lines that come as one input, as dictation gives them, can be misread from the DOM. */
+const wholeInsertions = cm.EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, view) {
+    if (inputType !== "insertText" || !data?.includes("\n") || view.state.readOnly) return false;
+    view.dispatch(view.state.replaceSelection(data), { scrollIntoView: true, userEvent: "input" });
+    return true;
+  },
+});
 
 const kept = new Map<number, { text: string; state: EditorState }>();
 
@@ -68,6 +78,7 @@ function newState(index: number, text: string, handlers: Handlers): EditorState 
       lintGutter(),
       cm.highlightActiveLine(),
       cm.highlightSpecialChars(),
+      wholeInsertions,
       history(),
       indentOnInput(),
       bracketMatching(),

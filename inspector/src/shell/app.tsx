@@ -63,7 +63,7 @@ function Banners() {
         </Banner>
       )}
       {mode === "play" && mayEdit.value && undo !== undefined && (
-        <Banner tone="play" icon="right">
+        <Banner tone="caution" icon="right">
           <p>Playing. Switching to Edit puts the world back as it was.</p>
           <button onClick={() => attempt("mode", { mode: "edit" })}>Stop and keep changes</button>
         </Banner>

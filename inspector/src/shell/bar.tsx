@@ -11,6 +11,9 @@ import { view, viewNames } from "./navigation";
 import { save } from "./save";
 import { attempt, complain, isOver, mayEdit, notify, revision, status } from "./session";
 
+/** The root is in every view, and may mean hashing all that moves, so it rests longer. */
+const ROOT_REST_FACTOR = 20;
+
 function Root({ root, error }: { root?: string; error?: Error }) {
   async function copy(text: string) {
     await navigator.clipboard.writeText(text);
@@ -77,10 +80,10 @@ function Editing({ isUnsaved }: { isUnsaved: boolean }) {
 }
 
 export function Bar({ onShowKeys }: { onShowKeys: () => void }) {
-  const { answer, error } = useAnswer("root", {}, revision.value);
+  const { answer, error } = useAnswer("root", {}, revision.value, ROOT_REST_FACTOR);
   const { title, baseline, saves, allowsEdits } = status.value ?? {};
   const isChanged = Boolean(baseline && answer && baseline !== answer.root);
-  const isUnsaved = saves === true && (isChanged || hasDrafts.value);
+  const isUnsaved = saves === true && (isChanged || (hasDrafts.value && view.value === "script"));
 
   // A served world keeps its edits when the page closes, but a script's text is only here.
   const isAtRisk = hasDrafts.value || (IS_PLAYGROUND && isUnsaved);
@@ -101,6 +104,7 @@ export function Bar({ onShowKeys }: { onShowKeys: () => void }) {
           <a key={name} href={`#${name}`} aria-current={view.value === name ? "page" : undefined}>
             <Icon name={name} />
             {name.charAt(0).toUpperCase() + name.slice(1)}
+            {name === "script" && hasDrafts.value && <span class="dot" title="Not applied" />}
           </a>
         ))}
       </nav>

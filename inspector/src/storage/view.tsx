@@ -64,7 +64,7 @@ function Save({ storage }: { storage: Storage }) {
   return (
     <section aria-label="In a save">
       <h2>In a save</h2>
-      <p class="faint">About {bytes(total)} of blocks, as in a .car file. An archive is smaller.</p>
+      <p class="faint">The entities' blocks take about {bytes(total)}. An archive is smaller.</p>
       <div class="stack" aria-hidden="true">
         {shares.map(({ name, colour, bytes }) => (
           <span
@@ -125,7 +125,7 @@ export function StorageView() {
           <thead>
             <tr>
               <th scope="col">Parts</th>
-              <th scope="col">Rows used / allocated</th>
+              <th scope="col">Used / allocated</th>
               <th scope="col" class="wide-only">
                 Row
               </th>
