@@ -222,7 +222,7 @@ static cairn_buffer with_bases_of(cairn_bytes exported, cairn_bytes edited, char
             size_t size =
                 (size_t)((const uint8_t *)memchr(line, '\n', rests[side].size) - line) + 1;
             size_t last = size;
-            while (line[last - 1] != separator) {
+            while (line[last - 1] != (uint8_t)separator) {
                 last--;
             }
             cairn_buffer_append(&joined, side ? line + last : line, side ? size - last : last);

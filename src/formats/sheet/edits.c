@@ -185,7 +185,10 @@ static cairn_status read_cell(cairn_importer *self, const cairn_load_group *grou
 static cairn_status settle(cairn_importer *self, const cairn_load_column *column) {
     cell *next = &self->cells[column->index];
     bool is_gone = !self->row->entity;
-    next->is_edited &=
+    if (!next->is_edited) {
+        return CAIRN_OK;
+    }
+    next->is_edited =
         is_gone ? next->wanted.size != 0 : !cairn_bytes_equal(next->held, next->wanted);
     if (!next->is_edited ||
         (!is_gone && (!next->has_base || cairn_base_has_value(&next->base, next->held)))) {
@@ -276,7 +279,10 @@ static cairn_status apply_component(cairn_importer *self, cairn_load_group *grou
         is_edited ? cairn_load_stage_value(&self->load, group,
                                            group->whole ? &group->whole_value : &group->shape)
                   : CAIRN_OK;
-    return cairn_error_in_row(self->load.error, status, self->row, group->first->index);
+    return status == CAIRN_OK
+               ? CAIRN_OK
+               : cairn_error_in_row(self->load.error, status, self->row,
+                                    cairn_load_column_at_fault(group, self->load.error));
 }
 
 /* ---- Rows ---- */
@@ -291,8 +297,9 @@ static cairn_status apply_group(cairn_importer *self, cairn_load_group *group) {
     if (group->type) {
         return apply_component(self, group);
     }
-    const cell *only = &self->cells[group->first->index];
-    CAIRN_TRY(settle(self, group->first));
+    size_t index = cairn_load_column_at_fault(group, NULL);
+    const cell *only = &self->cells[index];
+    CAIRN_TRY(settle(self, group->whole));
     if (!only->is_edited) {
         return CAIRN_OK;
     }
@@ -301,7 +308,7 @@ static cairn_status apply_group(cairn_importer *self, cairn_load_group *group) {
                                   ? cairn_load_stage_pairs(load, group, only->wanted, false)
                                   : cairn_load_stage_part(load, (cairn_part){group->entity, 0},
                                                           CAIRN_MARK_NONE, only->wanted.size != 0),
-                              self->row, group->first->index);
+                              self->row, index);
 }
 
 cairn_status cairn_edits_apply(cairn_importer *self) {

@@ -132,7 +132,7 @@ static bool list_columns(exporter *self) {
 /* Whether `wanted` is the whole of a dotted name, or its first names. */
 static bool starts_name(const char *wanted, cairn_bytes name) {
     size_t size = strlen(wanted);
-    return size <= name.size && memcmp(wanted, name.data, size) == 0 &&
+    return size && size <= name.size && memcmp(wanted, name.data, size) == 0 &&
            (size == name.size || name.data[size] == '.');
 }
 

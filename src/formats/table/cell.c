@@ -62,7 +62,7 @@ static cairn_bytes take_digits(cairn_bytes text, size_t *at) {
     return cairn_bytes_at(text.data + start, *at - start);
 }
 
-static bool take_any_of(cairn_bytes text, size_t *at, char one, char other) {
+static bool take_any_of(cairn_bytes text, size_t *at, uint8_t one, uint8_t other) {
     bool is_next = *at < text.size && (text.data[*at] == one || text.data[*at] == other);
     *at += is_next;
     return is_next;
