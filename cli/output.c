@@ -157,7 +157,7 @@ bool output_choose_patch(output *target, const arguments *given) {
     if ((name && !wanted) || !spares_repositories(target)) {
         return false;
     }
-    target->format = format_is_manifest(wanted) ? wanted : target->format;
+    target->format = wanted && format_is_manifest(wanted) ? wanted : target->format;
     if (implied == &script_format) {
         report("cannot write %s: a patch is not a script", target->path);
         return false;
