@@ -1,11 +1,14 @@
 # cairn.wasm, which cmake/wasm32.cmake builds in place of the libraries.
 #
 # Nothing is optimised until all the code is in one piece and its equal functions are merged.
-# Otherwise each file would inline its own copy of what the headers define.
+# Otherwise each file would inline its own copy of what the headers define. The module has a limit
+# of size, which the steps in js/tools are there to keep.
 
 find_program(LLVM_LINK NAMES llvm-link-19 llvm-link REQUIRED)
 find_program(LLVM_OPT NAMES opt-19 opt REQUIRED)
+find_program(LLVM_LLC NAMES llc-19 llc REQUIRED)
 find_program(WASM_OPT wasm-opt REQUIRED)
+find_program(NODE node REQUIRED)
 
 # No C struct has to match a layout here, so uptr and iptr can hold all that a snapshot does.
 target_compile_definitions(cairn_objects PRIVATE CAIRN_WIDE_POINTER_KINDS)
@@ -13,7 +16,7 @@ target_compile_definitions(cairn_objects PRIVATE CAIRN_WIDE_POINTER_KINDS)
 function(cairn_configure_for_wasm target)
   cairn_configure_target(${target})
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
-  target_compile_options(${target} PRIVATE -flto -mbulk-memory -mnontrapping-fptoint -msimd128)
+  target_compile_options(${target} PRIVATE -mbulk-memory -mnontrapping-fptoint -msimd128)
 endfunction()
 cairn_configure_for_wasm(cairn_objects)
 
@@ -23,18 +26,24 @@ set(quick_sources ${small_sources})
 set(hashing "/sha256_(portable|wasm)\\.c$")
 list(FILTER quick_sources INCLUDE REGEX ${hashing})
 list(FILTER small_sources EXCLUDE REGEX ${hashing})
-set(for_size -Oz -Xclang -disable-llvm-passes)
+set(unoptimised -flto -Xclang -disable-llvm-passes)
+set(for_size -Oz ${unoptimised})
 set_source_files_properties(${quick_sources} TARGET_DIRECTORY cairn_objects
-  PROPERTIES COMPILE_OPTIONS -O2)
+  PROPERTIES COMPILE_OPTIONS "-O2;${unoptimised}")
 set_source_files_properties(${small_sources} TARGET_DIRECTORY cairn_objects
   PROPERTIES COMPILE_OPTIONS "${for_size}")
+
+# These stand in for the C library's, and must not be turned into calls of themselves.
+add_library(cairn_runtime OBJECT heap.c strings.c)
+target_compile_options(cairn_runtime PRIVATE -Oz -fno-builtin)
+cairn_configure_for_wasm(cairn_runtime)
 
 # The binding marks its own exports.
 set(byte_interface world_new world_run world_blocks world_output world_free buf_alloc buf_free)
 list(JOIN byte_interface , kept)
 list(TRANSFORM byte_interface PREPEND -Wl,--export= OUTPUT_VARIABLE exports)
 
-set(merging "internalize,globaldce,constmerge,function(sroa,early-cse,simplifycfg),"
+set(merging "constmerge,function(sroa,early-cse,simplifycfg),"
             "function(instcombine<no-verify-fixpoint>),mergefunc,mergefunc,globaldce")
 string(JOIN "" merging ${merging})
 
@@ -42,6 +51,7 @@ string(JOIN "" merging ${merging})
 set(small_code
   -disable-licm-promotion
   -disable-lsr
+  -disable-machine-cse
   -disable-machine-licm
   -enable-gvn-hoist
   -enable-gvn-sink
@@ -50,8 +60,6 @@ set(small_code
   -jump-threading-threshold=0
   -licm-mssa-optimization-cap=0
 )
-set(link_options ${small_code} -enable-merge-functions -inline-threshold=-14800)
-list(TRANSFORM link_options PREPEND -Wl,-mllvm,)
 
 # Builds NAME.wasm, with as much of the library as the exports of these files reach.
 # NAME-linked.wasm has the names that a profiler shows.
@@ -64,21 +72,28 @@ function(cairn_add_module name)
   # The stack comes first, so that to overflow it would be a trap and not a write over data. It
   # ends below 1 MiB, where addresses take three bytes.
   set(objects $<TARGET_OBJECTS:cairn_objects> $<TARGET_OBJECTS:${name}_binding>)
+  set(runtime $<TARGET_OBJECTS:cairn_runtime>)
+  set(tools ${PROJECT_SOURCE_DIR}/js/tools)
   add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/${name}.wasm
     COMMAND ${LLVM_LINK} ${objects} -o ${name}-whole.bc
-    COMMAND ${LLVM_OPT} ${name}-whole.bc -o ${name}-merged.bc -passes=${merging}
+    COMMAND ${LLVM_OPT} ${name}-whole.bc -S -o ${name}-used.ll -passes=internalize,globaldce
             -internalize-public-api-list=${kept}
-    COMMAND ${LLVM_OPT} ${name}-merged.bc -o ${name}-small.o -passes=default<Oz> ${small_code}
+    COMMAND ${NODE} ${tools}/ir.js calls ${name}-used.ll ${name}-used.ll
+    COMMAND ${LLVM_OPT} ${name}-used.ll -o ${name}-merged.bc -passes=${merging}
+    COMMAND ${LLVM_OPT} ${name}-merged.bc -S -o ${name}-small.ll -passes=default<Oz> ${small_code}
+    COMMAND ${NODE} ${tools}/ir.js frames ${name}-small.ll ${name}-small.ll
+    COMMAND ${LLVM_LLC} ${name}-small.ll -o ${name}.o -filetype=obj ${small_code}
     COMMAND ${CMAKE_C_COMPILER} --target=${CMAKE_C_COMPILER_TARGET} --sysroot=${CMAKE_SYSROOT}
-            ${name}-small.o -o ${name}-linked.wasm -nostartfiles
-            ${link_options} ${exports}
+            ${name}.o ${runtime} -o ${name}-linked.wasm -nostartfiles ${exports}
             -Wl,--no-entry,--stack-first,-z,stack-size=983040,--max-memory=4294967296
-    COMMAND ${WASM_OPT} ${name}-linked.wasm -o ${PROJECT_BINARY_DIR}/${name}.wasm
+    COMMAND ${WASM_OPT} ${name}-linked.wasm -o ${name}-small.wasm
             --enable-bulk-memory --enable-nontrapping-float-to-int --enable-sign-ext --enable-simd
             --strip-debug --strip-producers --strip-target-features
             --low-memory-unused --zero-filled-memory --one-caller-inline-max-function-size=0
-            -Oz --dealign
-    DEPENDS cairn_objects ${name}_binding ${objects}
+            -Oz -Oz --dealign
+    COMMAND ${NODE} ${tools}/pack.js ${name}-small.wasm ${PROJECT_BINARY_DIR}/${name}.wasm
+    DEPENDS cairn_objects ${name}_binding cairn_runtime ${objects} ${runtime}
+            ${tools}/binary.js ${tools}/ir.js ${tools}/pack.js
     COMMAND_EXPAND_LISTS VERBATIM)
   add_custom_target(${name}_module ALL DEPENDS ${PROJECT_BINARY_DIR}/${name}.wasm)
 endfunction()

@@ -1,0 +1,118 @@
+// Rewrites LLVM's text where Clang's conventions for WebAssembly cost code.
+//
+// Usage: node ir.js calls|frames INPUT OUTPUT. The input is the whole program, so every caller
+// changes along with what it calls.
+import { readFileSync, writeFileSync } from "node:fs";
+
+const DEFINITION = /^(define .*\n)([^]*?^\}$)/gm;
+const BY_VALUE =
+  /ptr (?:noundef |nonnull )*byval\((%[\w.]+)\) align (\d+) ([%@][\w.]+|getelementptr [^()]*\([^()]*\))/g;
+const VARIADIC_CALL = /call (\w+) \(([^()]*), \.\.\.\) @([\w.]+)\((.*)\)/g;
+const MAX_FIELDS = 3;
+
+function typesIn(text) {
+  return new Map(Array.from(text.matchAll(/^(%\S+) = type (.*)$/gm), ([, ...entry]) => entry));
+}
+
+const usesOf = (name) => new RegExp(`${name.replaceAll(".", "\\.")}(?![\\w.])`, "g");
+
+/** Clang passes even a pointer and a size as a copy in memory. These go as their fields. */
+function passStructsAsFields(text) {
+  const types = typesIn(text);
+  const isSmall = (type) => {
+    const fields = types.get(type).slice(2, -2).split(", ");
+    return (
+      type.startsWith("%struct.") &&
+      fields.length <= MAX_FIELDS &&
+      fields.every((field) => /^(ptr|i\d+|float|double)$/.test(field))
+    );
+  };
+  let serial = 0;
+  const rewriteCall = (line) => {
+    let loads = "";
+    const call = line.replace(BY_VALUE, (whole, type, alignment, address) => {
+      if (!isSmall(type)) {
+        return whole;
+      }
+      const value = `%argument.${serial++}`;
+      loads += `  ${value} = load ${type}, ptr ${address}, align ${alignment}\n`;
+      return `${type} ${value}`;
+    });
+    return loads + call;
+  };
+  const rewritten = text.replace(DEFINITION, (_, head, body) => {
+    let copies = "";
+    head = head.replace(BY_VALUE, (whole, type, alignment, name) => {
+      if (!isSmall(type)) {
+        return whole;
+      }
+      const copy = `%copy.${name.slice(1)}`;
+      body = body.replace(usesOf(name), copy);
+      copies += `  ${copy} = alloca ${type}, align ${alignment}\n`;
+      copies += `  store ${type} ${name}, ptr ${copy}, align ${alignment}\n`;
+      return `${type} ${name}`;
+    });
+    return head + copies + body.replace(/^.* byval\(.*$/gm, rewriteCall);
+  });
+  for (const [line, type] of rewritten.matchAll(/^.* byval\((%[\w.]+)\).*$/gm)) {
+    if (isSmall(type)) {
+      throw new Error(`cannot rewrite: ${line}`);
+    }
+  }
+  return rewritten;
+}
+
+/** Variadic arguments go through memory, so calls with the same types share the code for that. */
+function shareVariadicCalls(text) {
+  const shared = new Map();
+  const rewritten = text.replace(VARIADIC_CALL, (_, result, fixed, callee, given) => {
+    const outermost = given.replace(/\((?:[^()]|\([^()]*\))*\)/g, "").split(", ");
+    const types = outermost.map((argument) => argument.split(" ")[0]);
+    const name = [callee, ...types].join(".");
+    const parameters = types.map((type, index) => `${type} %p${index}`).join(", ");
+    const call = `call ${result} (${fixed}, ...) @${callee}(${parameters})`;
+    const body = result === "void" ? `${call}\n  ret void` : `%r = ${call}\n  ret ${result} %r`;
+    const attributes = "cold minsize noinline nounwind optsize";
+    shared.set(name, `define internal ${result} @${name}(${parameters}) ${attributes} {\n  ${body}\n}\n`);
+    return `call ${result} @${name}(${given})`;
+  });
+  return rewritten + [...shared.values()].join("");
+}
+
+/** Leaves out padding, since it only ranks. */
+function roughSize(type, types) {
+  const counts = [1];
+  let size = 0;
+  for (const [word, count] of type.matchAll(/\[(\d+) x|\]|%[\w.]+|ptr|i\d+|float|double/g)) {
+    if (count) {
+      counts.push(counts.at(-1) * count);
+    } else if (word === "]") {
+      counts.pop();
+    } else {
+      const bits = { ptr: 32, float: 32, double: 64 }[word] ?? word.slice(1);
+      size += counts.at(-1) * (types.has(word) ? roughSize(types.get(word), types) : bits / 8);
+    }
+  }
+  return size;
+}
+
+/** The last variable of a frame has the lowest offset, and a low offset takes one byte. */
+function putLargeVariablesFirst(text) {
+  const types = typesIn(text);
+  const sizeOf = (line) => roughSize(/alloca (.*), align/.exec(line)[1], types);
+  const frame = /^(define .*\n)((?: {2}%[\w.]+ = alloca .*\n)+)([^]*?^\}$)/gm;
+  return text.replace(frame, (_, head, variables, body) => {
+    const lines = variables.match(/.*\n/g);
+    // Numbered values must stay in their order, so these get names.
+    const numbered = new Set(lines.flatMap((line) => /^ {2}(%\d+) /.exec(line)?.[1] ?? []));
+    const sorted = lines.sort((a, b) => sizeOf(b) - sizeOf(a)).join("") + body;
+    return head + sorted.replace(/%\d+\b/g, (name) => (numbered.has(name) ? `%slot.${name.slice(1)}` : name));
+  });
+}
+
+const [step, input, output] = process.argv.slice(2);
+const steps = {
+  calls: (text) => shareVariadicCalls(passStructsAsFields(text)),
+  frames: putLargeVariablesFirst,
+};
+writeFileSync(output, steps[step](readFileSync(input, "utf8")));
