@@ -1,7 +1,7 @@
-# cairn.wasm, which cmake/wasm32.cmake builds in place of the libraries.
+# cairn.wasm and history.wasm, which cmake/wasm32.cmake builds in place of the libraries.
 #
 # Nothing is optimised until all the code is in one piece and its equal functions are merged.
-# Otherwise each file would inline its own copy of what the headers define. The module has a limit
+# Otherwise each file would inline its own copy of what the headers define. cairn.wasm has a limit
 # of size, which the steps in js/tools are there to keep.
 
 find_program(LLVM_LINK NAMES llvm-link-19 llvm-link REQUIRED)
@@ -61,17 +61,22 @@ set(small_code
   -licm-mssa-optimization-cap=0
 )
 
-# Builds NAME.wasm, with as much of the library as the exports of these files reach.
+function(cairn_add_binding name)
+  add_library(${name} OBJECT ${ARGN})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+  target_compile_options(${name} PRIVATE ${for_size})
+  cairn_configure_for_wasm(${name})
+endfunction()
+
+# Builds NAME.wasm, with as much of the library as the exports of its bindings reach.
 # NAME-linked.wasm has the names that a profiler shows.
 function(cairn_add_module name)
-  add_library(${name}_binding OBJECT ${ARGN} ../world.c)
-  target_include_directories(${name}_binding PRIVATE ${PROJECT_SOURCE_DIR}/include)
-  target_compile_options(${name}_binding PRIVATE ${for_size})
-  cairn_configure_for_wasm(${name}_binding)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "BINDINGS;LINK_OPTIONS")
+  set(libraries cairn_objects ${arg_BINDINGS})
+  list(TRANSFORM libraries REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
 
   # The stack comes first, so that to overflow it would be a trap and not a write over data. It
   # ends below 1 MiB, where addresses take three bytes.
-  set(objects $<TARGET_OBJECTS:cairn_objects> $<TARGET_OBJECTS:${name}_binding>)
   set(runtime $<TARGET_OBJECTS:cairn_runtime>)
   set(tools ${PROJECT_SOURCE_DIR}/js/tools)
   add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/${name}.wasm
@@ -84,7 +89,7 @@ function(cairn_add_module name)
     COMMAND ${NODE} ${tools}/ir.js frames ${name}-small.ll ${name}-small.ll
     COMMAND ${LLVM_LLC} ${name}-small.ll -o ${name}.o -filetype=obj ${small_code}
     COMMAND ${CMAKE_C_COMPILER} --target=${CMAKE_C_COMPILER_TARGET} --sysroot=${CMAKE_SYSROOT}
-            ${name}.o ${runtime} -o ${name}-linked.wasm -nostartfiles ${exports}
+            ${name}.o ${runtime} -o ${name}-linked.wasm -nostartfiles ${exports} ${arg_LINK_OPTIONS}
             -Wl,--no-entry,--stack-first,-z,stack-size=983040,--max-memory=4294967296
     COMMAND ${WASM_OPT} ${name}-linked.wasm -o ${name}-small.wasm
             --enable-bulk-memory --enable-nontrapping-float-to-int --enable-sign-ext --enable-simd
@@ -92,15 +97,21 @@ function(cairn_add_module name)
             --low-memory-unused --zero-filled-memory --one-caller-inline-max-function-size=0
             -Oz -Oz --dealign
     COMMAND ${NODE} ${tools}/pack.js ${name}-small.wasm ${PROJECT_BINARY_DIR}/${name}.wasm
-    DEPENDS cairn_objects ${name}_binding cairn_runtime ${objects} ${runtime}
+    DEPENDS ${libraries} cairn_runtime ${objects} ${runtime}
             ${tools}/binary.js ${tools}/ir.js ${tools}/pack.js
     COMMAND_EXPAND_LISTS VERBATIM)
   add_custom_target(${name}_module ALL DEPENDS ${PROJECT_BINARY_DIR}/${name}.wasm)
 endfunction()
 
 include(sources.cmake)
-cairn_add_module(cairn ${CAIRN_BINDING_SOURCES})
+cairn_add_binding(cairn_binding ${CAIRN_BINDING_SOURCES} ../world.c)
+cairn_add_binding(history_binding ${CAIRN_HISTORY_BINDING_SOURCES}
+                  ${PROJECT_SOURCE_DIR}/src/store/signature.c)
+cairn_add_module(cairn BINDINGS cairn_binding)
+cairn_add_module(history BINDINGS cairn_binding history_binding
+                 LINK_OPTIONS -Wl,--export-table,--growable-table)
 
 # Only `make playground` needs this one.
-cairn_add_module(playground playground.c)
+cairn_add_binding(playground_binding playground.c ../world.c)
+cairn_add_module(playground BINDINGS playground_binding)
 set_target_properties(playground_binding playground_module PROPERTIES EXCLUDE_FROM_ALL ON)

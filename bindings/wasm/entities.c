@@ -4,13 +4,8 @@
 #include "cairn/inspect.h"
 #include "cairn/script.h"
 
-typedef struct place {
-    cairn_entity entity;
-    cairn_part part;
-} place;
-
-static cairn_status find_place(const session *self, const char *entity, const char *component,
-                               const char *target, place *found) {
+cairn_status session_find_place(const session *self, const char *entity, const char *component,
+                                const char *target, place *found) {
     TRY(session_find(self, entity, &found->entity));
     TRY(session_find(self, component, &found->part.first));
     return session_find(self, target, &found->part.second);
@@ -81,14 +76,14 @@ EXPORT(js_rename, const session *self, const char *path, const char *name) {
 
 EXPORT(js_move, const session *self, const char *path, const char *parent) {
     place at;
-    TRY(find_place(self, path, parent, NULL, &at));
+    TRY(session_find_place(self, path, parent, NULL, &at));
     TRY(session_check(self, cairn_entity_reparent(self->world, at.entity, at.part.first)));
     return session_reply_path(self, at.entity);
 }
 
 EXPORT(js_reorder, const session *self, const char *path, const char *before) {
     place at;
-    TRY(find_place(self, path, before, NULL, &at));
+    TRY(session_find_place(self, path, before, NULL, &at));
     return session_check(self, cairn_entity_reorder(self->world, at.entity, at.part.first));
 }
 
@@ -99,14 +94,14 @@ EXPORT(js_has, const session *self, const char *path, const char *component, con
         reply_number(cairn_lookup(self->world, path) != 0);
         return CAIRN_OK;
     }
-    TRY(find_place(self, path, component, target, &at));
+    TRY(session_find_place(self, path, component, target, &at));
     reply_number(cairn_has_pair(self->world, at.entity, at.part.first, at.part.second));
     return CAIRN_OK;
 }
 
 EXPORT(js_add, const session *self, const char *path, const char *component, const char *target) {
     place at;
-    TRY(find_place(self, path, component, target, &at));
+    TRY(session_find_place(self, path, component, target, &at));
     return session_check_edit(
         self, cairn_add_pair(self->world, at.entity, at.part.first, at.part.second));
 }
@@ -114,15 +109,12 @@ EXPORT(js_add, const session *self, const char *path, const char *component, con
 EXPORT(js_remove, const session *self, const char *path, const char *component,
        const char *target) {
     place at;
-    TRY(find_place(self, path, component, target, &at));
+    TRY(session_find_place(self, path, component, target, &at));
     return session_check_edit(
         self, cairn_remove_pair(self->world, at.entity, at.part.first, at.part.second));
 }
 
-/* The output is empty if there is no value. */
-EXPORT(js_get, const session *self, const char *path, const char *component, const char *target) {
-    place at;
-    TRY(find_place(self, path, component, target, &at));
+cairn_status session_get(const session *self, place at) {
     const void *value = cairn_get_pair(self->world, at.entity, at.part.first, at.part.second);
     cairn_entity type =
         cairn_type_layout(self->world, at.part.first) ? at.part.first : at.part.second;
@@ -131,11 +123,16 @@ EXPORT(js_get, const session *self, const char *path, const char *component, con
                : CAIRN_OK;
 }
 
-EXPORT(js_set, const session *self, const char *path, const char *component, const char *target,
-       const uint8_t *value, size_t size) {
-    cairn_set_desc desc =
-        CAIRN_DESC(cairn_set_desc, .entity = path, .component = component, .target = target,
-                   .value = {value, size}, .blobs = self->blobs);
+EXPORT(js_get, const session *self, const char *path, const char *component, const char *target) {
+    place at;
+    TRY(session_find_place(self, path, component, target, &at));
+    return session_get(self, at);
+}
+
+cairn_status session_set(const session *self, const char *path, const char *component,
+                         const char *target, cairn_bytes value) {
+    cairn_set_desc desc = CAIRN_DESC(cairn_set_desc, .entity = path, .component = component,
+                                     .target = target, .value = value, .blobs = self->blobs);
     TRY(session_begin_step(self, NULL));
     cairn_status status = cairn_set_checked(self->host, &desc, &call_error);
     cairn_entity type = status == CAIRN_OK && !target ? cairn_lookup(self->world, component) : 0;
@@ -145,6 +142,11 @@ EXPORT(js_set, const session *self, const char *path, const char *component, con
         status = session_check_edit(self, cairn_modified(self->world, entity, type));
     }
     return session_end_step(self, status);
+}
+
+EXPORT(js_set, const session *self, const char *path, const char *component, const char *target,
+       const uint8_t *value, size_t size) {
+    return session_set(self, path, component, target, (cairn_bytes){value, size});
 }
 
 EXPORT(js_blob_add, const session *self, const uint8_t *data, size_t size) {

@@ -11,7 +11,7 @@
 #ifdef __wasm__
 
 #define PAGE_SIZE 65536U
-#define GRAIN 16U        /* Of sizes and of the addresses that are given out. */
+#define GRAIN 16U         /* Of sizes and of the addresses that are given out. */
 #define GROWTH (1U << 20) /* Engines are slow to grow a memory, so it takes at least this. */
 #define MAX_SIZE 0xf0000000U
 #define BIN_COUNT 256U

@@ -34,6 +34,11 @@ void session_stop_undo(session *self) {
 }
 
 EXPORT(js_world_free, session *self) {
+    while (self->attachments) {
+        attachment *first = self->attachments;
+        self->attachments = first->next;
+        first->free(first);
+    }
     session_stop_undo(self);
     cairn_tracker_free(self->tracker);
     cairn_memory_store_free(self->blobs);

@@ -8,6 +8,12 @@
 #include "cairn/tracker.h"
 #include "cairn/undo.h"
 
+/* Something else that needs the world. */
+typedef struct attachment {
+    struct attachment *next;
+    void (*free)(struct attachment *self);
+} attachment;
+
 typedef struct session {
     cairn_allocator allocator;
     size_t memory_used;
@@ -22,6 +28,7 @@ typedef struct session {
     cairn_registry *registry;
     cairn_bus *bus;
     cairn_undo_stack *undo;
+    attachment *attachments;
 } session;
 
 /* What a save, a restore or a migration may mention in its reply, each before its fields. */
@@ -43,6 +50,21 @@ cairn_status session_end_step(const session *self, cairn_status status);
 
 /* A NULL path gives zero. */
 cairn_status session_find(const session *self, const char *path, cairn_entity *entity);
+
+typedef struct place {
+    cairn_entity entity;
+    cairn_part part;
+} place;
+
+cairn_status session_find_place(const session *self, const char *entity, const char *component,
+                                const char *target, place *found);
+
+/* Puts the part's value in the output, which stays empty if there is none. */
+cairn_status session_get(const session *self, place at);
+
+/* `value` is DAG-CBOR. */
+cairn_status session_set(const session *self, const char *path, const char *component,
+                         const char *target, cairn_bytes value);
 
 /* `paths` has a terminator after each. They last until the call is over, as does every list here.
  */

@@ -238,8 +238,9 @@ typedef struct cairn_export_desc {
     /* What the other replica has. Ids that this history does not know are passed over. With no ids
      * at all it has nothing, and gets a snapshot to start from. */
     cairn_heads since;
+    const cairn_heads *version; /* If set, only its changes go. */
     /* Takes that snapshot at the latest change that every other is before or after, not the base.
-     */
+     * It has no effect with a `version`. */
     bool is_shallow;
     size_t max_size; /* If not zero, no change is added once there are this many bytes. */
     bool without_blobs;

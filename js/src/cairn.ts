@@ -1,6 +1,6 @@
 // A loaded module, from which worlds are made.
 import { CairnError } from "./errors.js";
-import { loadModule, type ModuleSource } from "./load.js";
+import { CORE, loadModule, type ModuleSource } from "./load.js";
 import { checkCount, type Module } from "./module.js";
 import { Session } from "./session.js";
 import { World } from "./world.js";
@@ -29,13 +29,14 @@ function checkSeed(given: bigint | number): bigint {
 export class Cairn {
   readonly #module: Module;
 
-  private constructor(module: Module) {
+  /** @internal */
+  protected constructor(module: Module) {
     this.#module = module;
   }
 
   /** Loads the bundled `cairn.wasm`, or the one that is given. */
   static async load(source?: ModuleSource | Promise<ModuleSource>): Promise<Cairn> {
-    return new Cairn(await loadModule(source));
+    return new Cairn(await loadModule(CORE, source));
   }
 
   /** The bytes that the instance has taken from the host. It reuses them, and never shrinks. */

@@ -42,9 +42,23 @@ export function toCid(link: Link): CID {
 }
 
 export function packCid(cid: CID): Uint8Array {
-  return Uint8Array.of(cid.code, ...cid.multihash.digest);
+  const packed = new Uint8Array(cid.bytes.subarray(-DIGEST_SIZE - 1));
+  packed[0] = cid.code;
+  return packed;
+}
+
+/** End to end, as an array in C. */
+export function packCids(cids: readonly CID[]): Uint8Array {
+  const packed = new Uint8Array(cids.length * (1 + DIGEST_SIZE));
+  cids.forEach((cid, index) => {
+    packed.set(packCid(cid), index * (1 + DIGEST_SIZE));
+  });
+  return packed;
 }
 
 export function unpackCid(packed: Uint8Array): CID {
-  return CID.decode(Uint8Array.of(1, packed[0] ?? 0, SHA_256, DIGEST_SIZE, ...packed.subarray(1)));
+  const bytes = new Uint8Array(CID_SIZE);
+  bytes.set([1, packed[0] ?? 0, SHA_256, DIGEST_SIZE]);
+  bytes.set(packed.subarray(1), CID_SIZE - DIGEST_SIZE);
+  return CID.decode(bytes);
 }

@@ -1,6 +1,6 @@
 // Finding, compiling and starting the module.
 import { CairnError } from "./errors.js";
-import { bytesOf, Module } from "./module.js";
+import { bytesOf, type Export, Module } from "./module.js";
 
 /** Text is a URL or, where there are files, a path. */
 export type ModuleSource =
@@ -10,10 +10,23 @@ interface Files {
   readFileSync(path: URL | string): Uint8Array<ArrayBuffer>;
 }
 
-let bundled: WebAssembly.Module | undefined;
+/** One of the package's modules. */
+export interface Build {
+  readonly file: string;
+  /** An export that the smaller builds lack. */
+  readonly mark: Export;
+  /** Bundlers find the file by the form of this expression. */
+  locate(): URL;
+  bundled?: WebAssembly.Module;
+  /** It serves the functions that need no world. */
+  latest?: Module;
+}
 
-/** It serves the functions that need no world. */
-let latest: Module | undefined;
+export const CORE: Build = {
+  file: "cairn.wasm",
+  mark: "js_answer",
+  locate: () => new URL("./cairn.wasm", import.meta.url),
+};
 
 /** Asked for in this way, Node's module is hidden from bundlers, which would look for it. */
 function files(): Files | undefined {
@@ -21,9 +34,9 @@ function files(): Files | undefined {
   return host.process?.getBuiltinModule?.("node:fs");
 }
 
-function bundledUrl(): URL | undefined {
+function bundledUrl(build: Build): URL | undefined {
   try {
-    return new URL("./cairn.wasm", import.meta.url);
+    return build.locate();
   } catch {
     return undefined;
   }
@@ -60,33 +73,44 @@ async function compile(source: ModuleSource): Promise<WebAssembly.Module> {
     : WebAssembly.compile(await source.arrayBuffer());
 }
 
-async function compileBundled(): Promise<WebAssembly.Module> {
-  const url = bundledUrl();
+async function compileBundled(build: Build): Promise<WebAssembly.Module> {
+  const url = bundledUrl(build);
   if (!url) {
-    throw new CairnError("argument", 'import "cairn-ecs/cairn.wasm" and pass it to Cairn.load');
+    throw new CairnError("argument", `import "cairn-ecs/${build.file}" and pass it to Cairn.load`);
   }
-  return (bundled ??= await compile(url));
+  return (build.bundled ??= await compile(url));
 }
 
-export async function loadModule(source?: ModuleSource | Promise<ModuleSource>): Promise<Module> {
-  const compiled = await (source === undefined ? compileBundled() : compile(await source));
-  return (latest = new Module(await WebAssembly.instantiate(compiled, {})));
+/** Every build has all that the core has. */
+function adopt(build: Build, instance: WebAssembly.Instance): Module {
+  if (!(build.mark in instance.exports)) {
+    throw new CairnError("argument", `this WebAssembly module is not ${build.file}`);
+  }
+  return (CORE.latest = build.latest = new Module(instance));
+}
+
+export async function loadModule(
+  build: Build,
+  source?: ModuleSource | Promise<ModuleSource>,
+): Promise<Module> {
+  const compiled = await (source === undefined ? compileBundled(build) : compile(await source));
+  return adopt(build, await WebAssembly.instantiate(compiled, {}));
 }
 
 export async function anyModule(): Promise<Module> {
-  return latest?.isUsable ? latest : loadModule();
+  return CORE.latest?.isUsable ? CORE.latest : loadModule(CORE);
 }
 
 /** Where there are no files, `Cairn.load` must have come first. */
-export function anyModuleNow(): Module {
-  if (latest?.isUsable) {
-    return latest;
+export function anyModuleNow(build = CORE): Module {
+  if (build.latest?.isUsable) {
+    return build.latest;
   }
-  const url = bundledUrl();
+  const url = bundledUrl(build);
   const bytes = url?.protocol === "file:" ? files()?.readFileSync(url) : undefined;
   if (!bytes) {
-    throw new CairnError("state", "the module is not loaded: await Cairn.load() first");
+    throw new CairnError("state", `${build.file} is not loaded: await Cairn.load() first`);
   }
-  bundled ??= new WebAssembly.Module(bytes);
-  return (latest = new Module(new WebAssembly.Instance(bundled)));
+  build.bundled ??= new WebAssembly.Module(bytes);
+  return adopt(build, new WebAssembly.Instance(build.bundled));
 }

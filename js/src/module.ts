@@ -12,6 +12,7 @@ export type Export = `js_${string}`;
 
 type Exports = Record<Export, (...values: (number | bigint)[]) => number> & {
   memory: WebAssembly.Memory;
+  __indirect_function_table?: WebAssembly.Table;
   js_begin(size: number): number;
   js_answer(status: number): number;
   js_end(): void;
@@ -85,16 +86,24 @@ function roomFor(contents: Uint8Array | undefined): number {
 export class Module {
   readonly #exports: Exports;
   #fault: CairnError | undefined;
+  #isBusy = false;
 
   constructor(instance: WebAssembly.Instance) {
-    if (!("js_answer" in instance.exports)) {
-      throw new CairnError("argument", "this WebAssembly module is not cairn.wasm");
-    }
     this.#exports = instance.exports as Exports;
   }
 
   get memorySize(): number {
-    return this.#exports.memory.buffer.byteLength;
+    return this.memory.byteLength;
+  }
+
+  /** It lasts until the next call. */
+  get memory(): ArrayBuffer {
+    return this.#exports.memory.buffer;
+  }
+
+  /** Only the build with history has one. */
+  get table(): WebAssembly.Table | undefined {
+    return this.#exports.__indirect_function_table;
   }
 
   get isUsable(): boolean {
@@ -114,9 +123,14 @@ export class Module {
     if (this.#fault) {
       throw this.#fault;
     }
+    if (this.#isBusy) {
+      throw new CairnError("state", "a validator or a chooser may not call into Cairn");
+    }
+    this.#isBusy = true;
     try {
       return this.#answer(this.#enter(name, this.#pass(given)));
     } finally {
+      this.#isBusy = false;
       if (this.isUsable) {
         this.#exports.js_end();
       }

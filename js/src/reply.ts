@@ -38,7 +38,8 @@ export class Reply {
     return names[this.number()] as Name;
   }
 
-  #optionalBytes(): Uint8Array<ArrayBuffer> | undefined {
+  /** A view, which keeps the whole reply alive. */
+  optionalBytes(): Uint8Array<ArrayBuffer> | undefined {
     const size = this.number();
     if (size === ABSENT) {
       return undefined;
@@ -49,11 +50,11 @@ export class Reply {
   }
 
   bytes(): Uint8Array<ArrayBuffer> {
-    return this.#optionalBytes()?.slice() ?? new Uint8Array();
+    return this.optionalBytes()?.slice() ?? new Uint8Array();
   }
 
   optionalText(): string | undefined {
-    const bytes = this.#optionalBytes();
+    const bytes = this.optionalBytes();
     return bytes && decodeText(bytes);
   }
 
@@ -63,6 +64,16 @@ export class Reply {
 
   cid(): CID {
     return unpackCid(this.bytes());
+  }
+
+  /** C has all zero for none. */
+  optionalCid(): CID | undefined {
+    const packed = this.bytes();
+    return packed[0] ? unpackCid(packed) : undefined;
+  }
+
+  cids(): CID[] {
+    return Array.from({ length: this.number() }, () => this.cid());
   }
 
   finding(): CairnError {

@@ -71,13 +71,15 @@ const NOTES = ["brokenRule", "copy", "dropped"] as const;
 /** No content has this tag. */
 const NOTHING = "sync.Local";
 
-function selected(selection: Selection | null | undefined): Argument[] {
+/** @internal */
+export function selected(selection: Selection | null | undefined): Argument[] {
   const given = typeof selection === "string" ? [selection] : (selection ?? {});
   const { roots, tag } = Symbol.iterator in given ? { roots: [...given], tag: undefined } : given;
   return [joinNames(roots ?? []), roots?.length === 0 ? NOTHING : checkOptionalName(tag)];
 }
 
-function split(part: PartPath): [string, string | undefined] {
+/** @internal */
+export function split(part: PartPath): [string, string | undefined] {
   return typeof part === "object"
     ? [checkName(part[0]), checkName(part[1])]
     : [checkName(part), undefined];

@@ -109,8 +109,12 @@ static cairn_vertices list_changes(exporter *self, const cairn_vertex *start) {
     cairn_history *history = self->history;
     cairn_cids all = {0};
     cairn_cids had = {0};
-    cairn_cids_append(history, &all, cairn_history_heads(history));
-    cairn_cids_append(history, &all, cairn_history_tentative(history));
+    if (self->desc.version) {
+        all = cairn_graph_reduce(history, *self->desc.version);
+    } else {
+        cairn_cids_append(history, &all, cairn_history_heads(history));
+        cairn_cids_append(history, &all, cairn_history_tentative(history));
+    }
     cairn_cids_append(history, &had, (cairn_heads){start ? &start->id : NULL, start != NULL});
     for (size_t i = 0; i < self->desc.since.count; i++) {
         if (cairn_graph_find(history, &self->desc.since.ids[i])) {
@@ -160,7 +164,7 @@ static size_t pack(exporter *self, cairn_buffer *out) {
     cairn_space *space = &history->space;
     cairn_vertex *start = NULL;
     if (history->heads.count && !self->desc.since.count) {
-        start = self->desc.is_shallow ? find_start(history) : history->base;
+        start = self->desc.is_shallow && !self->desc.version ? find_start(history) : history->base;
         add_snapshot(self, start);
         add_change(self, start);
     }

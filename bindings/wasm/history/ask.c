@@ -1,0 +1,28 @@
+/* Asks the package. */
+#include "ask.h"
+
+#include <string.h>
+
+typedef size_t asker(question kind, const cairn_bytes *parts, size_t count, void *answer,
+                     size_t capacity);
+
+static asker *package;
+
+EXPORT(js_set_asker, asker *function) {
+    package = function;
+    return CAIRN_OK;
+}
+
+size_t ask(question kind, const cairn_bytes *parts, size_t count, void *answer, size_t capacity) {
+    return package ? package(kind, parts, count, answer, capacity) : 0;
+}
+
+cairn_bytes text_part(const char *text) {
+    return (cairn_bytes){(const uint8_t *)text, text ? strlen(text) : 0};
+}
+
+bool ask_rejects(void *context, const char *validator, cairn_bytes value) {
+    (void)context;
+    cairn_bytes parts[] = {text_part(validator), value};
+    return ask(ASK_REJECTS, parts, COUNT(parts), NULL, 0) != 0;
+}

@@ -1,0 +1,73 @@
+// Answering the module in the middle of a call, as bindings/wasm/history/ask.h describes.
+import type { Module } from "../module.js";
+
+const KINDS = ["sign", "verify", "validate", "rejects", "choose"] as const;
+
+/** Copies. An absent part is undefined. */
+export type Parts = (Uint8Array | undefined)[];
+
+/** Bytes, or a small number where there is no room for any. An answer must not throw. */
+export type Answers = Partial<
+  Record<(typeof KINDS)[number], (parts: Parts) => Uint8Array | number | boolean>
+>;
+
+/**
+ * A table takes only WebAssembly's own functions, so one from JavaScript goes through this:
+ * (module (func (export "f") (import "" "f") (param i32 i32 i32 i32 i32) (result i32)))
+ */
+const ADAPTER = [
+  [0x00, 0x61, 0x73, 0x6d, 1, 0, 0, 0],
+  [1, 10, 1, 0x60, 5, 0x7f, 0x7f, 0x7f, 0x7f, 0x7f, 1, 0x7f],
+  [2, 6, 1, 0, 1, 0x66, 0, 0],
+  [7, 5, 1, 1, 0x66, 0, 0],
+].flat();
+
+const ready = new WeakSet<Module>();
+let current: Answers = {};
+
+function answer(module: Module, given: number[]): number {
+  const [kind = 0, at = 0, count = 0, room = 0, capacity = 0] = given.map((word) => word >>> 0);
+  const answerer = current[KINDS[kind] ?? "rejects"];
+  if (!answerer) {
+    return 0;
+  }
+  const memory = new Uint8Array(module.memory);
+  const words = new DataView(module.memory, at);
+  const parts = Array.from({ length: count }, (_, index) => {
+    const start = words.getUint32(8 * index, true);
+    return start ? memory.slice(start, start + words.getUint32(8 * index + 4, true)) : undefined;
+  });
+  const result = answerer(parts);
+  if (typeof result !== "object") {
+    return Number(result);
+  }
+  memory.set(result.subarray(0, capacity), room);
+  return Math.min(result.length, capacity);
+}
+
+/** Hosts that compile nothing at run time refuse this, so it is done only if there are answers. */
+function prepare(module: Module): void {
+  const { table } = module;
+  if (table && !ready.has(module)) {
+    const f = (...given: number[]) => answer(module, given);
+    const adapter = new WebAssembly.Module(Uint8Array.from(ADAPTER));
+    const index = table.grow(1);
+    table.set(index, new WebAssembly.Instance(adapter, { "": { f } }).exports.f);
+    module.call("js_set_asker", index);
+    ready.add(module);
+  }
+}
+
+/** Makes a call during which the module may ask. What has no answerer gets a no. */
+export function answering<Result>(module: Module, answers: Answers, call: () => Result): Result {
+  if (Object.keys(answers).length) {
+    prepare(module);
+  }
+  const outer = current;
+  current = answers;
+  try {
+    return call();
+  } finally {
+    current = outer;
+  }
+}
