@@ -57,6 +57,7 @@ set(small_code
   -enable-gvn-sink
   -enable-load-pre=false
   -enable-pre=false
+  -inline-call-penalty=10
   -jump-threading-threshold=0
   -licm-mssa-optimization-cap=0
 )

@@ -1,6 +1,6 @@
 // Keeps a branch in step with a server for as long as it is open, whatever the network does.
 import { CairnError } from "../errors.js";
-import type { Value } from "../format.js";
+import type { Ephemeral, Value } from "../format.js";
 import type { Branch } from "../history/branch.js";
 import { throwIfRefused } from "../history/entry.js";
 import type { History } from "../history/history.js";
@@ -118,8 +118,8 @@ export class Connection implements Disposable {
   }
 
   /** Shows the peers a value, such as `world.ephemeral()`, in place of the last. None is stored. */
-  share(value: Input): void {
-    const bytes = encodeInput(value);
+  share(value: Input | Ephemeral): void {
+    const bytes = encodeInput(value as Input);
     if (bytes.length > MAX_VALUE_SIZE) {
       throw new CairnError("limit", "a shared value may take 60 KiB");
     }

@@ -10,10 +10,10 @@ import { join, resolve } from "node:path";
 import { after, test } from "node:test";
 import { fileURLToPath } from "node:url";
 
-import { chromium } from "playwright-core";
 import * as vite from "vite";
 
 import { compareSites } from "../../build/examples/site.js";
+import { launchChromium } from "./browser.js";
 
 const beside = (path) => fileURLToPath(new URL(path, import.meta.url));
 const expected = await compareSites();
@@ -82,11 +82,7 @@ test("Chromium, through Vite's build and its development server", async (t) => {
     "index.html",
     '<link rel="icon" href="data:,"><script type="module" src="main.ts"></script>',
   );
-  const browser = await chromium.launch({
-    executablePath: process.env.CHROMIUM ?? run("sh", "-c", "command -v chromium").trim(),
-    args: ["--disable-gpu", "--disable-quic"],
-  });
-  t.after(() => browser.close());
+  const browser = await launchChromium(t);
   await vite.build(settings);
   const starts = [
     () => vite.preview({ ...settings, preview: loopback }),

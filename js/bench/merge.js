@@ -1,0 +1,83 @@
+// Two forks of W(10k), with 1,000 edits each, to the merged root, over loro-crdt importing the same.
+import assert from "node:assert/strict";
+
+import { Cairn, History } from "cairn-ecs/history";
+import { LoroDoc, LoroMap } from "loro-crdt";
+
+import { compare, timed, workload } from "./measure.js";
+
+const EDITS = 1000;
+const TYPES = ["Position", "Velocity", "Health"];
+
+const cairn = await Cairn.load();
+const { world, rows, random } = workload(cairn, 10_000);
+const paths = rows.paths();
+const coordinate = () => Math.fround(random() * 2000 - 1000);
+const [ourEdits, theirEdits] = [0, 1].map(() =>
+  Array.from({ length: EDITS }, () => [
+    paths[Math.floor(random() * paths.length)],
+    { x: coordinate(), y: coordinate(), z: coordinate() },
+  ]),
+);
+
+const origin = new History(world);
+origin.commit();
+const start = origin.export();
+
+function cairnFork(edits) {
+  const history = new History(workload(cairn, 0).world);
+  history.import(start);
+  edits.forEach(([path, position]) => history.world.set(path, "Position", position));
+  history.commit();
+  return history;
+}
+
+const document = new LoroDoc();
+for (const path of paths) {
+  const entity = document.getMap("entities").setContainer(path, new LoroMap());
+  for (const type of TYPES) {
+    const part = entity.setContainer(type, new LoroMap());
+    Object.entries(world.get(path, type)).forEach(([member, value]) => part.set(member, value));
+  }
+}
+document.commit();
+
+const positionIn = (fork, path) => fork.getMap("entities").get(path).get("Position");
+
+function loroFork(edits) {
+  const fork = document.fork();
+  for (const [path, position] of edits) {
+    const part = positionIn(fork, path);
+    Object.entries(position).forEach(([member, value]) => part.set(member, value));
+  }
+  fork.commit();
+  return fork;
+}
+
+// Where only one fork edited, the merge must have that fork's last edit.
+const [ours, theirs] = [new Map(ourEdits), new Map(theirEdits)];
+const expected = [...ours, ...theirs].filter(([path]) => ours.has(path) !== theirs.has(path));
+
+
+const change = cairnFork(theirEdits).export(origin.heads);
+const update = loroFork(theirEdits).export({ mode: "update", from: document.oplogVersion() });
+
+// The time includes bringing the live world to the merge, as Loro's does for its document.
+function inCairn() {
+  const history = cairnFork(ourEdits);
+  const [time, root] = timed(() => history.import(change) && history.root());
+  assert.ok(root.equals(history.world.root()) && history.heads.length === 2);
+  expected.forEach(([path, value]) => assert.deepEqual(history.world.get(path, "Position"), value));
+  history.world.dispose();
+  return time;
+}
+
+function inLoro() {
+  const fork = loroFork(ourEdits);
+  const [time] = timed(() => fork.import(update));
+  expected.forEach(([path, value]) => assert.deepEqual(positionIn(fork, path).toJSON(), value));
+  fork.free();
+  return time;
+}
+
+await compare(inCairn, inLoro, 5);
