@@ -15,6 +15,21 @@ const char *bench_node_missing(void) {
     return is_built ? NULL : "the TypeScript package is not built: run 'make js'";
 }
 
+const char *bench_loro_missing(void) {
+    bool is_built = access(PACKAGE "/dist/history.wasm", R_OK) == 0 &&
+                    access(PACKAGE "/node_modules/loro-crdt/package.json", R_OK) == 0;
+    return is_built ? bench_node_missing() : "loro-crdt or history.wasm is missing: run 'make js'";
+}
+
+const char *bench_trace_missing(void) {
+    const char *folder = getenv("CAIRN_TEST_DATA");
+    char path[4096];
+    (void)snprintf(path, sizeof path, "%s/text-traces/friendsforever.json.gz",
+                   folder ? folder : CAIRN_SOURCE_DIR "/../shared/data");
+    return access(path, R_OK) == 0 ? bench_loro_missing()
+                                   : "the trace is not in $CAIRN_TEST_DATA/text-traces";
+}
+
 static bench_result run_in_node(const char *script) {
     int ends[2];
     bench_require(pipe(ends) == 0, "cannot make a pipe");
@@ -41,4 +56,12 @@ static bench_result run_in_node(const char *script) {
 
 bench_result bench_wasm_root(void) {
     return run_in_node(PACKAGE "/bench/wasm-root.js");
+}
+
+bench_result bench_node_merge(void) {
+    return run_in_node(PACKAGE "/bench/merge.js");
+}
+
+bench_result bench_node_text(void) {
+    return run_in_node(PACKAGE "/bench/text.js");
 }

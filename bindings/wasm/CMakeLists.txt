@@ -20,6 +20,12 @@ function(cairn_configure_for_wasm target)
 endfunction()
 cairn_configure_for_wasm(cairn_objects)
 
+# No export reaches these, so they need not be compiled, nor their side of the host interface kept.
+get_target_property(unused cairn_objects SOURCES)
+list(FILTER unused INCLUDE REGEX "/snapshot/(desync|pieces|rollback)/")
+set_source_files_properties(${unused} TARGET_DIRECTORY cairn_objects PROPERTIES HEADER_FILE_ONLY ON)
+target_compile_definitions(cairn_objects PRIVATE CAIRN_WITHOUT_ROLLBACK)
+
 # Hashing is most of a root's time, so it alone is built for speed.
 get_target_property(small_sources cairn_objects SOURCES)
 set(quick_sources ${small_sources})
@@ -57,7 +63,7 @@ set(small_code
   -enable-gvn-sink
   -enable-load-pre=false
   -enable-pre=false
-  -inline-call-penalty=10
+  -inline-call-penalty=0
   -jump-threading-threshold=0
   -licm-mssa-optimization-cap=0
 )

@@ -6,8 +6,7 @@ import { gunzipSync } from "node:zlib";
 
 import { History } from "cairn-ecs/history";
 
-const root = fileURLToPath(new URL("../..", import.meta.url));
-const data = resolve(root, process.env.CAIRN_TEST_DATA ?? "../shared/data");
+const data = process.env.CAIRN_TEST_DATA ?? fileURLToPath(new URL("../../../shared/data", import.meta.url));
 const file = resolve(data, "text-traces/friendsforever.json.gz");
 
 /** Undefined where the test data is absent. */

@@ -16,7 +16,6 @@ export const ERROR_CODES = [
   "rule",
   "io",
   "denied",
-  "denied",
 ] as const;
 
 export type ErrorCode = (typeof ERROR_CODES)[number];

@@ -14,6 +14,7 @@ import {
   cairn,
   compiled,
   fromRoot,
+  noise,
   rootOf,
   scene,
   storeOf,
@@ -22,28 +23,56 @@ import {
   worldOf,
 } from "./support.js";
 
-test("the module imports nothing, and exports what the manual lists", () => {
-  assert.deepEqual(WebAssembly.Module.imports(compiled), []);
+const historyBytes = readFileSync(new URL(import.meta.resolve("cairn-ecs/history.wasm")));
+
+test("the modules import nothing, and export what the manual lists", () => {
   const manual = readFileSync(fromRoot("docs/web.md"), "utf8");
-  const rows = manual
+  const [core, history] = manual
     .split("\n### Exports\n")[1]
     .split("\n#")[0]
-    .match(/^\|[^|]*/gm);
-  assert.deepEqual(
-    WebAssembly.Module.exports(compiled)
-      .map(({ name }) => name)
-      .sort(),
-    rows
-      .join("")
-      .match(/(?<=`)\w+(?=`)/g)
-      .sort(),
-  );
+    .match(/(^\|.*\n)+/gm)
+    .map((table) => table.match(/^\|[^|]*/gm).join("").match(/(?<=`)\w+(?=`)/g));
+  const builds = [[compiled, core], [new WebAssembly.Module(historyBytes), [...core, ...history]]];
+  for (const [module, listed] of builds) {
+    assert.deepEqual(WebAssembly.Module.imports(module), []);
+    assert.deepEqual(WebAssembly.Module.exports(module).map(({ name }) => name).sort(), listed.sort());
+  }
 });
 
-test("the module is no larger than the manual says", () => {
-  const stated = /at most (\d+) KiB gzipped/.exec(readFileSync(fromRoot("docs/web.md"), "utf8"));
-  const size = gzipSync(wasmBytes, { level: 9 }).length;
-  assert.ok(size <= stated[1] * 1024, `it has ${size} bytes`);
+test("cairn.wasm is at most 240 KB gzipped", () => {
+  const { length } = gzipSync(wasmBytes, { level: 9 });
+  assert.ok(length <= 240_000, `it has ${length} bytes`);
+});
+
+test("the heap keeps allocations apart, and joins them again once they are freed", () => {
+  const { exports } = new WebAssembly.Instance(compiled);
+  const view = ({ at, size }) => new Uint8Array(exports.memory.buffer, at, size);
+  const choices = noise(12_000);
+  const held = new Map();
+  const release = (slot) => {
+    assert.ok(Buffer.alloc(held.get(slot).size, slot).equals(view(held.get(slot))));
+    exports.buf_free(held.get(slot).at, held.get(slot).size);
+    held.delete(slot);
+  };
+  for (let step = 0; step < choices.length; step += 3) {
+    const [slot, size] = [choices[step], (choices[step + 1] << (choices[step + 2] % 14)) >> 4];
+    if (held.has(slot)) {
+      release(slot);
+    }
+    held.set(slot, { at: exports.buf_alloc(size), size });
+    assert.equal(held.get(slot).at % 16, 0);
+    view(held.get(slot)).fill(slot);
+  }
+  const lowest = Math.min(...[...held.values()].map(({ at }) => at));
+  [...held.keys()].forEach(release);
+  const end = exports.memory.buffer.byteLength;
+  assert.ok(exports.buf_alloc(end - lowest - 32) <= lowest);
+  assert.equal(exports.memory.buffer.byteLength, end);
+
+  // Pages that the host adds are its own.
+  exports.memory.grow(1);
+  assert.ok(exports.buf_alloc(1 << 20) > end + 65536);
+  assert.equal(exports.buf_alloc(-1), 0);
 });
 
 test("the package has the library's version", () => {

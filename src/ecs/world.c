@@ -23,7 +23,9 @@ static cairn_status start(cairn_world *world) {
     cairn_host_offer_watching(&world->host);
     cairn_host_offer_observing(&world->host);
     cairn_host_offer_editing(&world->host);
+#ifndef CAIRN_WITHOUT_ROLLBACK
     cairn_host_offer_rewinding(&world->host);
+#endif
     world->queue.values.allocator = world->allocator;
     world->ids.kernel = cairn_sha256_select();
     CAIRN_TRY(cairn_store_start(world));

@@ -1,4 +1,4 @@
-// The packed tarball, installed in an empty folder, runs examples/site.ts on every host.
+// The packed tarball, installed in an empty folder, runs examples/site.ts and pair.ts on every host.
 //
 // Usage: node hosts.js TARBALL. $CHROMIUM names the browser, if it is not `chromium` on the PATH.
 import assert from "node:assert/strict";
@@ -12,11 +12,13 @@ import { fileURLToPath } from "node:url";
 
 import * as vite from "vite";
 
+import { editTogether } from "../../build/examples/pair.js";
 import { compareSites } from "../../build/examples/site.js";
 import { launchChromium } from "./browser.js";
 
 const beside = (path) => fileURLToPath(new URL(path, import.meta.url));
-const expected = await compareSites();
+const expected = [await compareSites(), await editTogether()];
+assert.deepEqual(expected[1].page, { text: "abc" });
 
 const root = mkdtempSync(join(tmpdir(), "cairn-"));
 after(() => rmSync(root, { recursive: true }));
@@ -28,11 +30,14 @@ const loopback = { host: "127.0.0.1", port: 0 };
 
 write("package.json", '{ "type": "module" }');
 run("npm", "install", "--no-audit", "--no-fund", resolve(process.argv[2]));
-copyFileSync(beside("../../examples/site.ts"), join(root, "site.ts"));
+for (const name of ["site.ts", "pair.ts"]) {
+  copyFileSync(beside(`../../examples/${name}`), join(root, name));
+}
 write(
   "main.ts",
   `import { compareSites } from "./site.js";
-   console.log(JSON.stringify(await compareSites()));`,
+   import { editTogether } from "./pair.js";
+   console.log(JSON.stringify([await compareSites(), await editTogether()]));`,
 );
 
 test("Bun", () => {
@@ -49,21 +54,27 @@ test("workerd", async (t) => {
   write(
     "worker.js",
     `import wasm from "cairn-ecs/cairn.wasm";
+     import history from "cairn-ecs/history.wasm";
      import { compareSites } from "./site.ts";
-     export default { fetch: async () => Response.json(await compareSites(wasm)) };`,
+     import { editTogether } from "./pair.ts";
+     const fetch = async () => Response.json([await compareSites(wasm), await editTogether(history)]);
+     export default { fetch };`,
   );
   const lib = { entry: "worker.js", formats: ["es"], fileName: "worker" };
-  const rollupOptions = { external: ["cairn-ecs/cairn.wasm"] };
+  const rollupOptions = { external: [/\.wasm$/], output: { codeSplitting: false } };
   await vite.build({ ...settings, build: { lib, rollupOptions, outDir: "worker" } });
-  const wasm = run(process.execPath, "-p", 'require.resolve("cairn-ecs/cairn.wasm")').trim();
-  copyFileSync(wasm, join(root, "worker/cairn.wasm"));
+  for (const name of ["cairn.wasm", "history.wasm"]) {
+    const wasm = run(process.execPath, "-p", `require.resolve("cairn-ecs/${name}")`).trim();
+    copyFileSync(wasm, join(root, "worker", name));
+  }
   write(
     "worker/config.capnp",
     `using Workerd = import "/workerd/workerd.capnp";
      const config :Workerd.Config = (
        services = [(name = "main", worker = (compatibilityDate = "2025-01-01", modules = [
          (name = "worker.js", esModule = embed "worker.js"),
-         (name = "cairn-ecs/cairn.wasm", wasm = embed "cairn.wasm")]))],
+         (name = "cairn-ecs/cairn.wasm", wasm = embed "cairn.wasm"),
+         (name = "cairn-ecs/history.wasm", wasm = embed "history.wasm")]))],
        sockets = [(name = "http", address = "127.0.0.1:0", http = (), service = "main")]);`,
   );
   const { default: workerd } = (await import("workerd")).default;
