@@ -6,6 +6,7 @@ TEST_DIR ?= build/test
 CMAKE_FLAGS ?=
 MODULE_DIR ?= build/module
 INTEROP := $(patsubst %/package.json,%/node_modules/.package-lock.json,$(wildcard tests/*/package.json))
+TARBALL = build/cairn-ecs-$$(node -p 'require("./js/package.json").version').tgz
 PAGE_SOURCES := $(wildcard $(addprefix inspector/,index.html vite.config.ts public/* src/*.* src/*/*))
 
 # $(call configure,FOLDER,OPTIONS) and $(call compile,FOLDER)
@@ -13,7 +14,7 @@ configure = cmake -S . -B $1 --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF $2 $(
 compile = cmake --build $1 --parallel $(JOBS)
 
 MAKEFLAGS += --no-print-directory
-.PHONY: all demo bench js npm page page-if-node playground test test-inspector test-npm test-install test-portable test-libreoffice test-servers proofs lint install dist clean release configured-tests
+.PHONY: all demo bench js npm page page-if-node playground test test-inspector test-npm test-web-sync test-install test-portable test-libreoffice test-servers proofs lint install dist clean release configured-tests
 # The targets share build folders, and each is parallel within itself.
 .NOTPARALLEL:
 
@@ -44,7 +45,7 @@ js:
 	$(call compile,$(MODULE_DIR))
 	rm -rf js/dist
 	npm --prefix js run --silent build
-	cp $(MODULE_DIR)/cairn.wasm js/dist
+	cp $(MODULE_DIR)/cairn.wasm $(MODULE_DIR)/history.wasm js/dist
 
 npm: js
 	cp LICENSE js/dist
@@ -53,7 +54,13 @@ npm: js
 test-npm: npm js/test/packed/node_modules/.package-lock.json
 	@scripts/require.sh test-npm
 	node js/test/stack.js --liftoff-only --no-liftoff
-	node js/test/packed/hosts.js build/cairn-ecs-$$(node -p 'require("./js/package.json").version').tgz
+	node js/test/packed/hosts.js $(TARBALL)
+
+test-web-sync: npm js/test/packed/node_modules/.package-lock.json configured-tests
+	@scripts/require.sh test-npm
+	$(call compile,$(TEST_DIR)) --target cairn_cli
+	CAIRN=$(TEST_DIR)/cairn node js/test/sync.js
+	CAIRN=$(TEST_DIR)/cairn node js/test/packed/pages.js $(TARBALL)
 
 # The inspector's page, which libcairn-net and the command carry if it has been built.
 page: inspector/dist/index.html

@@ -32,7 +32,11 @@ bench_result bench_merge_scale(void);
 
 /* node_rows.c */
 bench_result bench_wasm_root(void);
+bench_result bench_node_merge(void);
+bench_result bench_node_text(void);
 const char *bench_node_missing(void);
+const char *bench_loro_missing(void);
+const char *bench_trace_missing(void);
 
 /* repo_rows.c */
 bench_result bench_commit(void);

@@ -58,7 +58,6 @@ function loroFork(edits) {
 const [ours, theirs] = [new Map(ourEdits), new Map(theirEdits)];
 const expected = [...ours, ...theirs].filter(([path]) => ours.has(path) !== theirs.has(path));
 
-
 const change = cairnFork(theirEdits).export(origin.heads);
 const update = loroFork(theirEdits).export({ mode: "update", from: document.oplogVersion() });
 

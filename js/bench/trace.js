@@ -6,7 +6,8 @@ import { gunzipSync } from "node:zlib";
 
 import { History } from "cairn-ecs/history";
 
-const data = process.env.CAIRN_TEST_DATA ?? fileURLToPath(new URL("../../../shared/data", import.meta.url));
+const data =
+  process.env.CAIRN_TEST_DATA ?? fileURLToPath(new URL("../../../shared/data", import.meta.url));
 const file = resolve(data, "text-traces/friendsforever.json.gz");
 
 /** Undefined where the test data is absent. */

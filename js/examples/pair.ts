@@ -7,7 +7,10 @@ export async function editTogether(wasm?: ModuleSource) {
   const who = wasm ? {} : { key: await Key.open() };
   using ours = new History(cairn.world(), who);
   using theirs = new History(cairn.world(), who);
-  ours.world.run("page.flecs", 'struct Page(text: string)\nPage { text { (Merge, Text) } }\npage { Page: {"b"} }');
+  ours.world.run(
+    "page.flecs",
+    'struct Page(text: string)\nPage { text { (Merge, Text) } }\npage { Page: {"b"} }',
+  );
   ours.commit();
   theirs.import(ours.export());
 

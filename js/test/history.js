@@ -5,7 +5,16 @@ import { test } from "node:test";
 
 import * as cbor from "@ipld/dag-cbor";
 import * as core from "cairn-ecs";
-import { Cairn, cidOf, conflictsOf, History, Key, merge, RefusedError, resolve } from "cairn-ecs/history";
+import {
+  Cairn,
+  cidOf,
+  conflictsOf,
+  History,
+  Key,
+  merge,
+  RefusedError,
+  resolve,
+} from "cairn-ecs/history";
 
 import { cairnReplicas, readTrace, replay } from "../bench/trace.js";
 import { noise, scene as everything, worldOf } from "./support.js";
@@ -45,7 +54,10 @@ function meet(...histories) {
   const exports = histories.map((history) => history.export());
   histories.forEach((history) => history.import(exports));
   for (const history of histories) {
-    assert.deepEqual([history.root(), history.world.root()], [histories[0].root(), histories[0].root()]);
+    assert.deepEqual(
+      [history.root(), history.world.root()],
+      [histories[0].root(), histories[0].root()],
+    );
   }
 }
 
@@ -54,9 +66,15 @@ test("both builds write the same bytes, and only the larger has history", async 
   world.run("scene.flecs", everything);
   assert.deepEqual(world.blocks().car, worldOf(everything).blocks().car);
   assert.throws(() => new History(worldOf()), /cairn-ecs\/history/);
-  await assert.rejects(Cairn.load(import.meta.resolve("cairn-ecs/cairn.wasm")), /not history\.wasm/);
+  await assert.rejects(
+    Cairn.load(import.meta.resolve("cairn-ecs/cairn.wasm")),
+    /not history\.wasm/,
+  );
   const offered = Object.keys(await import("cairn-ecs/history"));
-  assert.deepEqual(Object.keys(core).filter((name) => !offered.includes(name)), []);
+  assert.deepEqual(
+    Object.keys(core).filter((name) => !offered.includes(name)),
+    [],
+  );
 });
 
 test("a three-way merge follows the rules, and its conflicts can be resolved", () => {
@@ -65,7 +83,11 @@ test("a three-way merge follows the rules, and its conflicts can be resolved", (
     world.set("east.a", "Ship", { hp, gold, log });
     return world.blocks();
   };
-  const [base, ours, theirs] = [snapshot(1, 5, "abc"), snapshot(2, 7, "Xabc"), snapshot(3, 4, "abcY")];
+  const [base, ours, theirs] = [
+    snapshot(1, 5, "abc"),
+    snapshot(2, 7, "Xabc"),
+    snapshot(3, 4, "abcY"),
+  ];
   const merged = merge(base, ours, theirs.car);
   assert.deepEqual(merge(base, theirs, ours).root, merged.root);
   assert.deepEqual(conflictsOf(merged.car), merged.conflicts);
@@ -82,7 +104,10 @@ test("a three-way merge follows the rules, and its conflicts can be resolved", (
   assert.deepEqual(merge(base, ours, theirs, { winner: choose }).root, expected(3));
 
   assert.throws(() => merge(base, ours, theirs, { winner: () => assert.fail("mine") }), /mine/);
-  assert.throws(() => merge(base, ours, theirs, { winner: () => conflictsOf(base) }), /may not call/);
+  assert.throws(
+    () => merge(base, ours, theirs, { winner: () => conflictsOf(base) }),
+    /may not call/,
+  );
   assert.throws(() => merge(base, ours, theirs, { winner: "mine" }), { code: "argument" });
   assert.throws(() => merge(base, ours, theirs.car.subarray(0, -1)), core.FormatError);
 });
@@ -97,11 +122,16 @@ test("the log, diffs, blame and checkouts tell what was committed", () => {
   const [actor, root] = ["ab".repeat(32), history.world.root()];
   assert.deepEqual(entry, { id: second, parents: [first], actor, message: '{"gold":9}', root });
   assert.ok(Math.abs(clock - Date.now()) < 3.6e6);
-  assert.deepEqual(earlier.map(({ id }) => id), [first, history.first]);
+  assert.deepEqual(
+    earlier.map(({ id }) => id),
+    [first, history.first],
+  );
   assert.deepEqual(history.log({ version: `${first}`, limit: 1 }), [history.find(first)]);
   assert.equal(history.find(root), undefined);
   assert.deepEqual(history.blame("east.a", "Ship", { member: "hp" })[0].id, first);
-  assert.deepEqual(history.diff(first)[0].fields, [{ part: "Ship", member: "gold", before: "0", after: "9" }]);
+  assert.deepEqual(history.diff(first)[0].fields, [
+    { part: "Ship", member: "gold", before: "0", after: "9" },
+  ]);
 
   history.world.delete("west");
   assert.throws(() => history.checkout(first), /not been committed/);
@@ -131,7 +161,11 @@ test("changes arrive in any order, twice or with gaps", () => {
   assert.deepEqual(history.import([messages[4], messages[2]]), []);
   assert.equal(history.missing.length, 2);
   [0, 1, 1, 3, 4].forEach((index) => history.import(messages[index]));
-  assert.deepEqual(updates, [[1, 1], [2, 3], [2, 5]]);
+  assert.deepEqual(updates, [
+    [1, 1],
+    [2, 3],
+    [2, 5],
+  ]);
   assert.deepEqual([history.missing, history.world.blocks().car], [[], origin.world.blocks().car]);
   assert.throws(() => history.import(messages[1].subarray(1)), core.FormatError);
   assert.throws(() => history.import(begin({}, "other {}").export()), /another repository/);
@@ -230,9 +264,18 @@ test("splices count as JavaScript's strings do", () => {
   assert.equal(shipOf(theirs).log, model);
 
   write(ours, { log: "😀" });
-  const bad = [{ at: 1 }, { at: 3 }, { at: 0, remove: 1 }, { at: -1 }, { member: "hp" }, { member: "log[0]" }];
+  const bad = [
+    { at: 1 },
+    { at: 3 },
+    { at: 0, remove: 1 },
+    { at: -1 },
+    { member: "hp" },
+    { member: "log[0]" },
+  ];
   for (const splice of bad) {
-    assert.throws(() => ours.splice("east.a", "Ship", { member: "log", at: 0, ...splice }), { code: "argument" });
+    assert.throws(() => ours.splice("east.a", "Ship", { member: "log", at: 0, ...splice }), {
+      code: "argument",
+    });
   }
   ours.splice("east.a", "Ship", { member: "log", at: 2, insert: "!" });
   assert.ok(write(ours, { log: "set after a splice" }));
@@ -271,7 +314,10 @@ test("the start of the two-person trace leaves both with one text", (t) => {
   const [first, second] = replay(transactions, cairnReplicas(cairn));
   const patches = transactions.flatMap((each) => each.patches);
   assert.equal(first, second);
-  assert.equal(first.length, patches.reduce((sum, [, gone, text]) => sum + text.length - gone, 0));
+  assert.equal(
+    first.length,
+    patches.reduce((sum, [, gone, text]) => sum + text.length - gone, 0),
+  );
 });
 
 test("a change's signature is as the format says, and a false one is refused", async () => {
@@ -290,12 +336,22 @@ test("a change's signature is as the format says, and a false one is refused", a
   const statement = Buffer.concat([Buffer.from("cairn/change/1\0"), cidOf(block).bytes]);
   assert.ok(verify(null, statement, key, signature));
 
-  const forged = cbor.encode({ ...claim, signature: signature.map((byte, at) => byte ^ (at === 9)) });
-  for (const [bad, reason] of [[forged, /forged/], [new Uint8Array(), /not signed/], [pack.changes[0][1], /altered/]]) {
+  const forged = cbor.encode({
+    ...claim,
+    signature: signature.map((byte, at) => byte ^ (at === 9)),
+  });
+  for (const [bad, reason] of [
+    [forged, /forged/],
+    [new Uint8Array(), /not signed/],
+    [pack.changes[0][1], /altered/],
+  ]) {
     const bytes = cbor.encode({ ...pack, changes: [pack.changes[0], [block, bad]] });
     assert.throws(
       () => history.import(bytes),
-      (error) => error instanceof RefusedError && reason.test(error.message) && error.refused[0].change.equals(ids[1]),
+      (error) =>
+        error instanceof RefusedError &&
+        reason.test(error.message) &&
+        error.refused[0].change.equals(ids[1]),
     );
     assert.deepEqual([history.heads, shipOf(history).hp], [[ids[0]], 2]);
   }
@@ -339,7 +395,10 @@ test("a validator judges each part, and a replica that lacks it refuses", () => 
   const lacking = clone(origin, { key: owner });
   write(origin, { hp: 9 });
   const { actor, path, component, before, after } = seen.at(-1);
-  assert.deepEqual([actor, path, component, before.hp, after.hp], [owner.actor, "east.a", "Ship", 1, 9]);
+  assert.deepEqual(
+    [actor, path, component, before.hp, after.hp],
+    [owner.actor, "east.a", "Ship", 1, 9],
+  );
   assert.throws(() => lacking.import(origin.export()), /small/);
   assert.throws(() => write(origin, { hp: 13 }), /it threw/);
   write(lax, { hp: 10 });

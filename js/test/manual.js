@@ -16,7 +16,11 @@ test("the examples run", async () => {
 });
 
 test("each paragraph of code in the manual is in an example", () => {
-  const examples = [...["site", "editor", "team"].map((name) => `js/examples/${name}.ts`), "examples/bytes.c", "examples/shared-editor/main.ts"];
+  const examples = [
+    ...["site", "editor", "team"].map((name) => `js/examples/${name}.ts`),
+    "examples/bytes.c",
+    "examples/shared-editor/main.ts",
+  ];
   const sources = squeezed(examples.map(read).join(""));
   const pages = ["docs/web.md", "docs/web-history.md", "js/README.md"].map(read).join("");
   const blocks = [...pages.matchAll(/^```(?:ts|c)\n(.*?)^```/gms)];

@@ -31,11 +31,24 @@ test("the modules import nothing, and export what the manual lists", () => {
     .split("\n### Exports\n")[1]
     .split("\n#")[0]
     .match(/(^\|.*\n)+/gm)
-    .map((table) => table.match(/^\|[^|]*/gm).join("").match(/(?<=`)\w+(?=`)/g));
-  const builds = [[compiled, core], [new WebAssembly.Module(historyBytes), [...core, ...history]]];
+    .map((table) =>
+      table
+        .match(/^\|[^|]*/gm)
+        .join("")
+        .match(/(?<=`)\w+(?=`)/g),
+    );
+  const builds = [
+    [compiled, core],
+    [new WebAssembly.Module(historyBytes), [...core, ...history]],
+  ];
   for (const [module, listed] of builds) {
     assert.deepEqual(WebAssembly.Module.imports(module), []);
-    assert.deepEqual(WebAssembly.Module.exports(module).map(({ name }) => name).sort(), listed.sort());
+    assert.deepEqual(
+      WebAssembly.Module.exports(module)
+        .map(({ name }) => name)
+        .sort(),
+      listed.sort(),
+    );
   }
 });
 

@@ -17,7 +17,10 @@ export class Server {
 
   constructor(t) {
     this.folder = mkdtempSync(join(tmpdir(), "cairn-"));
-    this.settings = { cwd: this.folder, env: { ...process.env, CAIRN_KEY: join(this.folder, "key.pem") } };
+    this.settings = {
+      cwd: this.folder,
+      env: { ...process.env, CAIRN_KEY: join(this.folder, "key.pem") },
+    };
     t.after(async () => {
       await this.kill();
       rmSync(this.folder, { recursive: true });
@@ -33,7 +36,9 @@ export class Server {
     const address = this.url ? new URL(this.url).host : "127.0.0.1:0";
     const settings = { ...this.settings, stdio: ["ignore", "pipe", "ignore"] };
     this.#process = spawn(command, ["serve", repository, "--listen", address], settings);
-    const [line] = await once(this.#process.stdout, "data", { signal: AbortSignal.timeout(60_000) });
+    const [line] = await once(this.#process.stdout, "data", {
+      signal: AbortSignal.timeout(60_000),
+    });
     this.url = /http:\/\/127\.0\.0\.1:\d+/.exec(line)[0];
   }
 

@@ -58,7 +58,9 @@ function score(peer) {
 test("connections share edits and values, and outlive the server", async (t) => {
   const server = await serve(t);
   const states = [];
-  const one = connect(t, await member(server, ["write"]), { onState: (state) => states.push(state) });
+  const one = connect(t, await member(server, ["write"]), {
+    onState: (state) => states.push(state),
+  });
   await one.connection.synced();
   one.connection.share({ at: 1 });
   one.connection.share({ at: 2 });
@@ -109,7 +111,10 @@ test("blobs, large changes and new branches go up and come down", async (t) => {
   const server = await serve(t);
   const progress = [];
   const onProgress = (done, size) => progress.push(done / size);
-  const [one, two] = [await member(server, ["write"]), await member(server, ["write"], { onProgress })];
+  const [one, two] = [
+    await member(server, ["write"]),
+    await member(server, ["write"], { onProgress }),
+  ];
   assert.equal((await one.remote.sync(one.history)).received.length, 3);
   const [image, data] = [noise(300_000), noise(1 << 20, 2)];
   one.world.set("east", "Art", { image });
@@ -147,7 +152,11 @@ test("a server that lies or stalls changes nothing", async (t) => {
   forged[forged.length - 20] ^= 1;
 
   const nothing = { left: 0, pack: new Uint8Array(), heads: history.heads, known: [], reached: [] };
-  const slice = (size) => ({ ...nothing, pack: noise(4), part: { of: cidOf(noise(3), RAW), size, offset: 0 } });
+  const slice = (size) => ({
+    ...nothing,
+    pack: noise(4),
+    part: { of: cidOf(noise(3), RAW), size, offset: 0 },
+  });
   let reply;
   const server = createServer(({ url }, response) => {
     const body = url === "/v1/challenge" ? { challenge: noise(32) } : reply;

@@ -14,7 +14,16 @@ export const OP = {
   globalSet: 0x24,
 };
 
-const SECTION = { custom: 0, type: 1, import: 2, function: 3, export: 7, start: 8, element: 9, code: 10 };
+const SECTION = {
+  custom: 0,
+  type: 1,
+  import: 2,
+  function: 3,
+  export: 7,
+  start: 8,
+  element: 9,
+  code: 10,
+};
 const HEADER = [0x00, 0x61, 0x73, 0x6d, 1, 0, 0, 0];
 const ONE_TABLE_FROM_ONE = [1, 0, 0x41, 1, 0x0b];
 
@@ -63,7 +72,8 @@ function operandsOf(op, reader) {
   if (op === 0x11 || isBetween(op, 0x28, 0x3e)) {
     return [2, 0];
   }
-  const isPlain = [0x00, 0x01, 0x05, 0x0b, 0x0f, 0x1a, 0x1b].includes(op) || isBetween(op, 0x45, 0xc4);
+  const isPlain =
+    [0x00, 0x01, 0x05, 0x0b, 0x0f, 0x1a, 0x1b].includes(op) || isBetween(op, 0x45, 0xc4);
   return [isPlain ? 0 : { 0x43: 0, 0x44: 0 }[op], { 0x43: 4, 0x44: 8 }[op] ?? 0];
 }
 
@@ -152,11 +162,17 @@ function writeBody({ locals, code }, placeOf) {
 export function writeModule({ sections, table, exports, functions }) {
   const placeOf = [];
   functions.forEach(({ index }, place) => (placeOf[index] = place));
-  const writeExport = ({ name, kind, index }) => [...list(name), kind, ...number(kind ? index : placeOf[index])];
+  const writeExport = ({ name, kind, index }) => [
+    ...list(name),
+    kind,
+    ...number(kind ? index : placeOf[index]),
+  ];
   const rewritten = {
     [SECTION.function]: list(functions.map(({ type }) => number(type))),
     [SECTION.export]: list(exports.map(writeExport)),
-    [SECTION.element]: ONE_TABLE_FROM_ONE.concat(list(table.map((index) => number(placeOf[index])))),
+    [SECTION.element]: ONE_TABLE_FROM_ONE.concat(
+      list(table.map((index) => number(placeOf[index]))),
+    ),
     [SECTION.code]: list(functions.map((each) => writeBody(each, placeOf))),
   };
   const parts = [...sections].flatMap(([id, original]) => {

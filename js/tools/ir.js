@@ -73,7 +73,10 @@ function shareVariadicCalls(text) {
     const call = `call ${result} (${fixed}, ...) @${callee}(${parameters})`;
     const body = result === "void" ? `${call}\n  ret void` : `%r = ${call}\n  ret ${result} %r`;
     const attributes = "cold minsize noinline nounwind optsize";
-    shared.set(name, `define internal ${result} @${name}(${parameters}) ${attributes} {\n  ${body}\n}\n`);
+    shared.set(
+      name,
+      `define internal ${result} @${name}(${parameters}) ${attributes} {\n  ${body}\n}\n`,
+    );
     return `call ${result} @${name}(${given})`;
   });
   return rewritten + [...shared.values()].join("");
@@ -106,7 +109,10 @@ function putLargeVariablesFirst(text) {
     // Numbered values must stay in their order, so these get names.
     const numbered = new Set(lines.flatMap((line) => /^ {2}(%\d+) /.exec(line)?.[1] ?? []));
     const sorted = lines.sort((a, b) => sizeOf(b) - sizeOf(a)).join("") + body;
-    return head + sorted.replace(/%\d+\b/g, (name) => (numbered.has(name) ? `%slot.${name.slice(1)}` : name));
+    return (
+      head +
+      sorted.replace(/%\d+\b/g, (name) => (numbered.has(name) ? `%slot.${name.slice(1)}` : name))
+    );
   });
 }
 

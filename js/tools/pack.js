@@ -45,7 +45,9 @@ function sortLocals(self) {
   const counts = new Map();
   uses.forEach(({ index }) => counts.set(index, (counts.get(index) ?? 0) + 1));
   const typeOf = (index) => locals[index - parameterCount];
-  const order = [...counts.keys()].sort((a, b) => typeOf(b) - typeOf(a) || counts.get(b) - counts.get(a));
+  const order = [...counts.keys()].sort(
+    (a, b) => typeOf(b) - typeOf(a) || counts.get(b) - counts.get(a),
+  );
   uses.forEach((each) => (each.index = parameterCount + order.indexOf(each.index)));
   self.locals = order.map(typeOf);
 }
@@ -66,7 +68,10 @@ function findSharedPhrases(functions) {
   const items = functions.map((self) => ({ self, phrases: [], weight: 1, inWindow: 0, calls: 0 }));
   for (const item of items) {
     for (const text of phrasesOf(item.self)) {
-      phrases.set(text, phrases.get(text) ?? []).get(text).push(item);
+      phrases
+        .set(text, phrases.get(text) ?? [])
+        .get(text)
+        .push(item);
     }
   }
   for (const users of phrases.values()) {

@@ -84,6 +84,9 @@ FOLDER_OF_PUBLIC_HEADER = {
 # Stable ids are hashes and the benchmarks time the kernels. Neither needs anything else of ipld.
 HASHING = re.compile(r"src/ipld/sha256\w*\.h")
 
+# The module takes the place of libsodium under the store's signatures.
+PORT_OF_SIGNING = ("bindings/wasm/history/keys.c", "src/store/ed25519.h")
+
 # The parts of the standard library that have no I/O, clock, locale, thread or abort.
 PURE_HEADER = re.compile(
     r"(float|limits|math|stdalign|stdarg|stdbool|stddef|stdint|stdlib|string)\.h"
@@ -152,6 +155,8 @@ def may_include(file, header):
     if is_public(file) and not is_public(header):
         return False
     if (user, used) in {("host", "ipld"), ("bench", "ipld")} and HASHING.fullmatch(header):
+        return True
+    if (file, header) == PORT_OF_SIGNING:
         return True
     if is_program(file):
         return is_public(header) or used == user

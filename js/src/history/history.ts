@@ -112,7 +112,13 @@ export class History implements Disposable {
     }
     this.actor = checkName(key?.actor ?? options.actor ?? toHex(Key.newSeed())).toLowerCase();
     const names = Object.keys(validators);
-    const description = [...selected(selection), this.actor, Boolean(key), joinNames(names), names.length];
+    const description = [
+      ...selected(selection),
+      this.actor,
+      Boolean(key),
+      joinNames(names),
+      names.length,
+    ];
     const answers = { ...answersFrom(options), ...key?.answers };
     const tell = (update: Update) => {
       for (const listener of [...this.#listeners]) {
@@ -184,7 +190,9 @@ export class History implements Disposable {
     const both = this.#copy("", HEADS);
     try {
       both.call("js_pull", source.handle, packCids([id]), heads);
-      const picked = both.call("js_act", ...passAction("cherryPick", options, id, heads)).optionalCid();
+      const picked = both
+        .call("js_act", ...passAction("cherryPick", options, id, heads))
+        .optionalCid();
       current.checkout(HEADS, true);
       return picked && current.take("js_pull", [[both.handle, packCids([picked]), heads]], true)[0];
     } finally {
@@ -285,7 +293,10 @@ export class History implements Disposable {
    */
   import(exports: Uint8Array | ArrayBuffer | readonly Uint8Array[]): CID[] {
     const list = Array.isArray(exports) ? (exports as Uint8Array[]) : [exports as Uint8Array];
-    return this.#current.take("js_import", list.map((bytes) => [bytesOf(bytes)]));
+    return this.#current.take(
+      "js_import",
+      list.map((bytes) => [bytesOf(bytes)]),
+    );
   }
 
   /** The changes that the waiting ones lack. */
@@ -355,7 +366,11 @@ export class History implements Disposable {
   mergeBranch(name: string): CID[] {
     const { handle } = this.branchNamed(name);
     const { base, heads } = this.#current;
-    return this.#current.take("js_pull", [[handle, HEADS, packCids(base ? [base, ...heads] : [])]], true);
+    return this.#current.take(
+      "js_pull",
+      [[handle, HEADS, packCids(base ? [base, ...heads] : [])]],
+      true,
+    );
   }
 
   deleteBranch(name: string): void {
@@ -370,12 +385,20 @@ export class History implements Disposable {
   // ---- Access ----
 
   grant(grant: Grant, options: ChangeOptions | string = {}): CID | undefined {
-    return this.#current.commit("js_grant", [...describe(options), false, ...passGrant(grant)], false);
+    return this.#current.commit(
+      "js_grant",
+      [...describe(options), false, ...passGrant(grant)],
+      false,
+    );
   }
 
   /** With no level and no role, it ends all of the holder's grants at or under the path. */
   revoke(grant: Grant, options: ChangeOptions | string = {}): CID | undefined {
-    return this.#current.commit("js_grant", [...describe(options), true, ...passGrant(grant)], false);
+    return this.#current.commit(
+      "js_grant",
+      [...describe(options), true, ...passGrant(grant)],
+      false,
+    );
   }
 
   /** All grants, or those that count for an actor. */

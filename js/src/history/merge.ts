@@ -111,7 +111,11 @@ export function merge(
       }
     };
   }
-  const given = [...[base, ours, theirs].map(carOf), chooses ? 0 : numberOf(winner, SIDES), chooses];
+  const given = [
+    ...[base, ours, theirs].map(carOf),
+    chooses ? 0 : numberOf(winner, SIDES),
+    chooses,
+  ];
   const reply = withMigrations(module, migrations, (handle) =>
     answering(module, answers, () => module.call("js_merge", ...given, handle)),
   );

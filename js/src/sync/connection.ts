@@ -213,7 +213,10 @@ export class Connection implements Disposable {
       this.#drop();
       const wait = Math.min(FIRST_WAIT * 2 ** this.#failures++, LONGEST_WAIT);
       const asked = Math.min(error.retryAfter, 6 * LONGEST_WAIT);
-      this.#timer = setTimeout(() => void this.#open(), Math.max(asked, (wait * (1 + Math.random())) / 2));
+      this.#timer = setTimeout(
+        () => void this.#open(),
+        Math.max(asked, (wait * (1 + Math.random())) / 2),
+      );
       this.#setState("offline");
     } else {
       this.#end(error);

@@ -57,7 +57,7 @@ export class Packs {
 
   /** Gives the last reply, and the whole pack. */
   async download(route: string, fields: Record<string, unknown>): Promise<[Message, Uint8Array]> {
-    for (let restarts = 0; ; ) {
+    for (let restarts = 0; ;) {
       const resume = this.#partly && { of: this.#partly.of, offset: this.#partly.offset };
       const reply = await this.requests.post(route, { ...fields, resume });
       if (!reply.has("part")) {

@@ -131,7 +131,7 @@ export class Requests {
       this.signal?.throwIfAborted();
       const settings = { ...init, redirect: "manual", signal: control.signal } as const;
       response = await fetch(new URL(`.${route}`, this.#base), settings);
-      for (const reader = response.body?.getReader(); reader; ) {
+      for (const reader = response.body?.getReader(); reader;) {
         const { value } = await reader.read();
         if (!value) {
           break;

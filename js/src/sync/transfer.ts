@@ -85,21 +85,26 @@ export class Transfer {
     if (!base) {
       return [];
     }
-    const log = this.#hasMet ? [] : this.branch.call("js_log", new Uint8Array(), SAMPLE_DEPTH).list(readEntry);
+    const log = this.#hasMet
+      ? []
+      : this.branch.call("js_log", new Uint8Array(), SAMPLE_DEPTH).list(readEntry);
     const samples = log.filter((_, index) => !(index & (index + 1))).map(({ id }) => id);
     return [base, ...this.#shared, ...heads, ...samples];
   }
 
   async fetch(synced: Synced): Promise<void> {
     const { name: branch } = this.branch;
-    for (let reached: CID[] = [], left = Infinity; left; ) {
+    for (let reached: CID[] = [], left = Infinity; left;) {
       const have = unique([...reached, ...this.#landmarks()]).slice(0, MAX_IDS);
       const shallow = (this.isShallow && !have.length) || undefined;
       const request = { branch, have, first: this.branch.first, shallow };
       const [reply, pack] = await this.packs.download("/v1/fetch", request);
       this.#import(pack, synced);
       const heads = reply.cids("heads");
-      this.#shared = unique([...heads.filter((id) => this.branch.find(id)), ...reply.cids("known")]);
+      this.#shared = unique([
+        ...heads.filter((id) => this.branch.find(id)),
+        ...reply.cids("known"),
+      ]);
       this.#hasBranch = heads.length > 0;
       this.#hasMet = true;
       const before = reached.length;
@@ -147,16 +152,25 @@ export class Transfer {
   /** A fetch must have come first. */
   async push(synced: Synced): Promise<void> {
     const { name: branch, first } = this.branch;
-    for (let sent: CID[] = []; first; ) {
+    for (let sent: CID[] = []; first;) {
       const { heads } = this.branch;
-      const page = this.branch.call("js_export", packCids([...this.#shared, ...sent]), false, PAGE_SIZE);
+      const page = this.branch.call(
+        "js_export",
+        packCids([...this.#shared, ...sent]),
+        false,
+        PAGE_SIZE,
+      );
       const { changes, blobs, left } = readNotes(page);
       if (!changes.length && this.#hasBranch) {
         return;
       }
       await this.#putBlobs(blobs);
       const pack = changes.length ? page.output : new Uint8Array();
-      const reply = await this.packs.upload(pack, { branch, first, heads: left ? undefined : heads });
+      const reply = await this.packs.upload(pack, {
+        branch,
+        first,
+        heads: left ? undefined : heads,
+      });
       const refused = reply.list("refused").map(readRefusal);
       const isRefused = new Set(refused.map(({ change }) => keyOf(change)));
       synced.refused = synced.refused.concat(refused);

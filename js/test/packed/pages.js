@@ -17,12 +17,16 @@ const example = (name) => pathFromRoot(`examples/shared-editor/${name}`);
 /** Sets the repository up with the commands in the example's README, and builds the page beside it. */
 async function publish(t, server) {
   const root = server.folder;
-  ["board.flecs", "index.html", "main.ts"].forEach((name) => copyFileSync(example(name), join(root, name)));
+  ["board.flecs", "index.html", "main.ts"].forEach((name) =>
+    copyFileSync(example(name), join(root, name)),
+  );
   for (const [line] of readFileSync(example("README.md"), "utf8").matchAll(/(?<=^cairn ).*/gm)) {
     server.cairn(...line.split(" "));
   }
   writeFileSync(join(root, "package.json"), '{ "type": "module" }');
-  execFileSync("npm", ["install", "--no-audit", "--no-fund", resolve(process.argv[2])], { cwd: root });
+  execFileSync("npm", ["install", "--no-audit", "--no-fund", resolve(process.argv[2])], {
+    cwd: root,
+  });
   const settings = { root, logLevel: "error", configFile: false };
   await vite.build(settings);
   const site = await vite.preview({ ...settings, preview: { host: "127.0.0.1", port: 0 } });
@@ -30,7 +34,8 @@ async function publish(t, server) {
   return site.resolvedUrls.local[0];
 }
 
-const textsOf = (page) => page.locator("textarea").evaluateAll((all) => all.map(({ value }) => value).sort());
+const textsOf = (page) =>
+  page.locator("textarea").evaluateAll((all) => all.map(({ value }) => value).sort());
 
 async function type(page, key, text) {
   await page.locator("textarea").first().press(key);
@@ -51,11 +56,15 @@ test("two pages edit one world and see each other's edits", async (t) => {
   }
   const allShow = (...texts) =>
     Promise.all(pages.map((page) => until(async () => `${await textsOf(page)}` === `${texts}`)));
-  const allAre = (state) => Promise.all(pages.map((page) => page.locator("#state", { hasText: state }).waitFor()));
+  const allAre = (state) =>
+    Promise.all(pages.map((page) => page.locator("#state", { hasText: state }).waitFor()));
   await allAre("online");
   await allShow("Open this page twice.");
 
-  await Promise.all([type(left, "Control+Home", "<b>Left</b> "), type(right, "Control+End", " Right 😀")]);
+  await Promise.all([
+    type(left, "Control+Home", "<b>Left</b> "),
+    type(right, "Control+End", " Right 😀"),
+  ]);
   let text = "<b>Left</b> Open this page twice. Right 😀";
   await allShow(text);
 

@@ -71,7 +71,7 @@ static cairn_facts facts_on(finder *self, cairn_diff_side side, const cairn_id *
     cairn_facts facts = {0};
     if (node && cairn_space_ok(self->space)) {
         cairn_entity_block block = cairn_diff_node_block(node);
-        facts.standing = (cairn_standing)(CAIRN_STANDING_CONTENT - node->role);
+        facts.standing = (cairn_standing)(CAIRN_STANDING_CONTENT - (int)node->role);
         facts.parent = *node->parent;
         cairn_facts_read(self->space, &self->space->run.arena, &block, &facts);
     }
