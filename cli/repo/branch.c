@@ -138,6 +138,11 @@ static outcome run_checkout(const arguments *given) {
 }
 
 outcome branch_merge(const arguments *given) {
+    if (arguments_have(given, OPTION_WINNER) || arguments_have(given, OPTION_OUTPUT)) {
+        report("a merge of branches stays in the repository, conflicts and all; follow it with "
+               "'cairn resolve' or 'cairn checkout'");
+        return OUTCOME_ERROR;
+    }
     repository self = {0};
     cairn_heads version;
     bool ok = arguments_are_among(given, TAKES(OPTION_BRANCH)) &&

@@ -155,6 +155,17 @@ static bool hash_selection(job *self) {
     return ok;
 }
 
+/* An error that has a line is about a rule. */
+static bool succeeded(job *self, cairn_status status) {
+    cairn_error *error = &self->into.error;
+    if (status != CAIRN_OK && error->line && self->rules.name) {
+        error->file[0] = '\0';
+        report_script_error(error, self->rules.name, input_bytes(&self->rules));
+        return false;
+    }
+    return repository_succeeded(&self->into, status);
+}
+
 static bool commit(job *self) {
     repository *into = &self->into;
     const char *base = arguments_value(self->given, OPTION_BASE);
@@ -170,8 +181,8 @@ static bool commit(job *self) {
     return repository_begin(into) && hash_selection(self) &&
            (!base || repository_resolve(into, base, &parents)) &&
            (!chunks_are_kept() || copy_blobs(self)) &&
-           repository_succeeded(
-               into, cairn_history_commit(repository_history(into), &desc, &id, &into->error)) &&
+           succeeded(self,
+                     cairn_history_commit(repository_history(into), &desc, &id, &into->error)) &&
            repository_end(into, &id, "nothing has changed, so no change was made");
 }
 

@@ -2,8 +2,11 @@
 
 import itertools
 import json
+import sqlite3
 import unittest
+from contextlib import closing
 
+from harness import flip
 from mock import BUCKET, SECRET_KEY, Mock, complaint
 from repositories import REPO, RepositoryTest, scene
 from scenarios import GOLDEN, Scenarios, variables_for
@@ -134,6 +137,38 @@ class Bucket(Scenarios, RepositoryTest):
         self.sync()
         self.assertIn(bad, self.ids(REPO))
         self.assertEqual(self.output("verify", REPO), "")
+
+    def test_a_bucket_that_is_behind_a_cut_is_left_as_it_is(self):
+        self.start(scene())
+        self.sync()
+        before = dict(self.mock.objects)
+        for x in (1, 2, 3):
+            self.commit(scene(x))
+        self.output("clone", REPO, "whole.repo")
+        self.output("cut", REPO, "HEAD~1")
+        self.assertIn("the bucket is behind that point", self.failure("sync", REPO, self.remote))
+        self.assertEqual(self.mock.objects, before)
+        self.sync("whole.repo")
+        self.add(REPO, "dock")
+        self.assertEqual(self.sync(), self.clone("new.repo"))
+
+    def test_a_forged_change_is_refused_until_its_head_is_deleted(self):
+        self.start(scene())
+        self.sync()
+        self.clone("bad.repo")
+        before = set(self.keys("heads"))
+        forged = self.add("bad.repo", "bad")
+        with closing(sqlite3.connect(self.folder / "bad.repo")) as file, file:
+            [(signature,)] = file.execute("SELECT signature FROM changes WHERE rowid = 2")
+            file.execute("UPDATE changes SET signature = ? WHERE rowid = 2", [flip(signature, -9)])
+        self.sync("bad.repo")
+        [head] = set(self.keys("heads")) - before
+        good = self.add(REPO, "good")
+        self.assertRegex(self.failure("sync", REPO, self.remote), f"{forged}.*forged")
+        del self.mock.objects[head]
+        self.clone("new.repo")
+        self.assertEqual(self.ids("new.repo"), self.ids(REPO))
+        self.assertEqual(self.ids("new.repo")[0], good)
 
     def test_another_repository_is_refused(self):
         self.start(scene())

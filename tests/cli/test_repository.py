@@ -1,6 +1,8 @@
 """The commands that keep a world's history in a repository."""
 
 import json
+import os
+import random
 import re
 import resource
 import shutil
@@ -12,7 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
-from harness import CAIRN, cid_of
+from harness import CAIRN, cid_of, flip
 from repositories import REPO, TYPES, RepositoryTest, scene
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -52,6 +54,16 @@ class Committing(RepositoryTest):
         run = self.run_cairn("commit", REPO, "-", "-m", "Late", "--base", first, input=scene(x=5).encode(), status=1)
         self.assertIn(b"level.ship: Position.x", run.stderr)
 
+    def test_a_migration_converts_concurrent_edits(self):
+        [first] = self.start(scene())
+        renamed = self.write("renamed.flecs", scene().replace("x:", "east:"))
+        self.write("bad.rules", "Position: renam x to east")
+        self.assertRegex(self.refusal("commit", REPO, renamed, "-m", "x", "--rules", "bad.rules"), r"\Abad.rules:1:11:")
+        self.write("good.rules", "\ufeffPosition: rename x to east\r\n")
+        self.output("commit", REPO, renamed, "-m", "Rename", "--rules", "good.rules")
+        self.commit(scene(x=8), "--base", first)
+        self.assertEqual(self.listing(REPO)["entities"][1]["components"], {"Position": {"east": 8, "y": 0}})
+
     def test_the_first_change_fixes_the_selection(self):
         for option in (["--root", "level"], ["--tagged", "Position"]):
             with self.subTest(option):
@@ -87,6 +99,7 @@ class Committing(RepositoryTest):
             f"checkout {REPO} HEAD~0": "-o OUT",
             f"branch {REPO} main": "already",
             f"branch {REPO} --delete main": "current",
+            f"merge {REPO} main --winner ours": "cairn resolve",
             "merge site.flecs site.flecs": "too few arguments",
         }.items():
             with self.subTest(line):
@@ -211,6 +224,20 @@ class Versions(RepositoryTest):
         self.write(REPO, whole[: len(whole) // 2])
         self.assertIn(b"damaged", self.run_cairn("verify", REPO, status=1).stdout)
         self.assertIn("damaged", self.refusal("log", REPO))
+
+    def test_a_damaged_file_gives_the_true_root_or_an_error(self):
+        whole = (ROOT / "tests/golden/history.repo").read_bytes()
+        root = self.root(self.write(REPO, whole))
+        places = [at for at, byte in enumerate(whole) if byte]
+        for at in random.Random(1).sample(places, int(os.environ.get("CAIRN_TEST_ROUNDS", 25))):
+            self.write(REPO, flip(whole, at))
+            verify, snapshot = (
+                subprocess.run([CAIRN, name, REPO], cwd=self.folder, env=self.environment("ada"), capture_output=True)
+                for name in ("verify", "snapshot")
+            )
+            self.assertIn(verify.returncode, (0, 1, 2), verify.stderr)
+            self.assertIn((snapshot.returncode, snapshot.stdout.decode().strip()), [(0, root), (2, "")], at)
+            self.assertTrue(verify.returncode or not snapshot.returncode, at)
 
     def test_blobs_go_in_and_come_out(self):
         shutil.copy(ROOT / "tests/golden/history.repo", self.folder)

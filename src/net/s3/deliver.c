@@ -81,12 +81,18 @@ static cairn_status point_at(cairn_s3 *self, cairn_repo *repo, cairn_heads ids,
     return CAIRN_OK;
 }
 
+/* Whether an id is the first change's, which a cut history keeps without building on it. */
+static bool is_cut_off(cairn_repo *repo, const cairn_cid *id) {
+    cairn_cid first = cairn_history_first(cairn_repo_history(repo));
+    return cairn_cid_equal(id, &first) && !cairn_cid_equal(id, &cairn_repo_describe(repo)->base);
+}
+
 /* A record whose changes were refused here is not built on, so deleting its head is the end of it.
  */
 static bool is_built_on(cairn_repo *repo, const cairn_s3_pointer *pointer, cairn_heads since) {
     for (size_t i = 0; i < pointer->reached.count; i++) {
         const cairn_cid *id = &pointer->reached.ids[i];
-        if (has_id(since, id) &&
+        if (has_id(since, id) && !is_cut_off(repo, id) &&
             cairn_repo_get_change(repo, id, NULL, NULL) != CAIRN_ERROR_NOT_FOUND) {
             return true;
         }
@@ -115,6 +121,13 @@ static cairn_status choose_parents(cairn_s3 *self, cairn_repo *repo, cairn_heads
     }
     /* Having nothing of the branch's, the pack builds on the start that all of it shares. */
     bool is_adrift = since.count && !parents->count;
+    if (ok && is_adrift && is_cut_off(repo, &survey->first)) {
+        char spelled[CAIRN_CID_TEXT_SIZE];
+        return CAIRN_FAIL(error, CAIRN_ERROR_STATE,
+                          "this history was cut at %s, and the bucket is behind that point; sync "
+                          "it with a replica that has the older changes, or use a new prefix",
+                          cairn_cid_format(&cairn_repo_describe(repo)->base, spelled));
+    }
     for (size_t i = 0; is_adrift && i < head_count; i++) {
         ok = ok && add_parent(self, parents, &survey->heads.items[i].latest);
     }
