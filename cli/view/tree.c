@@ -14,6 +14,7 @@
 typedef struct tree {
     outline outline;
     speller speller;
+    cairn_entity conflicts; /* The component, whose bytes would tell a reader nothing. */
     text out;
     text margin; /* The lines that run down to later siblings of the entity and its ancestors. */
 
@@ -38,7 +39,11 @@ static cairn_status gather_parts(void *context, const cairn_batch *batch) {
             spell_part(&self->speller, line, "", column->part);
             text_add(line, console_style(stdout, STYLE_PLAIN));
             text_add(line, ": ");
-            spell_column(&self->speller, line, column);
+            if (column->part.first == self->conflicts) {
+                text_add(line, "see 'cairn conflicts'");
+            } else {
+                spell_column(&self->speller, line, column);
+            }
         } else if (column->mark == CAIRN_MARK_NONE && column->part.first == CAIRN_IS_A &&
                    column->part.second) {
             spell_entity(&self->speller, text_list_next(&self->bases), column->part.second);
@@ -143,7 +148,9 @@ static bool print_entity(tree *self, const outline_entry *entry) {
 }
 
 bool view_print_tree(const cairn_host *host) {
-    tree self = {.outline = outline_new(host), .speller = {.host = host}};
+    tree self = {.outline = outline_new(host),
+                 .speller = {.host = host},
+                 .conflicts = outline_find(host, "sync.Conflicts")};
     outline_entries roots = outline_children(&self.outline, 0, false);
     bool ok = true;
     for (size_t i = 0; ok && i < roots.count; i++) {

@@ -111,6 +111,7 @@ class Resolve(MergeTest):
             f"2 value ship:Position.x\n    live:  {x['live']}\n    other: {x['other']}\n",
             self.output("conflicts", "merged.car", status=1),
         )
+        self.assertIn("Conflicts: see 'cairn conflicts'\n", self.output("show", "merged.car"))
         self.assertEqual(self.output("conflicts", "base.flecs"), "")
         self.assertEqual(self.output("conflicts", "base.flecs", "--json"), "[]\n")
 
