@@ -37,11 +37,10 @@ static void tell_refusal(void *context, const cairn_cid *change, bool by_remote,
         work->first_refusal = *reason;
     }
     if (work->refusals++ < MAX_REFUSALS_SHOWN) {
-        text line = {0};
-        report_add_error(&line, reason, NULL);
+        char line[CAIRN_ERROR_TEXT_SIZE];
         progress_erase(&work->shown);
-        report("%s %s", by_remote ? "the remote refused" : "refused", text_string(&line));
-        text_free(&line);
+        report("%s: %s", by_remote ? "refused there" : "refused here",
+               cairn_error_format(reason, line, sizeof line));
     }
 }
 
@@ -84,45 +83,73 @@ static void tell_refusal_here(void *context, const cairn_cid *change, const cair
     tell_refusal(context, change, false, reason);
 }
 
+/* A lost connection is told once and waited out. Returns false for any other failure. */
+static bool listen_briefly(cairn_listener *listener, bool *is_cut_off) {
+    cairn_error failure;
+    cairn_status status = cairn_listener_poll(listener, FOLLOW_INTERVAL, NULL, &failure);
+    bool is_lost = status == CAIRN_ERROR_IO;
+    if (status != CAIRN_OK && !(is_lost && *is_cut_off)) {
+        report_error(&failure, NULL);
+    }
+    if (status != CAIRN_OK && !is_lost) {
+        return false;
+    }
+    if (is_lost != *is_cut_off) {
+        report(is_lost ? "trying again until it answers" : "connected again");
+    }
+    *is_cut_off = is_lost;
+    return true;
+}
+
+/* Whether the history has moved since `mark` was last set, which this does. */
+static bool has_moved(job *work, text *mark) {
+    const cairn_history *history = repository_history(&work->self);
+    cairn_heads heads = cairn_history_heads(history);
+    cairn_heads tentative = cairn_history_tentative(history);
+    text now = {0};
+    text_add_bytes(&now, heads.ids, heads.count * sizeof *heads.ids);
+    text_add(&now, "|");
+    text_add_bytes(&now, tentative.ids, tentative.count * sizeof *tentative.ids);
+    bool differs = now.size != mark->size || memcmp(now.data, mark->data, now.size) != 0;
+    text_free(mark);
+    *mark = now;
+    return differs;
+}
+
+/* Returns whether it is worth trying again. */
+static bool fails_to_send(job *work) {
+    cairn_status status = exchange(work, false, true);
+    if (status != CAIRN_ERROR_IO && !ran_to_its_end(work, status)) {
+        report_error(&work->self.error, NULL);
+    }
+    return status == CAIRN_ERROR_IO;
+}
+
 static bool follow(job *work, cairn_listener *listener) {
+    repository *self = &work->self;
     bool sends = !arguments_have(work->given, OPTION_PULL);
     bool has_news = false;
     bool is_cut_off = false;
     unsigned pause = 0;
-    platform_catch_stop();
-    while (!platform_should_stop()) {
-        bool has_come = false;
-        bool has_grown = false;
-        cairn_error failure;
+    text mark = {0};
+    (void)has_moved(work, &mark);
+    bool ok = true;
+    while (ok && !platform_should_stop()) {
         work->refusals = 0;
-        cairn_status status = cairn_listener_poll(listener, FOLLOW_INTERVAL, &has_come, &failure);
-        if (status != CAIRN_OK && (status != CAIRN_ERROR_IO || !is_cut_off)) {
-            report_error(&failure, NULL);
+        ok = listen_briefly(listener, &is_cut_off) &&
+             repository_succeeded(self, cairn_repo_refresh(self->repo, NULL, &self->error));
+        if (ok && has_moved(work, &mark)) {
+            has_news = true;
+            ok = repository_tell_heads(self, true) != OUTCOME_ERROR && console_flush();
         }
-        if (status != CAIRN_OK && status != CAIRN_ERROR_IO) {
-            return false;
-        }
-        if (is_cut_off != (status != CAIRN_OK)) {
-            is_cut_off = !is_cut_off;
-            report(is_cut_off ? "trying again until it answers" : "connected again");
-        }
-        if (!repository_succeeded(
-                &work->self, cairn_repo_refresh(work->self.repo, &has_grown, &work->self.error))) {
-            return false;
-        }
-        /* An import takes in what others have committed here too, so that is looked at as well. */
-        has_news = has_news || has_grown || has_come;
         pause -= pause > 0;
-        if (sends && has_news && !is_cut_off && !pause) {
-            has_news = !ran_to_its_end(work, exchange(work, false, true));
+        if (ok && sends && has_news && !is_cut_off && !pause) {
+            has_news = fails_to_send(work);
             pause = has_news ? RETRY_INTERVALS : 0;
         }
-        if ((has_come || has_grown) &&
-            (repository_tell_heads(&work->self, true) == OUTCOME_ERROR || !console_flush())) {
-            return false;
-        }
     }
-    return true;
+    text_free(&mark);
+    return ok;
 }
 
 static outcome sync_and_follow(job *work) {
@@ -139,6 +166,7 @@ static outcome sync_and_follow(job *work) {
     outcome result = tell_result(work, exchange(work, arguments_have(given, OPTION_PULL),
                                                 arguments_have(given, OPTION_PUSH)));
     if (listener && result != OUTCOME_ERROR) {
+        platform_catch_stop();
         result = console_flush() && follow(work, listener) ? OUTCOME_OK : OUTCOME_ERROR;
     }
     cairn_listener_free(listener);

@@ -30,6 +30,7 @@ typedef struct link {
     int64_t deadline;
     size_t unhandled;
     size_t neighbours; /* Links from the same address, this one too. */
+    bool has_asked;
     bool is_working;
     bool is_trusted;
     bool is_websocket;
@@ -112,16 +113,25 @@ static void drop(cairn_gate *gate, link *dropped, const char *reason) {
     *dropped = (link){0};
 }
 
-/* The oldest stranger of the most crowded address, among those of `peer` if it is given. */
+/* First go those of the most crowded address, then those that have made no request, then the
+ * oldest.
+ */
+static bool goes_before(const link *one, const link *other) {
+    if (one->neighbours != other->neighbours) {
+        return one->neighbours > other->neighbours;
+    }
+    if (one->has_asked != other->has_asked) {
+        return other->has_asked;
+    }
+    return one->passage.serial < other->passage.serial;
+}
+
+/* Among those of `peer`, if it is given. */
 static link *stranger_to_displace(const cairn_gate *gate, const cairn_address *peer) {
     link *chosen = NULL;
     for (link *each = gate->links; each < gate->links + gate->slots_used; each++) {
-        if (!each->passage.serial || each->is_trusted || (peer && !are_neighbours(each, peer))) {
-            continue;
-        }
-        if (!chosen || each->neighbours > chosen->neighbours ||
-            (each->neighbours == chosen->neighbours &&
-             each->passage.serial < chosen->passage.serial)) {
+        if (each->passage.serial && !each->is_trusted && (!peer || are_neighbours(each, peer)) &&
+            (!chosen || goes_before(each, chosen))) {
             chosen = each;
         }
     }
@@ -413,6 +423,7 @@ void cairn_gate_tell(cairn_gate *gate, const cairn_passage *passage, cairn_passa
         switch (news) {
         case CAIRN_PASSAGE_WORKING:
         case CAIRN_PASSAGE_WAITING:
+            told->has_asked = true;
             told->is_working = news == CAIRN_PASSAGE_WORKING;
             break;
         case CAIRN_PASSAGE_TRUSTED:

@@ -53,6 +53,37 @@ class Syncing(TeamTest):
                 self.assertIn(reason, self.refused(key, *words))
         self.assertEqual(set(os.listdir(self.folder)), names)
 
+    def test_a_refusal_is_told_with_its_reason_and_the_rest_lands(self):
+        self.by(ADA, "clone", self.serve("--max", "change-bytes=2000"), "a.repo")
+        self.edit(ADA, "a.repo", "east { door {} }")
+        root = self.head("a.repo")
+        large = self.edit(ADA, "a.repo", "east { " + "x" * 3000 + " {} }")
+        self.assertEqual(
+            self.refused(ADA, "sync", "a.repo"),
+            f"cairn: refused there: change {large}: it is larger than 2000 bytes\n"
+            "cairn: 1 change was refused; 0 received and 1 sent\n",
+        )
+        self.assertEqual(self.head("hub.repo"), root)
+        self.assertIn(f"refused: change {large}", self.log())
+
+    def test_a_clone_asks_its_origin_for_a_blob_when_that_is_first_read(self):
+        golden = shutil.copy(DOCS.parent / "tests/golden/history.repo", self.folder)
+        self.by(ADA, "snapshot", golden, "-o", "hill.car")
+        self.by(ADA, "commit", "hub.repo", "hub.repo", "hill.car", "-m", "Add a blob")
+        data = b"the heights of the hill"
+        self.serve()
+        for name in ("read.repo", "unread.repo"):
+            self.by(ADA, "clone", self.url, name)
+            self.assertNotIn(data, self.read(name))
+        self.by(ADA, "clone", self.url, "full.repo", "--blobs")
+        self.by(ADA, "snapshot", "read.repo", "-o", "online.car")
+        self.assertIn(data, self.read("online.car"))
+        self.stop(self.server)
+        for name in ("read.repo", "full.repo"):
+            self.by(ADA, "snapshot", name, "-o", "offline.car")
+            self.assertEqual(self.read("offline.car"), self.read("online.car"))
+        self.assertIn(self.url, self.refused(ADA, "snapshot", "unread.repo", "-o", "no.car"))
+
     def test_only_the_servers_own_key_may_start_an_empty_repository(self):
         os.rename(self.folder / "hub.repo", self.folder / "a.repo")
         self.by(ADA, "init", "hub.repo")
@@ -62,6 +93,7 @@ class Syncing(TeamTest):
 
     def test_a_partial_reader_gets_its_subtree_and_nothing_else(self):
         self.grant(CY, "read", "east")
+        self.grant(CY, "write", "east.lamp")
         self.serve()
         self.by(CY, "snapshot", self.url, "-o", "part.car")
         self.assertIn("east.lamp", self.paths("part.car"))
@@ -252,20 +284,20 @@ class BadServers(TeamTest):
         self.edit(ADA, "hub.repo", "struct Note(text: string)\n" + "\n".join(texts))
         upstream = Client(self.serve(), ADA)
         self.addCleanup(upstream.connection.close)
-        slices = []
+        # What becomes of each request for a slice: one break passes, and four in a row do not.
+        fates = [False, True, False, False, False, False, True, True]
 
         def relay(request, body):
             headers = {"Authorization": request.headers.get("Authorization", "")}
             status, reply = upstream.send(request.command, request.path, body, **headers)
-            slices.extend([len(reply)] * (len(reply) > 2**18))
-            is_cut = len(slices) == 2 and len(reply) > 2**18
-            return status, reply[:9] if is_cut else reply, {"Content-Length": 99} if is_cut else {}
+            is_whole = len(reply) < 2**18 or fates.pop(0)
+            return (status, reply, {}) if is_whole else (status, reply[:9], {"Content-Length": 99})
 
         clone = ("clone", self.mock(relay), "a.repo")
         self.assertIn("run the same command", self.refused(ADA, *clone))
         self.assertFalse((self.folder / "a.repo").exists())
         self.assertRegex(self.on_terminal(*clone, env=environment(ADA)), r"0\.3 MB to go\r")
-        self.assertEqual(len(slices), 4)
+        self.assertEqual(fates, [])
         self.assertEqual(self.head("a.repo"), self.head("hub.repo"))
         self.assertFalse((self.folder / "a.repo.partial").exists())
 

@@ -189,6 +189,10 @@ class BadClients(TeamTest):
                 self.assertIn(words, answer[1])
         self.assertEqual(client.post("/v1/fetch", FETCH, **{"Content-Encoding": "zstd"})[0], 400)
 
+        talker = self.open()
+        talker.sendall(b"GET /health HTTP/1.1\r\nX: " + b"x" * 20000 + b"\r\n\r\n")
+        self.assertRegex(talker.recv(100), rb"\AHTTP/1.[01] 4")
+
         chance = random.Random(1)
         whole = {
             "/v1/fetch": {"have": [link], "probe": True, "resume": {"of": link, "offset": 1}},
@@ -225,12 +229,13 @@ class BadClients(TeamTest):
         self.serve("--max", "timeout-ms=600000", connections=8)
         known = self.client(ADA)
         self.assertEqual(known.post("/v1/fetch", FETCH)[0], 200)
+        stranger = self.client(ADA)
         for number in range(40):
             self.open().sendall(b"GET /hea" * (number % 2))
         self.assertEqual(self.by(ADA, "clone", self.url, "ada.repo"), self.head("hub.repo"))
         self.assertIn("displaced", self.log())
-        known.connection.auto_open = False
-        self.assertEqual(known.post("/v1/fetch", FETCH)[0], 200)
+        for client in (known, stranger):
+            self.assertEqual(client.post("/v1/fetch", FETCH)[0], 200)
 
     def test_a_full_server_says_so(self):
         self.serve(connections=4)

@@ -4,6 +4,7 @@
 enum {
     FIRST_PAUSE = 50, /* Milliseconds, when the server is busy. It doubles. */
     LONGEST_PAUSE = 2000,
+    MAX_BREAKS = 3,                   /* Of the connection, in one request. */
     MAX_REPLY = 4 * CAIRN_MAX_MESSAGE /* The reasons for refusals can outweigh their changes. */
 };
 
@@ -98,14 +99,28 @@ static cairn_status exchange(cairn_caller *caller, cairn_http_call *call, const 
                                    emptied(&caller->reply), error);
 }
 
-/* Waits and returns true if the server is busy, until the caller's patience is at an end. */
-static bool waits_for(const cairn_caller *caller, int status, int64_t *waited) {
-    int64_t pause = *waited + FIRST_PAUSE < LONGEST_PAUSE ? *waited + FIRST_PAUSE : LONGEST_PAUSE;
-    if ((status != 429 && status != 503) || *waited + pause > caller->client_desc.timeout) {
+typedef struct attempts {
+    int64_t started;
+    int64_t waited;
+    unsigned breaks;
+} attempts;
+
+/* Any request may be made twice. It is, after a pause if the server is busy, and at once if the
+ * connection broke, until the caller's patience is at an end. */
+static bool tries_again(const cairn_caller *caller, cairn_status outcome, int status,
+                        attempts *made) {
+    int64_t patience = caller->client_desc.timeout;
+    if (outcome != CAIRN_OK) {
+        return outcome == CAIRN_ERROR_IO && made->breaks++ < MAX_BREAKS &&
+               cairn_net_now() - made->started < patience;
+    }
+    int64_t pause = made->waited + FIRST_PAUSE;
+    pause = pause < LONGEST_PAUSE ? pause : LONGEST_PAUSE;
+    if ((status != 429 && status != 503) || made->waited + pause > patience) {
         return false;
     }
     cairn_net_sleep(pause);
-    *waited += pause;
+    made->waited += pause;
     return true;
 }
 
@@ -125,12 +140,14 @@ cairn_status cairn_caller_finish(cairn_fields *reply) {
 }
 
 static cairn_status get_challenge(cairn_caller *caller, cairn_error *error) {
-    int status;
-    int64_t waited = 0;
+    int status = 0;
+    attempts made = {.started = cairn_net_now()};
+    cairn_status outcome;
     do {
-        CAIRN_TRY(
-            exchange(caller, &(cairn_http_call){.method = "GET"}, "/v1/challenge", &status, error));
-    } while (waits_for(caller, status, &waited));
+        outcome =
+            exchange(caller, &(cairn_http_call){.method = "GET"}, "/v1/challenge", &status, error);
+    } while (tries_again(caller, outcome, status, &made));
+    CAIRN_TRY(outcome);
     CAIRN_TRY(check_status(caller, status, error));
     cairn_cursor in = cairn_cursor_over(cairn_buffer_bytes(&caller->reply), error);
     cairn_fields fields = cairn_fields_open(&in);
@@ -157,8 +174,9 @@ cairn_status cairn_caller_post(cairn_caller *caller, const char *route, cairn_cu
     cairn_bytes body = cairn_buffer_bytes(&caller->request);
     bool is_packed =
         cairn_wire_compress(&caller->compressor, emptied(&caller->packed_request), &body);
-    int status;
-    int64_t waited = 0;
+    int status = 0;
+    attempts made = {.started = cairn_net_now()};
+    cairn_status outcome;
     bool is_stale;
     do {
         bool had_challenge = caller->count != 0;
@@ -172,10 +190,11 @@ cairn_status cairn_caller_post(cairn_caller *caller, const char *route, cairn_cu
                                 .headers = headers,
                                 .header_count = sizeof headers / sizeof *headers,
                                 .body = body};
-        CAIRN_TRY(exchange(caller, &call, route, &status, error));
+        outcome = exchange(caller, &call, route, &status, error);
         caller->count = status == 401 ? 0 : caller->count;
         is_stale = status == 401 && had_challenge;
-    } while (is_stale || waits_for(caller, status, &waited));
+    } while (is_stale || tries_again(caller, outcome, status, &made));
+    CAIRN_TRY(outcome);
     *reply = cairn_cursor_over(cairn_buffer_bytes(&caller->reply), error);
     return check_status(caller, status, error);
 }
