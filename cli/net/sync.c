@@ -110,7 +110,7 @@ static bool has_moved(job *work, text *mark) {
     text_add_bytes(&now, heads.ids, heads.count * sizeof *heads.ids);
     text_add(&now, "|");
     text_add_bytes(&now, tentative.ids, tentative.count * sizeof *tentative.ids);
-    bool differs = now.size != mark->size || memcmp(now.data, mark->data, now.size) != 0;
+    bool differs = now.size != mark->size || memcmp(now.data, text_string(mark), now.size) != 0;
     text_free(mark);
     *mark = now;
     return differs;
