@@ -104,7 +104,7 @@ CAIRN_API void cairn_listener_free(cairn_listener *listener);
 
 /* Waits up to `wait_ms` for news, and takes in all that has come. Without a connection it first
  * makes one and catches up, so after a failure just go on calling it: it spaces out its attempts.
- * `changed` may be NULL, and is set even by a call that fails. */
+ * `changed`, which may be NULL, says whether the heads moved, even if the call fails. */
 CAIRN_API cairn_status cairn_listener_poll(cairn_listener *listener, uint32_t wait_ms,
                                            bool *changed, cairn_error *error);
 

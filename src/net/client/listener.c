@@ -21,9 +21,9 @@ struct cairn_listener {
     cairn_buffer shared;
     CAIRN_ARRAY(cairn_peer) sharers; /* Those whose values the caller has been shown. */
     cairn_cid_set heads;             /* The server's. */
+    cairn_cid_set before;            /* The history's, as the poll began. */
     bool is_behind;
     bool has_newcomer;
-    bool has_changed;
 };
 
 typedef struct event {
@@ -58,6 +58,7 @@ void cairn_listener_free(cairn_listener *listener) {
         cairn_buffer_free(&listener->shared);
         cairn_deallocate(allocator, listener->sharers.items);
         cairn_cid_set_free(allocator, &listener->heads);
+        cairn_cid_set_free(allocator, &listener->before);
         cairn_deallocate(allocator, listener);
     }
 }
@@ -118,11 +119,6 @@ cairn_status cairn_listener_share(cairn_listener *listener, cairn_bytes value, c
 
 /* ---- Changes ---- */
 
-static void note_added(void *context, const cairn_history_entry *change) {
-    (void)change;
-    ((cairn_listener *)context)->has_changed = true;
-}
-
 /* It may only lack a parent. The fetch that follows gets that, or else gives the reason. */
 static void fall_behind(void *context, const cairn_cid *change, const cairn_error *reason) {
     (void)change;
@@ -145,10 +141,9 @@ static cairn_status take_changes(cairn_listener *listener, cairn_bytes pack, cai
         return CAIRN_OK;
     }
     cairn_history *history = cairn_repo_history(listener->repo);
-    CAIRN_TRY(cairn_pack_import(history, pack,
-                                &CAIRN_DESC(cairn_import_desc, .on_added = note_added,
-                                            .on_refused = fall_behind, .context = listener),
-                                error));
+    CAIRN_TRY(cairn_pack_import(
+        history, pack,
+        &CAIRN_DESC(cairn_import_desc, .on_refused = fall_behind, .context = listener), error));
     cairn_heads heads = cairn_ids_of(&listener->heads);
     for (size_t i = 0; i < heads.count && !listener->is_behind; i++) {
         listener->is_behind = cairn_history_find(history, &heads.ids[i], NULL, NULL, NULL);
@@ -162,7 +157,6 @@ static cairn_status catch_up(cairn_listener *listener, cairn_error *error) {
                                      &CAIRN_DESC(cairn_sync_desc, .only_receives = true,
                                                  .on_refused = pass_refusal, .context = listener),
                                      &report, error);
-    listener->has_changed = listener->has_changed || report.changes_received;
     listener->is_behind = false;
     return report.changes_refused && status != CAIRN_ERROR_IO && listener->desc.on_refused
                ? CAIRN_OK
@@ -244,11 +238,18 @@ static void hang_up(cairn_listener *listener) {
     listener->next_attempt = cairn_net_now() + listener->pause;
 }
 
+static cairn_heads heads_of(const cairn_listener *listener) {
+    return cairn_history_heads(cairn_repo_history(listener->repo));
+}
+
 cairn_status cairn_listener_poll(cairn_listener *listener, uint32_t wait_ms, bool *changed,
                                  cairn_error *error) {
     int64_t now = cairn_net_now();
     int64_t deadline = now + wait_ms;
-    listener->has_changed = false;
+    /* The heads can move with no change added, as when the file is the one that is served. */
+    cairn_ids_clear(&listener->before);
+    bool is_noted = cairn_ids_add(allocator_of(listener), &listener->before, heads_of(listener),
+                                  NULL) == CAIRN_OK;
     cairn_status status = listener->last_failure.status;
     if (listener->next_attempt > deadline) {
         cairn_net_sleep(wait_ms);
@@ -265,7 +266,7 @@ cairn_status cairn_listener_poll(cairn_listener *listener, uint32_t wait_ms, boo
         }
     }
     if (changed) {
-        *changed = listener->has_changed;
+        *changed = !is_noted || !cairn_ids_are(&listener->before, heads_of(listener));
     }
     if (status != CAIRN_OK && error) {
         *error = listener->last_failure;
