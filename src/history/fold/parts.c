@@ -116,7 +116,8 @@ static const cairn_diff_part *take_references(const cairn_meeting *at,
     }
     cairn_notes_enter(at, before);
     cairn_cell *cell = cairn_notes_cell(fold, CAIRN_ASPECT_PRESENCE);
-    if (cell && !cairn_writers_rival(fold, &cell->writers)) {
+    /* Its writers stay in the notes, since it may come back. */
+    if (cell && current_part(at, before) && cairn_writers_were_seen(fold, cell->writers)) {
         cell->removed_by = 0;
         cairn_overlay_remove_part(&fold->overlay, at->entity, *before);
     }
@@ -128,6 +129,21 @@ static cairn_id unless_deleted(void *context, const cairn_id *id) {
     return entity && !entity->facts.standing && entity->last_standing == CAIRN_STANDING_CONTENT
                ? (cairn_id){{0}}
                : *id;
+}
+
+/* A part that went with its target comes back, unless somebody has removed it too. */
+static void restore_part(const cairn_meeting *at, const cairn_diff_part *part) {
+    cairn_overlay *overlay = &at->fold->overlay;
+    cairn_notes_enter(at, part);
+    const cairn_cell *cell = cairn_notes_cell(at->fold, CAIRN_ASPECT_PRESENCE);
+    if (!cell || cell->removed_by || current_part(at, part)) {
+        return;
+    }
+    if (is_exclusive(overlay, part) && other_target(&at->entity->facts, part, NULL)) {
+        flag_part(at, CAIRN_MERGE_CONFLICT_TARGET, part, overlay->change);
+    } else {
+        cairn_overlay_put_part(overlay, at->entity, *part);
+    }
 }
 
 void cairn_fold_restore_losses(void *context, cairn_overlay_entity *entity) {
@@ -143,10 +159,8 @@ void cairn_fold_restore_losses(void *context, cairn_overlay_entity *entity) {
         }
         if (!cairn_id_is_none(&loss->after->first)) {
             apply_effect(&at, loss->after, part);
-        } else if (!current_part(&at, &part) &&
-                   !(is_exclusive(overlay, &part) &&
-                     other_target(&loss->holder->facts, &part, NULL))) {
-            cairn_overlay_put_part(overlay, loss->holder, part);
+        } else {
+            restore_part(&at, &part);
         }
     }
     if (entity->notes) {

@@ -213,6 +213,10 @@ static void keep(cairn_history *history, const cairn_proposal *proposal, const c
     } else if (proposal->moves_world && shown) {
         space->status = CAIRN_OK;
         cairn_live_bring(history, root, shown, NULL);
+        if (!cairn_space_ok(space) && history->world.is_bound) {
+            /* What could not be taken back is no edit, and the next checkout will take it. */
+            cairn_live_bind(history, cairn_cids_view(&history->world.version), root);
+        }
         space->status = status;
     }
 }

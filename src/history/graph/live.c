@@ -261,7 +261,7 @@ void cairn_live_bring(cairn_history *history, const cairn_digest *from, const ca
 
 void cairn_live_bind(cairn_history *history, cairn_heads version, const cairn_digest *root) {
     cairn_live_world *world = &history->world;
-    memcpy(world->version.items, version.ids, version.count * sizeof *version.ids);
+    memmove(world->version.items, version.ids, version.count * sizeof *version.ids);
     world->version.count = version.count;
     world->shown = *root;
     world->clean = is_partial(world) ? world->tracked : *root;

@@ -38,8 +38,8 @@ static void skip_move(cairn_overlay *overlay, cairn_overlay_entity *entity) {
                              may_go_back ? &entity->moved_from->id : &overlay->root.id);
 }
 
-/* One move is skipped at a time, since that may mend the rest. Where no move is to blame, as when a
- * revived entity closes the cycle, the entity becomes a root. */
+/* One move is skipped at a time, the lowest id's first, since that may mend the rest. Where no move
+ * is to blame, as when a revived entity closes the cycle, the entity becomes a root. */
 static void repair_cycles(cairn_overlay *overlay) {
     cairn_overlay_entity *culprit = NULL;
     int gravest = 0;
@@ -53,8 +53,11 @@ static void repair_cycles(cairn_overlay *overlay) {
         bool has_moved = entity->moved_from && entity->moved_from != entity->parent;
         int blame =
             is_in_cycle || depth > CAIRN_MAX_HIERARCHY_DEPTH ? 1 + 2 * is_in_cycle + has_moved : 0;
-        culprit = blame > gravest ? entity : culprit;
-        gravest = blame > gravest ? blame : gravest;
+        if (blame > gravest ||
+            (culprit && blame == gravest && cairn_id_compare(&entity->id, &culprit->id) < 0)) {
+            culprit = entity;
+            gravest = blame;
+        }
     }
     if (culprit) {
         skip_move(overlay, culprit);
