@@ -20,7 +20,7 @@ static const char start[] =
     "struct W(n: i32)\nW { (Merge, LastWriter) }\n"
     "vector Ints(type: i32)\nstruct S(of: Ints)\nS { of { (Merge, AddWins) } }\n"
     "struct T(s: string)\nT { s { (Merge, Text) } }\nmap M(key_type: i32, type: i32)\n"
-    "X {}\nLikes {}\nAt { Exclusive }\n"
+    "X {}\nLikes {}\nAt { Exclusive }\nprefab Kit { P: {7, 7}\n part { X } }\n"
     "w { l { OrderedChildren\n a { P: {0, 0}\n T: {\"ab\"} }\n b { C: {1, 1} }\n c {} }\n"
     " d { S: {[1]}\n M: [1: 1]\n e { Link: {w.l.a, 0}\n (Likes, w.l.b) } } }";
 
@@ -46,10 +46,16 @@ static void retype(cairn_world *world, cairn_entity entity, uint64_t *random) {
     assert_done(world, cairn_set(world, entity, type, (const void *)&value, sizeof value));
 }
 
+/* It may name a type that is gone. */
+static void try_script(cairn_world *world, const char *code) {
+    (void)cairn_script_run(world, &CAIRN_DESC(cairn_script_desc, .code = code), NULL);
+}
+
 static void set_value(cairn_world *world, cairn_entity entity, uint64_t *random) {
     int a = (int)random_below(random, 3);
     int b = (int)random_below(random, 10);
-    char values[5][64];
+    char values[10][64] = {
+        [5] = "Disabled", "OrderedChildren", "Native: {3}", "(IsA, Kit)", "Outer: {{4}}"};
     snprintf(values[0], sizeof values[0], "P: {%d, %d.5}", a, b / 8);
     snprintf(values[1], sizeof values[1], "C: {%d, %d}", a * 120, b);
     snprintf(values[2], sizeof values[2], "W: {%d}", b);
@@ -59,9 +65,54 @@ static void set_value(cairn_world *world, cairn_entity entity, uint64_t *random)
     must(cairn_path_write(cairn_world_host(world), entity, &path, &failure));
     char script[1024];
     snprintf(script, sizeof script, "%.*s { %s }", (int)path.size, (const char *)path.data,
-             values[random_below(random, 5)]);
+             values[random_below(random, 10)]);
     cairn_buffer_free(&path);
-    edit(world, script);
+    try_script(world, script);
+}
+
+static void edit_definitions(cairn_world *world, uint64_t *random) {
+    static const char *const doomed[] = {"P", "X", "Likes", "Kit", "Kit.part", "Outer"};
+    static const char *const scripts[] = {
+        "struct P(x: f32, y: f32)", "struct P(x: f64)",    "X {}",
+        "struct X(n: i32)",         "struct Outer(in: W)", "prefab Kit { part { W: {1} } }"};
+    size_t which = random_below(random, 12);
+    if (which < 6) {
+        (void)cairn_entity_delete(world, cairn_lookup(world, doomed[which]));
+    } else {
+        try_script(world, scripts[which - 6]);
+    }
+}
+
+/* Commits the world's script with one member changed, unless it lacks that or then does not run. */
+static void change_layout(peer author, uint64_t *random, uint64_t time) {
+    static const char *const edits[][2] = {{"y = f32", "y = f64"},
+                                           {"x = f32", "x = i8"},
+                                           {"struct W {", "struct W {\n  extra = i32"},
+                                           {"struct Link {", "struct Link {\n  from = entity"}};
+    const char *const *words = edits[random_below(random, 4)];
+    cairn_buffer old = {0};
+    cairn_buffer code = {0};
+    cairn_status status = cairn_script_write(cairn_world_host(author.world), NULL, &old, NULL);
+    const char *text = cairn_buffer_terminate(&old);
+    const char *at = status == CAIRN_OK ? strstr(text, words[0]) : NULL;
+    cairn_world *world = new_world(9);
+    if (at) {
+        cairn_buffer_append(&code, text, (size_t)(at - text));
+        cairn_buffer_append_text(&code, words[1]);
+        cairn_buffer_append_text(&code, at + strlen(words[0]));
+        try_script(world, cairn_buffer_terminate(&code));
+    }
+    if (cairn_lookup(world, "w")) {
+        const cairn_store *store = cairn_history_blocks(author.history);
+        cairn_cid root = root_of(world, store);
+        must(cairn_history_commit(
+            author.history,
+            &CAIRN_DESC(cairn_commit_desc, .time = time, .store = store, .root = &root), NULL,
+            &failure));
+    }
+    cairn_world_free(world);
+    cairn_buffer_free(&old);
+    cairn_buffer_free(&code);
 }
 
 /* An edit that the world refuses, as it does a cycle or a name that is taken, is none. */
@@ -78,7 +129,7 @@ static void edit_at_random(cairn_world *world, uint64_t *random) {
         cairn_entity to;
         int32_t n;
     } link = {other, (int32_t)random_below(random, 2)};
-    switch (random_below(random, entity == entities[0] ? 1 : 18)) {
+    switch (random_below(random, entity == entities[0] ? 1 : 22)) {
     case 0:
     case 1:
         (void)cairn_entity_new(world, &CAIRN_DESC(cairn_entity_desc, .name = name, .parent = other),
@@ -115,6 +166,9 @@ static void edit_at_random(cairn_world *world, uint64_t *random) {
     case 12:
     case 13:
         retype(world, entity, random);
+        break;
+    case 14:
+        edit_definitions(world, random);
         break;
     default:
         set_value(world, entity, random);
@@ -156,6 +210,11 @@ static void meet(const peer *peers) {
 static size_t play(uint64_t random, shelf *kept) {
     cairn_history_desc desc = shelf_desc(kept);
     peer peers[PEERS] = {peer_new(1, &desc)};
+    static const cairn_member member = {.name = "n", .kind = CAIRN_KIND_I32};
+    static const cairn_layout native = {CAIRN_LAYOUT_SIZES, .path = "Native",
+                                        .kind = CAIRN_KIND_STRUCT, .members = &member,
+                                        .member_count = 1};
+    assert_true(cairn_type_for(peers[0].world, &native) != 0);
     (void)commit(peers[0], start);
     for (size_t i = 1; i < PEERS; i++) {
         peers[i] = peer_clone(peers[0], (uint8_t)(i + 1));
@@ -171,6 +230,10 @@ static size_t play(uint64_t random, shelf *kept) {
             pull(author, peers[luck]);
         } else if (luck == PEERS) {
             meet(peers);
+        } else if (luck == PEERS + 1 && random_below(&random, 2)) {
+            change_layout(author, &random, step);
+        } else if (luck == PEERS + 1) {
+            must(cairn_history_undo(author.history, NULL, NULL, &failure));
         }
     }
     meet(peers);
@@ -190,17 +253,19 @@ static size_t play(uint64_t random, shelf *kept) {
 }
 
 static void any_earlier_critical_version_gives_the_same_root(void **state) {
-    (void)state;
+    const uint64_t *seed = *state;
     static shelf kept;
     size_t starts = 0;
-    for (uint64_t seed = 1; seed <= SEEDS; seed++) {
-        starts += play(seed, &kept);
+    for (uint64_t i = 1; i <= (*seed ? 1 : SEEDS); i++) {
+        starts += play(*seed ? *seed : i, &kept);
     }
-    assert_true(starts > 4 * (size_t)SEEDS);
+    assert_true(*seed || starts > 4 * (size_t)SEEDS);
 }
 
-int main(void) {
+/* An argument is the one seed to play. */
+int main(int count, char **words) {
+    uint64_t seed = count > 1 ? strtoull(words[1], NULL, 10) : 0;
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(any_earlier_critical_version_gives_the_same_root)};
+        cmocka_unit_test_prestate(any_earlier_critical_version_gives_the_same_root, &seed)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
