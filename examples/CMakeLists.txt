@@ -7,7 +7,7 @@ set_tests_properties(examples/first_root PROPERTIES PASS_REGULAR_EXPRESSION "^ba
 add_test(NAME examples/demo
          COMMAND ${PROJECT_SOURCE_DIR}/scripts/demo.sh $<TARGET_FILE:cairn_cli> demo)
 
-foreach(source frame_root.c quickstart.c quickstart.cpp references.c save_game.c)
+foreach(source frame_root.c merging.c quickstart.c quickstart.cpp references.c save_game.c)
   string(REGEX REPLACE "\\.c$" "" name ${source})
   string(REPLACE . _ name ${name})
   add_executable(example_${name} ${source})
