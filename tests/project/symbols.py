@@ -9,6 +9,7 @@ from collections import namedtuple
 from pathlib import Path
 
 HEADERS = Path(__file__).resolve().parents[2] / "include/cairn"
+ADAPTER_HEADERS = {"flecs.h"}  # Its library is static, and links the Flecs of its user.
 ARCHIVE_HEADERS = {"archive.h"}
 NET_HEADERS = {"inspector_server.h", "sync.h"}
 STORE_HEADERS = {"key.h", "repo.h"}
@@ -101,7 +102,8 @@ needs_elf = unittest.skipUnless(Path(SHARED).read_bytes()[:4] == b"\x7fELF", "it
 class Libraries(unittest.TestCase):
     def test_each_shared_library_exports_exactly_what_its_headers_declare(self):
         headers = {path.name for path in HEADERS.glob("*.h")}
-        core = declared_in(headers - ARCHIVE_HEADERS - STORE_HEADERS - NET_HEADERS - FORMATS_HEADERS)
+        others = ADAPTER_HEADERS | ARCHIVE_HEADERS | STORE_HEADERS | NET_HEADERS | FORMATS_HEADERS
+        core = declared_in(headers - others)
         self.assertIn("cairn_version", core)
         self.assertEqual(exported_by(SHARED), core)
         self.assertEqual(exported_by(ARCHIVE_SHARED), declared_in(ARCHIVE_HEADERS) - core)
