@@ -130,6 +130,29 @@ static void a_delete_drops_no_conflict_on_what_referred_to_it(void **state) {
     assert_string_equal(conflicts_of(b), "value e Link to null \"u\"\n");
 }
 
+/* Makes a line of entities under one, and returns its end. */
+static cairn_entity dig(peer self, const char *top, size_t depth) {
+    cairn_entity end = cairn_lookup(self.world, top);
+    while (depth--) {
+        assert_done(
+            self.world,
+            cairn_entity_new(self.world, &CAIRN_DESC(cairn_entity_desc, .parent = end), &end));
+    }
+    return end;
+}
+
+static void a_move_that_would_go_too_deep_is_skipped(void **state) {
+    (void)state;
+    start("u {}\nv {}");
+    (void)dig(a, "u", 600);
+    (void)commit_at(a, "", 1);
+    assert_done(b.world,
+                cairn_entity_reparent(b.world, cairn_lookup(b.world, "u"), dig(b, "v", 600)));
+    (void)commit_at(b, "", 2);
+    (void)converge(a, b);
+    assert_true(strncmp(conflicts_of(a), "cycle u parent null ", 20) == 0);
+}
+
 static void a_checkout_keeps_handles_and_guards_edits(void **state) {
     (void)state;
     start(POINT "e { P: {0, 0} }");
@@ -357,6 +380,7 @@ int main(void) {
         TEST(identical_typing_is_kept_twice_and_counters_add_once),
         TEST(writing_a_member_drops_its_conflict),
         TEST(a_delete_drops_no_conflict_on_what_referred_to_it),
+        TEST(a_move_that_would_go_too_deep_is_skipped),
         TEST(a_checkout_keeps_handles_and_guards_edits),
         TEST(the_first_change_fixes_the_selection),
         TEST(a_commit_pairs_the_ids_that_a_script_changed),

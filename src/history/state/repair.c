@@ -2,6 +2,7 @@
 #include "base/utf8.h"
 #include "history/sequence/sequence.h"
 #include "history/state/overlay.h"
+#include "history/state/walk.h"
 #include "schema/record.h"
 
 typedef void repair_fn(cairn_overlay *overlay, cairn_overlay_entity *entity);
@@ -14,7 +15,7 @@ static void flag_entity(cairn_overlay *overlay, cairn_overlay_entity *entity,
     cairn_space_release(overlay->space, other);
 }
 
-/* ---- Cycles ---- */
+/* ---- Cycles and depth ---- */
 
 /* Whether an entity is its own ancestor. Otherwise it gives its depth, or a number past the limit.
  */
@@ -27,6 +28,63 @@ static bool is_own_ancestor(const cairn_overlay *overlay, const cairn_overlay_en
         above = above->parent;
     }
     return above == entity;
+}
+
+/* A parent, which is in the overlay or else has only stored children. */
+typedef struct family {
+    const cairn_overlay_entity *parent;
+    cairn_bytes children;
+    size_t depth;
+} family;
+
+typedef struct sounding {
+    cairn_overlay *overlay;
+    CAIRN_ARRAY(family) families;
+    size_t depth; /* Of the children under way. */
+    size_t deepest;
+} sounding;
+
+static void sound(sounding *self, const cairn_overlay_entity *child, cairn_bytes children) {
+    self->deepest = self->depth;
+    if (child || children.size) {
+        CAIRN_SPACE_PUSH(self->overlay->space, &self->families,
+                         (family){child, children, self->depth});
+    }
+}
+
+static cairn_status sound_stored(void *context, cairn_mst_entry entry) {
+    sounding *self = context;
+    cairn_entity_block block;
+    if (cairn_walk_read_block(self->overlay->space, entry.value, CAIRN_STANDING_CONTENT, &block) &&
+        !cairn_overlay_peek(self->overlay, block.id)) {
+        sound(self, NULL, block.children);
+    }
+    return self->overlay->space->status;
+}
+
+/* The depth of the deepest entity under one that is in no cycle. It loads none of them. */
+static size_t deepest_below(cairn_overlay *overlay, const cairn_overlay_entity *top, size_t depth) {
+    cairn_diff_run *run = &overlay->space->run;
+    sounding self = {overlay, .depth = depth};
+    sound(&self, top, top->stored_children);
+    overlay->visit++;
+    for (size_t i = 0; i < self.families.count && cairn_space_ok(overlay->space); i++) {
+        family next = self.families.items[i];
+        self.depth = next.depth + 1;
+        for (const cairn_kin *kin = next.parent ? next.parent->kin : NULL; kin; kin = kin->next) {
+            cairn_overlay_entity *child = kin->child;
+            if (child->parent == next.parent && child->facts.standing &&
+                child->visit != overlay->visit) {
+                child->visit = overlay->visit;
+                sound(&self, child, child->stored_children);
+            }
+        }
+        (void)cairn_space_check(overlay->space,
+                                cairn_children_walk(&run->reader, &run->allocator, next.children,
+                                                    sound_stored, &self, run->error));
+    }
+    cairn_deallocate(&run->allocator, self.families.items);
+    return self.deepest;
 }
 
 static void skip_move(cairn_overlay *overlay, cairn_overlay_entity *entity) {
@@ -51,6 +109,9 @@ static void repair_cycles(cairn_overlay *overlay) {
         size_t depth;
         bool is_in_cycle = is_own_ancestor(overlay, entity, &depth);
         bool has_moved = entity->moved_from && entity->moved_from != entity->parent;
+        if (has_moved && depth > 1 && depth <= CAIRN_MAX_HIERARCHY_DEPTH && !is_in_cycle) {
+            depth = deepest_below(overlay, entity, depth);
+        }
         int blame =
             is_in_cycle || depth > CAIRN_MAX_HIERARCHY_DEPTH ? 1 + 2 * is_in_cycle + has_moved : 0;
         if (blame > gravest ||
