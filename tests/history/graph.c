@@ -177,6 +177,15 @@ static void a_checkout_keeps_handles_and_guards_edits(void **state) {
     assert_state(a, POINT, "e { P: {2, 5} }\nf {}");
 }
 
+static void a_checkout_makes_a_tag_of_a_type(void **state) {
+    (void)state;
+    start("struct X(n: i32)\ne { X: {1} }");
+    cairn_entity handle = cairn_lookup(b.world, "e");
+    (void)commit(a, "!delete X~X {}\ne { X }");
+    (void)converge(a, b);
+    assert_int_equal(cairn_lookup(b.world, "e"), handle);
+}
+
 static void the_first_change_fixes_the_selection(void **state) {
     (void)state;
     const char *roots[] = {"level"};
@@ -382,6 +391,7 @@ int main(void) {
         TEST(a_delete_drops_no_conflict_on_what_referred_to_it),
         TEST(a_move_that_would_go_too_deep_is_skipped),
         TEST(a_checkout_keeps_handles_and_guards_edits),
+        TEST(a_checkout_makes_a_tag_of_a_type),
         TEST(the_first_change_fixes_the_selection),
         TEST(a_commit_pairs_the_ids_that_a_script_changed),
         TEST(a_caller_may_say_what_was_typed),

@@ -227,20 +227,43 @@ static void restore(cairn_history *history, const cairn_digest *root,
     }
 }
 
+typedef struct misfits {
+    const cairn_host *host;
+    size_t count;
+    size_t of_types; /* Of the layouts of types that the program has not registered. */
+} misfits;
+
+static void count_misfit(void *context, const cairn_conflict *conflict) {
+    misfits *self = context;
+    cairn_entity type = 0;
+    self->count++;
+    self->of_types +=
+        conflict->kind == CAIRN_CONFLICT_LAYOUT &&
+        self->host->find_ids(self->host->world, &conflict->id, 1, &type, NULL) == CAIRN_OK &&
+        !cairn_host_describe(self->host, type).is_registered;
+}
+
+/* A patch cannot make a plain entity of a type, so that takes a restore. */
 static void patch(cairn_history *history, const cairn_digest *from, const cairn_digest *to) {
     cairn_space *space = &history->space;
     cairn_cid roots[] = {cairn_cid_from_digest(from), cairn_cid_from_digest(to)};
     cairn_patch *difference = NULL;
-    if (cairn_space_ok(space) && !cairn_digest_equal(from, to) &&
-        cairn_space_check(space, cairn_patch_between(&space->run.reader, &roots[0], &roots[1],
-                                                     &space->run.allocator, &difference,
-                                                     space->run.error))) {
-        (void)cairn_space_check(space,
-                                cairn_patch_apply(history->desc.host, difference,
-                                                  &CAIRN_DESC(cairn_apply_desc, .rules = &leniency),
-                                                  space->run.error));
+    if (cairn_digest_equal(from, to) ||
+        !cairn_space_check(space, cairn_patch_between(&space->run.reader, &roots[0], &roots[1],
+                                                      &space->run.allocator, &difference,
+                                                      space->run.error))) {
+        return;
     }
+    misfits found = {.host = history->desc.host};
+    cairn_apply_desc desc = CAIRN_DESC(cairn_apply_desc, .on_conflict = count_misfit,
+                                       .context = &found, .rules = &leniency);
+    cairn_status status = cairn_patch_apply(found.host, difference, &desc, space->run.error);
     cairn_patch_free(difference);
+    if (found.count && found.count == found.of_types) {
+        restore(history, to, NULL);
+    } else {
+        (void)cairn_space_check(space, status);
+    }
 }
 
 void cairn_live_bring(cairn_history *history, const cairn_digest *from, const cairn_digest *to,
