@@ -1,7 +1,7 @@
 /* The conformance suite, on Flecs. */
 #include "fixture.h"
 
-#include "host/suite.h"
+#include "host/stage.h"
 
 #include <flecs.h>
 
@@ -26,8 +26,27 @@ static void *open_world(uint64_t id_seed, const cairn_host **host) {
     return world;
 }
 
+/* Flecs can leave one alive, with a dead parent, when it deletes a tree of both storages. */
+static void delete_flat_descendants(ecs_world_t *world, ecs_entity_t top) {
+    ecs_entity_t children[MOST_ENTITIES];
+    size_t count = 0;
+    for (ecs_iter_t it = ecs_children(world, top); ecs_children_next(&it);) {
+        for (int32_t i = 0; i < it.count && count < MOST_ENTITIES; i++) {
+            children[count] = it.entities[i];
+            count += it.entities[i] != EcsFlecs;
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        delete_flat_descendants(world, children[i]);
+        if (ecs_owns(world, children[i], EcsParent)) {
+            ecs_delete(world, children[i]);
+        }
+    }
+}
+
 /* A debug build of Flecs aborts if it comes to delete a tag that some table has with a flag. */
 static void close_world(void *world) {
+    delete_flat_descendants(world, 0);
     ecs_delete_with(world, ECS_TOGGLE | ecs_lookup(world, "Lit"));
     ecs_delete_with(world, ECS_AUTO_OVERRIDE | ecs_lookup(world, "Lit"));
     ecs_fini(world);
@@ -45,6 +64,7 @@ static cairn_entity spawn(void *world, cairn_entity parent, const char *name) {
 }
 
 static void destroy(void *world, cairn_entity entity) {
+    delete_flat_descendants(world, entity);
     ecs_delete(world, entity);
 }
 
