@@ -27,6 +27,16 @@ static void touch_family(adapter *self, ecs_entity_t parent) {
     }
 }
 
+/* Flecs may leave an orphan in its old parent's order, but not a child that has a new parent. */
+static void orphan(adapter *self, ecs_entity_t entity) {
+    ecs_world_t *world = self->world;
+    ecs_entity_t parent = ecs_get_parent(world, entity);
+    if (parent && (ecs_id_get_flags(world, ecs_childof(parent)) & EcsIdOrderedChildren)) {
+        ecs_add_pair(world, entity, EcsChildOf, self->keepers.home);
+    }
+    ecs_remove_pair(world, entity, EcsChildOf, EcsWildcard);
+}
+
 static void set_parent(adapter *self, ecs_entity_t entity, ecs_entity_t parent, bool is_flat) {
     ecs_world_t *world = self->world;
     entity_list plain = {0};
@@ -39,7 +49,7 @@ static void set_parent(adapter *self, ecs_entity_t entity, ecs_entity_t parent, 
     if (!is_flat && ecs_owns(world, entity, EcsParent)) {
         ecs_remove(world, entity, EcsParent);
     } else if ((is_flat || !parent) && !ecs_owns(world, entity, EcsParent)) {
-        ecs_remove_pair(world, entity, EcsChildOf, EcsWildcard);
+        orphan(self, entity);
     }
     if (is_flat) {
         ecs_set(world, entity, EcsParent, {parent});

@@ -107,7 +107,9 @@ static void follow_order(adapter *self, ecs_entity_t parent, ecs_entities_t chil
     uint32_t previous = 0;
     for (int32_t i = 0; i < children.count; i++) {
         record *child = record_at(self, children.ids[i]);
-        if (!is_linked_under(child, children.ids[i], parent)) {
+        /* Flecs can list a child twice. */
+        if (!is_linked_under(child, children.ids[i], parent) ||
+            previous == (uint32_t)child->entity) {
             continue;
         }
         if (cairn_flecs_previous(self, child) != previous) {

@@ -84,10 +84,29 @@ static void reparent(void *world, cairn_entity entity, cairn_entity parent) {
     }
 }
 
+/* Left to itself, Flecs would order the children that a parent has by the age of their tables, on
+ * which peers differ; and 4.1.6 would lose track of them unless one had `Parent`. */
+static void start_ordering(ecs_world_t *world, ecs_entity_t parent) {
+    ecs_delete(world, ecs_new_w_parent(world, parent, NULL));
+    ecs_entities_t children = ecs_get_ordered_children(world, parent);
+    ecs_entity_t sorted[MOST_ENTITIES];
+    for (int32_t i = 0; i < children.count; i++) {
+        cairn_id id = cairn_flecs_id(world, children.ids[i]);
+        int32_t to = i;
+        for (; to && memcmp(cairn_flecs_id(world, sorted[to - 1]).bytes, &id, sizeof id) > 0;
+             to--) {
+            sorted[to] = sorted[to - 1];
+        }
+        sorted[to] = children.ids[i];
+    }
+    if (children.count) {
+        ecs_set_child_order(world, parent, sorted, children.count);
+    }
+}
+
 static void add(void *world, cairn_entity entity, cairn_part part) {
-    /* Flecs 4.1.6 loses track of the children that it has already, unless one had `Parent`. */
     if (part.first == EcsOrderedChildren) {
-        ecs_delete(world, ecs_new_w_parent(world, entity, NULL));
+        start_ordering(world, entity);
     }
     ecs_add_id(world, entity, id_of(part));
 }
@@ -136,6 +155,7 @@ static void edit(void *world, cairn_entity first, cairn_entity second, uint64_t 
         ecs_auto_override_id(world, first, lit);
         break;
     case 4:
+        start_ordering(world, first);
         (void)ecs_new_w_parent(world, first, NULL);
         break;
     default:

@@ -227,6 +227,28 @@ static void the_handles_of_the_dead_are_held_only_while_a_checkpoint_has_them(vo
     ecs_fini(world);
 }
 
+static void a_rewind_leaves_each_child_once_in_flecs_order(void **state) {
+    (void)state;
+    ecs_world_t *world = game_open(NULL);
+    ecs_entity_t list = game_spawn(world, 0, "list", 0);
+    ecs_entity_t item = game_spawn(world, list, NULL, 1);
+    /* Flecs remembers this way out of the table, from before there was an order to leave. */
+    ecs_remove_pair(world, game_spawn(world, list, NULL, 2), EcsChildOf, EcsWildcard);
+    ecs_delete(world, ecs_new_w_parent(world, list, NULL));
+    ecs_add_id(world, list, EcsOrderedChildren);
+    cairn_rollback *ring = NULL;
+    ok(cairn_rollback_new(flecs_host(world), NULL, &ring, &last_error));
+    ecs_entity_t stray = game_spawn(world, 0, NULL, 3);
+    ok(cairn_rollback_checkpoint(ring, 0, &last_error));
+    ecs_add_pair(world, stray, EcsChildOf, list);
+    ok(cairn_rollback_rewind(ring, 0, &last_error));
+    ecs_entities_t children = ecs_get_ordered_children(world, list);
+    assert_int_equal(children.count, 1);
+    assert_int_equal(children.ids[0], item);
+    cairn_rollback_free(ring);
+    ecs_fini(world);
+}
+
 /* ---- Editing ---- */
 
 static void count_change(void *context, const cairn_bus_change *change) {
@@ -275,6 +297,7 @@ int main(void) {
         cmocka_unit_test(a_rewind_restores_handles_and_ids_in_silence),
         cmocka_unit_test(a_rewind_can_be_observed),
         cmocka_unit_test(the_handles_of_the_dead_are_held_only_while_a_checkpoint_has_them),
+        cmocka_unit_test(a_rewind_leaves_each_child_once_in_flecs_order),
         cmocka_unit_test(a_set_is_a_step_and_so_is_a_frame),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

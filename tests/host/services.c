@@ -250,6 +250,7 @@ static void two_replicas_merge_their_edits(stage *self, uint64_t *random) {
         send_changes(self, histories[1], histories[0]);
         cairn_cid merged;
         must(self, cairn_history_root(histories[0], NULL, &merged, error));
+        stage_keep_blocks(self, cairn_history_blocks(histories[0]), merged);
         for (size_t i = 0; i < 2; i++) {
             must(self, cairn_history_checkout(histories[i], NULL, NULL, error));
             assert_same_root(stage_root(stages[i]), merged);

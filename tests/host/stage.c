@@ -1,6 +1,7 @@
 /* A world of the subject's with a few types, and random edits to it. */
 #include "stage.h"
 
+#include "cairn/blocks.h"
 #include "cairn/diff.h"
 
 #include <stdio.h>
@@ -102,6 +103,10 @@ cairn_cid stage_root(stage *self) {
     cairn_cid root;
     must(self, cairn_root(self->host, NULL, all_blocks(), &root, &self->error));
     return root;
+}
+
+void stage_keep_blocks(stage *self, const cairn_store *store, cairn_cid root) {
+    must(self, cairn_blocks_since(store, NULL, &root, NULL, all_blocks(), &self->error));
 }
 
 typedef struct known {

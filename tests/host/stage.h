@@ -54,7 +54,9 @@ cairn_buffer stage_save(stage *self);
 cairn_status restore_file(const cairn_host *host, const cairn_buffer *file,
                           const cairn_restore_desc *desc, cairn_error *error);
 
-/* A failure lists what differs, if stage_root gave both. */
+void stage_keep_blocks(stage *self, const cairn_store *store, cairn_cid root);
+
+/* A failure lists what differs, if each root came from stage_root or had its blocks kept. */
 #define assert_same_root(a, b) assert_true(is_same_root((a), (b)))
 bool is_same_root(cairn_cid a, cairn_cid b);
 
