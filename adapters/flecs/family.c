@@ -37,12 +37,15 @@ uint32_t cairn_flecs_previous(adapter *self, const record *child) {
                                                                                   : child->previous;
 }
 
-/* A parent whose first such child comes, or whose last goes, may gain or lose OrderedChildren. */
+/* A transaction is literal, so only the program's own edits start or end an implied order. */
 static void count_flat_child(adapter *self, record *parent, bool is_added) {
     parent->flat_children = is_added ? parent->flat_children + 1 : parent->flat_children - 1;
     if (parent->flat_children == (is_added ? 1 : 0)) {
         (void)ecs_map_ensure(&self->families, parent->entity);
         cairn_flecs_note(self, parent->entity, false);
+        if (self->desc.saves_parent_storage && !self->open) {
+            set_flag(parent, RECORD_IMPLIES_ORDER, is_added);
+        }
     }
 }
 
@@ -94,8 +97,13 @@ void cairn_flecs_unlink(adapter *self, record *child) {
 /* ---- Flecs's order ---- */
 
 static bool is_ordered(adapter *self, ecs_entity_t parent) {
-    return is_alive(self->world, parent) && (record_at(self, parent)->flat_children ||
-                                             ecs_owns_id(self->world, parent, EcsOrderedChildren));
+    const record *item = record_at(self, parent);
+    if (!is_alive(self->world, parent)) {
+        return false;
+    }
+    return item->flat_children || ecs_owns_id(self->world, parent, EcsOrderedChildren) ||
+           ((item->flags & RECORD_IMPLIES_ORDER) &&
+            (ecs_id_get_flags(self->world, ecs_childof(parent)) & EcsIdOrderedChildren));
 }
 
 static bool is_linked_under(const record *child, ecs_entity_t entity, ecs_entity_t parent) {
@@ -177,24 +185,27 @@ void cairn_flecs_impose_order(adapter *self, ecs_entity_t parent) {
 /* ---- The order that `Parent` implies ---- */
 
 bool cairn_flecs_has_implied_order(adapter *self, ecs_entity_t parent) {
-    return self->desc.saves_parent_storage && record_at(self, parent)->flat_children &&
+    return (record_at(self, parent)->flags & RECORD_IMPLIES_ORDER) &&
            !ecs_owns_id(self->world, parent, EcsOrderedChildren) &&
            !ecs_owns_id(self->world, parent, self->known.implied_order);
 }
 
 void cairn_flecs_unpack_order(adapter *self, ecs_entity_t parent) {
     if (cairn_flecs_has_implied_order(self, parent)) {
-        cairn_flecs_add_quietly(self, parent, EcsOrderedChildren);
+        cairn_flecs_prepare_order(self, parent);
+        ecs_add_id(self->world, parent, EcsOrderedChildren);
         cairn_flecs_add_quietly(self, parent, self->known.implied_order);
     }
+    set_flag(record_at(self, parent), RECORD_IMPLIES_ORDER, false);
 }
 
 void cairn_flecs_pack_order(adapter *self, ecs_entity_t parent) {
     if (self->desc.saves_parent_storage && is_alive(self->world, parent) &&
-        record_at(self, parent)->flat_children &&
-        ecs_owns_id(self->world, parent, self->known.implied_order)) {
+        ecs_owns_id(self->world, parent, self->known.implied_order) &&
+        ecs_owns_id(self->world, parent, EcsOrderedChildren)) {
         cairn_flecs_remove_quietly(self, parent, EcsOrderedChildren);
         cairn_flecs_remove_quietly(self, parent, self->known.implied_order);
+        set_flag(record_at(self, parent), RECORD_IMPLIES_ORDER, true);
     }
 }
 

@@ -143,9 +143,7 @@ bool cairn_flecs_find_value(adapter *self, ecs_entity_t entity, cairn_column *co
 
 /* Whether it has columns that its table does not tell of. */
 static bool has_more(adapter *self, ecs_entity_t entity) {
-    const record *item = record_at(self, entity);
-    return (item->flags & RECORD_SIDE_PARTS) ||
-           (item->flat_children && self->desc.saves_parent_storage);
+    return (record_at(self, entity)->flags & (RECORD_SIDE_PARTS | RECORD_IMPLIES_ORDER)) != 0;
 }
 
 static void add_more(adapter *self, ecs_entity_t entity, const mirror *table,

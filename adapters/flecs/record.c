@@ -104,7 +104,7 @@ static void take_place(adapter *self, record *item, ecs_entity_t parent, const m
     if (!is_hidden && !(item->flags & RECORD_LINKED)) {
         cairn_flecs_link_last(self, item, parent);
     }
-    if (table->is_ordered) {
+    if (table->is_ordered || (item->flags & RECORD_IMPLIES_ORDER)) {
         (void)ecs_map_ensure(&self->families, item->entity);
     }
 }

@@ -17,11 +17,12 @@ enum {
     RECORD_UNPUBLISHED = 1 << 9,
     /* It had a name and nothing of the program's when the world was attached, as a C tag has. */
     RECORD_BARE_AT_FIRST = 1 << 10,
+    RECORD_IMPLIES_ORDER = 1 << 11, /* See cairn_flecs_has_implied_order. */
     /* For the length of a transaction. */
-    RECORD_TOUCHED = 1 << 11,
-    RECORD_FRESH = 1 << 12,
-    RECORD_DOOMED = 1 << 13, /* Dead to Cairn. Flecs deletes it if the transaction is kept. */
-    RECORD_DISORDERED = 1 << 14
+    RECORD_TOUCHED = 1 << 12,
+    RECORD_FRESH = 1 << 13,
+    RECORD_DOOMED = 1 << 14, /* Dead to Cairn. Flecs deletes it if the transaction is kept. */
+    RECORD_DISORDERED = 1 << 15
 };
 
 /* There is one for each index, and that of index zero has the root entities as its children. */

@@ -106,7 +106,8 @@ cairn_cid stage_root(stage *self) {
 }
 
 void stage_keep_blocks(stage *self, const cairn_store *store, cairn_cid root) {
-    must(self, cairn_blocks_since(store, NULL, &root, NULL, all_blocks(), &self->error));
+    cairn_cid known = stage_root(self);
+    must(self, cairn_blocks_since(store, &known, &root, NULL, all_blocks(), &self->error));
 }
 
 typedef struct known {
