@@ -37,29 +37,41 @@ static const cairn_member *next_member(const cairn_layout *layout, size_t offset
     return next;
 }
 
+/* `finding` says where, and `last` is the member before the gap or NULL. */
+static void tell_gap(const audit *job, cairn_flecs_finding finding, const cairn_member *last) {
+    char after[256] = "";
+    char words[400];
+    if (last) {
+        snprintf(after, sizeof after, ", after the member '%.200s',", last->name);
+    }
+    snprintf(words, sizeof words, "bytes %zu to %zu%s are not described%s", finding.offset,
+             finding.offset + finding.size - 1, after,
+             finding.kind == CAIRN_FLECS_PADDING ? ", and may be padding" : "");
+    tell(job, finding.type, finding, words);
+}
+
 static void find_gaps(const audit *job, ecs_entity_t type, const cairn_layout *layout,
                       size_t base) {
     const cairn_member *last = NULL;
     for (size_t offset = 0; layout->kind == CAIRN_KIND_STRUCT && offset < layout->size;) {
         const cairn_member *next = next_member(layout, offset);
         size_t end = next ? next->offset : layout->size;
+        bool is_padding = end == aligned(offset, (next ? next->layout : layout)->alignment);
         if (end > offset) {
-            bool is_padding = end == aligned(offset, (next ? next->layout : layout)->alignment);
-            char words[400];
-            snprintf(words, sizeof words, "bytes %zu to %zu%s%.200s%s are not described%s",
-                     base + offset, base + end - 1, last ? ", after the member '" : "",
-                     last ? last->name : "", last ? "'," : "",
-                     is_padding ? ", and may be padding" : "");
-            tell(job, type,
-                 (cairn_flecs_finding){is_padding ? CAIRN_FLECS_PADDING : CAIRN_FLECS_UNDESCRIBED,
-                                       type, base + offset, end - offset, NULL},
-                 words);
+            tell_gap(
+                job,
+                (cairn_flecs_finding){is_padding ? CAIRN_FLECS_PADDING : CAIRN_FLECS_UNDESCRIBED,
+                                      type, base + offset, end - offset, NULL},
+                last);
+        }
+        if (!next) {
+            return;
         }
         /* A nested type that has an entity is judged by itself. */
-        if (next && is_no_id(&next->layout->id) && cairn_flecs_statement(job->self, type)) {
+        if (is_no_id(&next->layout->id) && cairn_flecs_statement(job->self, type)) {
             find_gaps(job, type, next->layout, base + next->offset);
         }
-        offset = next ? next->offset + (next->layout->size ? next->layout->size : 1) : end;
+        offset = next->offset + (next->layout->size ? next->layout->size : 1);
         last = next;
     }
 }
