@@ -31,6 +31,11 @@ static const char *import_same(const form *of, const uint8_t *plain, uint8_t *va
     return "a value in it cannot be copied";
 }
 
+static const char *import_id(const uint8_t *plain, void *value) {
+    *(ecs_id_t *)value = id_of_part(*(const cairn_part *)(const void *)plain);
+    return NULL;
+}
+
 static bool is_imported(const form *of, size_t member) {
     return of->members[member]->kind != FORM_OMITTED &&
            of->plain.members[member].sync != CAIRN_SYNC_EPHEMERAL;
@@ -205,7 +210,8 @@ static const char *import_map(const form *of, const cairn_vector *plain, void *m
     for (size_t i = 0; !failure && i < plain->count; i++) {
         const uint8_t *entry = (const uint8_t *)plain->items + (i * entry_size(&of->plain));
         uint64_t key = 0;
-        failure = import_value(of->key, entry, (uint8_t *)&key);
+        failure = of->key->kind == FORM_ID ? import_id(entry, &key)
+                                           : import_same(of->key, entry, (uint8_t *)&key);
         if (!failure && ecs_meta_key(&cursor, &(ecs_value_t){of->key->type, &key}) != 0) {
             failure = "Flecs refuses a key of a map";
         }
@@ -230,8 +236,7 @@ static const char *import_value(const form *of, const uint8_t *plain, uint8_t *v
         *(const char **)(void *)value = intern(of->self, *text);
         return NULL;
     case FORM_ID:
-        *(ecs_id_t *)(void *)value = id_of_part(*(const cairn_part *)(const void *)plain);
-        return NULL;
+        return import_id(plain, value);
     case FORM_STRUCT:
         for (size_t i = 0; !failure && i < of->plain.member_count; i++) {
             if (is_imported(of, i)) {
