@@ -7,6 +7,7 @@
 #include "net/ids.h"
 
 #define CAIRN_DEFAULT_BRANCH "main"
+#define CAIRN_MAX_SNAPSHOT_PACK (UINT64_C(4) << 30)
 
 enum {
     CAIRN_SLICE_SIZE = 2 << 20,

@@ -177,6 +177,24 @@ static void an_oversized_change_is_refused_and_those_before_it_land(void **state
     close_site(&at);
 }
 
+static void the_snapshot_that_starts_a_server_may_be_larger_than_any_change(void **state) {
+    (void)state;
+    person ada;
+    person hub;
+    person_create(&ada, REPO);
+    person_create(&hub, "hub.repo");
+    (void)commit_ballast(&ada, "large", 2 * MIB + 20000);
+    cairn_repo_desc served = {.key = hub.key};
+    cairn_server *server =
+        serve("hub.repo", (cairn_server_desc){.repo = &served, .max_change_size = 10000});
+    assert_int_equal(sync_with(&ada, cairn_server_url(server)).changes_sent, 1);
+    catch_up(&hub);
+    assert_same_cid(root_of(&hub), root_of(&ada));
+    cairn_server_free(server);
+    person_close(&hub);
+    person_close(&ada);
+}
+
 static void set_terrain(person *self, cairn_bytes heights) {
     Terrain terrain;
     assert_ok(cairn_blob_write(cairn_repo_blobs(self->repo), heights, NULL, &terrain.heights,
@@ -353,6 +371,7 @@ int run_exchange_tests(void) {
         test_in_folder(an_interrupted_transfer_goes_on_where_it_stopped),
         test_in_folder(a_long_history_comes_in_packs_that_are_each_kept),
         test_in_folder(an_oversized_change_is_refused_and_those_before_it_land),
+        test_in_folder(the_snapshot_that_starts_a_server_may_be_larger_than_any_change),
         test_in_folder(chunks_go_up_once_and_come_down_on_demand),
         test_in_folder(a_shallow_clone_has_the_state_without_the_past),
         test_in_folder(each_branch_syncs_with_its_namesake),

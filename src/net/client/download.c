@@ -8,8 +8,6 @@
 /* This note has the pack's CID, and "download 1", "download 2"... its slices. */
 #define NOTE "download"
 
-#define MAX_PACK_SIZE (UINT64_C(4) << 30)
-
 enum {
     LEAST_SLICE = 64 << 10,
     MAX_RESTARTS = 8,
@@ -66,7 +64,7 @@ static cairn_status start_over(cairn_download *download, const cairn_slice *slic
 
 static cairn_status check_slice(const cairn_download *download, const cairn_slice *slice,
                                 size_t size, cairn_error *error) {
-    if (slice->size > MAX_PACK_SIZE) {
+    if (slice->size > CAIRN_MAX_SNAPSHOT_PACK) {
         return CAIRN_FAIL(error, CAIRN_ERROR_LIMIT, "it offers a pack of over 4 GiB");
     }
     uint64_t left = slice->size - slice->offset;

@@ -167,11 +167,16 @@ static cairn_status take_pack(cairn_visit *visit, const wish *asked, cairn_bytes
 
 static cairn_status take_slice(cairn_visit *visit, const wish *asked) {
     cairn_server *server = visit->server;
-    if (asked->slice.size > server->desc.max_change_size + CAIRN_SLICE_SIZE) {
+    cairn_repo *repo;
+    CAIRN_TRY(cairn_file_remote_branch(server->file, NULL, &repo, &visit->error));
+    /* An empty repository is sent a whole world, and only by the server's own key. */
+    uint64_t most = cairn_history_first(cairn_repo_history(repo)).codec
+                        ? server->desc.max_change_size
+                        : CAIRN_MAX_SNAPSHOT_PACK - CAIRN_SLICE_SIZE;
+    if (asked->slice.size > most + CAIRN_SLICE_SIZE) {
         return CAIRN_FAIL(&visit->error, CAIRN_ERROR_LIMIT,
                           "it has %llu bytes, and this server takes changes of up to %llu",
-                          (unsigned long long)asked->slice.size,
-                          (unsigned long long)server->desc.max_change_size);
+                          (unsigned long long)asked->slice.size, (unsigned long long)most);
     }
     cairn_parcel empty = cairn_parcel_start(allocator_of(visit), &visit->actor);
     cairn_parcel *upload;
