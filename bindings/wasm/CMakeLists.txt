@@ -63,10 +63,17 @@ set(small_code
   -enable-gvn-sink
   -enable-load-pre=false
   -enable-pre=false
-  -inline-call-penalty=0
   -jump-threading-threshold=0
   -licm-mssa-optimization-cap=0
 )
+
+# Passes that rework loops, and inlining that saves only a call, buy speed with size.
+execute_process(COMMAND ${LLVM_OPT} -passes=default<Oz> -print-pipeline-passes -disable-output
+                INPUT_FILE /dev/null OUTPUT_VARIABLE passes OUTPUT_STRIP_TRAILING_WHITESPACE
+                COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX REPLACE "licm<[a-z-]*>|indvars" no-op-loop passes "${passes}")
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/smallest.options "-passes=${passes} -inline-call-penalty=0")
+set(smallest @${CMAKE_CURRENT_BINARY_DIR}/smallest.options)
 
 function(cairn_add_binding name)
   add_library(${name} OBJECT ${ARGN})
@@ -78,12 +85,13 @@ endfunction()
 # Builds NAME.wasm, with as much of the library as the exports of its bindings reach.
 # NAME-linked.wasm has the names that a profiler shows.
 function(cairn_add_module name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "BINDINGS;LINK_OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "BINDINGS;OPTIMISATION;LINK_OPTIONS")
   set(libraries cairn_objects ${arg_BINDINGS})
   list(TRANSFORM libraries REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
 
   # The stack comes first, so that to overflow it would be a trap and not a write over data. It
-  # ends below 1 MiB, where addresses take three bytes.
+  # ends below 1 MiB, where addresses take three bytes. There are no constructors, and naming the
+  # function that runs them keeps the linker from wrapping each export in a call of it.
   set(runtime $<TARGET_OBJECTS:cairn_runtime>)
   set(tools ${PROJECT_SOURCE_DIR}/js/tools)
   add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/${name}.wasm
@@ -92,11 +100,12 @@ function(cairn_add_module name)
             -internalize-public-api-list=${kept}
     COMMAND ${NODE} ${tools}/ir.js calls ${name}-used.ll ${name}-used.ll
     COMMAND ${LLVM_OPT} ${name}-used.ll -o ${name}-merged.bc -passes=${merging}
-    COMMAND ${LLVM_OPT} ${name}-merged.bc -S -o ${name}-small.ll -passes=default<Oz> ${small_code}
+    COMMAND ${LLVM_OPT} ${name}-merged.bc -S -o ${name}-small.ll ${arg_OPTIMISATION} ${small_code}
     COMMAND ${NODE} ${tools}/ir.js frames ${name}-small.ll ${name}-small.ll
     COMMAND ${LLVM_LLC} ${name}-small.ll -o ${name}.o -filetype=obj ${small_code}
     COMMAND ${CMAKE_C_COMPILER} --target=${CMAKE_C_COMPILER_TARGET} --sysroot=${CMAKE_SYSROOT}
             ${name}.o ${runtime} -o ${name}-linked.wasm -nostartfiles ${exports} ${arg_LINK_OPTIONS}
+            -Wl,--undefined=__wasm_call_ctors
             -Wl,--no-entry,--stack-first,-z,stack-size=983040,--max-memory=4294967296
     COMMAND ${WASM_OPT} ${name}-linked.wasm -o ${name}-small.wasm
             --enable-bulk-memory --enable-nontrapping-float-to-int --enable-sign-ext --enable-simd
@@ -114,11 +123,11 @@ include(sources.cmake)
 cairn_add_binding(cairn_binding ${CAIRN_BINDING_SOURCES} ../world.c)
 cairn_add_binding(history_binding ${CAIRN_HISTORY_BINDING_SOURCES}
                   ${PROJECT_SOURCE_DIR}/src/store/signature.c)
-cairn_add_module(cairn BINDINGS cairn_binding)
-cairn_add_module(history BINDINGS cairn_binding history_binding
+cairn_add_module(cairn BINDINGS cairn_binding OPTIMISATION ${smallest})
+cairn_add_module(history BINDINGS cairn_binding history_binding OPTIMISATION -passes=default<Oz>
                  LINK_OPTIONS -Wl,--export-table,--growable-table)
 
 # Only `make playground` needs this one.
 cairn_add_binding(playground_binding playground.c ../world.c)
-cairn_add_module(playground BINDINGS playground_binding)
+cairn_add_module(playground BINDINGS playground_binding OPTIMISATION ${smallest})
 set_target_properties(playground_binding playground_module PROPERTIES EXCLUDE_FROM_ALL ON)

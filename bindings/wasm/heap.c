@@ -8,11 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#ifdef __wasm__
-
 #define PAGE_SIZE 65536U
-#define GRAIN 16U         /* Of sizes and of the addresses that are given out. */
-#define GROWTH (1U << 20) /* Engines are slow to grow a memory, so it takes at least this. */
+#define GRAIN 16U /* Of sizes and of the addresses that are given out. */
 #define MAX_SIZE 0xf0000000U
 #define BIN_COUNT 256U
 
@@ -107,8 +104,10 @@ static bool add_pages(size_t size) {
     return true;
 }
 
+/* Engines are slow to grow a memory, so it takes an eighth more if it can. */
 static bool grow(size_t size) {
-    return (size < GROWTH && add_pages(GROWTH)) || add_pages(size + GRAIN);
+    size_t step = __builtin_wasm_memory_size(0) * (PAGE_SIZE / 8);
+    return (size < step && add_pages(step)) || add_pages(size + GRAIN);
 }
 
 static chunk *find(size_t size) {
@@ -189,5 +188,3 @@ void *realloc(void *memory, size_t size) {
     }
     return trim(self, wanted);
 }
-
-#endif

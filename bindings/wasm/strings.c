@@ -1,16 +1,21 @@
-/* The functions of <string.h> that the library calls, small where the C library's are quick on
- * long strings. Those here are names and messages. */
+/* The functions of <string.h> that the library calls, which are smaller than the C library's. Those
+ * that meet long texts use SIMD. */
 #include <stdint.h>
 #include <string.h>
+#include <wasm_simd128.h>
 
-#ifdef __wasm__
+#define WIDTH sizeof(v128_t)
 
+/* An aligned load never leaves the memory, which ends at a page. */
 size_t strlen(const char *text) {
-    const char *at = text;
-    while (*at) {
-        at++;
+    size_t skipped = (uintptr_t)text % WIDTH;
+    const char *at = text - skipped;
+    for (uint32_t wanted = ~0U << skipped;; at += WIDTH, wanted = ~0U) {
+        uint32_t found = wasm_i8x16_bitmask(wasm_i8x16_eq(wasm_v128_load(at), wasm_i8x16_splat(0)));
+        if (found & wanted) {
+            return (size_t)(at + __builtin_ctz(found & wanted) - text);
+        }
     }
-    return (size_t)(at - text);
 }
 
 int strncmp(const char *a, const char *b, size_t most) {
@@ -28,12 +33,10 @@ int strcmp(const char *a, const char *b) {
 int memcmp(const void *first, const void *second, size_t size) {
     const uint8_t *a = first;
     const uint8_t *b = second;
-    for (; size >= 8; size -= 8, a += 8, b += 8) {
-        uint64_t words[2];
-        __builtin_memcpy(&words[0], a, 8);
-        __builtin_memcpy(&words[1], b, 8);
-        if (words[0] != words[1]) {
-            break;
+    for (; size >= WIDTH; size -= WIDTH, a += WIDTH, b += WIDTH) {
+        uint32_t found = wasm_i8x16_bitmask(wasm_i8x16_ne(wasm_v128_load(a), wasm_v128_load(b)));
+        if (found) {
+            return a[__builtin_ctz(found)] - b[__builtin_ctz(found)];
         }
     }
     for (; size; size--, a++, b++) {
@@ -45,7 +48,13 @@ int memcmp(const void *first, const void *second, size_t size) {
 }
 
 void *memchr(const void *memory, int byte, size_t size) {
-    for (const uint8_t *at = memory; size; size--, at++) {
+    const uint8_t *at = memory;
+    v128_t wanted = wasm_u8x16_splat((uint8_t)byte);
+    while (size >= WIDTH && !wasm_v128_any_true(wasm_i8x16_eq(wasm_v128_load(at), wanted))) {
+        size -= WIDTH;
+        at += WIDTH;
+    }
+    for (; size; size--, at++) {
         if (*at == (uint8_t)byte) {
             return (void *)at;
         }
@@ -68,6 +77,11 @@ size_t strcspn(const char *text, const char *stops) {
     return size;
 }
 
+char *strpbrk(const char *text, const char *wanted) {
+    text += strcspn(text, wanted);
+    return *text ? (char *)text : NULL;
+}
+
 char *strstr(const char *text, const char *wanted) {
     for (size_t size = strlen(wanted); strncmp(text, wanted, size) != 0; text++) {
         if (!*text) {
@@ -76,5 +90,3 @@ char *strstr(const char *text, const char *wanted) {
     }
     return (char *)text;
 }
-
-#endif

@@ -130,9 +130,12 @@ function drawPointers(peers: ReadonlyMap<number, Peer>): void {
   const pointers = [...peers.values()].map(({ actor, value }) => {
     const pointer = Object.assign(document.createElement("div"), { className: "pointer" });
     pointer.textContent = actor.slice(0, 6);
-    // A peer may send anything.
-    const { entities } = Object(value) as Partial<Ephemeral>;
-    place(pointer, Object(entities?.[0]?.parts?.[0]?.value) as Position);
+    try {
+      const { entities } = value as unknown as Ephemeral;
+      place(pointer, entities[0]?.parts[0]?.value as unknown as Position);
+    } catch {
+      pointer.hidden = true; // A peer may send anything.
+    }
     return pointer;
   });
   find("aside").replaceChildren(...pointers);

@@ -1,5 +1,5 @@
 // The strict readers, for what comes from elsewhere.
-import { type Link, packCid, toCid } from "./cid.js";
+import { type Link, packCids, toCid } from "./cid.js";
 import type { CairnError } from "./errors.js";
 import type { Document, Entity, EntityBlock } from "./format.js";
 import { anyModuleNow } from "./load.js";
@@ -37,8 +37,7 @@ export type KnownLayouts =
 export function checkLayouts(document: Document | Uint8Array, known: KnownLayouts): void {
   const isCollection = known instanceof Map || known instanceof Set;
   const links = (isCollection ? [...known.values()] : Object.values(known)) as Link[];
-  const hashes = Uint8Array.from(links.flatMap((link) => [...packCid(toCid(link))]));
-  anyModuleNow().call("js_check", encoded(document), hashes);
+  anyModuleNow().call("js_check", encoded(document), packCids(links.map(toCid)));
 }
 
 /**

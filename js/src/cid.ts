@@ -1,5 +1,6 @@
 // Between the CIDs of multiformats and those of the C library: a codec's byte, then the digest.
 import { CID } from "multiformats/cid";
+import { Digest } from "multiformats/hashes/digest";
 
 import { FormatError } from "./errors.js";
 
@@ -11,6 +12,8 @@ const DIGEST_SIZE = 32;
 
 /** The bytes of a CID that Cairn writes: version, codec, hash function, size and digest. */
 export const CID_SIZE = 4 + DIGEST_SIZE;
+
+export const PACKED_SIZE = 1 + DIGEST_SIZE;
 
 /** A CID, or its usual spelling. */
 export type Link = CID | string;
@@ -41,24 +44,31 @@ export function toCid(link: Link): CID {
   return cid;
 }
 
-export function packCid(cid: CID): Uint8Array {
-  const packed = new Uint8Array(cid.bytes.subarray(-DIGEST_SIZE - 1));
-  packed[0] = cid.code;
-  return packed;
+// Engines keep small arrays cheaply until a view of one is taken, so these make only copies.
+
+export function packCid(cid: CID, into: Uint8Array, at: number): void {
+  into[at] = cid.code;
+  into.set(cid.multihash.digest, at + 1);
 }
 
 /** End to end, as an array in C. */
 export function packCids(cids: readonly CID[]): Uint8Array {
-  const packed = new Uint8Array(cids.length * (1 + DIGEST_SIZE));
+  const packed = new Uint8Array(cids.length * PACKED_SIZE);
   cids.forEach((cid, index) => {
-    packed.set(packCid(cid), index * (1 + DIGEST_SIZE));
+    packCid(cid, packed, index * PACKED_SIZE);
   });
   return packed;
 }
 
 export function unpackCid(packed: Uint8Array): CID {
+  const codec = packed[0] ?? 0;
   const bytes = new Uint8Array(CID_SIZE);
-  bytes.set([1, packed[0] ?? 0, SHA_256, DIGEST_SIZE]);
-  bytes.set(packed.subarray(1), CID_SIZE - DIGEST_SIZE);
-  return CID.decode(bytes);
+  bytes.set(packed, CID_SIZE - PACKED_SIZE);
+  bytes.set([1, codec, SHA_256, DIGEST_SIZE]);
+  return new CID(
+    1,
+    codec,
+    new Digest(SHA_256, DIGEST_SIZE, packed.slice(1), bytes.slice(2)),
+    bytes,
+  );
 }

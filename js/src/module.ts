@@ -1,9 +1,9 @@
 // Calling the exports of one instance of the module.
 import { CID } from "multiformats/cid";
 
-import { packCid } from "./cid.js";
+import { packCid, PACKED_SIZE } from "./cid.js";
 import { CairnError, errorFor } from "./errors.js";
-import { Reply } from "./reply.js";
+import { Reply, wordAt } from "./reply.js";
 
 /** Text and CIDs become a pointer, bytes a pointer and a size, and undefined a null pointer. */
 export type Argument = number | bigint | boolean | undefined | string | CID | Uint8Array;
@@ -69,24 +69,22 @@ export function numberOf<Name extends string>(name: Name, names: readonly Name[]
   return names.indexOf(name);
 }
 
-function contentsOf(argument: Argument): Uint8Array | undefined {
+/** A UTF-16 unit takes at most three bytes. */
+function roomFor(argument: Argument): number {
+  let size = 0;
   if (typeof argument === "string") {
-    return encoder.encode(`${argument}\0`);
+    size = 3 * argument.length + 1;
+  } else if (typeof argument === "object") {
+    size = argument instanceof CID ? PACKED_SIZE : argument.length;
   }
-  if (argument instanceof CID) {
-    return packCid(argument);
-  }
-  return typeof argument === "object" ? argument : undefined;
-}
-
-function roomFor(contents: Uint8Array | undefined): number {
-  return Math.ceil((contents?.length ?? 0) / ALIGNMENT) * ALIGNMENT;
+  return Math.ceil(size / ALIGNMENT) * ALIGNMENT;
 }
 
 export class Module {
   readonly #exports: Exports;
   #fault: CairnError | undefined;
   #isBusy = false;
+  #view = new Uint8Array();
 
   constructor(instance: WebAssembly.Instance) {
     this.#exports = instance.exports as Exports;
@@ -96,9 +94,11 @@ export class Module {
     return this.memory.byteLength;
   }
 
-  /** It lasts until the next call. */
-  get memory(): ArrayBuffer {
-    return this.#exports.memory.buffer;
+  /** It lasts until the next call, since growing the memory empties every view of it. */
+  get memory(): Uint8Array<ArrayBuffer> {
+    return this.#view.length
+      ? this.#view
+      : (this.#view = new Uint8Array(this.#exports.memory.buffer));
   }
 
   /** Only the build with history has one. */
@@ -138,24 +138,29 @@ export class Module {
   }
 
   #pass(given: Argument[]): (number | bigint)[] {
-    const contents = given.map(contentsOf);
-    const size = contents.reduce((sum, bytes) => sum + roomFor(bytes), 0);
+    const size = given.reduce<number>((sum, argument) => sum + roomFor(argument), 0);
     let at = size <= MAX_SIZE ? this.#exports.js_begin(size) >>> 0 : 0;
     if (!at) {
       throw errorFor("memory", "out of memory");
     }
-    const memory = new Uint8Array(this.#exports.memory.buffer);
+    const { memory } = this;
     const values: (number | bigint)[] = [];
-    given.forEach((argument, index) => {
-      const bytes = contents[index];
-      if (!bytes) {
+    for (const argument of given) {
+      const end = at + roomFor(argument);
+      if (typeof argument === "string") {
+        memory[at + encoder.encodeInto(argument, memory.subarray(at, end)).written] = 0;
+        values.push(at);
+      } else if (argument instanceof CID) {
+        packCid(argument, memory, at);
+        values.push(at);
+      } else if (typeof argument === "object") {
+        memory.set(argument, at);
+        values.push(at, argument.length);
+      } else {
         values.push(typeof argument === "bigint" ? argument : Number(argument ?? 0));
-        return;
       }
-      memory.set(bytes, at);
-      values.push(...(bytes === argument ? [at, bytes.length] : [at]));
-      at += roomFor(bytes);
-    });
+      at = end;
+    }
     return values;
   }
 
@@ -172,15 +177,12 @@ export class Module {
 
   #answer(status: number): Reply {
     const at = this.#exports.js_answer(status) >>> 0;
-    const { buffer } = this.#exports.memory;
-    const words = new DataView(buffer, at);
-    const copy = (offset: number) =>
-      new Uint8Array(
-        buffer,
-        words.getUint32(offset, true),
-        words.getUint32(offset + 4, true),
-      ).slice();
-    if (words.getUint32(0, true) === 0) {
+    const { memory } = this;
+    const copy = (offset: number) => {
+      const start = wordAt(memory, at + offset);
+      return memory.slice(start, start + wordAt(memory, at + offset + 4));
+    };
+    if (wordAt(memory, at) === 0) {
       return new Reply(copy(4), copy(12));
     }
     const nothing = new Uint8Array();

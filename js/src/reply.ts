@@ -13,9 +13,17 @@ export function decodeText(bytes: Uint8Array): string {
   return decoder.decode(bytes);
 }
 
+export function wordAt(bytes: Uint8Array, at: number): number {
+  let word = 0;
+  for (let place = 3; place >= 0; place--) {
+    word = 256 * word + (bytes[at + place] ?? 0);
+  }
+  return word;
+}
+
 /** It holds copies, so nothing that it gives depends on the module's memory. */
 export class Reply {
-  readonly #fields: DataView<ArrayBuffer>;
+  readonly #fields: Uint8Array<ArrayBuffer>;
   #at = 0;
 
   constructor(
@@ -25,12 +33,12 @@ export class Reply {
     /** Set if the call failed. */
     readonly error?: CairnError,
   ) {
-    this.#fields = new DataView(fields.buffer);
+    this.#fields = fields;
   }
 
   number(): number {
     this.#at += 4;
-    return this.#fields.getUint32(this.#at - 4, true);
+    return wordAt(this.#fields, this.#at - 4);
   }
 
   /** A member of a C enum, as one of its names. */
@@ -38,7 +46,6 @@ export class Reply {
     return names[this.number()] as Name;
   }
 
-  /** A view, which keeps the whole reply alive. */
   optionalBytes(): Uint8Array<ArrayBuffer> | undefined {
     const size = this.number();
     if (size === ABSENT) {
@@ -46,11 +53,11 @@ export class Reply {
     }
     const start = Math.ceil(this.#at / ALIGNMENT) * ALIGNMENT;
     this.#at = start + size;
-    return new Uint8Array(this.#fields.buffer, start, size);
+    return this.#fields.slice(start, start + size);
   }
 
   bytes(): Uint8Array<ArrayBuffer> {
-    return this.optionalBytes()?.slice() ?? new Uint8Array();
+    return this.optionalBytes() ?? new Uint8Array();
   }
 
   optionalText(): string | undefined {

@@ -80,13 +80,33 @@ test("connections share edits and values, and outlive the server", async (t) => 
   await server.start("team.repo");
   await synced;
   await until(() => pointsOf(one) === 5 && pointsOf(two) === 5 && two.connection.peers.size);
-  assert.equal(server.cairn("checkout", "team.repo"), `${two.world.root()}`);
+  assert.equal(server.cairn("checkout", "team.repo", "main"), `${two.world.root()}`);
   server.cairn("verify", "team.repo");
 
   one.connection.close();
   await until(() => !two.connection.peers.size);
   assert.deepEqual(states, ["online", "offline", "online", "closed"]);
   await assert.rejects(one.connection.synced(), /closed/);
+});
+
+test("a socket that has gone quiet is replaced, and nothing is missed", async (t) => {
+  const server = await serve(t);
+  const sockets = [];
+  class Watched extends WebSocket {
+    constructor(url) {
+      super(url);
+      sockets.push(this);
+    }
+  }
+  const peer = connect(t, await member(server, ["read"], { timeout: 2000 }), {
+    WebSocket: Watched,
+  });
+  await peer.connection.synced();
+  const count = sockets.length;
+  sockets.at(-1).onmessage = null;
+  server.cairn("grant", "team.repo", peer.key.actor, "write");
+  await until(() => sockets.length > count && peer.connection.state === "online");
+  assert.equal(peer.history.explain(peer.key.actor).level, "write");
 });
 
 test("the server's grants decide who connects, reads and writes", async (t) => {
@@ -128,7 +148,9 @@ test("blobs, large changes and new branches go up and come down", async (t) => {
   assert.deepEqual(two.world.root(), one.world.root());
   assert.ok(progress.length > 1 && progress.at(-1) === 1);
   const link = two.world.get("east", "Art").image;
-  assert.ok(Buffer.from(image).equals(await readBlob(link, two.remote.getBlock)));
+  assert.throws(() => two.world.getBlob(link), { code: "notFound" });
+  two.world.addBlob(await readBlob(link, two.remote.getBlock));
+  assert.ok(Buffer.from(image).equals(two.world.getBlob(link)));
 
   const late = new History(cairn.world(), { key: two.key });
   await two.remote.sync(late, { shallow: true });

@@ -20,6 +20,7 @@ import { Branch, type Update } from "./branch.js";
 import { type Entry, idsOf, packVersion, readEntry, type Version } from "./entry.js";
 import { type Actor, Key, toHex } from "./key.js";
 import { choicesFor, type MergeConflict, readConflicts, type Resolver } from "./merge.js";
+import { notify } from "./notify.js";
 import { answersFrom, type Validators } from "./validators.js";
 
 const ACTIONS = ["revert", "cherryPick", "undo", "redo"] as const;
@@ -122,7 +123,7 @@ export class History implements Disposable {
     const answers = { ...answersFrom(options), ...key?.answers };
     const tell = (update: Update) => {
       for (const listener of [...this.#listeners]) {
-        listener(update);
+        notify(listener, update);
       }
     };
     this.#newBranch = (name) => new Branch(name, world.session, description, answers, tell);

@@ -54,7 +54,7 @@ export interface MergeOptions extends Pick<Validators, "rejects"> {
 function conflictOf([id, kind, path, part, member, live, other, message]: Parts): MergeConflict {
   return {
     kind: textOf(kind),
-    id: id?.slice() as Id,
+    id: id as Id,
     path: textOf(path),
     part: textOf(part),
     member: textOf(member),

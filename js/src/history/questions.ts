@@ -1,5 +1,6 @@
 // Answering the module in the middle of a call, as bindings/wasm/history/ask.h describes.
 import type { Module } from "../module.js";
+import { wordAt } from "../reply.js";
 
 const KINDS = ["sign", "verify", "validate", "rejects", "choose"] as const;
 
@@ -31,11 +32,10 @@ function answer(module: Module, given: number[]): number {
   if (!answerer) {
     return 0;
   }
-  const memory = new Uint8Array(module.memory);
-  const words = new DataView(module.memory, at);
+  const { memory } = module;
   const parts = Array.from({ length: count }, (_, index) => {
-    const start = words.getUint32(8 * index, true);
-    return start ? memory.slice(start, start + words.getUint32(8 * index + 4, true)) : undefined;
+    const start = wordAt(memory, at + 8 * index);
+    return start ? memory.slice(start, start + wordAt(memory, at + 8 * index + 4)) : undefined;
   });
   const result = answerer(parts);
   if (typeof result !== "object") {

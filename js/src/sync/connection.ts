@@ -5,6 +5,7 @@ import type { Branch } from "../history/branch.js";
 import { throwIfRefused } from "../history/entry.js";
 import type { History } from "../history/history.js";
 import { type Actor, toHex } from "../history/key.js";
+import { notify } from "../history/notify.js";
 import { decode, encodeInput, type Input } from "../values.js";
 import type { Packs } from "./packs.js";
 import { Message, RemoteError } from "./requests.js";
@@ -62,6 +63,7 @@ export class Connection implements Disposable {
   #ending: Error | undefined;
 
   #isGreeted = false;
+  #isDoubted = false;
   #isWorking = false;
   #wantsFetch = false;
   #wantsPush = false;
@@ -140,7 +142,7 @@ export class Connection implements Disposable {
   #setState(state: ConnectionState): void {
     if (state !== this.#state) {
       this.#state = state;
-      this.options.onState?.(state);
+      notify(this.options.onState, state);
     }
   }
 
@@ -191,7 +193,7 @@ export class Connection implements Disposable {
     this.#socket = undefined;
     if (this.#peers.size) {
       this.#peers.clear();
-      this.options.onPeers?.(this.#peers);
+      notify(this.options.onPeers, this.#peers);
     }
   }
 
@@ -221,13 +223,24 @@ export class Connection implements Disposable {
     } else {
       this.#end(error);
     }
-    this.options.onError?.(error);
+    notify(this.options.onError, error);
+  }
+
+  /** Scripts do not see a socket's pings, so one that died quietly looks like one with no news. */
+  #expectNews(): void {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => {
+      this.#isDoubted = true;
+      this.#expectNews();
+      this.#work({ fetch: true });
+    }, this.packs.requests.timeout);
   }
 
   #hear(message: Message): void {
     const type = message.text("type");
+    this.#isDoubted = false;
+    this.#expectNews();
     if (type === "hello") {
-      clearTimeout(this.#timer);
       this.#isGreeted = true;
       this.#work({ fetch: true });
     } else if (type === "changes") {
@@ -238,7 +251,7 @@ export class Connection implements Disposable {
     } else if (type === "ephemeral") {
       this.#hearValue(message);
     } else if (type === "left" && this.#peers.delete(message.number("peer"))) {
-      this.options.onPeers?.(this.#peers);
+      notify(this.options.onPeers, this.#peers);
     }
     if (type === "hello" || type === "joined") {
       this.#sendValue();
@@ -255,13 +268,13 @@ export class Connection implements Disposable {
     } catch {
       return;
     }
-    this.options.onPeers?.(this.#peers);
+    notify(this.options.onPeers, this.#peers);
   }
 
   #sendValue(): void {
     this.#isValueSent = false;
     if (this.#shareTimer === undefined && this.#isGreeted && this.#value) {
-      this.#socket?.send(this.#value as Uint8Array<ArrayBuffer>);
+      this.#socket?.send(this.#value);
       this.#isValueSent = true;
       this.#shareTimer = setTimeout(() => {
         this.#shareTimer = undefined;
@@ -285,7 +298,7 @@ export class Connection implements Disposable {
       throwIfRefused(refused);
     } catch (error) {
       this.#disappoint(error as Error);
-      this.options.onError?.(error as Error);
+      notify(this.options.onError, error as Error);
     }
   }
 
@@ -307,6 +320,9 @@ export class Connection implements Disposable {
       if (this.#wantsFetch) {
         this.#wantsFetch = false;
         await this.#transfer.fetch(synced);
+      }
+      if (this.#isDoubted && synced.received.length) {
+        throw new RemoteError(undefined, "the server's news no longer arrives");
       }
       this.#wantsPush = false;
       await this.#transfer.push(synced);
