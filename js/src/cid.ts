@@ -13,7 +13,7 @@ const DIGEST_SIZE = 32;
 /** The bytes of a CID that Cairn writes: version, codec, hash function, size and digest. */
 export const CID_SIZE = 4 + DIGEST_SIZE;
 
-export const PACKED_SIZE = 1 + DIGEST_SIZE;
+const PACKED_SIZE = 1 + DIGEST_SIZE;
 
 /** A CID, or its usual spelling. */
 export type Link = CID | string;
@@ -46,16 +46,12 @@ export function toCid(link: Link): CID {
 
 // Engines keep small arrays cheaply until a view of one is taken, so these make only copies.
 
-export function packCid(cid: CID, into: Uint8Array, at: number): void {
-  into[at] = cid.code;
-  into.set(cid.multihash.digest, at + 1);
-}
-
 /** End to end, as an array in C. */
 export function packCids(cids: readonly CID[]): Uint8Array {
   const packed = new Uint8Array(cids.length * PACKED_SIZE);
   cids.forEach((cid, index) => {
-    packCid(cid, packed, index * PACKED_SIZE);
+    packed[index * PACKED_SIZE] = cid.code;
+    packed.set(cid.multihash.digest, index * PACKED_SIZE + 1);
   });
   return packed;
 }

@@ -1,7 +1,7 @@
 // Calling the exports of one instance of the module.
 import { CID } from "multiformats/cid";
 
-import { packCid, PACKED_SIZE } from "./cid.js";
+import { packCids } from "./cid.js";
 import { CairnError, errorFor } from "./errors.js";
 import { Reply, wordAt } from "./reply.js";
 
@@ -69,15 +69,22 @@ export function numberOf<Name extends string>(name: Name, names: readonly Name[]
   return names.indexOf(name);
 }
 
-/** A UTF-16 unit takes at most three bytes. */
-function roomFor(argument: Argument): number {
-  let size = 0;
+/**
+ * Text is encoded here, and not straight into the memory. That would need its length, which Node 20's
+ * optimiser reads before it has checked that the argument is a string, and crashes.
+ */
+function contentsOf(argument: Argument): Uint8Array | undefined {
   if (typeof argument === "string") {
-    size = 3 * argument.length + 1;
-  } else if (typeof argument === "object") {
-    size = argument instanceof CID ? PACKED_SIZE : argument.length;
+    return encoder.encode(`${argument}\0`);
   }
-  return Math.ceil(size / ALIGNMENT) * ALIGNMENT;
+  if (argument instanceof CID) {
+    return packCids([argument]);
+  }
+  return typeof argument === "object" ? argument : undefined;
+}
+
+function roomFor(contents: Uint8Array | undefined): number {
+  return Math.ceil((contents?.length ?? 0) / ALIGNMENT) * ALIGNMENT;
 }
 
 export class Module {
@@ -138,29 +145,24 @@ export class Module {
   }
 
   #pass(given: Argument[]): (number | bigint)[] {
-    const size = given.reduce<number>((sum, argument) => sum + roomFor(argument), 0);
+    const contents = given.map(contentsOf);
+    const size = contents.reduce((sum, bytes) => sum + roomFor(bytes), 0);
     let at = size <= MAX_SIZE ? this.#exports.js_begin(size) >>> 0 : 0;
     if (!at) {
       throw errorFor("memory", "out of memory");
     }
     const { memory } = this;
     const values: (number | bigint)[] = [];
-    for (const argument of given) {
-      const end = at + roomFor(argument);
-      if (typeof argument === "string") {
-        memory[at + encoder.encodeInto(argument, memory.subarray(at, end)).written] = 0;
-        values.push(at);
-      } else if (argument instanceof CID) {
-        packCid(argument, memory, at);
-        values.push(at);
-      } else if (typeof argument === "object") {
-        memory.set(argument, at);
-        values.push(at, argument.length);
-      } else {
+    given.forEach((argument, index) => {
+      const bytes = contents[index];
+      if (!bytes) {
         values.push(typeof argument === "bigint" ? argument : Number(argument ?? 0));
+        return;
       }
-      at = end;
-    }
+      memory.set(bytes, at);
+      values.push(...(bytes === argument ? [at, bytes.length] : [at]));
+      at += roomFor(bytes);
+    });
     return values;
   }
 
