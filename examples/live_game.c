@@ -70,6 +70,7 @@ int main(int count, char **arguments) {
     }
 
     cairn_inspector_server_free(server);
+
     cairn_undo_free(desc.undo);
     cairn_bus_free(desc.bus);
     cairn_registry_free(desc.registry);

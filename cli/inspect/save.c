@@ -206,8 +206,7 @@ cairn_status session_save(void *context, const cairn_inspector_saving *saving, c
     }
     text told = {0};
     report_copy_to(&told);
-    bool saves_scripts =
-        saving->scripts && !saving->file && !arguments_have(self->given, OPTION_OUTPUT);
+    bool saves_scripts = saving->scripts && !arguments_have(self->given, OPTION_OUTPUT);
     cairn_status status = (saves_scripts ? save_scripts : save_world)(self, saving, error);
     report_copy_to(NULL);
     if (status == CAIRN_ERROR_IO) {

@@ -36,7 +36,8 @@ typedef struct cairn_inspector_saving {
     const char *file;    /* A name that the user typed, with no folder in it, or NULL. */
     const char *message; /* For a commit, or NULL. */
     bool overwrite;      /* The user has agreed to what CAIRN_ERROR_EXISTS warned of. */
-    /* The scripts as they have been edited, if they give exactly the world. Otherwise NULL. */
+    /* The scripts as they have been edited, if they give exactly the world and there is no `file`.
+     * Otherwise NULL. */
     const cairn_inspector_script *scripts;
 } cairn_inspector_saving;
 

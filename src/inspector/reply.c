@@ -97,7 +97,7 @@ static void reply_place(cairn_buffer *out, const char *key, const char *place) {
 
 void cairn_reply_error(cairn_buffer *out, const char *key, const cairn_error *error) {
     cairn_reply_object(out, key);
-    cairn_reply_text(out, "message", error->message);
+    cairn_reply_text_bytes(out, "message", cairn_bytes_at(error->message, strlen(error->message)));
     reply_place(out, "file", error->file);
     if (error->line) {
         cairn_reply_number(out, "line", error->line);

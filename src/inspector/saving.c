@@ -23,7 +23,7 @@ cairn_status cairn_route_save(cairn_ask *ask) {
                           "a file's name here has no folder, and starts with no dot or dash");
     }
     bool is_scripted = false;
-    CAIRN_TRY(cairn_scripts_give_world(ask, &is_scripted));
+    CAIRN_TRY(given->file ? CAIRN_OK : cairn_scripts_give_world(ask, &is_scripted));
     cairn_inspector_saving saving = {given->file, given->message, given->overwrite,
                                      is_scripted ? self->scripts : NULL};
     cairn_error_set(ask->error, CAIRN_ERROR_IO, "the program could not save");

@@ -1,5 +1,4 @@
 // Fields that show the world's value until something is typed in them.
-import type { InputHTMLAttributes } from "preact";
 import { useId, useRef, useState } from "preact/hooks";
 
 import { useAnswer } from "../api/use-answer";
@@ -19,7 +18,9 @@ export interface TextFieldProps {
   isMultiline?: boolean;
   name?: string;
   placeholder?: string;
-  extra?: Pick<InputHTMLAttributes<HTMLInputElement>, "list" | "onPointerDown">;
+  /** The id of a datalist. */
+  list?: string;
+  onPointerDown?: (event: PointerEvent) => void;
 }
 
 type Control = HTMLInputElement | HTMLTextAreaElement;
@@ -74,7 +75,7 @@ export function TextField(props: TextFieldProps) {
   return props.isMultiline ? (
     <textarea rows={Math.min(8, shared.value.split("\n").length)} {...shared} />
   ) : (
-    <input {...props.extra} {...shared} />
+    <input type="text" list={props.list} onPointerDown={props.onPointerDown} {...shared} />
   );
 }
 
@@ -96,7 +97,7 @@ export function EntityField({ value, onCommit, ...rest }: EntityFieldProps) {
         {...rest}
         value={value ?? ""}
         placeholder="none"
-        extra={{ list: rest.readOnly ? undefined : list }}
+        list={rest.readOnly ? undefined : list}
         onDraft={setTyped}
         onCommit={(path) => onCommit(path || null)}
       />

@@ -116,7 +116,7 @@ export function NumberField(props: NumberFieldProps) {
         label={props.label}
         value={textOf(shown)}
         readOnly={props.readOnly}
-        extra={{ onPointerDown }}
+        onPointerDown={onPointerDown}
         onKeyDown={onKeyDown}
         onCommit={(text) => props.onCommit(() => parseNumber(text, kind))}
       />
