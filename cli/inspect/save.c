@@ -183,7 +183,7 @@ static cairn_status save_world(session *self, const cairn_inspector_saving *savi
         self->target = target;
         return CAIRN_OK;
     }
-    self->is_merged = status == CAIRN_OK && self->is_merge && !has_conflicts(self);
+    self->is_merged = status == CAIRN_OK && self->is_merge && !saving->file && !has_conflicts(self);
     text_free(&path);
     return status;
 }

@@ -69,7 +69,8 @@ typedef struct cairn_inspector_desc {
      * never NULL, and asks for another name or for leave to overwrite. */
     cairn_status (*save)(void *context, const cairn_inspector_saving *saving, cairn_error *error);
     void *context;
-    /* Tells the page that the program ends after a save that leaves no conflicts. */
+    /* Tells the page that the program ends after a save, with no `file`, that leaves no conflicts.
+     */
     bool ends_when_merged;
 } cairn_inspector_desc;
 

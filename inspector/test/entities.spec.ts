@@ -192,7 +192,7 @@ test("a million entities are scrolled and searched", async ({ page, workshop }) 
   const tree = page.getByRole("tree");
   await expect(page.getByText("1,000,001 rows")).toBeVisible();
   await tree.evaluate((element) => element.scrollTo(0, element.scrollHeight / 2));
-  await expect(row(page, "rock_500020")).toBeInViewport();
+  await expect(page.getByRole("treeitem").nth(10)).toHaveText(/^rock_5000\d\d/);
   expect(await page.getByRole("treeitem").count()).toBeLessThan(40);
 
   await tree.press("End");

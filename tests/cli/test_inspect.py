@@ -173,6 +173,13 @@ class Inspect(CommandTest):
         self.assertEqual(self.stop(), 1)
         self.run_cairn("conflicts", "out.car", status=1)
 
+    def test_a_merge_is_not_finished_by_a_copy(self):
+        self.start("--merge", "site.flecs", "site.flecs", "site.flecs", "-o", "out.car")
+        self.post("save", file="copy.car")
+        self.post("save")
+        self.assertEqual(self.server.wait(60), 0)
+        self.assertEqual(self.read("out.car"), self.read("copy.car"))
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -138,7 +138,8 @@ export function Tree() {
     const tops = answer.entities.filter(({ role }) => role === "entity");
     const families = tops.filter(({ children }) => children > 0 && children <= 50);
     if (answer.total <= 50) tree.opened.value = new Set(families.map(({ id }) => id));
-    tree.selected.value = tree.sought.value = (families[0] ?? tops[0])?.id;
+    tree.selected.value = (families[0] ?? tops[0])?.id;
+    if (answer.total <= 50) tree.sought.value = tree.selected.value;
   }, [answer === undefined]);
 
   function actionsOn(row: Row): Record<string, (() => void) | undefined> {

@@ -13,7 +13,8 @@ import { complain, edit, isOver, notify, status } from "./session";
 const question = signal<{ warning?: string }>();
 
 async function write(saving: Saving): Promise<void> {
-  const endsMerge = status.value?.endsWhenMerged && !(await ask("conflicts", {})).total;
+  const endsMerge =
+    status.value?.endsWhenMerged && !saving.file && !(await ask("conflicts", {})).total;
   await edit("save", saving);
   isOver.value = endsMerge === true;
   notify(status.value?.heads ? "Committed." : `Saved${saving.file ? ` as ${saving.file}` : ""}.`);
