@@ -51,6 +51,7 @@ add_executable(cairn_cli
   repo/log.c
   repo/repository.c
   repo/revert.c
+  repo/stale.c
   repo/upkeep.c
   repo/version_source.c
   report.c

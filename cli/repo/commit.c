@@ -3,6 +3,7 @@
 #include "command.h"
 #include "merging.h"
 #include "repo/repository.h"
+#include "repo/stale.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -178,12 +179,16 @@ static bool commit(job *self) {
     desc.migration = self->rules.name ? text_string(&self->rules.contents) : NULL;
     desc.allow_empty = arguments_have(self->given, OPTION_ALLOW_EMPTY);
     cairn_cid id;
-    return repository_begin(into) && hash_selection(self) &&
-           (!base || repository_resolve(into, base, &parents)) &&
-           (!chunks_are_kept() || copy_blobs(self)) &&
-           succeeded(self,
-                     cairn_history_commit(repository_history(into), &desc, &id, &into->error)) &&
-           repository_end(into, &id, "nothing has changed, so no change was made");
+    bool ok =
+        repository_begin(into) && hash_selection(self) &&
+        (!base || repository_resolve(into, base, &parents)) &&
+        (!chunks_are_kept() || copy_blobs(self)) &&
+        succeeded(self, cairn_history_commit(repository_history(into), &desc, &id, &into->error)) &&
+        repository_end(into, &id, "nothing has changed, so no change was made");
+    if (ok && id.codec && !base) {
+        stale_report(into, &id);
+    }
+    return ok;
 }
 
 static outcome run_commit(const arguments *given) {
@@ -223,7 +228,8 @@ const command commit_command = {
     .details = "Loads the sources into one world, signs its difference from HEAD as a change, and\n"
                "prints the change's id once it is on the disk. If the sources were edited from an\n"
                "older version, name that with --base: the edits then merge with those since, and\n"
-               "the command exits 1 if there are conflicts.",
+               "the command exits 1 if there are conflicts. Without it, the command says so if it\n"
+               "takes back what others have written since your last commit.",
     .example = "cairn commit world.repo scene.flecs --with types.flecs -m 'Add the scene'",
     .options = SIGNING_OPTIONS | TAKES(OPTION_BASE) | TAKES(OPTION_ALLOW_EMPTY) |
                TAKES(OPTION_RULES) | TAKES(OPTION_WITH) | TAKES(OPTION_STRICT) |

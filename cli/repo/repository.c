@@ -125,7 +125,7 @@ static bool take_latest(void *id, const cairn_history_entry *change) {
     return false;
 }
 
-static bool is_among(cairn_heads heads, const cairn_cid *id) {
+bool repository_is_among(cairn_heads heads, const cairn_cid *id) {
     for (size_t i = 0; i < heads.count; i++) {
         if (memcmp(&heads.ids[i], id, sizeof *id) == 0) {
             return true;
@@ -144,7 +144,7 @@ bool repository_end(repository *self, const cairn_cid *id, const char *nothing) 
     }
     if (!id->codec) {
         report("%s", nothing);
-    } else if (is_among(cairn_history_tentative(history), id)) {
+    } else if (repository_is_among(cairn_history_tentative(history), id)) {
         report("the change is tentative until its authority runs 'cairn countersign'");
     }
     char spelled[CAIRN_CID_TEXT_SIZE];

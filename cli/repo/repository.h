@@ -42,6 +42,8 @@ cairn_history *repository_history(repository *self);
 bool repository_resolve(repository *self, const char *revision, cairn_heads *version);
 bool repository_resolve_change(repository *self, const char *revision, cairn_cid *id);
 
+bool repository_is_among(cairn_heads heads, const cairn_cid *id);
+
 /* The key of --key, or else the user's, which is made on first use. */
 bool repository_open_key(const arguments *given, cairn_key **key);
 

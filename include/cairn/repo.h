@@ -84,7 +84,8 @@ CAIRN_API cairn_status cairn_repo_end(cairn_repo *repo, cairn_error *error);
 /* ---- Branches and revisions ---- */
 
 /* Gives the version that a revision names, until the next call of this function. A revision is
- * HEAD, a branch or the start of a change's id. "~N" after it leaves out the N latest changes. */
+ * HEAD, a branch or the start of a change's id. "~N" after it leaves out the N latest changes.
+ * Several with commas between them name their merge. */
 CAIRN_API cairn_status cairn_repo_resolve(cairn_repo *repo, const char *revision,
                                           cairn_heads *version, cairn_error *error);
 

@@ -8,13 +8,14 @@ cairn_status cairn_branch_check_name(const char *name, cairn_error *error) {
     bool is_valid = bytes.size && bytes.size <= CAIRN_MAX_BRANCH_NAME_SIZE &&
                     cairn_utf8_is_valid(bytes) && name[0] != '-' && strcmp(name, "HEAD") != 0;
     for (size_t i = 0; is_valid && i < bytes.size; i++) {
-        is_valid = bytes.data[i] > ' ' && !strchr("@~\x7f", name[i]);
+        is_valid = bytes.data[i] > ' ' && !strchr("@~,\x7f", name[i]);
     }
-    return is_valid ? CAIRN_OK
-                    : CAIRN_FAIL(error, CAIRN_ERROR_ARGUMENT,
-                                 "a branch's name is 1 to %d bytes of UTF-8 with no space, control "
-                                 "character, @ or ~; it is not HEAD, and does not start with -",
-                                 CAIRN_MAX_BRANCH_NAME_SIZE);
+    return is_valid
+               ? CAIRN_OK
+               : CAIRN_FAIL(error, CAIRN_ERROR_ARGUMENT,
+                            "a branch's name is 1 to %d bytes of UTF-8 with no space, control "
+                            "character, comma, @ or ~; it is not HEAD, and does not start with -",
+                            CAIRN_MAX_BRANCH_NAME_SIZE);
 }
 
 static cairn_status read_tips(cairn_repo *repo, cairn_sql *query, cairn_tips *tips,

@@ -76,8 +76,8 @@ static cairn_status resolve_name(cairn_repo *repo, const char *name, cairn_cid_l
     return cairn_list_add(repo, version, (cairn_heads){found, 1}, error);
 }
 
-/* Reads "~", "~2~3" and the like. */
-static bool read_steps(const char *text, uint64_t *steps) {
+/* Reads "~", "~2~3" and the like, and returns what follows. */
+static const char *read_steps(const char *text, uint64_t *steps) {
     while (*text == '~') {
         size_t digits = strspn(++text, "0123456789");
         uint64_t step = digits == 0;
@@ -86,7 +86,7 @@ static bool read_steps(const char *text, uint64_t *steps) {
         }
         *steps += step;
     }
-    return !*text;
+    return text;
 }
 
 typedef struct retreat {
@@ -131,19 +131,21 @@ static cairn_status go_back(cairn_repo *repo, cairn_cid_list *version, uint64_t 
     return cairn_version_reduce(repo, version, error);
 }
 
-cairn_status cairn_repo_resolve(cairn_repo *repo, const char *revision, cairn_heads *version,
-                                cairn_error *error) {
+/* One of the parts between commas. `rest` is left at the next comma, or the end. */
+static cairn_status resolve_term(cairn_repo *repo, const char **rest, cairn_cid_list *found,
+                                 cairn_error *error) {
+    const char *term = *rest;
     char name[CAIRN_MAX_BRANCH_NAME_SIZE + 1] = {0};
-    size_t size = strcspn(revision, "~");
+    size_t size = strcspn(term, "~,");
     uint64_t steps = 0;
-    if (!size || size >= sizeof name || !read_steps(revision + size, &steps)) {
+    *rest = read_steps(term + size, &steps);
+    if (!size || size >= sizeof name || (**rest && **rest != ',')) {
         return CAIRN_FAIL(error, CAIRN_ERROR_ARGUMENT,
                           "'%s' is no revision: give HEAD, a branch or the start of a change's id, "
                           "perhaps with ~N after it",
-                          revision);
+                          term);
     }
-    memcpy(name, revision, size);
-    cairn_cid_list *found = &repo->resolved;
+    memcpy(name, term, size);
     found->count = 0;
     CAIRN_TRY(resolve_name(repo, name, found, error));
     if (!found->count) {
@@ -151,8 +153,26 @@ cairn_status cairn_repo_resolve(cairn_repo *repo, const char *revision, cairn_he
     }
     cairn_status status = steps ? go_back(repo, found, steps, error) : CAIRN_OK;
     if (status == CAIRN_ERROR_NOT_FOUND) {
-        cairn_error_prefix(error, "there is no %s: ", revision);
+        cairn_error_prefix(error, "there is no %.*s: ", (int)(*rest - term), term);
     }
+    return status;
+}
+
+cairn_status cairn_repo_resolve(cairn_repo *repo, const char *revision, cairn_heads *version,
+                                cairn_error *error) {
+    cairn_cid_list *found = &repo->resolved;
+    cairn_cid_list more = {0};
+    cairn_status status = resolve_term(repo, &revision, found, error);
+    while (status == CAIRN_OK && *revision++) {
+        status = resolve_term(repo, &revision, &more, error);
+        if (status == CAIRN_OK) {
+            status = cairn_list_add(repo, found, cairn_list_heads(&more), error);
+        }
+        if (status == CAIRN_OK) {
+            status = cairn_version_reduce(repo, found, error);
+        }
+    }
+    cairn_deallocate(repo->allocator, more.items);
     *version = cairn_list_heads(found);
     return status;
 }

@@ -20,6 +20,63 @@ from repositories import REPO, TYPES, RepositoryTest, scene
 ROOT = Path(__file__).resolve().parents[2]
 
 
+class StaleFiles(RepositoryTest):
+    def setUp(self):
+        super().setUp()
+        self.start(scene(more="buoy {}"))
+        self.output("grant", REPO, "everyone", "write")
+        self.output("checkout", REPO, "-o", "mine.flecs")
+        [self.last] = self.ids(REPO, "--limit", "1")
+
+    def edit(self, script, *words, before=REPO, who="ada"):
+        """Gives the change's id and the warning."""
+        run = self.run_cairn("commit", REPO, before, "-", "-m", "Edit", *words, input=script.encode(), who=who)
+        return run.stdout.decode().strip(), run.stderr.decode()
+
+    def base_in(self, warning):
+        return warning.split("--base ")[1].split()[0]
+
+    def test_what_is_taken_back_is_named_with_the_way_to_keep_it(self):
+        moved, _ = self.edit("level { ship { Position: {x: 1} } }", who="bob")
+        added, _ = self.edit("level { raft {} }", who="bob")
+        _, warning = self.edit("level { ship { Position: {y: 2} } }", before="mine.flecs")
+        self.assertEqual(self.position(), (0, 2))
+        self.assertRegex(warning, rf"{moved[:19]} by \w+: changed level.ship: Position.x\n")
+        self.assertRegex(warning, rf"{added[:19]} by \w+: added level.raft\n")
+        self.assertEqual(self.base_in(warning), self.last[:19])
+        self.output(*warning.splitlines()[-1].split()[1:])
+        self.assertEqual(self.edit("", before="merged.car")[1], "")
+        self.assertEqual(self.position(), (1, 2))
+
+    def test_a_fresh_file_and_your_own_edits_draw_no_warning(self):
+        self.edit("level { ship { Position: {x: 1} }\nraft {} }", who="bob")
+        self.assertEqual(self.edit("level { ship { Position: {x: 3, y: 2} } }")[1], "")
+        self.edit("level { dock {} }", who="bob")
+        self.assertEqual(self.edit("level { ship { Position: {x: 0, y: 0} } }")[1], "")
+
+    def test_the_base_has_what_the_file_has_seen(self):
+        seen, _ = self.edit("level { ship { Position: {x: 1} } }", who="bob")
+        self.edit("level { ship { Position: {x: 2} } }", who="bob")
+        _, warning = self.edit("dock {}", before=f"{REPO}@{seen}")
+        self.assertIn("1 edit that", warning)
+        self.assertEqual(self.base_in(warning), seen[:19])
+
+    def test_an_earlier_change_that_came_later_counts(self):
+        seen, _ = self.edit("level { raft {} }", who="bob")
+        self.edit("level { ship { Position: {x: 1} } }", who="bob")
+        own, _ = self.edit("dock {}", "--base", self.last, before="mine.flecs")
+        _, warning = self.edit("pier {}", before=f"{REPO}@{seen},{own}")
+        self.assertIn("1 edit that", warning)
+        self.assertEqual(self.base_in(warning), f"{own[:19]},{seen[:19]}")
+
+    def test_a_newcomer_is_told_too(self):
+        self.write("later.flecs", (self.folder / "mine.flecs").read_text().replace("buoy", "mark"))
+        self.edit("", before="later.flecs")
+        _, warning = self.edit("dock {}", before="mine.flecs", who="bob")
+        self.assertIn("level.mark", warning)
+        self.assertEqual(self.base_in(warning), self.last[:19])
+
+
 class Committing(RepositoryTest):
     def test_the_log_has_each_change_newest_first(self):
         self.start()
