@@ -5,7 +5,7 @@ import unittest
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-PAGES = ["world.md", "types.md", "queries.md", "editor.md", "history.md", "flecs.md", "hosts.md"]
+PAGES = ["world.md", "types.md", "queries.md", "editor.md", "history.md", "flecs.md", "hosts.md", "inspector.md"]
 BLOCK = re.compile(r"^```(?:c|cpp)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
