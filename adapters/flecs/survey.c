@@ -23,12 +23,14 @@ enum {
 };
 
 static void note_arrival(survey *job, const mirror *table, size_t first, size_t end) {
-    span *last = job->arrived.count ? &job->arrived.items[job->arrived.count - 1] : NULL;
-    if (last && last->table == table && last->end == first) {
-        last->end = end;
-    } else if (first < end) {
-        PUSH(&job->arrived, (span){table, first, end});
+    if (job->arrived.count) {
+        span *last = &job->arrived.items[job->arrived.count - 1];
+        if (last->table == table && last->end == first) {
+            last->end = end;
+            return;
+        }
     }
+    PUSH(&job->arrived, (span){table, first, end});
 }
 
 static void compare_rows(survey *job, mirror *table, const ecs_entity_t *rows, size_t count) {

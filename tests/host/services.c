@@ -266,7 +266,7 @@ static void two_replicas_merge_their_edits(stage *self, uint64_t *random) {
 }
 
 static void a_live_world_is_migrated(stage *self, uint64_t *random) {
-    (void)random;
+    stage_edit(self, random, 10);
     static const char rules[] = "game.Point: rename to game.Shared";
     cairn_migrations *migrations = NULL;
     cairn_entity content[MOST_ENTITIES];

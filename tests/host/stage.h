@@ -61,6 +61,6 @@ void stage_keep_blocks(stage *self, const cairn_store *store, cairn_cid root);
 bool is_same_root(cairn_cid a, cairn_cid b);
 
 /* The tests of services.c, which run on this subject. */
-int services_run(const host_subject *subject);
+int services_run(const host_subject *given);
 
 #endif

@@ -30,6 +30,6 @@ typedef struct host_subject {
 } host_subject;
 
 /* Returns how many tests failed. */
-int host_suite_run(const host_subject *subject);
+int host_suite_run(const host_subject *given);
 
 #endif
