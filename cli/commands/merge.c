@@ -80,9 +80,10 @@ static bool merge(job *self, const arguments *given, cairn_cid *merged) {
             return false;
         }
     }
-    cairn_merge_desc desc = CAIRN_DESC(cairn_merge_desc, .migrations = self->migrations,
-                                       .choose = self->winner ? decide : merging_note_side,
-                                       .context = self->winner ? (void *)self : &self->live);
+    cairn_merge_desc desc =
+        CAIRN_DESC(cairn_merge_desc, .migrations = self->migrations, .winner = self->winner,
+                   .choose = self->winner ? decide : merging_note_side,
+                   .context = self->winner ? (void *)self : &self->live);
     cairn_error error;
     return succeeded(self,
                      cairn_merge(self->store, &roots[VERSION_BASE], &roots[VERSION_OURS],
@@ -148,7 +149,7 @@ const command merge_command = {
     .details = "Merges what OURS and THEIRS each changed since BASE, member by member, and prints\n"
                "the root CID. The three may be in any formats. With -o it also saves the world,\n"
                "which always loads. Conflicts are kept in it and told on standard error, and the\n"
-               "command exits 1, unless --winner decides them.\n\n"
+               "command exits 1. --winner decides all but values that need a migration.\n\n"
                "Given a repository, it adds the changes of REV to the current branch.",
     .example = "cairn merge scene.car scene.flecs theirs.json --with types.flecs -o merged.car",
     .options = MERGE_OPTIONS | TAKES(OPTION_BRANCH),

@@ -20,23 +20,9 @@ typedef struct driver {
     live_sides live;
 } driver;
 
-/* `git merge` names the other commit in the environment. A rebase or a cherry-pick does not. */
-static void find_commits(driver *self) {
-    text theirs = {0};
-    text base = {0};
-    if (platform_find_variable("GITHEAD_", &theirs) &&
-        git_ask(GIT("merge-base", "HEAD", text_string(&theirs)), &base)) {
-        revision_try_commit(&self->sides[VERSION_BASE], git_answer(&base));
-        revision_try_commit(&self->sides[VERSION_OURS], "HEAD");
-        revision_try_commit(&self->sides[VERSION_THEIRS], text_string(&theirs));
-    }
-    text_free(&theirs);
-    text_free(&base);
-}
-
 static bool merge_worlds(driver *self) {
     static const char *const names[] = {"the common ancestor's", "our", "their"};
-    find_commits(self);
+    revision_find_commits(self->sides, self->copies[VERSION_THEIRS]);
     for (version i = 0; i < VERSION_COUNT; i++) {
         if (!revision_load(&self->sides[i], self->store, &self->roots[i])) {
             report("%s version of %s does not load, so it cannot be merged by entity", names[i],
@@ -80,22 +66,83 @@ static int leave_line_merge(const driver *self, text *merged) {
     return failure ? -1 : clashes;
 }
 
-static void report_changes(const driver *self, const cairn_cid *before, const cairn_cid *after) {
+static cairn_diff *compare(const driver *self, const cairn_cid *before, const cairn_cid *after) {
     cairn_diff_desc desc = CAIRN_DESC(cairn_diff_desc, .find_all_paths = true);
     cairn_diff *diff = NULL;
     cairn_error error;
+    (void)merging_succeeded(cairn_diff_new(self->store, before, after, &desc, &diff, &error),
+                            &error, self->path);
+    return diff;
+}
+
+/* It frees the diff. */
+static void report_changes(cairn_diff *diff) {
     text lines = {0};
     text name = {0};
-    if (merging_succeeded(cairn_diff_new(self->store, before, after, &desc, &diff, &error), &error,
-                          self->path)) {
-        for (size_t i = 0; i < cairn_diff_count(diff); i++) {
-            view_add_change(&lines, cairn_diff_change(diff, i), &name);
-        }
-        fputs(lines.size ? text_string(&lines) : "(nothing)\n", stderr);
+    for (size_t i = 0; diff && i < cairn_diff_count(diff); i++) {
+        view_add_change(&lines, cairn_diff_change(diff, i), &name);
     }
+    fputs(lines.size ? text_string(&lines) : "(nothing)\n", stderr);
     text_free(&lines);
     text_free(&name);
     cairn_diff_free(diff);
+}
+
+static bool differs_in_ids_alone(const cairn_diff *diff) {
+    for (size_t i = 0; i < cairn_diff_count(diff); i++) {
+        const cairn_change *change = cairn_diff_change(diff, i);
+        if (change->kind != CAIRN_CHANGE_CHANGED || change->field_count != 1 ||
+            strcmp(change->fields[0].part, "id") != 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void report_other_world(const driver *self, const cairn_cid *root) {
+    cairn_diff *diff = compare(self, root, &self->merged);
+    if (diff && differs_in_ids_alone(diff)) {
+        report("git's merge of the lines of %s has both sides' edits, but gives these entities "
+               "other derived ids. Unless something keeps those ids, 'git add' it as it is:",
+               self->path);
+    } else {
+        report("git's merge of the lines of %s runs, but not to the world that the two sides' "
+               "edits make. That needs these changes:",
+               self->path);
+    }
+    report_changes(diff);
+}
+
+/* The script does not show an unnamed entity's id, so only its content tells which one is meant. */
+static void report_unnamed(const driver *self, const cairn_conflicts *conflicts) {
+    cairn_diff *contents = NULL;
+    revision nothing = {.file.name = self->path};
+    revision_recognise(&nothing);
+    text lines = {0};
+    text name = {0};
+    cairn_cid empty;
+    if (revision_load(&nothing, self->store, &empty)) {
+        contents = compare(self, &empty, &self->merged);
+    }
+    size_t at = 0;
+    for (size_t i = 0; contents && i < cairn_conflicts_count(conflicts); i++) {
+        const char *path = cairn_conflicts_at(conflicts, i)->path;
+        bool is_wanted = strchr(path, '#') &&
+                         !(i && strcmp(path, cairn_conflicts_at(conflicts, i - 1)->path) == 0);
+        for (size_t k = at; is_wanted && k < cairn_diff_count(contents); k++) {
+            const cairn_change *entity = cairn_diff_change(contents, k);
+            if (strcmp(entity->path, path) == 0) {
+                view_add_content(&lines, entity, &name);
+                at = k;
+                break;
+            }
+        }
+    }
+    fputs(text_string(&lines), stderr);
+    text_free(&lines);
+    text_free(&name);
+    cairn_diff_free(contents);
+    revision_free(&nothing);
 }
 
 /* Says what is wrong with the merge by lines, if anything, given the merge by entity. */
@@ -104,27 +151,25 @@ static outcome judge(driver *self, revision *by_lines, bool has_markers) {
     if (!conflicts) {
         return OUTCOME_ERROR;
     }
-    size_t conflict_count = cairn_conflicts_count(conflicts);
-    merging_report_conflicts(conflicts, &self->live);
-    cairn_conflicts_free(conflicts);
+    outcome result = OUTCOME_FOUND;
     cairn_cid root;
-    if (conflict_count) {
+    if (cairn_conflicts_count(conflicts)) {
+        merging_report_conflicts(conflicts, &self->live);
+        report_unnamed(self, conflicts);
         report("Cairn did not write %s, so it holds git's merge by lines; settle the above in it",
                self->path);
     } else if (has_markers || !revision_load(by_lines, self->store, &root)) {
         report("git's merge of the lines of %s %s, though no entities conflict. Our version needs "
                "these changes:",
                self->path, has_markers ? "has conflict markers" : "does not run");
-        report_changes(self, &self->roots[VERSION_OURS], &self->merged);
+        report_changes(compare(self, &self->roots[VERSION_OURS], &self->merged));
     } else if (memcmp(&root, &self->merged, sizeof root) != 0) {
-        report("git's merge of the lines of %s runs, but not to the world that the two sides' "
-               "edits make. That needs these changes:",
-               self->path);
-        report_changes(self, &root, &self->merged);
+        report_other_world(self, &root);
     } else {
-        return OUTCOME_OK;
+        result = OUTCOME_OK;
     }
-    return OUTCOME_FOUND;
+    cairn_conflicts_free(conflicts);
+    return result;
 }
 
 /* Writing a script anew would lose its comments and templates. */

@@ -4,7 +4,6 @@
 #include "flecs_json_format.h"
 #include "git/program.h"
 #include "manifest_format.h"
-#include "merging.h"
 #include "platform.h"
 
 #include "cairn/script_writer.h"
@@ -61,6 +60,70 @@ void revision_try_commit(revision *self, const char *commit) {
 
 static bool contains(const revision *self, const char *mark) {
     return strstr(self->file.contents.data, mark) != NULL;
+}
+
+static bool needs_other_files(const revision *self) {
+    text paths = {0};
+    bool needs = self->file.format && !self->file.format->is_binary &&
+                 (contains(self, "include") || contains(self, "file://") ||
+                  git_ask(GIT("config", "cairn.with"), &paths));
+    text_free(&paths);
+    return needs;
+}
+
+static bool try_commits(revision sides[VERSION_COUNT], const char *base, const char *theirs) {
+    sides[VERSION_BASE].commit.size = sides[VERSION_THEIRS].commit.size = 0;
+    revision_try_commit(&sides[VERSION_BASE], base);
+    revision_try_commit(&sides[VERSION_THEIRS], theirs);
+    return sides[VERSION_BASE].commit.size && sides[VERSION_THEIRS].commit.size;
+}
+
+/* The commit that is being picked took the file from the base to theirs, and one that is being
+ * reverted the other way. The search may read all of git's history. */
+static void find_picked(revision sides[VERSION_COUNT], const char *their_copy) {
+    text blob = {0};
+    text listed = {0};
+    bool is_found = false;
+    if (needs_other_files(&sides[VERSION_THEIRS]) &&
+        git_ask(GIT("hash-object", "--no-filters", "--", their_copy), &blob)) {
+        (void)git_ask(GIT("--literal-pathspecs", "log", "--all", "--max-count=16", "--no-patch",
+                          "--no-show-signature", "--format=%H", "--find-object", git_answer(&blob),
+                          "--", sides[VERSION_THEIRS].file.name),
+                      &listed);
+    }
+    for (const char *at = text_string(&listed); *at && !is_found; at += strspn(at, "\r\n")) {
+        int size = (int)strcspn(at, "\r\n");
+        text commit = {0};
+        text parent = {0};
+        text_add_format(&commit, "%.*s", size, at);
+        text_add_format(&parent, "%.*s^", size, at);
+        is_found = try_commits(sides, text_string(&parent), text_string(&commit)) ||
+                   try_commits(sides, text_string(&commit), text_string(&parent));
+        text_free(&commit);
+        text_free(&parent);
+        at += size;
+    }
+    if (!is_found) {
+        (void)try_commits(sides, "", "");
+    }
+    text_free(&blob);
+    text_free(&listed);
+}
+
+/* `git merge` names the other commit in the environment. A rebase or a cherry-pick does not. */
+void revision_find_commits(revision sides[VERSION_COUNT], const char *their_copy) {
+    text theirs = {0};
+    text base = {0};
+    if (!platform_find_variable("GITHEAD_", &theirs)) {
+        find_picked(sides, their_copy);
+    } else if (git_ask(GIT("merge-base", "HEAD", text_string(&theirs)), &base)) {
+        (void)try_commits(sides, git_answer(&base), text_string(&theirs));
+    }
+    if (base.size || sides[VERSION_THEIRS].commit.size) {
+        revision_try_commit(&sides[VERSION_OURS], "HEAD");
+    }
+    text_free(&theirs);
+    text_free(&base);
 }
 
 bool revision_is_world(const revision *self) {

@@ -5,7 +5,7 @@
 #ifndef CAIRN_CLI_GIT_REVISION_H
 #define CAIRN_CLI_GIT_REVISION_H
 
-#include "input.h"
+#include "merging.h"
 
 typedef struct revision {
     input file;  /* Named by its real path. */
@@ -23,6 +23,9 @@ void revision_recognise(revision *self);
 
 /* Takes `commit` to be the revision's if it has just this file at that path. */
 void revision_try_commit(revision *self, const char *commit);
+
+/* The same for the three versions of a merge that git is in the middle of. */
+void revision_find_commits(revision sides[VERSION_COUNT], const char *their_copy);
 
 /* False for, say, a JSON file of some other program's. */
 bool revision_is_world(const revision *self);

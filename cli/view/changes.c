@@ -3,6 +3,8 @@
 
 #include "console.h"
 
+#include <string.h>
+
 static const struct {
     const char *name;
     style colour;
@@ -51,6 +53,20 @@ void view_add_change(text *out, const cairn_change *change, text *name) {
     text_add(out, "\n");
     for (size_t i = 0; i < change->field_count; i++) {
         add_field(out, &change->fields[i], field_name(&change->fields[i], name));
+    }
+}
+
+void view_add_content(text *out, const cairn_change *added, text *name) {
+    text_add_visible(out, added->path);
+    text_add(out, " holds\n");
+    for (size_t i = 0; i < added->field_count; i++) {
+        if (strcmp(added->fields[i].part, "sync.Conflicts") != 0) {
+            text_add(out, "    ");
+            text_add_visible(out, field_name(&added->fields[i], name));
+            text_add(out, ": ");
+            text_add_visible(out, added->fields[i].after);
+            text_add(out, "\n");
+        }
     }
 }
 

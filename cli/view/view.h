@@ -16,4 +16,7 @@ void view_print_changes(const cairn_diff *diff, bool as_json);
 /* Adds the lines that view_print_changes prints for one entity. `name` is room to work in. */
 void view_add_change(text *out, const cairn_change *change, text *name);
 
+/* The same for an entity that a diff adds, as what it holds. Its conflicts are left out. */
+void view_add_content(text *out, const cairn_change *added, text *name);
+
 #endif

@@ -278,6 +278,30 @@ class ScriptsByHand(GitTest):
         self.assertIn(b"<<<<<<< ours\n", self.read("scene.flecs"))
         self.assertIn("changed flagship\n    Position.y: 2 -> 7\n", printed)
 
+    def test_an_unnamed_entity_in_conflict_is_told_by_what_it_holds(self):
+        rock = "_ { Position: {4, 4}; Health: {%d} }"
+        printed = self.merge_scripts(notes(rock % 1), notes(), notes(rock % 2), status=1)
+        self.assertRegex(printed, r'\n#\w{32} holds\n(    .*\n)?    Health: {"points":2}\n')
+
+    def test_a_difference_in_derived_ids_alone_is_told_as_such(self):
+        sides = ((1, 1), (2, 1), (1, 2))
+        scripts = (notes("_ { a { Health: {%d} }" % a, "", "b { Health: {%d} } }" % b) for a, b in sides)
+        self.assertIn("'git add' it as it is", self.merge_scripts(*scripts, status=1))
+
+    def test_a_rebase_and_a_revert_take_each_versions_own_types(self):
+        def files(first="", last="", **scene):
+            return {"types.flecs": notes(first, TYPES, last), "scene.flecs": notes(**scene)}
+
+        self.write("types.flecs", TYPES)
+        self.setup("--with", "types.flecs")
+        ours = {"first": "struct Speed(knots: i32)", "top": "a { Speed: {1} }"}
+        theirs = {"last": "struct Mass(tonnes: i32)", "bottom": "b { Mass: {2} }"}
+        self.branch(files(), files(**ours), files(**theirs))
+        self.git("rebase", "other")
+        self.assertEqual(self.read("scene.flecs").decode(), files(**ours, **theirs)["scene.flecs"])
+        self.git("revert", "--no-edit", "other")
+        self.assertEqual(self.read("scene.flecs").decode(), files(**ours)["scene.flecs"])
+
     def test_each_side_runs_with_its_own_includes_and_with_files(self):
         def files(first="", last="", shared="", **scene):
             return {

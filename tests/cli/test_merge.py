@@ -66,6 +66,18 @@ class Merge(MergeTest):
             self.assertEqual(run.stdout.decode().strip(), self.root_of(ship(x=x, y=7, coins=11)))
             self.assertIn(f"decided for {winner} at ship: Position.x", run.stderr.decode())
 
+    def test_a_winner_has_its_way_in_a_cycle_and_with_a_name(self):
+        a, b = "Position: {1, 2}", "Purse: {3}"
+        cycle = (f"a {{ {a}\nb {{ {b} }} }}", f"b {{ {b}\na {{ {a} }} }}")
+        name = (f"c {{ {a} }}\nb {{ {b} }}", f"a {{ {a} }}\nc {{ {b} }}")
+        for scripts, wanted in ((cycle, ("a.b", "b.a")), (name, ("c.Position", "c.Purse"))):
+            sides = self.sides(f"a {{ {a} }}\nb {{ {b} }}", *scripts)
+            for winner, place in zip(("ours", "theirs"), wanted):
+                self.run_cairn("merge", *sides, "--winner", winner, "-o", "out.car")
+                entities = self.listing("out.car")["entities"]
+                places = [f"{each['path']}.{part}" for each in entities for part in each.get("components", ())]
+                self.assertTrue(any(found.startswith(place) for found in places), places)
+
     def test_rules_convert_the_side_that_has_the_old_type(self):
         self.write("base.flecs", "struct Health(hp: i32)\nhero { Health: {1} }")
         self.write("ours.flecs", "struct Health(hp: i32)\nhero { Health: {2} }")
