@@ -104,6 +104,17 @@ class Committing(RepositoryTest):
         self.assertIn(b"nothing has changed", run.stderr)
         self.assertEqual([self.commit(scene(), "--allow-empty"), first], self.ids(REPO))
 
+    def test_a_renamed_entity_stays_itself_in_the_scripts_later_versions(self):
+        def named(name, **place):
+            return scene(more="_ { Position: {7, 8} }", **place).replace("level", name)
+
+        _, renamed = self.start(named("level"), named("world"))
+        again = self.run_cairn("commit", REPO, "-", "-m", "Again", input=named("world").encode())
+        self.assertIn(b"nothing has changed", again.stderr)
+        self.commit(named("land"))
+        self.commit(named("world", y=2), "--base", renamed)
+        self.assertEqual(self.position(path="land.ship"), (0, 2))
+
     def test_an_edit_of_an_older_version_merges(self):
         first, _ = self.start(scene(), scene(x=1))
         self.commit(scene(y=2), "--base", first)

@@ -23,6 +23,7 @@ typedef struct pool {
 
 typedef struct pairer {
     cairn_diff_run *run;
+    bool follows_script;
     pool pools[CAIRN_DIFF_SIDES];
     cairn_diff_sketcher sketcher;
     cairn_diff_candidates lists[CAIRN_DIFF_SIDES];
@@ -49,13 +50,43 @@ static bool is_derived_from_name(const cairn_diff_run *run, const cairn_diff_nod
     return false;
 }
 
-static bool has_replaceable_id(const cairn_diff_run *run, cairn_diff_side side,
+static bool has_lasting_parent(const cairn_diff_run *run, cairn_diff_side side,
+                               const cairn_diff_node *node) {
+    const cairn_diff_node *parent = cairn_diff_nodes_find(&run->met[side], node->parent);
+    return !parent || parent->partner;
+}
+
+/* Whether something new at the top has an id that a script could have derived. */
+static bool follows_script(const cairn_diff_run *run) {
+    const cairn_diff_nodes *met = &run->met[CAIRN_DIFF_AFTER];
+    for (size_t i = 0; i < met->all.count; i++) {
+        const cairn_diff_node *node = met->all.items[i];
+        if (!node->partner && !cairn_id_looks_counted(node->id) &&
+            has_lasting_parent(run, CAIRN_DIFF_AFTER, node) &&
+            (!node->name.size || is_derived_from_name(run, node))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A commit or a merge keeps a renamed entity's id, so that one no longer follows from its name. It
+ * must still meet the script's next version. */
+static bool has_replaceable_id(const pairer *pair, cairn_diff_side side,
                                const cairn_diff_node *node) {
     if (node->partner) {
         return false;
     }
-    return side == CAIRN_DIFF_BEFORE && node->name.size ? is_derived_from_name(run, node)
-                                                        : !cairn_id_looks_counted(node->id);
+    return side == CAIRN_DIFF_BEFORE && node->name.size && !pair->follows_script
+               ? is_derived_from_name(pair->run, node)
+               : !cairn_id_looks_counted(node->id);
+}
+
+/* Two ids that were both given, not derived, belong to two entities. */
+static bool may_be_one(const cairn_diff_run *run, const cairn_diff_node *earlier,
+                       const cairn_diff_node *later) {
+    return !earlier->name.size || is_derived_from_name(run, earlier) ||
+           is_derived_from_name(run, later);
 }
 
 static bool is_open(const cairn_diff_candidate *candidate) {
@@ -74,9 +105,10 @@ static bool may_be_renamed(const cairn_diff_candidate *candidate) {
     return is_named(candidate) && !candidate->node->incidental;
 }
 
-static bool any_has_replaceable_id(const cairn_diff_run *run, cairn_diff_side side) {
-    for (size_t i = 0; i < run->met[side].all.count; i++) {
-        if (has_replaceable_id(run, side, run->met[side].all.items[i])) {
+static bool any_has_replaceable_id(const pairer *pair, cairn_diff_side side) {
+    const cairn_diff_nodes *met = &pair->run->met[side];
+    for (size_t i = 0; i < met->all.count; i++) {
+        if (has_replaceable_id(pair, side, met->all.items[i])) {
             return true;
         }
     }
@@ -124,7 +156,9 @@ static void rule_out_descendants(const pool *from) {
     }
 }
 
-static cairn_status fill_pool(cairn_diff_run *run, cairn_diff_side side, pool *into) {
+static cairn_status fill_pool(pairer *pair, cairn_diff_side side) {
+    cairn_diff_run *run = pair->run;
+    pool *into = &pair->pools[side];
     into->count = run->met[side].all.count;
     into->candidates =
         cairn_allocate_zeroed(&run->allocator, into->count, sizeof *into->candidates);
@@ -134,7 +168,7 @@ static cairn_status fill_pool(cairn_diff_run *run, cairn_diff_side side, pool *i
     for (size_t i = 0; i < into->count; i++) {
         cairn_diff_candidate *candidate = &into->candidates[i];
         candidate->node = run->met[side].all.items[i];
-        candidate->eligible = has_replaceable_id(run, side, candidate->node);
+        candidate->eligible = has_replaceable_id(pair, side, candidate->node);
         cairn_diff_candidate *first = first_child(into, candidate->node->parent);
         if (first) {
             candidate->next_sibling = first->next_sibling;
@@ -179,7 +213,8 @@ static cairn_status push_parent(pairer *pair, const cairn_id *parent) {
 }
 
 static cairn_status accept_proposal(pairer *pair, const cairn_diff_candidate *earlier) {
-    if (!earlier->proposal || earlier->node->partner || earlier->proposal->node->partner) {
+    if (!earlier->proposal || earlier->node->partner || earlier->proposal->node->partner ||
+        !may_be_one(pair->run, earlier->node, earlier->proposal->node)) {
         return CAIRN_OK;
     }
     earlier->node->partner = earlier->proposal->node;
@@ -353,13 +388,6 @@ static cairn_status pair_unnamed(pairer *pair) {
 
 /* ---- Renames and moves ---- */
 
-static bool has_lasting_parent(const pairer *pair, cairn_diff_side side,
-                               const cairn_diff_candidate *candidate) {
-    const cairn_diff_node *parent =
-        cairn_diff_nodes_find(&pair->run->met[side], candidate->node->parent);
-    return !parent || parent->partner;
-}
-
 /* One with few features is known by its name, unless it came or went with its parent. */
 static cairn_status list_slight(pairer *pair, cairn_diff_side side) {
     const pool *from = &pair->pools[side];
@@ -369,7 +397,7 @@ static cairn_status list_slight(pairer *pair, cairn_diff_side side) {
         if (!may_be_renamed(candidate) || candidate->feature_count >= FEWEST_RENAMED_FEATURES) {
             continue;
         }
-        if (has_lasting_parent(pair, side, candidate)) {
+        if (has_lasting_parent(pair->run, side, candidate->node)) {
             CAIRN_TRY(list(pair, &pair->lists[side], candidate));
         }
     }
@@ -430,8 +458,8 @@ static bool is_moved_namesake(const pairer *pair, const cairn_diff_candidate *ea
     bool is_alike =
         earlier->shape == later->shape ||
         2 * shared * 100 >= NAMESAKE_PERCENT * (earlier->feature_count + later->feature_count);
-    return is_alike && (has_lasting_parent(pair, CAIRN_DIFF_BEFORE, earlier) ||
-                        has_lasting_parent(pair, CAIRN_DIFF_AFTER, later));
+    return is_alike && (has_lasting_parent(pair->run, CAIRN_DIFF_BEFORE, earlier->node) ||
+                        has_lasting_parent(pair->run, CAIRN_DIFF_AFTER, later->node));
 }
 
 /* What is moved is often edited too, if only in its position. A name that only one entity lost and
@@ -455,8 +483,8 @@ static cairn_status pair_edited_moves(pairer *pair) {
 }
 
 static cairn_status pair_all(pairer *pair) {
-    CAIRN_TRY(fill_pool(pair->run, CAIRN_DIFF_BEFORE, &pair->pools[CAIRN_DIFF_BEFORE]));
-    CAIRN_TRY(fill_pool(pair->run, CAIRN_DIFF_AFTER, &pair->pools[CAIRN_DIFF_AFTER]));
+    CAIRN_TRY(fill_pool(pair, CAIRN_DIFF_BEFORE));
+    CAIRN_TRY(fill_pool(pair, CAIRN_DIFF_AFTER));
     CAIRN_TRY(pair_siblings(pair, false));
     CAIRN_TRY(pair_unnamed(pair));
     CAIRN_TRY(pair_renamed(pair, CAIRN_DIFF_STRANGERS_BY_NAME));
@@ -468,12 +496,13 @@ static cairn_status pair_all(pairer *pair) {
 }
 
 cairn_status cairn_diff_pair(cairn_diff_run *run) {
-    if (!any_has_replaceable_id(run, CAIRN_DIFF_AFTER) ||
-        !any_has_replaceable_id(run, CAIRN_DIFF_BEFORE)) {
+    pairer pair = {.run = run,
+                   .follows_script = follows_script(run),
+                   .sketcher = {.parts = {.run = run}, .arena = {.allocator = run->allocator}}};
+    if (!any_has_replaceable_id(&pair, CAIRN_DIFF_AFTER) ||
+        !any_has_replaceable_id(&pair, CAIRN_DIFF_BEFORE)) {
         return CAIRN_OK;
     }
-    pairer pair = {.run = run,
-                   .sketcher = {.parts = {.run = run}, .arena = {.allocator = run->allocator}}};
     cairn_status status = pair_all(&pair);
     for (size_t side = 0; side < CAIRN_DIFF_SIDES; side++) {
         cairn_deallocate(&run->allocator, pair.pools[side].candidates);
