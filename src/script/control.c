@@ -14,15 +14,12 @@ static cairn_status run_block(cairn_run *run, const cairn_statement *body) {
     return CAIRN_OK;
 }
 
-/* As in Flecs, an entity, an id or a string is true if it is set, but only as a whole condition. */
+/* As in Flecs, a string is true if it is set, but only as a whole condition. */
 static cairn_status test_condition(cairn_run *run, cairn_operand *condition) {
-    cairn_kind kind = condition->layout->kind;
-    if (kind == CAIRN_KIND_ENTITY || kind == CAIRN_KIND_ID) {
-        *condition = cairn_operand_of_bits(CAIRN_KIND_BOOL, condition->as.part.first != 0);
-    } else if (kind == CAIRN_KIND_STRING) {
+    if (condition->layout->kind == CAIRN_KIND_STRING) {
         *condition = cairn_operand_of_bits(CAIRN_KIND_BOOL, condition->as.text != NULL);
     }
-    return cairn_operand_cast(run, condition, CAIRN_KIND_BOOL);
+    return cairn_operand_test(run, condition);
 }
 
 cairn_status cairn_run_if(cairn_run *run, const cairn_statement *statement) {

@@ -23,6 +23,32 @@ cairn_status cairn_ensure_path(cairn_run *run, cairn_entity parent, const cairn_
     return CAIRN_OK;
 }
 
+static bool has_unnamed_step(const cairn_run *run, cairn_entity entity) {
+    while (entity && cairn_entity_name(run->world, entity)) {
+        entity = cairn_entity_parent(run->world, entity);
+    }
+    return entity != 0;
+}
+
+/* Flecs reads `$a {}` as `"$a" {}`, a path below the scope. If that has an unnamed entity in it,
+ * it leads to the variable's entity itself. Returns the name to declare, which may be `text`. */
+static const cairn_expression *name_to_declare(const cairn_run *run, const cairn_expression *name,
+                                               cairn_expression *text) {
+    bool is_text = name && name->kind == CAIRN_EXPRESSION_INTERPOLATED;
+    const cairn_expression *piece = is_text ? name->as.first : name;
+    if (!piece || piece->kind != CAIRN_EXPRESSION_VARIABLE || piece->next) {
+        return name;
+    }
+    const cairn_variable *variable = cairn_run_variable(run, piece->as.name);
+    if (variable && variable->value.layout->kind == CAIRN_KIND_ENTITY &&
+        has_unnamed_step(run, *(const cairn_entity *)variable->value.data)) {
+        return piece;
+    }
+    *text = (cairn_expression){
+        .kind = CAIRN_EXPRESSION_INTERPOLATED, .offset = name->offset, .as.first = piece};
+    return text;
+}
+
 static cairn_status find_or_make(cairn_run *run, const cairn_expression *name,
                                  cairn_entity *entity) {
     const cairn_name *path = NULL;
@@ -200,8 +226,10 @@ cairn_status cairn_open_entity(cairn_run *run, const cairn_statement *annotation
                                const cairn_statement *statement, cairn_scope *inside) {
     cairn_part kind;
     cairn_entity entity = 0;
+    cairn_expression text;
     CAIRN_TRY(cairn_evaluate_kind(run, statement->object, &kind));
-    CAIRN_TRY(cairn_declare_entity(run, statement->subject, statement->offset, &entity));
+    CAIRN_TRY(cairn_declare_entity(run, name_to_declare(run, statement->subject, &text),
+                                   statement->offset, &entity));
     if (run->unnamed_log && !statement->subject && run->frame.file == run->files.items[0]) {
         CAIRN_TRY(
             CAIRN_RUN_PUSH(run, run->unnamed_log, (cairn_unnamed){entity, statement->offset}));

@@ -264,7 +264,7 @@ static cairn_status evaluate_unary(cairn_run *run, const cairn_expression *expre
                                    const cairn_layout *expected, cairn_operand *result) {
     if (expression->operation == '!') {
         CAIRN_TRY(cairn_evaluate(run, expression->as.first, NULL, result));
-        CAIRN_TRY(cairn_operand_cast(run, result, CAIRN_KIND_BOOL));
+        CAIRN_TRY(cairn_operand_test(run, result));
         result->as.bits = !result->as.bits;
         return CAIRN_OK;
     }
@@ -318,6 +318,9 @@ static cairn_status evaluate_hinted(cairn_run *run, const cairn_expression *expr
 
 static cairn_status evaluate_initializer(cairn_run *run, const cairn_expression *expression,
                                          const cairn_layout *expected, cairn_operand *result) {
+    if (!expected && expression->kind == CAIRN_EXPRESSION_COLLECTION && expression->as.first) {
+        return cairn_evaluate_list(run, expression, result);
+    }
     if (!expected) {
         return CAIRN_RUN_FAIL(run, "an initialiser needs a type, as in 'const p = Position: {1}'");
     }

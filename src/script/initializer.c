@@ -177,6 +177,62 @@ static cairn_status assign_vector(cairn_run *run, const cairn_expression *list,
     return assign_elements(run, list, element, vector->items, vector->count);
 }
 
+#define LIST_OF(element_kind)                                                                      \
+    {                                                                                              \
+        CAIRN_LAYOUT_SIZES, .kind = CAIRN_KIND_VECTOR, .size = sizeof(cairn_vector),               \
+                            .alignment = _Alignof(cairn_vector),                                   \
+                            .element = &cairn_primitives[element_kind]                             \
+    }
+
+/* The vector that holds a value of this kind, or NULL. */
+static const cairn_layout *list_layout(cairn_kind kind) {
+    static const cairn_layout lists[] = {LIST_OF(CAIRN_KIND_I64), LIST_OF(CAIRN_KIND_F64),
+                                         LIST_OF(CAIRN_KIND_BOOL), LIST_OF(CAIRN_KIND_STRING),
+                                         LIST_OF(CAIRN_KIND_ENTITY)};
+    if (cairn_kind_is_number(kind)) {
+        return &lists[cairn_kind_is_real(kind)];
+    }
+    for (size_t i = 0; i < CAIRN_COUNT(lists); i++) {
+        if (lists[i].element->kind == kind) {
+            return &lists[i];
+        }
+    }
+    return NULL;
+}
+
+cairn_status cairn_evaluate_list(cairn_run *run, const cairn_expression *list,
+                                 cairn_operand *result) {
+    cairn_typed made = {0};
+    size_t count = 0;
+    for (const cairn_expression *at = list->as.first; at; at = at->next, count++) {
+        cairn_operand element;
+        CAIRN_TRY(cairn_evaluate(run, at, NULL, &element));
+        const cairn_layout *layout = list_layout(element.layout->kind);
+        if (!layout) {
+            return CAIRN_RUN_FAIL(run, "a list of %s needs a type, as in 'const a: List = [...]'",
+                                  cairn_layout_label(run, element.layout));
+        }
+        if (!made.data) {
+            CAIRN_TRY(cairn_run_temporary(run, layout, &made));
+            CAIRN_TRY(resize(run, made, count_elements(list)));
+        }
+        void *items = ((cairn_vector *)made.data)->items;
+        /* One float turns the integers before it into floats, which have the same size. */
+        if (made.layout->element->kind == CAIRN_KIND_I64 &&
+            cairn_kind_is_real(element.layout->kind)) {
+            made.layout = layout;
+            for (size_t i = 0; i < count; i++) {
+                memcpy((int64_t *)items + i, &(double){(double)((int64_t *)items)[i]},
+                       sizeof(double));
+            }
+        }
+        cairn_typed to = value_at(made.layout->element, items, count * made.layout->element->size);
+        CAIRN_TRY_AT(run, at->offset, cairn_operand_store(run, &element, to.layout, to.data));
+    }
+    *result = (cairn_operand){.layout = made.layout, .as.data = made.data};
+    return CAIRN_OK;
+}
+
 cairn_bytes cairn_map_key_bytes(const cairn_layout *map, const void *key) {
     cairn_operand loaded = cairn_operand_load(map->key, key);
     if (map->key->kind != CAIRN_KIND_STRING) {

@@ -2,11 +2,15 @@
 #ifndef CAIRN_SCRIPT_INITIALIZER_H
 #define CAIRN_SCRIPT_INITIALIZER_H
 
-#include "script/run.h"
+#include "script/operand.h"
 
 /* Assigns to a valid value that is not in the world. What an initialiser leaves out is kept, unless
  * the initialiser is empty. */
 cairn_status cairn_assign(cairn_run *run, const cairn_expression *expression, cairn_typed to);
+
+/* Makes a vector of a collection that has elements but is assigned to no type. */
+cairn_status cairn_evaluate_list(cairn_run *run, const cairn_expression *list,
+                                 cairn_operand *result);
 
 /* Fails, with the nearest name as a hint, unless the layout is a struct that has the member. */
 cairn_status cairn_member_find(cairn_run *run, const cairn_layout *layout, cairn_bytes name,

@@ -78,11 +78,9 @@ static bool has_part(cairn_world *world, cairn_entity entity, cairn_part part) {
 }
 
 static const char *has(const cairn_script_call *call) {
-    if (!has_subject(call)) {
-        return no_entity;
-    }
     cairn_part part = *(const cairn_part *)call->arguments[1];
-    *(bool *)call->result = part.first && has_part(call->world, subject_of(call), part);
+    *(bool *)call->result =
+        part.first && has_subject(call) && has_part(call->world, subject_of(call), part);
     return NULL;
 }
 

@@ -124,6 +124,26 @@ static bool is_in_range(cairn_kind from, uint64_t bits, cairn_kind to) {
     return bits <= cairn_integer_max(to);
 }
 
+/* A constant's name, or for a bitmask several with '|' between them. */
+static cairn_status read_constants(cairn_run *run, const char *text, const cairn_layout *layout,
+                                   uint64_t *bits) {
+    *bits = 0;
+    for (const char *at = text ? text : "";; at++) {
+        cairn_bytes name =
+            cairn_bytes_at(at, strcspn(at, layout->kind == CAIRN_KIND_ENUM ? "" : "|"));
+        const cairn_constant *constant = cairn_layout_find_constant(layout, name);
+        if (!constant) {
+            return CAIRN_RUN_FAIL(run, "%s has no constant '%.*s'", cairn_layout_label(run, layout),
+                                  CAIRN_SPELL(name));
+        }
+        *bits |= (uint64_t)constant->value;
+        at += name.size;
+        if (!*at) {
+            return CAIRN_OK;
+        }
+    }
+}
+
 static cairn_status store_integer(cairn_run *run, const cairn_operand *operand,
                                   const cairn_layout *layout, void *to) {
     cairn_kind from = cairn_layout_scalar_kind(operand->layout);
@@ -135,8 +155,10 @@ static cairn_status store_integer(cairn_run *run, const cairn_operand *operand,
         fits = is_in_range(from, bits, kind);
     } else if (cairn_kind_is_real(from) && kind == layout->kind) {
         fits = truncate_real(operand->as.real, kind, &bits);
-    } else if (from != CAIRN_KIND_STRING || kind != layout->kind) {
+    } else if (from != CAIRN_KIND_STRING) {
         return fail_conversion(run, operand, layout);
+    } else if (kind != layout->kind) {
+        CAIRN_TRY(read_constants(run, operand->as.text, layout, &bits));
     } else if (kind == CAIRN_KIND_CHAR) {
         bits = operand->as.text ? (uint8_t)operand->as.text[0] : 0;
     } else {

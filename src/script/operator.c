@@ -277,6 +277,13 @@ static bool is_reference(const cairn_layout *layout) {
     return layout->kind == CAIRN_KIND_ENTITY || layout->kind == CAIRN_KIND_ID;
 }
 
+cairn_status cairn_operand_test(cairn_run *run, cairn_operand *operand) {
+    if (is_reference(operand->layout)) {
+        *operand = cairn_operand_of_bits(CAIRN_KIND_BOOL, operand->as.part.first != 0);
+    }
+    return cairn_operand_cast(run, operand, CAIRN_KIND_BOOL);
+}
+
 /* Beside a reference, the integer zero stands for an unset one. No other number names an entity. */
 static void take_zero_as_reference(cairn_operand *number, const cairn_operand *other) {
     if (is_reference(other->layout) && cairn_kind_is_integer(number->layout->kind) &&
@@ -310,6 +317,11 @@ cairn_status cairn_operator_apply(cairn_run *run, uint8_t operation, const cairn
     }
     if (is_scalar(left->layout) && is_scalar(right.layout)) {
         return apply_to_scalars(run, operation, expected, left, right);
+    }
+    if (is_logical(operation)) {
+        CAIRN_TRY(cairn_operand_test(run, left));
+        CAIRN_TRY(cairn_operand_test(run, &right));
+        return calculate(run, operation, left, &right);
     }
     if (cairn_operator_passes_type(operation) && cairn_layout_is_vector(left->layout) &&
         (is_scalar(right.layout) || cairn_layout_same_type(left->layout, right.layout))) {

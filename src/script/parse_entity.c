@@ -92,25 +92,31 @@ static void parse_comma_list(cairn_parser *parser, cairn_statement *last) {
     }
 }
 
-/* After `name :`, tells `Base {` and `Base,` from a value. */
-static bool at_bases(const cairn_parser *parser) {
+/* After `name :`, tells bases from a value. Flecs 4.0 needs no braces after them, so a lone word
+ * is a base too wherever no component can be meant. */
+static bool at_bases(const cairn_parser *parser, const cairn_expression *name) {
     if (!is_reference(parser->token.kind) || cairn_parser_is_word(parser, "new")) {
         return false;
     }
     cairn_token next = cairn_parser_peek(parser);
-    return (next.kind == '{' || next.kind == ',') && !next.starts_line;
+    if (next.starts_line || next.kind == ';' || next.kind == '}' || next.kind == CAIRN_TOKEN_END) {
+        return parser->token.kind != CAIRN_TOKEN_STRING && (!parser->depth || !name_or_none(name));
+    }
+    return next.kind == '{' || next.kind == ',';
 }
 
 static cairn_statement *parse_after_name(cairn_parser *parser, cairn_statement *statement) {
     const cairn_expression *name = statement->subject;
     cairn_token token = parser->token;
     if (accept_on_line(parser, ':')) {
-        if (!at_bases(parser)) {
+        if (!at_bases(parser, name)) {
             statement->value = cairn_parse_expression(parser);
             return statement;
         }
         statement->bases = parse_bases(parser);
-        statement->body = cairn_parse_scope(parser);
+        if (parser->token.kind == '{') {
+            statement->body = cairn_parse_scope(parser);
+        }
     } else if (token.kind == '{' || cairn_parser_continues_with(parser, '=')) {
         statement->body = parse_body(parser);
     } else if (cairn_parser_continues_with(parser, ',')) {

@@ -16,9 +16,23 @@
 
 /* ---- Parts ---- */
 
+/* In Flecs 4.0, `$color` alone sets the component that the variable holds. */
+static const cairn_variable *lone_struct(const cairn_run *run, const cairn_statement *statement) {
+    const cairn_expression *subject = statement->subject;
+    if (subject->kind != CAIRN_EXPRESSION_VARIABLE || subject->as.name->rest || statement->object ||
+        statement->value) {
+        return NULL;
+    }
+    const cairn_variable *variable = cairn_run_variable(run, subject->as.name);
+    return variable && variable->value.layout->kind == CAIRN_KIND_STRUCT ? variable : NULL;
+}
+
 static cairn_status run_part(cairn_run *run, const cairn_statement *statement) {
-    cairn_part part;
-    CAIRN_TRY(cairn_part_evaluate(run, statement, &part));
+    cairn_part part = {0};
+    const cairn_variable *lone = lone_struct(run, statement);
+    const cairn_expression *value = lone ? statement->subject : statement->value;
+    CAIRN_TRY(lone ? cairn_type_of_layout(run, lone->value.layout, &part.first)
+                   : cairn_part_evaluate(run, statement, &part));
     cairn_entity owner = run->scope.is_singletons ? part.first : run->scope.owner;
     if (!owner) {
         return CAIRN_RUN_FAIL(run, "'%s' must stand between the braces of an entity",
@@ -28,11 +42,11 @@ static cairn_status run_part(cairn_run *run, const cairn_statement *statement) {
         CAIRN_TRY(cairn_draft_declare(run, part.first));
         CAIRN_TRY(cairn_draft_declare(run, part.second));
         CAIRN_TRY_WORLD(run, cairn_auto_override(run->world, owner, part));
-        if (!statement->value) {
+        if (!value) {
             return CAIRN_OK;
         }
     }
-    return cairn_part_apply(run, owner, part, statement->value, statement->offset);
+    return cairn_part_apply(run, owner, part, value, statement->offset);
 }
 
 static cairn_status run_default_value(cairn_run *run, const cairn_statement *statement) {

@@ -24,6 +24,22 @@ static void spellings_of_the_same_world_have_one_root(void **state) {
         {"(IsA, a) { (IsA, b) { c {} } }", "a {}\nb : a {}\nc : b {}"},
         {"R { OneOf; a {} }\na {}\ne { (R, a) }", "R { OneOf; a {} }\na {}\ne { (R, R.a) }"},
         {"struct Q {}\ne { (With, Q) }\nQ { member x(u8) }", "struct Q(x: u8)\ne { (With, Q) }"},
+        {V "const v = V: {1, 2}\na { $v }\ntemplate T { prop p = V: {3}; k { $p } }\nT t",
+         V "V a(1, 2)\ntemplate T { prop p = V: {3}; k { V: p } }\nT t"},
+        {"prefab p\na : p\nb { _ : p }\nc : p, a",
+         "prefab p\na : p {}\nb { _ : p {} }\nc : p, a {}"},
+        {"prefab p\na : p\n{ k {} }", "prefab p\na : p { k {} }"},
+        {"x.y {}\nconst s: \"k.j\"\nconst e: x.y\na { $s {}; $e {} }\nfor i in 3..4 { $i {} }",
+         "x.y {}\na { k.j {}; x.y {} }\n\"3\" {}"},
+        {"const e: new {}\na { $e { j {} }; \"$e\" { k {} } }", "{ j {}; k {} }\na {}"},
+        {"T {}\nconst e = entity: 0\nif e && e.has(T) { a {} }\nif !e && T { b {} }", "T {}\nb {}"},
+        {"const l = [1, 2, 0.5]\nfor (i, v) in l { \"e$i\" { f64: v } }",
+         "e0 { f64: 1 }\ne1 { f64: 2 }\ne2 { f64: 0.5 }"},
+        {"A {}\nconst n = [\"a\", \"b\"]\ntemplate T { string: n[1]; const t = [A]; entity: t[0] "
+         "}\nT t",
+         "A {}\ntemplate T { string: \"b\"; entity: A }\nT t"},
+        {"enum E(A, B)\nbitmask M(R, W)\ne { E: \"B\"; M: \"R|W\" }",
+         "enum E(A, B)\nbitmask M(R, W)\ne { E: B; M: R | W }"},
         {"prefab p { slot s }", "p { Prefab; s { (SlotOf, p) } }"},
         {"map M(i32, u8)\ne { M: [1: 2, 3: 4, 1: 5] }", "map M(i32, u8)\ne { M: [3: 4, 1: 5] }"},
         {"if 1 > 2 { a {} } else if 2 == true { b {} } else { c {} }", "b {}"},
@@ -96,6 +112,9 @@ static void errors_name_their_place_and_change_nothing(void **state) {
         {"a { string: \"x }", "t:1:13: this quote is never closed"},
         {"sync { V }", "t:1:8: 'sync' is built in"},
         {"a\xc2\xa0{}", "t:1:2: unexpected character '\xc2\xa0' (U+00A0)"},
+        {"enum E(A)\na { E: \"B\" }", "t:2:8: E has no constant 'B'"},
+        {"const v = V: {}\nconst l = [v]", "a list of V needs a type"},
+        {"b {}\na { Targt: b }", "t:2:5: unresolved identifier 'Targt'"},
         {"a { - Tag }", "Flecs 3"},
         {"\xff\xfe", "UTF-16"},
         {"a {}\n// \xe9 ", "t:2:4: the byte 0xe9 is not valid UTF-8"},
@@ -136,7 +155,7 @@ static void nesting_is_limited_but_chains_are_not(void **state) {
 
 static const char every_feature[] =
     V "enum E(A, B)\nvector S(string)\nmap M(i32, string)\nusing flecs.*\nconst v = V: {1, 2}\n"
-      "export const k: \"k\"\n@brief b\nprefab p { _ { S: [k, `b`] }; slot s }\n"
+      "export const k: \"k\"\nconst l = [k, k]\n@brief b\nprefab p { _ { S: [k, `b`] }; slot s }\n"
       "with V(v.y), (E, B) { _ : p { M: [1: \"a\"] } }\n"
       "n { sync.Id: \"000102030405060708090a0b0c0d0e0f\"; {}; {} }\n";
 
