@@ -332,7 +332,6 @@ CAIRN_NOINLINE cairn_status cairn_evaluate_call(cairn_run *run, const cairn_expr
         *result = cairn_operand_load(value.layout, value.data);
         return CAIRN_OK;
     }
-    run->call_count++;
     uint32_t offset = run->offset;
     run->offset = expression->offset;
     CAIRN_TRY(call.definition && call.definition->file ? call_script(run, &call, value)

@@ -22,7 +22,7 @@ typedef struct cairn_outer_name {
     cairn_variable variable; /* It has no data if there is none. */
     bool is_declared;        /* The body declares it, or a path that starts with it. */
     bool is_local;           /* The body declares it, and nothing had the name before. */
-    uint64_t epoch;          /* The next two hold while this is the code's. */
+    uint64_t epoch;          /* The next two hold until the code's is past this. */
     cairn_entity entity;
     const cairn_built_in *built_in;
 } cairn_outer_name;
@@ -48,7 +48,6 @@ struct cairn_definition {
     cairn_entity props;
     cairn_entity mutables;
     uint64_t checked_epoch; /* When the type last had the shape of `defaults`. */
-    bool has_calls;         /* In its defaults or constants. */
     cairn_observer *observer;
     cairn_script_budgets budgets;
 

@@ -67,8 +67,6 @@ static cairn_status find_or_make(cairn_run *run, const cairn_expression *name,
         CAIRN_TRY(cairn_declare_by_id(run, name, entity));
     } else if (name->kind == CAIRN_EXPRESSION_ROOTED) {
         CAIRN_TRY(cairn_ensure_path(run, 0, name->as.name, entity));
-    } else if (run->frame.instance && is_word(name, "this")) {
-        *entity = run->frame.instance;
     } else if (path) {
         CAIRN_TRY(cairn_ensure_path(run, run->scope.parent, path, entity));
     } else {

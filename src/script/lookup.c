@@ -78,9 +78,10 @@ cairn_entity cairn_find_below(const cairn_run *run, cairn_entity parent, const c
     return path ? 0 : reached;
 }
 
-/* What the running definition remembers of a name, or NULL if it cannot. */
+/* What the running or rehearsed definition remembers of a name, or NULL if it cannot. */
 static cairn_outer_name *memory_of(const cairn_run *run, const cairn_name *path) {
-    cairn_definition *definition = run->frame.definition;
+    cairn_definition *definition =
+        run->frame.definition ? run->frame.definition : run->rehearsal.of;
     bool has_own_usings =
         definition && run->usings.count - run->frame.first_using != definition->usings.count;
     return definition && !has_own_usings && path->number != CAIRN_COMPUTED_NAME
@@ -89,7 +90,7 @@ static cairn_outer_name *memory_of(const cairn_run *run, const cairn_name *path)
 }
 
 static bool is_remembered(const cairn_run *run, const cairn_outer_name *outer) {
-    return outer && outer->epoch == run->code->epoch &&
+    return outer && outer->epoch >= run->code->epoch &&
            (outer->built_in || cairn_entity_is_alive(run->world, outer->entity));
 }
 
@@ -102,7 +103,8 @@ static CAIRN_NOINLINE cairn_entity search_places(const cairn_run *run, const cai
         cairn_entity reached = descend(run, at.place, &left);
         if (reached && !left) {
             if (outer && at.stage < AT_INSTANCE) {
-                outer->epoch = run->code->epoch;
+                /* What a name meant at the definition holds for as long as that entity lives. */
+                outer->epoch = run->frame.definition ? run->code->epoch : UINT64_MAX;
                 outer->entity = reached;
                 outer->built_in = NULL;
             }

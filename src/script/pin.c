@@ -225,11 +225,26 @@ static void copy_up_to(pinner *self, size_t offset) {
     copy_plainly(self, offset);
 }
 
+/* An entity in a list such as `a, _, b` can have no body. */
+static bool is_listed(cairn_bytes text, uint32_t offset) {
+    bool is_followed = cairn_token_read(text, cairn_token_read(text, offset).end).kind == ',';
+    bool is_bare = text.data[offset] == '_' && cairn_token_read(text, offset).end == offset + 1;
+    while (offset && cairn_is_blank(text.data[offset - 1])) {
+        offset--;
+    }
+    return is_bare && (is_followed || (offset && text.data[offset - 1] == ','));
+}
+
 /* False when there is no memory. */
 static bool pin(pinner *self, const site *at) {
     if (at->entity_count > 1) {
         cairn_reporter_tell(&self->reporter, at->offset,
                             "this cannot be pinned: a loop or template makes it more than once");
+        return true;
+    }
+    if (is_listed(self->text, at->offset)) {
+        cairn_reporter_tell(&self->reporter, at->offset,
+                            "this cannot be pinned in a list; write it alone, as '_ {}'");
         return true;
     }
     extent found = measure(self->text, at);

@@ -75,12 +75,13 @@ static cairn_status attempt(rehearsal *self, attempt_fn *work, const cairn_state
     unsigned depth = run->depth;
     size_t temporaries = run->temporaries.count;
     bool binds = work == cairn_run_const;
-    run->rehearsal.is_on = true;
+    run->rehearsal.of = self->definition;
     run->rehearsal.is_dry = !binds || !self->definition->is_template;
     run->rehearsal.is_misnamed = false;
     run->rehearsal.missing = NULL;
     cairn_status status = work(run, statement);
-    run->rehearsal.is_on = run->rehearsal.is_dry = false;
+    run->rehearsal.of = NULL;
+    run->rehearsal.is_dry = false;
     run->depth = depth;
     run->text.size = 0;
     if (!binds) {

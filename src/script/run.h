@@ -145,7 +145,7 @@ typedef struct cairn_additions {
 
 /* What script/rehearsal.h and the evaluator tell each other. */
 typedef struct cairn_rehearsal_state {
-    bool is_on;                /* `new` makes nothing. */
+    cairn_definition *of;      /* While a statement of it is tried. `new` then makes nothing. */
     bool is_dry;               /* Nor is any function called. */
     bool has_skipped_new;      /* So names may be missing. */
     bool is_misnamed;          /* The last fault was a member, a method or a second declaration, */
@@ -207,7 +207,6 @@ typedef struct cairn_run {
     CAIRN_ARRAY(struct cairn_instance) instances;
     size_t running_instance; /* From one. */
     cairn_arena instance_memory;
-    size_t call_count;
 
     CAIRN_ARRAY(cairn_stated_id) stated_ids;
     cairn_unnamed_log *unnamed_log; /* If not NULL, gets those of the first file. */

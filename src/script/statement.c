@@ -240,7 +240,12 @@ static cairn_status open_pair_scope(cairn_run *run, const cairn_statement *state
     } else {
         CAIRN_TRY(cairn_evaluate_reference(run, first, &shared.part.first));
     }
-    CAIRN_TRY(cairn_declare_entity(run, statement->object, statement->offset, &shared.part.second));
+    cairn_expression target = *statement->object;
+    if (run->frame.instance && target.kind == CAIRN_EXPRESSION_NAME && target.as.name &&
+        cairn_bytes_equal(target.as.name->spelling, cairn_text("this"))) {
+        target.kind = CAIRN_EXPRESSION_VARIABLE;
+    }
+    CAIRN_TRY(cairn_declare_entity(run, &target, statement->offset, &shared.part.second));
     run->scope.default_kind = 0;
     return CAIRN_RUN_PUSH(run, &run->shared_parts, shared);
 }
@@ -281,7 +286,7 @@ static cairn_status run_scope(cairn_run *run, const cairn_statement *annotations
 }
 
 cairn_status cairn_run_new(cairn_run *run, const cairn_statement *statement, cairn_entity *entity) {
-    if (run->rehearsal.is_on) {
+    if (run->rehearsal.of) {
         run->rehearsal.has_skipped_new = true;
         return CAIRN_OK;
     }
@@ -290,17 +295,6 @@ cairn_status cairn_run_new(cairn_run *run, const cairn_statement *statement, cai
     CAIRN_TRY(run_scope(run, statement, statement, entity));
     run->scope.is_singletons = is_singletons;
     return CAIRN_OK;
-}
-
-/* A template's props and mutables are bound before its body runs. */
-static cairn_status run_prop(cairn_run *run, const cairn_statement *statement) {
-    if (!run->frame.instance) {
-        return CAIRN_RUN_FAIL(run, "'prop' and 'mut' belong in a template");
-    }
-    /* Flecs works the default out again and drops it, which moves an Rng on. */
-    cairn_typed dropped;
-    return run->frame.definition->has_calls ? evaluate_variable(run, statement, &dropped)
-                                            : CAIRN_OK;
 }
 
 /* ---- Any statement ---- */
@@ -334,7 +328,9 @@ cairn_status cairn_run_statement(cairn_run *run, const cairn_statement *annotati
         return run_export(run, statement);
     case CAIRN_STATEMENT_PROP:
     case CAIRN_STATEMENT_MUT:
-        return run_prop(run, statement);
+        /* They are bound before the body runs. */
+        return run->frame.instance ? CAIRN_OK
+                                   : CAIRN_RUN_FAIL(run, "'prop' and 'mut' belong in a template");
     case CAIRN_STATEMENT_TEMPLATE:
         return cairn_template_define(run, annotations, statement);
     case CAIRN_STATEMENT_FUNCTION:

@@ -127,9 +127,7 @@ cairn_status cairn_template_define(cairn_run *run, const cairn_statement *annota
         mutables->props = type;
     }
     cairn_scope_mark mark = cairn_run_enter(run);
-    size_t call_count = run->call_count;
     CAIRN_TRY(cairn_rehearse_template(run, props));
-    props->has_calls = run->call_count != call_count;
     CAIRN_TRY(declare_members(run, statement, CAIRN_STATEMENT_PROP, props));
     CAIRN_TRY(mutables ? declare_members(run, statement, CAIRN_STATEMENT_MUT, mutables) : CAIRN_OK);
     cairn_run_leave(run, &mark);

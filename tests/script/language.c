@@ -40,6 +40,13 @@ static void spellings_of_the_same_world_have_one_root(void **state) {
          "A {}\ntemplate T { string: \"b\"; entity: A }\nT t"},
         {"enum E(A, B)\nbitmask M(R, W)\ne { E: \"B\"; M: \"R|W\" }",
          "enum E(A, B)\nbitmask M(R, W)\ne { E: B; M: R | W }"},
+        {"R {}\ntemplate T { this {}; (R, this) { k {} } }\nT a",
+         "R {}\ntemplate T {}\nT a { \"this\" {}; k { (R, a) } }"},
+        {"A {}\nm { template T { A }; A {} }\nm.T a",
+         "A {}\nm { template T {}; A {} }\nm.T a { A }"},
+        {"const r = flecs.script.math.Rng: {}\ntemplate T { prop h: r.u(99); u64: r.u(99) }\nT a",
+         "const r = flecs.script.math.Rng: {}\ntemplate T { prop h: r.u(99) }\nconst n: r.u(99)\nT "
+         "a { u64: n }"},
         {"prefab p { slot s }", "p { Prefab; s { (SlotOf, p) } }"},
         {"map M(i32, u8)\ne { M: [1: 2, 3: 4, 1: 5] }", "map M(i32, u8)\ne { M: [3: 4, 1: 5] }"},
         {"if 1 > 2 { a {} } else if 2 == true { b {} } else { c {} }", "b {}"},

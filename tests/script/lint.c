@@ -4,6 +4,8 @@
 #include "base/buffer.h"
 #include "cairn/lint.h"
 
+#include <string.h>
+
 #define SCRIPT "struct P(x: i32)\n_ { P: {1 + 1} }\nP(3)\nfor i in 0..2 { _ {} }\n_ = P: {4}\n"
 
 static const cairn_script_desc script = {.struct_size = sizeof script, .code = SCRIPT};
@@ -50,6 +52,23 @@ static void pinning_leaves_the_world_alone_whatever_fails(void **state) {
     assert_int_equal(heap.live, 0);
 }
 
+static void pinning_passes_over_what_can_have_no_body(void **state) {
+    (void)state;
+    static const char code[] = "prefab p\na { _, b, _ }\n_ : p";
+    cairn_error error;
+    cairn_world *world = world_of("");
+    cairn_buffer pinned = {0};
+    cairn_findings findings = {.struct_size = sizeof findings};
+    assert_ok(cairn_script_pin(world, &CAIRN_DESC(cairn_script_desc, .code = code), &pinned,
+                               &findings, &error),
+              &error);
+    assert_int_equal(findings.count, 2);
+    assert_non_null(strstr(cairn_buffer_terminate(&pinned), "_ : p { sync.Id"));
+    assert_true(same_root(code, cairn_buffer_terminate(&pinned)));
+    cairn_buffer_free(&pinned);
+    cairn_world_free(world);
+}
+
 static void missing_arguments_are_refused(void **state) {
     (void)state;
     cairn_error error;
@@ -65,6 +84,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(linting_survives_any_failed_allocation),
         cmocka_unit_test(pinning_leaves_the_world_alone_whatever_fails),
+        cmocka_unit_test(pinning_passes_over_what_can_have_no_body),
         cmocka_unit_test(missing_arguments_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
