@@ -26,7 +26,9 @@ cairn_rule_place cairn_rule_of_type(const cairn_layout *type) {
 static cairn_rule_place enter(const cairn_rule_place *container, const cairn_member *member) {
     cairn_rule_place place = {member ? member->layout : container->layout->element, member,
                               container->rule, false, container->is_latest_only};
-    state_rule(&place, place.layout->merge, place.layout->sync);
+    if (place.layout) {
+        state_rule(&place, place.layout->merge, place.layout->sync);
+    }
     if (member) {
         state_rule(&place, member->merge, member->sync);
     } else if (container->layout->kind != CAIRN_KIND_MAP) {
@@ -156,7 +158,7 @@ typedef struct element_set {
 static element *element_for(element_set *set, cairn_bytes value) {
     uint32_t hash = cairn_hash_bytes(0, value);
     cairn_index_search search = cairn_index_find(&set->index, hash);
-    for (uint32_t item; cairn_index_next(&set->index, &search, &item);) {
+    for (uint32_t item; set->elements.items && cairn_index_next(&set->index, &search, &item);) {
         if (cairn_bytes_equal(set->elements.items[item].value, value)) {
             return &set->elements.items[item];
         }
@@ -188,7 +190,7 @@ void cairn_rule_merge_set(const cairn_layout *vector, cairn_bytes before, cairn_
     }
     cairn_filling filling = {vector, out, .start = out->size};
     bool is_alone = !current.size || cairn_bytes_equal(before, current);
-    for (size_t i = 0; i < set.elements.count; i++) {
+    for (size_t i = 0; set.elements.items && i < set.elements.count; i++) {
         const element *next = &set.elements.items[i];
         const bool *is_in = next->is_in;
         bool is_added_unseen =

@@ -186,6 +186,26 @@ static void a_checkout_makes_a_tag_of_a_type(void **state) {
     assert_int_equal(cairn_lookup(b.world, "e"), handle);
 }
 
+static void a_checkout_gives_no_registered_type_another_layout(void **state) {
+    (void)state;
+    static const cairn_member member = {.name = "n", .kind = CAIRN_KIND_I32};
+    static const cairn_layout layout = {CAIRN_LAYOUT_SIZES, .path = "N", .kind = CAIRN_KIND_STRUCT,
+                                        .members = &member, .member_count = 1};
+    a = peer_start("struct N(n: i32)\ne { N: {1} }");
+    b = peer_new(2, NULL);
+    assert_true(cairn_type_for(b.world, &layout) != 0);
+    pull(b, a);
+    cairn_cid before = root_of(b.world, NULL);
+    (void)commit(a, "!delete N~struct N(n: f64, m: f64)\ne { N: {1, 2} }");
+    cairn_buffer pack = export_since(a, NULL);
+    must(import(b, &pack));
+    cairn_buffer_free(&pack);
+    must_fail(cairn_history_checkout(b.history, NULL, NULL, &failure), CAIRN_ERROR_LAYOUT,
+              "entity N: the version has another layout");
+    cairn_cid after = root_of(b.world, NULL);
+    assert_same_root(&before, &after);
+}
+
 static void the_first_change_fixes_the_selection(void **state) {
     (void)state;
     const char *roots[] = {"level"};
@@ -392,6 +412,7 @@ int main(void) {
         TEST(a_move_that_would_go_too_deep_is_skipped),
         TEST(a_checkout_keeps_handles_and_guards_edits),
         TEST(a_checkout_makes_a_tag_of_a_type),
+        TEST(a_checkout_gives_no_registered_type_another_layout),
         TEST(the_first_change_fixes_the_selection),
         TEST(a_commit_pairs_the_ids_that_a_script_changed),
         TEST(a_caller_may_say_what_was_typed),

@@ -233,7 +233,7 @@ static void write_part(const cairn_meeting *at, cairn_cell *cell, const cairn_di
 }
 
 /* Whether the new value is just what the new layout makes of the old one. Settling then converts
- * whatever is current. */
+ * whatever is current. If that does not convert, the new value must take its place. */
 static bool is_only_converted(const cairn_meeting *at, const cairn_diff_part *before,
                               const cairn_diff_part *after) {
     cairn_overlay *overlay = &at->fold->overlay;
@@ -242,6 +242,12 @@ static bool is_only_converted(const cairn_meeting *at, const cairn_diff_part *be
     }
     cairn_diff_part copy = *before;
     if (!cairn_overlay_convert(overlay, &copy, after->layout) || !cairn_part_same(&copy, after)) {
+        return false;
+    }
+    const cairn_diff_part *current = current_part(at, after);
+    copy = current ? *current : copy;
+    if (after->layout == cairn_overlay_layout_for(overlay, after) &&
+        !cairn_overlay_convert(overlay, &copy, after->layout)) {
         return false;
     }
     cairn_overlay_doubt(overlay, at->entity, CAIRN_DOUBT_PARTS);

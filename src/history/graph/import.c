@@ -152,6 +152,9 @@ static void check_repository(importer *self, const cairn_vertex *vertex) {
 /* Changes that the base comes after are had already, as far as the pack shows which those are. */
 static void find_those_before_cut(importer *self) {
     const cairn_history *history = self->history;
+    if (!history->base || history->base == history->first) {
+        return;
+    }
     note(self, &self->before_cut, &history->first->id);
     cairn_heads parents = history->base->change.parents;
     for (size_t i = 0; i < parents.count; i++) {
@@ -173,8 +176,8 @@ static void find_those_before_cut(importer *self) {
 static void refuse_for_cut(importer *self) {
     char text[CAIRN_CID_TEXT_SIZE];
     CAIRN_SPACE_FAIL(self->space, CAIRN_ERROR_STATE,
-                     "this history was cut at %s, which the change does not come after; its "
-                     "replica must clone anew",
+                     "this history was cut at %s, which the change does not come after; one "
+                     "of the two replicas must be cloned anew",
                      cairn_cid_format(&self->history->base->id, text));
 }
 
@@ -201,7 +204,7 @@ static bool has_parents(importer *self, const cairn_vertex *vertex) {
                 history->base == history->first ? "" : ", or is from before this history was cut");
         }
     }
-    if (!has_all && history->base != history->first &&
+    if (!has_all && history->base && history->base != history->first &&
         vertex->change.clock <= history->base->change.clock) {
         refuse_for_cut(self);
     }
@@ -376,9 +379,7 @@ static void take_all(importer *self) {
             return;
         }
     }
-    if (history->base != history->first) {
-        find_those_before_cut(self);
-    }
+    find_those_before_cut(self);
     for (size_t i = 0; i < self->changes.count && cairn_space_ok(self->space); i++) {
         if (!cairn_cid_set_has(&self->before_cut, &self->changes.items[i].id)) {
             take(self, &self->changes.items[i]);

@@ -3,6 +3,7 @@
 #include "base/descriptor.h"
 #include "history/graph/history.h"
 #include "host/access.h"
+#include "host/path.h"
 #include "snapshot/patch/delta.h"
 #include "snapshot/rules.h"
 
@@ -227,23 +228,31 @@ static void restore(cairn_history *history, const cairn_digest *root,
     }
 }
 
-typedef struct misfits {
-    const cairn_host *host;
-    size_t count;
-    size_t of_types; /* Of the layouts of types that the program has not registered. */
-} misfits;
-
-static void count_misfit(void *context, const cairn_conflict *conflict) {
-    misfits *self = context;
-    cairn_entity type = 0;
-    self->count++;
-    self->of_types +=
-        conflict->kind == CAIRN_CONFLICT_LAYOUT &&
-        self->host->find_ids(self->host->world, &conflict->id, 1, &type, NULL) == CAIRN_OK &&
-        !cairn_host_describe(self->host, type).is_registered;
+/* Whether a patch changes any layout. It fails at one that the program's code relies on. */
+static bool changes_layouts(cairn_space *space, const cairn_host *host,
+                            const cairn_patch *difference) {
+    bool changes = false;
+    for (size_t i = 0; i < difference->delta.records.count; i++) {
+        const cairn_delta_record *record = &difference->delta.records.items[i];
+        const cairn_stored_layout *before = record->heads[CAIRN_DIFF_BEFORE].layout;
+        const cairn_stored_layout *after = record->heads[CAIRN_DIFF_AFTER].layout;
+        cairn_error *error = space->run.error;
+        cairn_entity type = 0;
+        bool differs = before && !cairn_delta_same_type(before, after);
+        if (differs && after &&
+            cairn_space_check(space, host->find_ids(host->world, &record->id, 1, &type, error)) &&
+            cairn_host_describe(host, type).is_registered) {
+            CAIRN_SPACE_FAIL(space, CAIRN_ERROR_LAYOUT,
+                             "the version has another layout than the program registered");
+            cairn_error_in_host_entity(error, host, type);
+        }
+        changes |= differs;
+    }
+    return changes;
 }
 
-/* A patch cannot make a plain entity of a type, so that takes a restore. */
+/* Some new layouts are beyond a patch, as a type that becomes a plain entity is. A restore makes
+ * such types anew. */
 static void patch(cairn_history *history, const cairn_digest *from, const cairn_digest *to) {
     cairn_space *space = &history->space;
     cairn_cid roots[] = {cairn_cid_from_digest(from), cairn_cid_from_digest(to)};
@@ -254,16 +263,19 @@ static void patch(cairn_history *history, const cairn_digest *from, const cairn_
                                                       space->run.error))) {
         return;
     }
-    misfits found = {.host = history->desc.host};
-    cairn_apply_desc desc = CAIRN_DESC(cairn_apply_desc, .on_conflict = count_misfit,
-                                       .context = &found, .rules = &leniency);
-    cairn_status status = cairn_patch_apply(found.host, difference, &desc, space->run.error);
-    cairn_patch_free(difference);
-    if (found.count && found.count == found.of_types) {
+    const cairn_host *host = history->desc.host;
+    bool has_new_layouts = changes_layouts(space, host, difference);
+    cairn_status status = space->status;
+    if (status == CAIRN_OK) {
+        status = cairn_patch_apply(
+            host, difference, &CAIRN_DESC(cairn_apply_desc, .rules = &leniency), space->run.error);
+    }
+    if (status == CAIRN_ERROR_STATE && has_new_layouts && cairn_space_ok(space)) {
         restore(history, to, NULL);
     } else {
         (void)cairn_space_check(space, status);
     }
+    cairn_patch_free(difference);
 }
 
 void cairn_live_bring(cairn_history *history, const cairn_digest *from, const cairn_digest *to,

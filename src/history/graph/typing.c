@@ -71,12 +71,12 @@ static void compose(cairn_space *space, cairn_splices *list, size_t start, size_
 
 static void type(cairn_space *space, typing *text, const cairn_text_splice *splice) {
     cairn_buffer *buffer = &text->text;
-    size_t start = advance(cairn_buffer_bytes(buffer), 0, splice->at);
-    size_t end = advance(cairn_buffer_bytes(buffer), start, splice->removed);
     size_t size = splice->inserted.size;
-    if (!cairn_space_got_memory(space, cairn_buffer_reserve(buffer, size) != NULL)) {
+    if (!cairn_space_got_memory(space, cairn_buffer_reserve(buffer, size) && buffer->data)) {
         return;
     }
+    size_t start = advance(cairn_buffer_bytes(buffer), 0, splice->at);
+    size_t end = advance(cairn_buffer_bytes(buffer), start, splice->removed);
     if (end == SIZE_MAX || !cairn_utf8_is_valid(splice->inserted)) {
         CAIRN_SPACE_FAIL(space, CAIRN_ERROR_ARGUMENT,
                          "a splice goes past the end of its text, or is not UTF-8");

@@ -41,8 +41,8 @@ void cairn_waiting_add(cairn_history *history, cairn_vertex *vertex) {
                          "it lacks a parent, and no more than %d changes or %u MiB may wait",
                          CAIRN_MAX_WAITING_CHANGES, CAIRN_MAX_WAITING_SIZE >> 20);
     }
-    const seat *own = cairn_space_ok(space) ? make_seat(history, &vertex->id) : NULL;
-    size_t at = own ? (size_t)(own - room->seats.items) : 0;
+    bool has_seat = cairn_space_ok(space) && make_seat(history, &vertex->id);
+    size_t at = cairn_cid_set_find(&room->ids, &vertex->id);
     cairn_heads parents = vertex->change.parents;
     for (size_t i = 0; i < parents.count && cairn_space_ok(space); i++) {
         seat *awaited =
@@ -52,7 +52,7 @@ void cairn_waiting_add(cairn_history *history, cairn_vertex *vertex) {
             awaited->first_link = room->links.count;
         }
     }
-    if (!cairn_space_ok(space)) {
+    if (!has_seat || !cairn_space_ok(space)) {
         cairn_vertex_free(history, vertex);
         return;
     }

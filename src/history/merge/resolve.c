@@ -150,13 +150,17 @@ cairn_state cairn_decisions_apply(cairn_space *space, const cairn_state *state,
     cairn_overlay *overlay = &self.overlay;
     cairn_overlay_open(overlay, space, state);
     overlay->refusal = refusal;
-    for (size_t i = 0; i < decisions->count && cairn_space_ok(space); i++) {
-        const cairn_decision *decision = &decisions->items[i];
+    /* Layouts go first, since a value may need the one that it had. */
+    for (size_t i = 0; i < 2 * decisions->count && cairn_space_ok(space); i++) {
+        const cairn_decision *decision = &decisions->items[i % decisions->count];
+        cairn_clash clash = {0};
+        bool is_sound = cairn_clash_read(decision->conflict, &clash);
+        if ((clash.kind == CAIRN_MERGE_CONFLICT_LAYOUT) != (i < decisions->count)) {
+            continue;
+        }
         cairn_overlay_entity *entity = cairn_overlay_get(overlay, &decision->entity);
-        cairn_clash clash;
-        const char *cause = decision->takes_other && cairn_clash_read(decision->conflict, &clash)
-                                ? take_other(&self, entity, &clash)
-                                : NULL;
+        const char *cause =
+            decision->takes_other && is_sound ? take_other(&self, entity, &clash) : NULL;
         if (!cause) {
             cairn_overlay_remove_conflict(overlay, entity, decision->conflict);
         } else if (refusal != CAIRN_OK) {

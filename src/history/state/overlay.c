@@ -259,7 +259,7 @@ cairn_overlay_entity *cairn_overlay_find_child(cairn_overlay *overlay, cairn_ove
                                                cairn_bytes name,
                                                const cairn_overlay_entity *except) {
     cairn_overlay_load_references(overlay);
-    const cairn_digest *digest = find_stored(overlay, parent, name, NULL);
+    const cairn_digest *digest = find_stored(overlay, parent, name, &overlay->root.id);
     cairn_entity_block block;
     if (digest && cairn_walk_read_block(overlay->space, digest, CAIRN_STANDING_CONTENT, &block)) {
         cairn_overlay_entity *stored = cairn_overlay_get(overlay, block.id);
@@ -573,8 +573,10 @@ static const char *need_for_repair(cairn_merge_conflict_kind kind) {
         return "a sibling has that name";
     case CAIRN_MERGE_CONFLICT_DELETED:
         return "it would be gone, though other entities need it";
+    case CAIRN_MERGE_CONFLICT_LAYOUT:
+        return "its layout would nest one that the nested type no longer has";
     default:
-        return "a layout would differ from that of its type";
+        return "a value would not have its type's layout, and does not convert to it";
     }
 }
 

@@ -90,10 +90,10 @@ static size_t deepest_below(cairn_overlay *overlay, const cairn_overlay_entity *
 static void skip_move(cairn_overlay *overlay, cairn_overlay_entity *entity) {
     cairn_buffer wanted = cairn_space_buffer(overlay->space);
     cairn_clash_write_parent(&entity->facts.parent, &wanted);
-    flag_entity(overlay, entity, CAIRN_MERGE_CONFLICT_CYCLE, &wanted);
     bool may_go_back = entity->moved_from && entity->moved_from != entity->parent;
     cairn_overlay_set_parent(overlay, entity,
                              may_go_back ? &entity->moved_from->id : &overlay->root.id);
+    flag_entity(overlay, entity, CAIRN_MERGE_CONFLICT_CYCLE, &wanted);
 }
 
 /* One move is skipped at a time, the lowest id's first, since that may mend the rest. Where no move

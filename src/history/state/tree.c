@@ -227,7 +227,7 @@ void cairn_tree_put(cairn_tree *tree, cairn_bytes key, const cairn_digest *value
     }
     insert(tree, cairn_space_copy(tree->space, tree->arena, key), value);
     const node *list = tree->top.node;
-    if (tree->is_list && list && list->entries.count > CAIRN_MAX_INLINE) {
+    if (tree->is_list && list && list->entries.items && list->entries.count > CAIRN_MAX_INLINE) {
         tree->is_list = false;
         tree->top = (cairn_tree_link){0};
         for (size_t i = 0; i < list->entries.count; i++) {
