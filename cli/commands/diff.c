@@ -30,6 +30,7 @@ typedef struct comparison {
     const char *tag;
     bool *has_lacked_path;
     bool has_lacked_tag;
+    outcome of_sheet;
 } comparison;
 
 static bool is_on_either_side(cairn_status status, bool *has_lacked, const cairn_error *error) {
@@ -99,13 +100,15 @@ static bool store_source(comparison *self, const inputs *files, size_t index, ca
     bool is_edit = index && format_is_sheet(file->format);
     cairn_world *world = is_edit ? source_load_for_edits(files->prelude, files->sources.items, file)
                                  : source_load_alone(files->prelude, file);
-    bool ok = world && (!is_edit || sheet_apply(cairn_world_host(world), file) != OUTCOME_ERROR) &&
-              store_selection(self, world, file, root);
+    self->of_sheet = world && is_edit ? sheet_apply(cairn_world_host(world), file) : OUTCOME_OK;
+    bool ok = world && self->of_sheet != OUTCOME_ERROR && store_selection(self, world, file, root);
     cairn_world_free(world);
     return ok;
 }
 
-static bool store_sources(const cairn_store *store, const arguments *given, cairn_cid roots[2]) {
+/* A sheet's edit that conflicts is a difference, though neither root shows it. */
+static bool store_sources(const cairn_store *store, const arguments *given, cairn_cid roots[2],
+                          bool *has_conflicts) {
     comparison self = {.store = store,
                        .paths = given->options[OPTION_ROOT],
                        .tag = arguments_value(given, OPTION_TAGGED)};
@@ -114,6 +117,7 @@ static bool store_sources(const cairn_store *store, const arguments *given, cair
     inputs files;
     bool ok = inputs_read(&files, given) && store_source(&self, &files, 0, &roots[0]) &&
               store_source(&self, &files, 1, &roots[1]);
+    *has_conflicts = self.of_sheet == OUTCOME_FOUND;
     inputs_free(&files);
     free(self.has_lacked_path);
     return ok;
@@ -165,10 +169,11 @@ static outcome run(const arguments *given) {
     output target;
     cairn_store *store = NULL;
     cairn_cid roots[2];
+    bool has_conflicts = false;
     cairn_error error;
     bool ok = output_choose_patch(&target, given) &&
               succeeded(cairn_memory_store_new(NULL, &store, &error), &error, NULL) &&
-              store_sources(store, given, roots) &&
+              store_sources(store, given, roots, &has_conflicts) &&
               (output_is_standard(&target) ||
                print_diff(store, roots, arguments_have(given, OPTION_JSON))) &&
               (!target.path || save_patch(store, roots, &target));
@@ -176,7 +181,8 @@ static outcome run(const arguments *given) {
     if (!ok) {
         return OUTCOME_ERROR;
     }
-    return memcmp(&roots[0], &roots[1], sizeof *roots) == 0 ? OUTCOME_OK : OUTCOME_FOUND;
+    return has_conflicts || memcmp(&roots[0], &roots[1], sizeof *roots) != 0 ? OUTCOME_FOUND
+                                                                             : OUTCOME_OK;
 }
 
 const command diff_command = {

@@ -167,6 +167,17 @@ class Shapes(TableTest):
         names = {entity["components"]["Name"] for entity in listing["entities"]}
         self.assertEqual(names, {"Ada Byron", "[draft"})
 
+    def test_components_named_id_and_path_keep_their_names(self):
+        text = manifest("id,Id,Path\n1,77,a\n")
+        root = self.inferred("snapshot", self.write("in.toml", text), "-o", "out.toml")
+        self.assertEqual(cells_of(self.text("out.toml")), {1: {"Id": 77, "Path": "a"}})
+        self.output("snapshot", "out.toml", "--format=aurora-json", "-o", "out.json")
+        self.assertEqual(self.output("snapshot", "out.json"), root)
+
+    def test_a_table_may_have_lost_all_its_rows(self):
+        self.write("in.toml", manifest("id,Place.x\n"))
+        self.assertEqual(json.loads(self.inferred("show", "--json", "in.toml"))["entities"], [])
+
     def test_each_wrapper_of_a_parent_makes_a_child(self):
         for header in ("ChildOf", "ChildOfWrapper", "ChildOf.parent"):
             self.write("in.toml", manifest(f"id,{header}\n1,2\n", "id\n2\n"))

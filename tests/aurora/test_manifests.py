@@ -178,6 +178,32 @@ class BadInput(TableTest):
                 )
                 self.assertIn(cause, refusal)
 
+    def test_no_cell_or_row_is_passed_over(self):
+        for table, fault in [
+            ('id,A,B\n1,"a"b,2\n2,"c",3\n', "row 2, column 'A': the cell goes on after"),
+            ('id,A,B\n1,a,"b\n2,c,"d"\n', "row 2, column 'B': the cell goes on after"),
+            ('id,A,B\n1,a,"b\n', "row 2, column 'B': a cell lacks its closing quote"),
+            ("id,A,B\n1,a\n", "row 2, column 'B': the row is too short"),
+            ("id,A,A.x\n1,2,3\n", "row 2, column 'A.x': the column 'A' has the whole value"),
+        ]:
+            run = self.run_cairn("show", self.write("in.toml", manifest(table)), status=2)
+            self.assertIn(fault, run.stderr.decode())
+
+    def test_a_line_within_a_cell_is_no_header(self):
+        self.write("in.toml", manifest('id,A\n1,"a\nid,b,c"\n2,5" nail\n'))
+        listing = json.loads(self.inferred("show", "--json", "in.toml"))
+        texts = {entity["components"]["A"] for entity in listing["entities"]}
+        self.assertEqual(texts, {"a\nid,b,c", '5" nail'})
+
+    def test_what_is_not_read_gets_a_warning(self):
+        for more, warning in [
+            ("[world.resource.A]", "'resource' means nothing here.*did you mean 'resources'"),
+            ("[resources.A]", "'resources' means nothing here"),
+            ("[world.embed.spare]", "no archetype has the source embed://spare"),
+        ]:
+            run = self.run_cairn("show", self.write("in.toml", manifest("id\n1\n", more=more)))
+            self.assertRegex(run.stderr.decode(), f"^cairn: warning: in.toml:13:1: {warning}")
+
     def test_other_faults_name_their_cause(self):
         good = manifest("id,Hull.hits\n1,5\n")
         for text, cause in [
@@ -227,7 +253,7 @@ class BadInput(TableTest):
         self.write("in.toml", manifest("id,Hull\n").replace("embed://arch_0", "file://hull.csv"))
         self.assertIn("cannot read hull.csv", self.refused("in.toml"))
         self.write("hull.csv", "id,Hull.hits\n1,5\n\n2,x\n")
-        self.assertRegex(self.refused("in.toml"), r"^hull\.csv:4:2: .*row 4, column 'Hull\.hits'")
+        self.assertRegex(self.refused("in.toml"), r"\nhull\.csv:4:2: .*row 4, column 'Hull\.hits'")
 
 
 if __name__ == "__main__":

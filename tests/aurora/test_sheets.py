@@ -115,6 +115,7 @@ class Editing(SheetTest):
             "UTF-16 with tabs": csv_of(table, delimiter="\t").encode("utf-16"),
             "semicolons": csv_of(table, delimiter=";"),
             "decimal commas": csv_of(commas, delimiter=";"),
+            "decimal commas in quotes": csv_of(commas),
             "quotes": csv_of(table, quoting=csv.QUOTE_ALL),
             "columns reordered": csv_of([row[::-1] for row in table]),
             "rows sorted": csv_of([header, *sorted(rows)]),
@@ -123,6 +124,9 @@ class Editing(SheetTest):
             "TRUE": csv_of(table).replace(",true", ",TRUE").replace(",false", ",FALSE"),
             "empty rows": csv_of([blank, header, [], *rows, blank]),
             "title": csv_of([["Units {draft}, by level"], [], *table]),
+            "title with an id": csv_of([["Level", "ID", "4"], ["Path", "a/b"], *table]),
+            "title that is a key": "ID\n" + csv_of(table, delimiter=";"),
+            "Russian": csv_of(table).replace(",true", ",ИСТИНА").replace(",false", ",ЛОЖЬ"),
             "notes": csv_of([[*row, "// why" if row is header else "x"] for row in table]),
             "no last newline": csv_of(table)[:-1],
         }.items():
@@ -133,6 +137,48 @@ class Editing(SheetTest):
         for cell in ("-1,234,567.5", "-1.234.567,5", "-1\u00a0234\u00a0567,5", "-1'234'567.5"):
             self.rows["camp.orc"]["Unit.speed"] = cell
             self.assertEqual(self.applied(), {"camp.orc Unit.speed": -1234567.5})
+
+    def test_an_integer_is_grouped_by_the_mark_that_fractions_lack(self):
+        self.write("big.flecs", "struct Sum(n: i64, f: f32)\na { Sum: {} }")
+        for separator, n, f, expected in [
+            (",", "1,234", "0.5", 1234),
+            (";", "1.000", "0,5", 1000),
+            (";", "2,000", "0,5", 2),
+            (";", "2,000", "0", None),
+            (",", "2.000", "0", None),
+        ]:
+            rows = [["path", "Sum.n", "Sum.f"], ["a", n, f]]
+            words = ("big.flecs", self.write("edit.csv", csv_of(rows, delimiter=separator)))
+            if expected:
+                self.assertEqual(self.edits(*words)["a Sum.n"], expected)
+            else:
+                self.assertIn("is ambiguous", self.refusal("diff", *words))
+
+    def test_a_numeral_may_be_dressed_as_locales_and_typing_leave_it(self):
+        for cell in ("\u22127.5", "“-7.5”", "«\u00a0-7.5\u00a0»", "'-7.5"):
+            self.rows["camp.orc"]["Unit.speed"] = cell
+            self.assertEqual(self.applied(), {"camp.orc Unit.speed": -7.5})
+
+    def test_a_word_removes_a_component_whose_only_cell_may_be_empty(self):
+        note = 'struct Note(text: string)\na { Note: {"x"} }\nb { Note: {"cairn.remove"} }'
+        self.root(self.write("scene.flecs", note), "-o", "scene.car")
+        self.export()
+        self.rows["a"]["Note.text"] = "cairn.remove"
+        self.assertEqual(self.applied(), {"a Note": None})
+
+    def test_many_equal_rows_are_as_many_entities_in_any_order(self):
+        rows = [["", str(i % 2)] for i in range(600)]
+        mixed = self.write("mixed.csv", csv_of([["id", "Spot.x"], *rows]))
+        apart = self.write("apart.csv", csv_of([["id", "Spot.x"], *sorted(rows)]))
+        self.assertEqual(self.root("scene.car", mixed), self.root("scene.car", apart))
+        self.assertEqual(len(self.changes("scene.car", mixed)), len(rows))
+
+    def test_types_named_id_and_path_keep_their_names(self):
+        types = "struct Id(n: i32)\nstruct Path(n: i32)\na { Id: {1}\n Path: {2} }"
+        root = self.root(self.write("scene.flecs", types), "-o", "scene.car")
+        self.export()
+        self.assertEqual(self.header, ["id", "path", "Id.n", "Path.n", "cairn.base"])
+        self.assertEqual(self.root("scene.car", "sheet.csv"), root)
 
     def test_each_separator_is_written(self):
         for out, more, sample in [
@@ -226,7 +272,9 @@ class Stale(SheetTest):
         self.rows["camp.orc"].update(
             {"Unit.lore": "big and grey", "Loot.gold": "12", "Loot.items": '["bow"]'}
         )
-        self.applied(later)
+        run = self.run_cairn("apply", later, self.save(), "-o", "out.car")
+        self.assertIn(b"'Loot.gold': the world has changed this too, so '12' is", run.stderr)
+        self.assertEqual(run.stderr.count(b" is merged to "), 3)
         orc = self.entities("out.car")["camp.orc"]["components"]
         self.assertEqual(orc["Unit"]["lore"], "very big and grey")
         self.assertEqual(orc["Loot"], {"gold": 17, "items": ["cup", "bow"]})
@@ -246,6 +294,11 @@ class Stale(SheetTest):
         self.assertIn(
             "'cairn apply' takes the other edits", self.refusal("snapshot", later, "sheet.csv")
         )
+
+    def test_a_sheet_whose_only_edit_conflicts_differs(self):
+        later = self.later("camp { orc { Unit: {hits: 40} } }")
+        self.rows["camp.orc"]["Unit.hits"] = "cairn.remove"
+        self.assertIn(b"conflict at", self.run_cairn("diff", later, self.save(), status=1).stderr)
 
     def test_a_deleted_entity_stays_deleted(self):
         self.rows["camp.rock"]["cairn.delete"] = "true"

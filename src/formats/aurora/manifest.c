@@ -13,6 +13,8 @@ typedef struct reader {
     cairn_error *error;
     bool is_json;
     const cairn_loose *world;
+    cairn_loose embedded;
+    bool *is_used; /* For each of `embedded`. */
 } reader;
 
 /* CAIRN_FAIL, at the line of a value. */
@@ -46,6 +48,36 @@ static cairn_status get_list(const reader *self, const cairn_loose *map, const c
         }
     }
     return CAIRN_OK;
+}
+
+static void warn_at(const reader *self, const cairn_loose *value, cairn_error *warning) {
+    cairn_load_warn(self->load, warning,
+                    &(cairn_grid){.file = self->segment->file, .line = value->line}, CAIRN_NOWHERE,
+                    CAIRN_NOWHERE);
+}
+
+/* bevy_archive ignores other keys, but a mistyped one can hide a whole table. `known` ends with
+ * NULL. */
+static void warn_of_other_keys(const reader *self, const cairn_loose *map,
+                               const char *const *known) {
+    for (size_t i = 0; i < map->as.list.count; i++) {
+        const cairn_loose *entry = &map->as.list.items[i];
+        cairn_suggestion nearest = {.typed = entry->key};
+        const char *const *name = known;
+        for (; *name && !cairn_bytes_equal(entry->key, cairn_text(*name)); name++) {
+        }
+        if (*name) {
+            continue;
+        }
+        for (name = known; *name; name++) {
+            cairn_suggestion_offer(&nearest, *name);
+        }
+        cairn_error warning;
+        cairn_error_set(&warning, CAIRN_ERROR_FORMAT, "'%.*s' means nothing here, and is not read",
+                        CAIRN_QUOTE(entry->key));
+        cairn_suggestion_add_to(&nearest, &warning);
+        warn_at(self, entry, &warning);
+    }
 }
 
 static bool take_prefix(cairn_bytes *text, cairn_bytes prefix) {
@@ -219,6 +251,8 @@ static cairn_status read_archetype(const reader *self, const cairn_loose *archet
     if (!table) {
         return CAIRN_FAIL_MEMORY(self->error);
     }
+    warn_of_other_keys(self, archetype,
+                       (const char *const[]){"name", "components", "storage", "source", NULL});
     CAIRN_TRY(get_list(self, archetype, "components", CAIRN_LOOSE_TEXT, &table->components));
     CAIRN_TRY(get_list(self, archetype, "storage", CAIRN_LOOSE_TEXT, &table->storage));
     CAIRN_TRY(get(self, archetype, "source", CAIRN_LOOSE_TEXT, &source));
@@ -231,12 +265,38 @@ static cairn_status read_archetype(const reader *self, const cairn_loose *archet
                        "an archetype's 'source' starts with embed:// or file://, not '%.*s'",
                        CAIRN_QUOTE(source.as.text));
     }
-    const cairn_loose *blob = cairn_loose_find(cairn_loose_get(self->world, "embed"), rest);
+    const cairn_loose *blob = cairn_loose_find(&self->embedded, rest);
     if (blob->kind != CAIRN_LOOSE_MAP) {
         return FAIL_AT(self, &source, CAIRN_ERROR_FORMAT, "'world.embed' has no table '%.*s'",
                        CAIRN_QUOTE(rest));
     }
+    self->is_used[blob - self->embedded.as.list.items] = true;
     return read_embedded(self, blob, rest, table);
+}
+
+static cairn_status read_archetypes(reader *self) {
+    cairn_loose archetypes;
+    CAIRN_TRY(get_list(self, self->world, "archetypes", CAIRN_LOOSE_MAP, &archetypes));
+    CAIRN_TRY(get(self, self->world, "embed", CAIRN_LOOSE_MAP, &self->embedded));
+    size_t count = self->embedded.as.list.count;
+    self->is_used = cairn_arena_allocate(&self->load->arena, count, sizeof *self->is_used);
+    if (!self->is_used) {
+        return CAIRN_FAIL_MEMORY(self->error);
+    }
+    for (size_t i = 0; i < archetypes.as.list.count; i++) {
+        CAIRN_TRY(read_archetype(self, &archetypes.as.list.items[i]));
+    }
+    for (size_t i = 0; i < count; i++) {
+        const cairn_loose *blob = &self->embedded.as.list.items[i];
+        if (!self->is_used[i]) {
+            cairn_error warning;
+            cairn_error_set(&warning, CAIRN_ERROR_FORMAT,
+                            "no archetype has the source embed://%.*s, so that table is not read",
+                            CAIRN_QUOTE(blob->key));
+            warn_at(self, blob, &warning);
+        }
+    }
+    return CAIRN_OK;
 }
 
 static cairn_status read_resources(const reader *self) {
@@ -347,6 +407,10 @@ static cairn_status read_heading(reader *self, const cairn_loose *top) {
         return FAIL_AT(self, top, CAIRN_ERROR_FORMAT,
                        "it is not an Aurora manifest, since it has no table 'world'");
     }
+    warn_of_other_keys(self, top, (const char *const[]){"name", "metadata", "world", NULL});
+    warn_of_other_keys(
+        self, self->world,
+        (const char *const[]){"version", "name", "archetypes", "embed", "resources", NULL});
     CAIRN_TRY(get(self, self->world, "version", CAIRN_LOOSE_TEXT, &value));
     cairn_bytes rest = value.as.text;
     if (rest.size &&
@@ -370,18 +434,15 @@ static cairn_status read_heading(reader *self, const cairn_loose *top) {
 
 cairn_status cairn_manifest_read(cairn_load *load, const cairn_aurora_load_desc *desc,
                                  const cairn_text_file *file, cairn_segment *segment) {
-    reader self = {load, desc, file, segment, load->error, false, NULL};
+    reader self = {
+        .load = load, .desc = desc, .file = file, .segment = segment, .error = load->error};
     cairn_loose top;
-    cairn_loose archetypes;
     segment->file = file->name ? file->name : "manifest";
     segment->may_infer = true;
     CAIRN_TRY(cairn_loose_read_file(&load->arena, segment->file, file->contents, &top,
                                     &self.is_json, load->error));
     CAIRN_TRY(read_heading(&self, &top));
     CAIRN_TRY(read_own(&self, cairn_loose_get(cairn_loose_get(&top, "metadata"), "cairn")));
-    CAIRN_TRY(get_list(&self, self.world, "archetypes", CAIRN_LOOSE_MAP, &archetypes));
-    for (size_t i = 0; i < archetypes.as.list.count; i++) {
-        CAIRN_TRY(read_archetype(&self, &archetypes.as.list.items[i]));
-    }
+    CAIRN_TRY(read_archetypes(&self));
     return read_resources(&self);
 }

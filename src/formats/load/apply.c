@@ -54,6 +54,26 @@ static cairn_status fill_slot(cairn_load *self, const cairn_load_row *row,
     return CAIRN_OK;
 }
 
+/* A member's cell would be passed over beside a whole value, so it must add nothing. */
+static cairn_status check_repeats(const cairn_load *self, const cairn_load_row *row,
+                                  const cairn_load_group *group) {
+    const cairn_grid *grid = &row->table->grid;
+    const cairn_loose *whole = cairn_grid_cell(grid, row->index, group->whole->index);
+    for (const cairn_load_column *column = group->first; column; column = column->next) {
+        const cairn_loose *cell = cairn_grid_cell(grid, row->index, column->index);
+        bool adds = grid->separator ? !cairn_cell_is_blank(grid, cell) &&
+                                          !cairn_bytes_equal(cell->as.text, whole->as.text)
+                                    : cell != whole && !cairn_loose_is_nothing(cell);
+        if (adds) {
+            cairn_error_set(self->error, CAIRN_ERROR_FORMAT,
+                            "the column '%.*s' has the whole value already; clear one of the two",
+                            CAIRN_QUOTE(grid->headers[group->whole->index]));
+            return cairn_error_in_row(self->error, CAIRN_ERROR_FORMAT, row, column->index);
+        }
+    }
+    return CAIRN_OK;
+}
+
 /* Where a type is spelled now as a map and now not, bevy_archive repeats the other spellings in
  * every column, and only they are in the whole one. */
 static cairn_status apply_component(cairn_load *self, const cairn_load_row *row,
@@ -63,6 +83,7 @@ static cairn_status apply_component(cairn_load *self, const cairn_load_row *row,
     cairn_status status =
         group->whole ? fill_slot(self, row, group, group->whole, &lacks_whole) : CAIRN_OK;
     CAIRN_TRY(cairn_error_in_row(self->error, status, row, group->whole ? group->whole->index : 0));
+    CAIRN_TRY(group->whole && !lacks_whole ? check_repeats(self, row, group) : CAIRN_OK);
     for (cairn_load_column *column = group->first; column && lacks_whole; column = column->next) {
         bool is_blank = true;
         status = column == group->whole ? CAIRN_OK : fill_slot(self, row, group, column, &is_blank);

@@ -156,6 +156,10 @@ static cairn_status bind_group(cairn_load *self, const cairn_grid *grid, cairn_l
         group->is_relationship ? CAIRN_OK : cairn_load_type_of(self, group->entity, &group->type);
     CAIRN_TRY(cairn_error_in_grid(self->error, status, grid, CAIRN_NOWHERE,
                                   group->first ? group->first->index : CAIRN_NOWHERE));
+    /* Without rows there was nothing to infer members from. */
+    if (!group->type && !grid->row_count && self->segment->may_infer) {
+        return CAIRN_OK;
+    }
     for (cairn_load_column *column = group->first; column; column = column->next) {
         CAIRN_TRY(cairn_error_in_grid(self->error, bind_column(self, group, column), grid,
                                       CAIRN_NOWHERE, column->index));

@@ -117,8 +117,27 @@ static cairn_load_group *group_for(cairn_load_table *table, cairn_bytes label, b
     return &table->groups[table->group_count++];
 }
 
-static cairn_topic topic_of(const cairn_load *self, const cairn_segment *segment,
+/* In a manifest's table that has the column "id", the label "Id" is a component's. */
+static bool is_rival_of_id(const cairn_load_table *table, cairn_bytes header) {
+    cairn_bytes id = cairn_text(cairn_topic_header(CAIRN_TOPIC_ID));
+    if (table->segment->is_sheet || !cairn_text_is_like(header, id) ||
+        cairn_bytes_equal(header, id)) {
+        return false;
+    }
+    for (size_t i = 0; i < table->grid.column_count; i++) {
+        if (cairn_bytes_equal(table->grid.headers[i], id)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static cairn_topic topic_of(const cairn_load *self, const cairn_load_table *table,
                             cairn_bytes header, cairn_bytes label) {
+    const cairn_segment *segment = table->segment;
+    if (is_rival_of_id(table, header)) {
+        return CAIRN_TOPIC_PART;
+    }
     bool is_parent = cairn_bytes_equal(cairn_names_own_type(&self->names, label),
                                        cairn_text(CAIRN_CHILD_OF_PATH)) ||
                      cairn_bytes_equal(cairn_names_own_type(&segment->names, label),
@@ -134,7 +153,7 @@ static cairn_status list_components(const cairn_load *self, cairn_load_table *ta
         if (dot && cairn_topic_of(label, false) != CAIRN_TOPIC_RELATIONSHIP) {
             label.size = (size_t)(dot - label.data);
         }
-        if (topic_of(self, table->segment, label, label) < CAIRN_TOPIC_PART ||
+        if (topic_of(self, table, label, label) < CAIRN_TOPIC_PART ||
             cairn_text_is_like(label, cairn_text("cairn"))) {
             continue;
         }
@@ -194,7 +213,7 @@ static cairn_status sort_column(cairn_load *self, cairn_load_table *table, size_
     size_t size = dot ? (size_t)(dot - header.data) : header.size;
     cairn_bytes label = cairn_text_trim(cairn_bytes_at(header.data, size));
     cairn_topic topic =
-        table->is_resource ? CAIRN_TOPIC_PART : topic_of(self, table->segment, header, label);
+        table->is_resource ? CAIRN_TOPIC_PART : topic_of(self, table, header, label);
     if (topic < CAIRN_TOPIC_PART) {
         bool is_repeated = table->topics[topic] != CAIRN_NOWHERE;
         table->topics[topic] = index;

@@ -3,6 +3,7 @@
 #include "formats/load/load.h"
 #include "formats/loose/spell.h"
 #include "formats/table/numbers.h"
+#include "schema/layout.h"
 
 cairn_load_row *cairn_load_row_of(const cairn_load *self, const cairn_id *id) {
     cairn_index_search search = cairn_index_find(&self->rows_by_id, cairn_hash_id(id));
@@ -101,8 +102,15 @@ static cairn_status hash_cell(cairn_load *self, const cairn_load_row *row, size_
                               uint64_t sums[2]) {
     const cairn_grid *grid = &row->table->grid;
     const cairn_loose *cell = cairn_grid_cell(grid, row->index, column);
-    cairn_loose value;
-    cairn_status status = cairn_cell_read(grid, cell, NULL, &self->scratch, &value, NULL);
+    cairn_loose value = *cell;
+    cairn_status status = CAIRN_OK;
+    /* The column's type is not known yet, and a locale's spellings are read only for a type. */
+    static const cairn_kind kinds[] = {CAIRN_KIND_BOOL, CAIRN_KIND_F64};
+    for (size_t i = 0;
+         i < CAIRN_COUNT(kinds) && value.kind == CAIRN_LOOSE_TEXT && status == CAIRN_OK; i++) {
+        status = cairn_cell_read(grid, cell, cairn_layout_of_kind(kinds[i]), &self->scratch, &value,
+                                 NULL);
+    }
     if (status == CAIRN_ERROR_MEMORY) {
         return CAIRN_FAIL_MEMORY(self->error);
     }
@@ -125,9 +133,27 @@ static cairn_status hash_cell(cairn_load *self, const cairn_load_row *row, size_
     return CAIRN_OK;
 }
 
-/* Equal rows are told apart by their rank. `last` is the row before, which is often equal. */
-static cairn_status identify_by_content(cairn_load *self, cairn_load_row *row, cairn_id *last,
-                                        uint64_t *rank) {
+/* Equal rows are told apart by their rank. Ranks are taken in turn, so the next is found by
+ * doubling and then halving. */
+static cairn_id next_free_id(const cairn_load *self, const cairn_segment *segment,
+                             const cairn_id *content) {
+    cairn_id found = {{0}};
+    uint64_t low = 0;
+    for (uint64_t high = UINT64_MAX; low < high;) {
+        uint64_t rank = high == UINT64_MAX ? 2 * low : low + ((high - low) / 2);
+        cairn_id id =
+            cairn_id_derive(&segment->namespace_id, cairn_bytes_at(content, sizeof *content), rank);
+        if (cairn_load_row_of(self, &id)) {
+            low = rank + 1;
+        } else {
+            high = rank;
+            found = id;
+        }
+    }
+    return found;
+}
+
+static cairn_status identify_by_content(cairn_load *self, cairn_load_row *row) {
     const cairn_load_table *table = row->table;
     uint64_t sums[2] = {0};
     for (size_t column = 0; column < table->grid.column_count; column++) {
@@ -139,12 +165,7 @@ static cairn_status identify_by_content(cairn_load *self, cairn_load_row *row, c
     cairn_id content;
     cairn_store_big_endian(content.bytes, sums[0]);
     cairn_store_big_endian(content.bytes + sizeof *sums, sums[1]);
-    *rank = cairn_id_equal(&content, last) ? *rank : 0;
-    *last = content;
-    do {
-        row->id = cairn_id_derive(&table->segment->namespace_id,
-                                  cairn_bytes_at(&content, sizeof content), (*rank)++);
-    } while (cairn_load_row_of(self, &row->id));
+    row->id = next_free_id(self, table->segment, &content);
     return enrol(self, row);
 }
 
@@ -220,8 +241,6 @@ static cairn_status identify_keyed(cairn_load *self, cairn_load_table *table) {
 }
 
 static cairn_status identify_rest(cairn_load *self, cairn_load_table *table) {
-    cairn_id last = {{0}};
-    uint64_t rank = 0;
     for (size_t i = 0; i < table->grid.row_count; i++) {
         cairn_load_row *row = &table->rows[i];
         if (row->has_key) {
@@ -234,7 +253,7 @@ static cairn_status identify_rest(cairn_load *self, cairn_load_table *table) {
         cairn_status status =
             path.kind == CAIRN_LOOSE_TEXT ? identify_by_path(self, row, &path, &is_done) : CAIRN_OK;
         if (status == CAIRN_OK && !is_done) {
-            status = identify_by_content(self, row, &last, &rank);
+            status = identify_by_content(self, row);
         }
         CAIRN_TRY(cairn_error_in_row(self->error, status, row, CAIRN_NOWHERE));
     }

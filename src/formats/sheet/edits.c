@@ -98,17 +98,36 @@ static cairn_bytes own_name(void *context, const cairn_layout *layout, cairn_byt
     return name;
 }
 
-static cairn_status report_cell(cairn_importer *self, const cairn_load_column *column) {
-    cairn_bytes held = self->cells[column->index].held;
+/* Gives the load's `text`, which then holds the value as a cell would. */
+static cairn_buffer *spell_value(cairn_importer *self, const cairn_load_column *column,
+                                 cairn_bytes value) {
     cairn_buffer *text = &self->load.text;
-    cairn_cursor in = cairn_cursor_over(held, NULL);
+    cairn_cursor in = cairn_cursor_over(value, NULL);
     cairn_buffer_roll_back(text, 0);
-    if (held.size && column->layout) {
+    if (value.size && column->layout) {
         cairn_spell_saved(&(cairn_loose_speller){spell_path, own_name, &self->load}, column->layout,
                           &in, text);
     } else {
-        cairn_buffer_append_text(text, held.size ? "something else" : "nothing");
+        cairn_buffer_append_text(text, value.size ? "something else" : "nothing");
     }
+    return text;
+}
+
+/* Nothing tells a colleague's edit from this sheet's own, applied earlier, so the user must. */
+static void report_merge(cairn_importer *self, const cairn_load_column *column) {
+    cairn_buffer *text = spell_value(self, column, self->cells[column->index].wanted);
+    cairn_error warning;
+    cairn_error_set(&warning, CAIRN_ERROR_STATE,
+                    "the world has changed this too, so '%.*s' is merged to %.*s; if that was an "
+                    "earlier edit of this sheet, it now counts twice",
+                    CAIRN_QUOTE(text_at(self, column->index)),
+                    CAIRN_QUOTE(cairn_buffer_bytes(text)));
+    cairn_buffer_roll_back(text, 0);
+    cairn_load_warn(&self->load, &warning, &self->table->grid, self->row->index, column->index);
+}
+
+static cairn_status report_cell(cairn_importer *self, const cairn_load_column *column) {
+    cairn_buffer *text = spell_value(self, column, self->cells[column->index].held);
     cairn_error cause;
     cairn_error_set(&cause, CAIRN_ERROR_STATE,
                     self->row->entity
@@ -199,8 +218,13 @@ static cairn_status settle(cairn_importer *self, const cairn_load_column *column
         CAIRN_TRY(cairn_edits_merge(&self->load, column, next->base.value, next->held, next->wanted,
                                     &merged));
     }
+    bool is_new = merged.size && !cairn_bytes_equal(merged, next->wanted) &&
+                  !cairn_bytes_equal(merged, next->held);
     next->wanted = merged;
     next->is_edited = merged.size != 0;
+    if (is_new) {
+        report_merge(self, column);
+    }
     return merged.size ? CAIRN_OK : report_cell(self, column);
 }
 
@@ -232,10 +256,18 @@ static bool is_cleared(const cairn_importer *self, const cairn_load_group *group
            (group->column_count > 1 || !cairn_layout_holds_null(group->first->layout));
 }
 
+static bool asks_removal(const cairn_importer *self, const cairn_load_group *group) {
+    bool asks = false;
+    for (const cairn_load_column *column = group->first; column; column = column->next) {
+        asks |= cairn_text_is_like(text_at(self, column->index), cairn_text(CAIRN_CELL_REMOVE));
+    }
+    return asks;
+}
+
 static cairn_status remove_component(cairn_importer *self, const cairn_load_group *group) {
     for (const cairn_load_column *column = group->first; column; column = column->next) {
         const cell *next = &self->cells[column->index];
-        if (next->held.size && !cairn_base_has_value(&next->base, next->held)) {
+        if (next->has_base && next->held.size && !cairn_base_has_value(&next->base, next->held)) {
             return report_cell(self, column);
         }
     }
@@ -247,8 +279,8 @@ static cairn_status fill_cleared(cairn_importer *self, const cairn_load_column *
     cell *next = &self->cells[column->index];
     if (!cairn_layout_holds_null(column->layout)) {
         return CAIRN_FAIL(self->load.error, CAIRN_ERROR_LAYOUT,
-                          "the cell is empty; give it a value, or clear a cell for every member to "
-                          "remove the component");
+                          "the cell is empty; give it a value, or type " CAIRN_CELL_REMOVE
+                          " to remove the component");
     }
     cairn_loose empty = cairn_layout_saved_as(column->layout)->kind == CAIRN_KIND_STRING
                             ? cairn_loose_of_text(cairn_text(""))
@@ -290,6 +322,9 @@ static cairn_status apply_component(cairn_importer *self, cairn_load_group *grou
 static cairn_status apply_group(cairn_importer *self, cairn_load_group *group) {
     cairn_load *load = &self->load;
     CAIRN_TRY(read_held(self, group));
+    if (group->type && asks_removal(self, group)) {
+        return remove_component(self, group);
+    }
     for (const cairn_load_column *column = group->first; column; column = column->next) {
         CAIRN_TRY(cairn_error_in_row(load->error, read_cell(self, group, column), self->row,
                                      column->index));

@@ -39,9 +39,13 @@ static bool is_among(cairn_bytes word, const char *list, bool as_start) {
     return false;
 }
 
-/* Spreadsheet programs save these in their user's language. */
-static const char true_words[] = "true wahr vrai verdadero verdadeiro vero waar sant prawda";
-static const char false_words[] = "false falsch faux falso onwaar falskt";
+/* Spreadsheet programs save these in their user's language, and in capitals. */
+static const char true_words[] =
+    u8"true wahr vrai verdadero verdadeiro vero waar sant sann sand tosi prawda pravda igaz "
+    u8"DO\u011eRU \u0418\u0421\u0422\u0418\u041d\u0410 \u0406\u0421\u0422\u0418\u041d\u0410";
+static const char false_words[] =
+    u8"false falsch faux falso onwaar falskt usann falsk EP\u00c4TOSI FA\u0141SZ nepravda hamis "
+    u8"YANLI\u015e \u041b\u041e\u0416\u042c \u0425\u0418\u0411\u041d\u0406\u0421\u0422\u042c";
 
 /* ---- Numerals ---- */
 
@@ -101,9 +105,23 @@ void cairn_cell_note_decimal_mark(cairn_grid *grid, cairn_bytes text) {
     }
 }
 
-static bool is_ambiguous(const cairn_grid *grid, const numeral *parts) {
+static bool shows_mark(const cairn_grid *grid, uint8_t mark) {
+    return mark == '.' ? grid->has_decimal_point : grid->has_decimal_comma;
+}
+
+/* An integer's mark groups thousands if the file's fractions all have the other one. */
+static bool groups_thousands(const cairn_grid *grid, const numeral *parts, cairn_kind kind) {
+    return cairn_kind_is_integer(kind) && may_group_thousands(parts) &&
+           !shows_mark(grid, parts->mark) && shows_mark(grid, parts->mark == '.' ? ',' : '.');
+}
+
+static bool is_ambiguous(const cairn_grid *grid, const numeral *parts, cairn_kind kind) {
     if (!may_group_thousands(parts)) {
         return false;
+    }
+    if (cairn_kind_is_integer(kind) && !shows_mark(grid, parts->mark) &&
+        cairn_bytes_equal(parts->fraction, cairn_text("000"))) {
+        return true;
     }
     if (parts->mark == '.') {
         return grid->has_decimal_point ? grid->has_decimal_comma && grid->separator != ','
@@ -194,7 +212,7 @@ static cairn_status read_number(const cairn_grid *grid, cairn_bytes text, cairn_
                                 cairn_arena *scratch, cairn_loose *value, cairn_error *error) {
     numeral parts;
     bool is_wanted = cairn_kind_is_integer(kind) || cairn_kind_is_real(kind);
-    if (!split_numeral(text, &parts)) {
+    if (!split_numeral(text, &parts) || groups_thousands(grid, &parts, kind)) {
         return is_wanted ? read_grouped(text, scratch, value, error) : CAIRN_OK;
     }
     /* Where any value will do, what JSON would not take for a number is a plain string. */
@@ -203,7 +221,7 @@ static cairn_status read_number(const cairn_grid *grid, cairn_bytes text, cairn_
     if (!is_wanted && !is_localised && !is_json) {
         return CAIRN_OK;
     }
-    if ((is_wanted || grid->separator != ',') && is_ambiguous(grid, &parts)) {
+    if ((is_wanted || grid->separator != ',') && is_ambiguous(grid, &parts, kind)) {
         return CAIRN_FAIL(error, CAIRN_ERROR_FORMAT,
                           "'%.*s' is ambiguous: its '%c' may be a decimal mark or may group "
                           "thousands; leave it out, or add a fourth decimal",
@@ -216,6 +234,48 @@ static cairn_status read_number(const cairn_grid *grid, cairn_bytes text, cairn_
                           "all its digits between double quotes",
                           CAIRN_QUOTE(text));
     }
+    return CAIRN_OK;
+}
+
+/* The size of the mark that starts or else ends the text, if a numeral may be dressed in it: an
+ * apostrophe, a space that does not break, or what a spreadsheet program makes of a typed quote. */
+static size_t dressing_of(cairn_bytes text, bool is_at_end) {
+    static const char *const marks[] = {"'",        u8"\u00a0", u8"\u202f", u8"\u201c",
+                                        u8"\u201d", u8"\u201e", u8"\u00ab", u8"\u00bb"};
+    for (size_t i = 0; i < CAIRN_COUNT(marks); i++) {
+        size_t size = strlen(marks[i]);
+        if (size < text.size &&
+            memcmp(text.data + (is_at_end ? text.size - size : 0), marks[i], size) == 0) {
+            return size;
+        }
+    }
+    return 0;
+}
+
+/* Also gives a hyphen for the minus sign that Nordic locales write. */
+static cairn_status undress(cairn_bytes *text, cairn_arena *scratch, cairn_error *error) {
+    static const char minus[] = u8"\u2212";
+    if (is_digit(text->data[text->data[0] == '-' && text->size > 1]) &&
+        is_digit(text->data[text->size - 1])) {
+        return CAIRN_OK;
+    }
+    for (size_t size; (size = dressing_of(*text, false));) {
+        *text = cairn_bytes_at(text->data + size, text->size - size);
+    }
+    for (size_t size; (size = dressing_of(*text, true));) {
+        text->size -= size;
+    }
+    size_t size = sizeof minus - 1;
+    if (text->size <= size || memcmp(text->data, minus, size) != 0) {
+        return CAIRN_OK;
+    }
+    uint8_t *copy = cairn_arena_allocate(scratch, text->size, 1);
+    if (!copy) {
+        return CAIRN_FAIL_MEMORY(error);
+    }
+    copy[0] = '-';
+    memcpy(copy + 1, text->data + size, text->size - size);
+    *text = cairn_bytes_at(copy, 1 + text->size - size);
     return CAIRN_OK;
 }
 
@@ -278,16 +338,18 @@ cairn_status cairn_cell_read(const cairn_grid *grid, const cairn_loose *cell,
         return CAIRN_OK;
     }
     value->as.text = kind == CAIRN_KIND_ANY ? value->as.text : text;
-    if (!is_letter(text.data[0])) {
-        return read_number(grid, text, kind, scratch, value, error);
+    if (cairn_kind_is_integer(kind) || cairn_kind_is_real(kind)) {
+        CAIRN_TRY(undress(&text, scratch, error));
     }
     if (kind == CAIRN_KIND_BOOL || kind == CAIRN_KIND_ANY) {
         bool is_true = is_among(text, kind == CAIRN_KIND_BOOL ? true_words : "true", false);
         if (is_true || is_among(text, kind == CAIRN_KIND_BOOL ? false_words : "false", false)) {
             *value = (cairn_loose){.kind = CAIRN_LOOSE_BOOL, .as.boolean = is_true};
+            return CAIRN_OK;
         }
     }
-    return CAIRN_OK;
+    return is_letter(text.data[0]) ? CAIRN_OK
+                                   : read_number(grid, text, kind, scratch, value, error);
 }
 
 /* ---- Spelling ---- */
@@ -334,7 +396,8 @@ static bool is_plain(cairn_bytes text) {
         return true;
     }
     return is_word && !may_be_date_or_money(text) && !is_among(text, true_words, false) &&
-           !is_among(text, false_words, false) && !is_among(text, "null nan inf infinity", false);
+           !is_among(text, false_words, false) &&
+           !is_among(text, "null nan inf infinity " CAIRN_CELL_REMOVE, false);
 }
 
 static bool survives_spreadsheet(const numeral *parts) {

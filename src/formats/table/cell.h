@@ -6,6 +6,9 @@
 #include "cairn/layout.h"
 #include "formats/table/grid.h"
 
+/* Typed in a cell of a sheet, this removes the component. */
+#define CAIRN_CELL_REMOVE "cairn.remove"
+
 /* Has the grid remember a number that shows which decimal mark it uses. */
 void cairn_cell_note_decimal_mark(cairn_grid *grid, cairn_bytes text);
 

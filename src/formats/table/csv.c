@@ -36,10 +36,51 @@ static cairn_bytes take_line(cairn_bytes *text) {
     return line;
 }
 
+/* ---- Quotes ---- */
+
+typedef struct quoting {
+    bool is_open; /* The last line ended inside a quoted cell. */
+    size_t column;
+} quoting;
+
+static size_t skip_spaces(cairn_bytes line, size_t at) {
+    while (at < line.size && is_space(line.data[at])) {
+        at++;
+    }
+    return at;
+}
+
+/* Follows a line's cells, and returns false at one that goes on after its closing quote. libcsv
+ * would take all up to some later quote for that cell, other rows too. Its strict mode is no
+ * answer, since it also refuses a quote within an unquoted cell, as in 5" nail. */
+static bool follow_quotes(quoting *state, cairn_bytes line, uint8_t separator) {
+    state->column = state->is_open ? state->column : 0;
+    for (size_t at = 0;; at++, state->column++) {
+        at = skip_spaces(line, at);
+        if (!state->is_open && at < line.size && line.data[at] == '"') {
+            state->is_open = true;
+            at++;
+        }
+        bool is_quoted = state->is_open;
+        for (; at < line.size && (is_quoted ? state->is_open : line.data[at] != separator); at++) {
+            if (is_quoted && line.data[at] == '"') {
+                state->is_open = at + 1 < line.size && line.data[at + 1] == '"';
+                at += state->is_open;
+            }
+        }
+        at = skip_spaces(line, at);
+        if (at == line.size || line.data[at] != separator) {
+            return at == line.size;
+        }
+    }
+}
+
 /* ---- Finding the header ---- */
 
 typedef struct candidate {
+    uint8_t separator;
     size_t field_count;
+    size_t width; /* Up to the last field that is not blank. */
     bool has_key;
 } candidate;
 
@@ -47,39 +88,50 @@ static void note_header(void *field, size_t size, void *context) {
     candidate *self = context;
     cairn_bytes name = cairn_text_trim(cairn_bytes_at(field, size));
     self->field_count++;
+    self->width = name.size ? self->field_count : self->width;
     self->has_key |=
         cairn_text_is_like(name, cairn_text("id")) || cairn_text_is_like(name, cairn_text("path"));
 }
 
-/* The separator that makes a header of the line, with the most columns, or zero. */
-static uint8_t find_separator(cairn_bytes line) {
-    uint8_t best = 0;
-    size_t most = 0;
-    for (const char *separator = ",;\t|"; *separator; separator++) {
+/* The line as a header, by the one of the separators that gives it the most columns. All zero if
+ * none makes a header of it. */
+static candidate read_as_header(cairn_bytes line, const char *separators) {
+    candidate best = {0};
+    for (; *separators; separators++) {
         struct csv_parser parser;
-        candidate found = {0};
-        start_parser(&parser, (uint8_t)*separator);
+        candidate found = {.separator = (uint8_t)*separators};
+        start_parser(&parser, found.separator);
         (void)csv_parse(&parser, line.data, line.size, note_header, NULL, &found);
         (void)csv_fini(&parser, note_header, NULL, &found);
         csv_free(&parser);
-        if (found.has_key && found.field_count > most) {
-            best = (uint8_t)*separator;
-            most = found.field_count;
-        }
+        best = found.has_key && found.field_count > best.field_count ? found : best;
     }
     return best;
 }
 
-/* Moves the text on to the header. */
+/* Moves the text on to the header. A title may have a cell "id" or "path" too, and gives way to a
+ * header below it that is too wide to be one of its rows. */
 static cairn_status find_header(cairn_bytes *text, cairn_grid *grid, cairn_error *error) {
-    for (uint32_t number = 1; text->size && number <= MAX_TITLE_LINES; number++) {
-        cairn_bytes rest = *text;
-        grid->separator = find_separator(take_line(&rest));
-        if (grid->separator) {
+    candidate best = {0};
+    quoting quotes = {0};
+    cairn_bytes rest = *text;
+    for (uint32_t number = 1; rest.size && number <= MAX_TITLE_LINES; number++) {
+        cairn_bytes start = rest;
+        cairn_bytes line = take_line(&rest);
+        char known[] = {(char)best.separator, '\0'};
+        candidate found = read_as_header(line, best.field_count > 1 ? known : ",;\t|");
+        if (found.width > best.width && !quotes.is_open) {
+            best = found;
+            grid->separator = found.separator;
             grid->header_row = number;
-            return CAIRN_OK;
+            *text = start;
         }
-        *text = rest;
+        if (best.separator) {
+            (void)follow_quotes(&quotes, line, best.separator);
+        }
+    }
+    if (best.separator) {
+        return CAIRN_OK;
     }
     cairn_error_set(error, CAIRN_ERROR_FORMAT,
                     "there is no header: none of the first %d rows has a column 'id'",
@@ -128,14 +180,16 @@ static cairn_status take_header(reader *self) {
 /* Names the row in hand, which the grid does not have yet, as the place of the error. */
 static cairn_status refuse_row(const reader *self, size_t column) {
     cairn_grid row = *self->grid;
-    cairn_loose first = {.line = self->line};
     uint32_t number = self->row_number;
-    row.cells = &first;
+    row.cells = cairn_arena_allocate(self->arena, row.column_count + 1, sizeof *row.cells);
     row.row_numbers = &number;
-    if (column != CAIRN_NOWHERE) {
-        cairn_error_prefix(self->error, "column '%.*s': ", CAIRN_QUOTE(row.headers[column]));
+    if (!row.cells) {
+        return CAIRN_FAIL_MEMORY(self->error);
     }
-    return cairn_error_in_grid(self->error, CAIRN_ERROR_FORMAT, &row, 0, CAIRN_NOWHERE);
+    bool is_named = column < row.column_count;
+    row.cells[is_named ? column : 0].line = self->line;
+    return cairn_error_in_grid(self->error, CAIRN_ERROR_FORMAT, &row, 0,
+                               is_named ? column : CAIRN_NOWHERE);
 }
 
 static cairn_status take_row(reader *self) {
@@ -176,10 +230,17 @@ static void end_row(int terminator, void *context) {
 
 /* Each line is given to libcsv with a plain newline, so a cell's own line breaks become those. */
 static cairn_status read_rows(reader *self, struct csv_parser *parser, cairn_bytes text) {
+    quoting quotes = {0};
     for (uint32_t number = self->line; text.size && self->status == CAIRN_OK; number++) {
         cairn_bytes line = take_line(&text);
         self->line = self->has_ended_row ? number : self->line;
         self->has_ended_row = false;
+        if (!follow_quotes(&quotes, line, self->grid->separator)) {
+            cairn_error_set(self->error, CAIRN_ERROR_FORMAT,
+                            "the cell goes on after its closing quote; double each quote within "
+                            "it, and put it all in quotes");
+            return refuse_row(self, quotes.column);
+        }
         if (csv_parse(parser, line.data, line.size, add_field, end_row, self) != line.size ||
             csv_parse(parser, "\n", 1, add_field, end_row, self) != 1) {
             return CAIRN_FAIL_MEMORY(self->error);
@@ -188,7 +249,7 @@ static cairn_status read_rows(reader *self, struct csv_parser *parser, cairn_byt
     if (self->status == CAIRN_OK && !self->has_ended_row) {
         cairn_error_set(self->error, CAIRN_ERROR_FORMAT,
                         "a cell lacks its closing quote, or the file is cut short");
-        return refuse_row(self, CAIRN_NOWHERE);
+        return refuse_row(self, quotes.column);
     }
     return self->status;
 }

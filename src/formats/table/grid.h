@@ -42,8 +42,8 @@ static inline size_t cairn_grid_row_number(const cairn_grid *grid, size_t row) {
 cairn_status cairn_error_in_grid(cairn_error *error, cairn_status status, const cairn_grid *grid,
                                  size_t row, size_t column);
 
-/* Fills in a grid, whose place is given, from valid UTF-8. The header is the first line that has a
- * column "id" or "path", and shows what the separator is. Empty rows are left out. */
+/* Fills in a grid, whose place is given, from valid UTF-8. The header is a line that has a column
+ * "id" or "path", and shows what the separator is. Empty rows are left out. */
 cairn_status cairn_grid_read_csv(cairn_arena *arena, cairn_bytes text, cairn_grid *grid,
                                  cairn_error *error);
 

@@ -106,8 +106,16 @@ static bool is_name_shared(const cairn_view *view, const cairn_id *id, cairn_byt
     return false;
 }
 
-static bool is_free(const cairn_view *view, cairn_bytes label) {
-    return cairn_label_is_safe(label) && !cairn_names_own_type(&view->names, label).size;
+/* Types are often named Id or Path. A manifest can tell those from its own columns, and a sheet can
+ * if their headers go on with a member. */
+static bool is_free(const cairn_view *view, cairn_bytes label, const cairn_stored_layout *type) {
+    cairn_topic topic = cairn_topic_of(label, true);
+    bool is_told_apart = view->is_sheet ? type && cairn_layout_has_columns(type->layout)
+                                        : !cairn_bytes_equal(label, cairn_text("id"));
+    bool is_safe = topic == CAIRN_TOPIC_ID || topic == CAIRN_TOPIC_PATH
+                       ? is_told_apart
+                       : cairn_label_is_safe(label);
+    return is_safe && !cairn_names_own_type(&view->names, label).size;
 }
 
 /* Turns the path in hand into a label, unless one of its names would not come back from that. */
@@ -148,16 +156,18 @@ static cairn_bytes choose_label(cairn_view *view, const cairn_id *id, char *digi
     if (label.size) {
         return label;
     }
+    const cairn_stored_layout *type = record ? cairn_image_layout(image, record) : NULL;
     bool is_core = view->path.size == sizeof core - 1 + name.size &&
                    memcmp(view->path.data, core, sizeof core - 1) == 0;
-    if ((is_core || !view->is_sheet) && is_free(view, name) && !is_name_shared(view, id, name) &&
+    if ((is_core || !view->is_sheet) && is_free(view, name, type) &&
+        !is_name_shared(view, id, name) &&
         (!memchr(name.data, ':', name.size) || memchr(name.data, '<', name.size))) {
         return name;
     }
     label = label_of_path(view);
     digits[0] = '#';
     (void)cairn_id_format(id, digits + 1);
-    return is_free(view, label) ? label : cairn_text(digits);
+    return is_free(view, label, type) ? label : cairn_text(digits);
 }
 
 cairn_bytes cairn_view_label_of(cairn_view *view, const cairn_id *id) {
