@@ -124,6 +124,7 @@ class Shapes(TableTest):
         self.write("types.flecs", TYPES)
         sources = ["embed://{}", "file://tables/{}", "file://saves/tables/{}"]
         sources.append(f"file://{self.folder.resolve()}/saves/tables/{{}}")
+        sources.append("file://.\\saves\\tables\\{}")
         roots = set()
         for outer in ("toml", "json"):
             for inner in ("csv", "json"):
@@ -196,6 +197,19 @@ class Shapes(TableTest):
         self.write("in.toml", manifest("id,Plaec.x\n1,2\n"))
         run = self.run_cairn("show", "in.toml", "--with", self.write("types.flecs", TYPES))
         self.assertIn(b"inferred as {x: i64}; did you mean 'Place'?", run.stderr)
+
+    def test_segments_must_agree_on_a_resource(self):
+        for name, score in {"a": 1, "b": 1, "c": 2}.items():
+            self.write(f"{name}.toml", manifest(name=name, more=f"[world.resources]\nN = {score}"))
+        root = self.inferred("snapshot", "a.toml")
+        self.assertEqual(self.inferred("snapshot", "a.toml", "b.toml"), root)
+        run = self.run_cairn("snapshot", "a.toml", "c.toml", status=2)
+        self.assertRegex(run.stderr.decode(), "c.toml:5:.*'N': a.toml gives it another value")
+
+    def test_a_segment_that_cannot_stand_alone_names_what_it_needs(self):
+        needs = '[metadata.cairn]\nneeds = ["a"]'
+        self.write("in.toml", manifest("id,ChildOf\n2,1\n", more=needs))
+        self.assertIn("the segment 'a' is needed", self.refusal("diff", "in.toml", "in.toml"))
 
     def test_storage_kinds_are_kept(self):
         text = EXAMPLE.replace('"Table"]', '"SparseSet"]')

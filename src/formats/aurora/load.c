@@ -3,11 +3,14 @@
 #include "formats/aurora/manifest.h"
 #include "schema/scalar.h"
 
+#include <stdio.h>
+
 typedef struct call {
     cairn_load load;
     cairn_aurora_load_desc desc;
     cairn_segment *segments;
     size_t count;
+    const cairn_loose *ignored_need; /* One that is missing, if the caller allows that. */
 } call;
 
 /* ---- Dependencies ---- */
@@ -34,15 +37,15 @@ static bool is_loaded(const call *self, cairn_bytes name) {
 }
 
 /* A cycle is spelled from its end backwards, as the calls return, until `*cycle` is reached. */
-static cairn_status follow_needs(const call *self, size_t index, uint8_t *states,
+static cairn_status follow_needs(call *self, size_t index, uint8_t *states,
                                  const cairn_segment **cycle);
 
-static cairn_status follow_need(const call *self, size_t index, const cairn_loose *need,
-                                uint8_t *states, const cairn_segment **cycle) {
+static cairn_status follow_need(call *self, size_t index, const cairn_loose *need, uint8_t *states,
+                                const cairn_segment **cycle) {
     const cairn_segment *segment = &self->segments[index];
     cairn_error *error = self->load.error;
     /* What a patch needs is in the world that it is applied to. */
-    bool is_found = segment->is_patch || self->desc.ignores_needs || is_loaded(self, need->as.text);
+    bool is_found = segment->is_patch || is_loaded(self, need->as.text);
     for (size_t other = 0; other < self->count && !segment->is_patch; other++) {
         if (self->segments[other].is_patch ||
             !cairn_bytes_equal(self->segments[other].name, need->as.text)) {
@@ -56,7 +59,9 @@ static cairn_status follow_need(const call *self, size_t index, const cairn_loos
         }
         CAIRN_TRY(states[other] == UNSEEN ? follow_needs(self, other, states, cycle) : CAIRN_OK);
     }
-    if (!is_found) {
+    if (!is_found && self->desc.ignores_needs) {
+        self->ignored_need = need;
+    } else if (!is_found) {
         cairn_error_set(error, CAIRN_ERROR_NOT_FOUND,
                         "missing dependency: it needs the segment '%.*s', which is not loaded",
                         CAIRN_QUOTE(need->as.text));
@@ -65,7 +70,7 @@ static cairn_status follow_need(const call *self, size_t index, const cairn_loos
     return CAIRN_OK;
 }
 
-static cairn_status follow_needs(const call *self, size_t index, uint8_t *states,
+static cairn_status follow_needs(call *self, size_t index, uint8_t *states,
                                  const cairn_segment **cycle) {
     const cairn_segment *segment = &self->segments[index];
     cairn_status status = CAIRN_OK;
@@ -156,6 +161,12 @@ static cairn_status load_all(call *self, const cairn_text_file *manifests) {
     cairn_status status = run(self, NULL);
     for (size_t i = 0; status == CAIRN_OK && i < self->count; i++) {
         status = self->segments[i].is_patch ? run(self, &self->segments[i]) : CAIRN_OK;
+    }
+    if (status == CAIRN_ERROR_NOT_FOUND && self->ignored_need && load->error) {
+        size_t size = strlen(load->error->message);
+        (void)snprintf(load->error->message + size, sizeof load->error->message - size,
+                       "; the segment '%.*s' is needed, and is not loaded",
+                       CAIRN_QUOTE(self->ignored_need->as.text));
     }
     load->host.end(load->host.world, status == CAIRN_OK);
     return status;

@@ -224,7 +224,7 @@ static cairn_bytes format_of_path(cairn_bytes path) {
 static cairn_status read_external(const reader *self, const cairn_loose *source, cairn_bytes given,
                                   cairn_load_table *table) {
     cairn_arena *arena = &self->load->arena;
-    while (take_prefix(&given, cairn_text("./"))) {
+    while (take_prefix(&given, cairn_text("./")) || take_prefix(&given, cairn_text(".\\"))) {
     }
     if (!confine(&given, cairn_text(self->file->folder))) {
         return FAIL_AT(self, source, CAIRN_ERROR_FORMAT,
@@ -233,7 +233,12 @@ static cairn_status read_external(const reader *self, const cairn_loose *source,
     }
     cairn_bytes format = format_of_path(given);
     CAIRN_TRY(check_format(self, source, given, format));
-    const char *path = cairn_arena_copy(arena, given);
+    char *copy = cairn_arena_copy(arena, given);
+    /* bevy_archive writes backslashes on Windows. */
+    for (char *slash = copy; slash && (slash = strchr(slash, '\\'));) {
+        *slash = '/';
+    }
+    const char *path = copy;
     cairn_bytes contents = {0};
     CAIRN_TRY(path ? fetch(self, source, &path, &contents) : CAIRN_FAIL_MEMORY(self->error));
     CAIRN_TRY(name_file(self, path, &table->grid));

@@ -250,6 +250,20 @@ static cairn_status apply_group(cairn_load *self, const cairn_load_row *row,
                               row, cairn_load_column_at_fault(group, NULL));
 }
 
+/* Segments load in any order, so those that have the same singleton must agree on it. */
+static cairn_status check_resource(const cairn_load *self, const cairn_load_table *table) {
+    for (size_t i = 0; self->added.count && self->tables.items[i] != table; i++) {
+        const cairn_load_table *earlier = self->tables.items[i];
+        if (earlier->is_resource && earlier->rows->entity == table->rows->entity) {
+            cairn_error_set(self->error, CAIRN_ERROR_EXISTS,
+                            "%s gives it another value; to change it, apply a manifest as a patch",
+                            earlier->grid.file);
+            return cairn_error_in_row(self->error, CAIRN_ERROR_EXISTS, table->rows, 0);
+        }
+    }
+    return CAIRN_OK;
+}
+
 static cairn_status apply_row(cairn_load *self, const cairn_load_row *row, pass current) {
     cairn_load_table *table = row->table;
     cairn_origin origin = cairn_host_describe(&self->host, row->entity).origin;
@@ -272,6 +286,7 @@ static cairn_status apply_row(cairn_load *self, const cairn_load_row *row, pass 
          topic++) {
         CAIRN_TRY(apply_list(self, row, (cairn_topic)topic));
     }
+    CAIRN_TRY(table->is_resource && current == PASS_PARTS ? check_resource(self, table) : CAIRN_OK);
     return cairn_load_commit(self, row);
 }
 
