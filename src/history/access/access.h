@@ -61,11 +61,11 @@ typedef struct cairn_act_list {
  * back the list starts. */
 void cairn_acts_find_void(cairn_space *space, const cairn_act_list *acts, size_t *voided_by);
 
-/* For a commit of a snapshot that may not have had the grants in view: gives its root with the
- * actors and roles that it lacks put back. `revisions` lead from `before` to that snapshot. Returns
- * false, quickly, if it lacks none. */
-bool cairn_access_carry(cairn_space *space, const cairn_state *before, cairn_revisions revisions,
-                        cairn_state *carried);
+/* For a commit of a snapshot that may not have had all in view: gives its root with the actors and
+ * roles that it lacks put back, and the conflicts that its author may not end. The act's revisions
+ * lead to that snapshot, and are spent unless it returns false, as it quickly does if the snapshot
+ * lacks none. */
+bool cairn_access_carry(cairn_space *space, const cairn_act *act, cairn_state *carried);
 
 /* The state with a grant added by `author`, or with it revoked. */
 cairn_state cairn_access_amend(cairn_space *space, const cairn_act *act, const cairn_grant *grant,

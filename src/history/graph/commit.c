@@ -236,7 +236,11 @@ static void commit_later(cairn_history *history, const cairn_proposal *proposal,
     cairn_state carried;
     bool may_lack_grants =
         is_live ? world->selection.root_count || world->selection.tag : proposal->desc.root != NULL;
-    if (may_lack_grants && cairn_access_carry(space, &proposal->before, revisions, &carried)) {
+    const cairn_change_block *first = &history->first->change;
+    /* A live world has its conflicts in view, so its author is taken to mean what it ends. */
+    cairn_act act = {first->is_guarded && !is_live ? &first->actor : &history->desc.actor,
+                     &history->desc.actor, .before = proposal->before, .revisions = revisions};
+    if (may_lack_grants && cairn_access_carry(space, &act, &carried)) {
         root = carried.root;
         shown = is_live && !proposal->desc.pair_ids ? root : shown;
         revisions = cairn_revisions_between(space, &proposal->before, &root);
