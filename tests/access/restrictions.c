@@ -79,6 +79,49 @@ static void a_restriction_on_an_entity_covers_all_under_it(void **state) {
     assert_allowed(&all, team_commit(&all, FIRST, edits[0]));
 }
 
+static void a_move_gives_a_restricted_entity_no_new_admin(void **state) {
+    (void)state;
+    assert_allowed(&all, team_commit(&all, FOUNDER, "den {}\nfield {}"));
+    assert_allowed(&all,
+                   team_grant(&all, FOUNDER, (cairn_grant){"@2", CAIRN_GRANT_ADMIN, "den", NULL}));
+    team_sync(&all);
+    static const char *const tricks[] = {"!move town den", "!move town field~!move field den"};
+    for (size_t i = 0; i < sizeof tricks / sizeof *tricks; i++) {
+        assert_denied(&all, team_commit(&all, SECOND, tricks[i]), "no admin of town.ward");
+        assert_denied(&all, team_commit(&all, FIRST, tricks[i]), "no admin of town.ward");
+    }
+    assert_allowed(&all, team_commit(&all, SECOND, "!move town field~!move patient den"));
+    assert_allowed(&all, team_commit(&all, FOUNDER, "!move town den"));
+}
+
+static const char *stays_small(void *context, const cairn_changed_part *part) {
+    (void)context;
+    if (!part->after.size) {
+        return strcmp(part->component, "Nailed") == 0 ? "it is nailed down" : NULL;
+    }
+    return strcmp(part->component, "N") == 0 && part->after.data[part->after.size - 1] > 9
+               ? "it is too large"
+               : NULL;
+}
+
+static void a_validator_sees_what_is_moved_past_it(void **state) {
+    (void)state;
+    static const cairn_change_validator validator = {.name = "small_v1", .check = stays_small};
+    team_open(
+        &all,
+        "access { everyone { (CanWrite, World) }\nsmall_v1 {} }\nstruct N(n: i32)\nNailed {}\n"
+        "bag { (ValidatedBy, access.small_v1)\n pocket {}\n lining { Nailed } }\n"
+        "ground { coin { N: {1} }\n chest { anvil { N: {20} } } }\n",
+        &validator);
+    assert_denied(&all, team_commit(&all, FIRST, "!move ground.chest bag.pocket"), "too large");
+    assert_denied(&all, team_commit(&all, FIRST, "!move ground.coin bag~bag.coin { N: {20} }"),
+                  "too large");
+    assert_denied(&all, team_commit(&all, FIRST, "!move bag.lining ground"), "nailed down");
+    assert_allowed(&all, team_commit(&all, FIRST, "!move ground.coin bag"));
+    assert_allowed(&all, team_commit(&all, FIRST, "!move bag.lining bag.pocket"));
+    assert_allowed(&all, team_commit(&all, FIRST, "!move bag ground.chest"));
+}
+
 static void only_an_admin_lifts_a_restriction(void **state) {
     (void)state;
     static const char *const tricks[] = {"!remove Health sync.WritableBy access.Medic",
@@ -138,6 +181,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         LEVEL_TEST(writable_by_narrows_a_type_to_a_role),
         LEVEL_TEST(a_restriction_on_an_entity_covers_all_under_it),
+        LEVEL_TEST(a_move_gives_a_restricted_entity_no_new_admin),
+        cmocka_unit_test_teardown(a_validator_sees_what_is_moved_past_it, close_level),
         LEVEL_TEST(only_an_admin_lifts_a_restriction),
         LEVEL_TEST(every_replica_runs_a_validator_or_refuses),
         LEVEL_TEST(a_change_is_tentative_until_its_authority_countersigns),

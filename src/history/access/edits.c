@@ -86,6 +86,7 @@ static void judge_head(cairn_trial *trial, const cairn_site *site, cairn_grant_l
         cairn_site destination = {revision, cairn_trial_anchor(trial, &after->parent)};
         require(trial, &destination, level, NULL);
         cairn_trial_meet_restrictions(trial, &destination, NULL);
+        cairn_trial_meet_move(trial, site, &destination);
     }
 }
 

@@ -84,6 +84,30 @@ const char *cairn_policy_describe(cairn_policy *policy, const cairn_overlay_enti
     return entity == &policy->overlay.root ? "the whole world" : cairn_policy_path(policy, entity);
 }
 
+typedef struct gathering {
+    cairn_policy *policy;
+    cairn_overlay_entities found;
+} gathering;
+
+static void gather(void *context, const cairn_id *id) {
+    gathering *self = context;
+    cairn_overlay *overlay = &self->policy->overlay;
+    cairn_overlay_entity *entity = cairn_overlay_get(overlay, id);
+    cairn_overlay_entity **slot = CAIRN_ARENA_APPEND(overlay->space, &overlay->arena, &self->found);
+    if (slot) {
+        *slot = entity;
+    }
+}
+
+cairn_overlay_entities cairn_policy_subtree(cairn_policy *policy, const cairn_id *top) {
+    gathering self = {.policy = policy};
+    gather(&self, top);
+    for (size_t i = 0; i < self.found.count; i++) {
+        cairn_overlay_visit_stored_children(&policy->overlay, self.found.items[i], gather, &self);
+    }
+    return self.found;
+}
+
 cairn_pairs cairn_pairs_of(const cairn_facts *facts, const cairn_id *relationship) {
     cairn_diff_part key = {.first = *relationship};
     size_t start = cairn_facts_seek(facts, &key);
@@ -124,30 +148,19 @@ cairn_overlay_entity *cairn_policy_find_holder(cairn_policy *policy, cairn_bytes
     return policy->access ? find_content(policy, policy->access, name) : NULL;
 }
 
-typedef struct gathering {
-    cairn_policy *policy;
-    cairn_overlay_entities holders;
-} gathering;
-
-static void gather_holder(void *context, const cairn_id *id) {
-    gathering *self = context;
-    cairn_overlay *overlay = &self->policy->overlay;
-    cairn_overlay_entity *entity = cairn_overlay_get(overlay, id);
-    cairn_overlay_entity **slot =
-        cairn_policy_is_holder(self->policy, entity)
-            ? CAIRN_ARENA_APPEND(overlay->space, &overlay->arena, &self->holders)
-            : NULL;
-    if (slot) {
-        *slot = entity;
-    }
-}
-
 cairn_overlay_entities cairn_policy_holders(cairn_policy *policy) {
     gathering self = {.policy = policy};
     if (policy->access) {
-        cairn_overlay_visit_stored_children(&policy->overlay, policy->access, gather_holder, &self);
+        cairn_overlay_visit_stored_children(&policy->overlay, policy->access, gather, &self);
     }
-    return self.holders;
+    cairn_overlay_entities holders = self.found;
+    holders.count = 0;
+    for (size_t i = 0; i < self.found.count; i++) {
+        if (cairn_policy_is_holder(policy, self.found.items[i])) {
+            holders.items[holders.count++] = self.found.items[i];
+        }
+    }
+    return holders;
 }
 
 uint64_t cairn_policy_rank(const cairn_policy *policy, const cairn_overlay_entity *actor) {

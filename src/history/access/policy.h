@@ -57,6 +57,9 @@ const char *cairn_policy_path(cairn_policy *policy, const cairn_overlay_entity *
 /* The same, but "the whole world" for the root. */
 const char *cairn_policy_describe(cairn_policy *policy, const cairn_overlay_entity *entity);
 
+/* An entity, and the content under it. */
+cairn_overlay_entities cairn_policy_subtree(cairn_policy *policy, const cairn_id *top);
+
 /* The pairs of one relationship. */
 typedef struct cairn_pairs {
     const cairn_diff_part *items;

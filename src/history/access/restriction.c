@@ -24,9 +24,8 @@ static cairn_bytes value_of(const cairn_diff_part *part) {
     return part->layout ? part->value : cairn_bytes_at(&present, 1);
 }
 
-static void validate(cairn_trial *trial, const cairn_site *site, const cairn_part_changes *part,
+static void validate(cairn_trial *trial, const cairn_id *id, const cairn_part_changes *part,
                      cairn_bytes name) {
-    const cairn_id *id = &site->revision->id;
     size_t at = 0;
     while (at < trial->validator_count &&
            !cairn_bytes_equal(cairn_text(trial->validators[at].name), name)) {
@@ -54,6 +53,14 @@ static void validate(cairn_trial *trial, const cairn_site *site, const cairn_par
     if (fault) {
         CAIRN_TRIAL_REFUSE(trial, id, part->key, "has written what the validator '%s' refuses: %s",
                            validator->name, fault);
+    }
+}
+
+static void run_validators(cairn_trial *trial, const cairn_id *id, const cairn_part_changes *part,
+                           restricted source) {
+    cairn_pairs validators = pairs_of(source, CAIRN_TERM_VALIDATED_BY);
+    for (size_t i = 0; trial->runs_validators && i < validators.count; i++) {
+        validate(trial, id, part, target_of(source, &validators.items[i])->facts.name);
     }
 }
 
@@ -99,9 +106,8 @@ static void meet(cairn_trial *trial, const cairn_site *site, const cairn_part_ch
                            cairn_policy_describe(source.policy, target_of(source, role)),
                            cairn_policy_path(source.policy, source.entity));
     }
-    cairn_pairs validators = pairs_of(source, CAIRN_TERM_VALIDATED_BY);
-    for (size_t i = 0; part && trial->runs_validators && i < validators.count; i++) {
-        validate(trial, site, part, target_of(source, &validators.items[i])->facts.name);
+    if (part) {
+        run_validators(trial, &site->revision->id, part, source);
     }
     cairn_pairs authorities = pairs_of(source, CAIRN_TERM_AUTHORITY);
     for (size_t i = 0; i < authorities.count; i++) {
@@ -134,5 +140,88 @@ void cairn_trial_meet_restrictions(cairn_trial *trial, const cairn_site *site,
         if (type && !cairn_id_equal(type, &part->key->first)) {
             meet_type(trial, site, part, type);
         }
+    }
+}
+
+/* ---- Moves ---- */
+
+/* Shows the validators of `fence` the parts of a subtree as added, or else as removed. */
+static void validate_crossing(cairn_trial *trial, const cairn_id *moved,
+                              const cairn_overlay_entity *fence, bool enters) {
+    cairn_overlay_entities subtree =
+        cairn_policy_subtree(enters ? &trial->after : &trial->before, moved);
+    for (size_t i = 0; i < subtree.count && cairn_trial_goes_on(trial); i++) {
+        const cairn_overlay_entity *entity = subtree.items[i];
+        for (size_t k = 0; k < entity->facts.parts.count; k++) {
+            const cairn_diff_part *held = &entity->facts.parts.items[k];
+            cairn_part_changes part = {
+                .key = held, .before = enters ? NULL : held, .after = enters ? held : NULL};
+            if (!is_restriction(&trial->before, &part)) {
+                run_validators(trial, &entity->id, &part, (restricted){&trial->before, fence});
+            }
+        }
+    }
+}
+
+/* Else a value could be taken out, written, and put back with no validator seeing it. */
+static void cross_fences(cairn_trial *trial, const cairn_id *moved,
+                         const cairn_overlay_entity *start, bool enters) {
+    cairn_policy *other = enters ? &trial->before : &trial->after;
+    for (const cairn_overlay_entity *fence = start; fence != &trial->before.overlay.root;
+         fence = fence->parent) {
+        if (pairs_of((restricted){&trial->before, fence}, CAIRN_TERM_VALIDATED_BY).count &&
+            !cairn_policy_covers(other, &fence->id, cairn_policy_get(other, moved))) {
+            validate_crossing(trial, moved, fence, enters);
+        }
+    }
+}
+
+static bool gains_admin(cairn_trial *trial, const cairn_id *moved) {
+    cairn_policy *before = &trial->before;
+    if (!trial->has_listed_grants) {
+        cairn_overlay_entities holders = cairn_policy_holders(before);
+        for (size_t i = 0; i < holders.count; i++) {
+            cairn_policy_add_own(before, holders.items[i], &trial->grants);
+        }
+        trial->has_listed_grants = true;
+    }
+    for (size_t i = 0; i < trial->grants.count; i++) {
+        const cairn_held_grant *grant = &trial->grants.items[i];
+        if (cairn_policy_level_of(before, &grant->relationship) == CAIRN_GRANT_ADMIN &&
+            cairn_policy_covers(&trial->after, &grant->target,
+                                cairn_policy_get(&trial->after, moved)) &&
+            !cairn_policy_covers(before, &grant->target, cairn_policy_get(before, moved))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Whoever gains a restricted entity to administer can lift its restrictions. */
+static void keep_admins(cairn_trial *trial, const cairn_id *moved) {
+    cairn_overlay_entities subtree = cairn_policy_subtree(&trial->before, moved);
+    for (size_t i = 0; i < subtree.count && cairn_trial_goes_on(trial); i++) {
+        restricted source = {&trial->before, subtree.items[i]};
+        for (cairn_term term = CAIRN_TERM_WRITABLE_BY; term <= CAIRN_TERM_AUTHORITY; term++) {
+            if (pairs_of(source, term).count &&
+                !cairn_trial_has(trial, CAIRN_GRANT_ADMIN, source.entity)) {
+                CAIRN_TRIAL_REFUSE(trial, moved, NULL,
+                                   "is no admin of %s, which has a restriction, so may not move it "
+                                   "to where it has other admins",
+                                   cairn_policy_path(source.policy, source.entity));
+            }
+        }
+    }
+}
+
+void cairn_trial_meet_move(cairn_trial *trial, const cairn_site *origin,
+                           const cairn_site *destination) {
+    const cairn_id *moved = &origin->revision->id;
+    if (trial->runs_validators) {
+        cross_fences(trial, moved, origin->anchor, false);
+        cross_fences(trial, moved, destination->anchor, true);
+    }
+    if (!cairn_trial_has(trial, CAIRN_GRANT_ADMIN, origin->anchor) && gains_admin(trial, moved)) {
+        keep_admins(trial, moved);
     }
 }

@@ -25,6 +25,8 @@ typedef struct cairn_trial {
     bool is_refused;
     bool touches_access;
     bool *is_cascade; /* For each revision, or NULL if none deletes. */
+    bool has_listed_grants;
+    cairn_held_grants grants; /* All that `before` has, once a move has needed them. */
 } cairn_trial;
 
 /* One entity that a change writes. */
@@ -81,5 +83,9 @@ void cairn_trial_judge_delegation(cairn_trial *trial);
  * NULL. */
 void cairn_trial_meet_restrictions(cairn_trial *trial, const cairn_site *site,
                                    const cairn_part_changes *part);
+
+/* Meets those that a new parent would otherwise take an entity's subtree past. */
+void cairn_trial_meet_move(cairn_trial *trial, const cairn_site *origin,
+                           const cairn_site *destination);
 
 #endif
