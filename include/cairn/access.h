@@ -57,6 +57,17 @@ CAIRN_API cairn_status cairn_history_revoke(cairn_history *history, const cairn_
                                             cairn_error *error);
 
 /* Returns false to stop. It may not call the history. */
+typedef bool cairn_void_visit_fn(void *context, const cairn_history_entry *change,
+                                 const cairn_history_entry *revocation);
+
+/* Visits, oldest first, the changes that are void at the heads, each with a revocation that makes
+ * it so. It leaves out one if `since`, which may be NULL, has both. So given the heads from before
+ * a sync, it tells which work the sync has set aside. */
+CAIRN_API cairn_status cairn_history_void_changes(cairn_history *history, const cairn_heads *since,
+                                                  cairn_void_visit_fn *visit, void *context,
+                                                  cairn_error *error);
+
+/* Returns false to stop. It may not call the history. */
 typedef bool cairn_grant_visit_fn(void *context, const cairn_grant *grant);
 
 /* Visits the grants at the heads, by holder, starting with the first actor's. Given an actor, it

@@ -39,6 +39,49 @@ static void a_concurrent_change_is_void_and_an_earlier_one_stays(void **state) {
     assert_denied(&all, team_commit(&all, SECOND, "east { N: {12} }"), "no grant");
 }
 
+typedef struct void_changes {
+    size_t count;
+    cairn_cid change;
+    cairn_cid revocation;
+} void_changes;
+
+static bool note_void(void *context, const cairn_history_entry *change,
+                      const cairn_history_entry *revocation) {
+    void_changes *found = context;
+    *found = (void_changes){found->count + 1, change->id, revocation->id};
+    return true;
+}
+
+static void_changes void_since(const cairn_cid *id) {
+    void_changes found = {0};
+    cairn_heads since = {id, 1};
+    assert_allowed(&all,
+                   cairn_history_void_changes(all.members[FOUNDER].history, id ? &since : NULL,
+                                              note_void, &found, &all.error));
+    return found;
+}
+
+static void void_changes_are_listed_with_their_revocations(void **state) {
+    (void)state;
+    assert_allowed(&all, team_commit(&all, SECOND, "east { N: {10} }"));
+    cairn_cid late = all.last;
+    assert_allowed(&all, team_commit(&all, SECOND, "west { N: {20} }"));
+    assert_allowed(&all, team_revoke(&all, FIRST, WRITE("@2", "east")));
+    cairn_cid revocation = all.last;
+    team_sync(&all);
+    assert_allowed(&all, team_commit(&all, FOUNDER, "hut {}"));
+    cairn_cid merged = all.last;
+    assert_allowed(&all, team_commit(&all, FOUNDER, "shed {}"));
+    const cairn_cid *const unaware[] = {NULL, &late, &revocation};
+    for (size_t i = 0; i < sizeof unaware / sizeof *unaware; i++) {
+        void_changes found = void_since(unaware[i]);
+        assert_int_equal(found.count, 1);
+        assert_same_root(&found.change, &late);
+        assert_same_root(&found.revocation, &revocation);
+    }
+    assert_int_equal(void_since(&merged).count, 0);
+}
+
 static void back_dating_does_not_help(void **state) {
     (void)state;
     cairn_cid first = all.last;
@@ -142,6 +185,7 @@ static void a_void_revocation_voids_nothing(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         LEVEL_TEST(a_concurrent_change_is_void_and_an_earlier_one_stays),
+        LEVEL_TEST(void_changes_are_listed_with_their_revocations),
         LEVEL_TEST(back_dating_does_not_help),
         LEVEL_TEST(a_change_that_another_grant_allows_stays),
         LEVEL_TEST(the_grants_of_a_void_change_are_void),

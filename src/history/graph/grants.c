@@ -42,6 +42,56 @@ cairn_status cairn_history_revoke(cairn_history *history, const cairn_grant *gra
     return amend(history, grant, true, desc, id, error);
 }
 
+/* The changes since a critical version that `earliest` comes after, or else since the base. */
+static cairn_vertices region_back_to(cairn_history *history, const cairn_vertex *earliest) {
+    for (size_t skipped = 0;; skipped = 2 * skipped + 1) {
+        cairn_vertices starts = {0};
+        cairn_vertices region =
+            cairn_graph_region(history, cairn_cids_view(&history->heads), skipped, &starts);
+        bool is_enough = starts.count < skipped || !cairn_space_ok(&history->space);
+        CAIRN_HISTORY_FREE(history, &starts);
+        for (size_t i = 0; i < region.count; i++) {
+            is_enough |= region.items[i] == earliest;
+        }
+        if (is_enough) {
+            return region;
+        }
+        CAIRN_HISTORY_FREE(history, &region);
+    }
+}
+
+static void visit_void(cairn_history *history, const cairn_vertices *news,
+                       cairn_void_visit_fn *visit, void *context) {
+    cairn_vertices region = region_back_to(history, news->items[0]);
+    size_t *voided_by = cairn_guard_find_void(history, &region);
+    cairn_graph_number(history, news);
+    bool goes_on = voided_by && cairn_space_ok(&history->space);
+    for (size_t i = 0; goes_on && i < region.count; i++) {
+        const cairn_vertex *voider = voided_by[i] ? region.items[voided_by[i] - 1] : NULL;
+        if (voider &&
+            (voider->visit == history->visit || region.items[i]->visit == history->visit)) {
+            cairn_history_entry change = cairn_vertex_entry(region.items[i]);
+            cairn_history_entry revocation = cairn_vertex_entry(voider);
+            goes_on = visit(context, &change, &revocation);
+        }
+    }
+    cairn_deallocate(&history->space.run.allocator, voided_by);
+    CAIRN_HISTORY_FREE(history, &region);
+}
+
+cairn_status cairn_history_void_changes(cairn_history *history, const cairn_heads *since,
+                                        cairn_void_visit_fn *visit, void *context,
+                                        cairn_error *error) {
+    cairn_space *space = cairn_history_begin(history, error);
+    cairn_vertices news = cairn_graph_since(history, cairn_cids_view(&history->heads),
+                                            since ? *since : (cairn_heads){0});
+    if (news.count && cairn_space_ok(space)) {
+        visit_void(history, &news, visit, context);
+    }
+    CAIRN_HISTORY_FREE(history, &news);
+    return cairn_history_end(history);
+}
+
 cairn_status cairn_history_grants(cairn_history *history, const cairn_actor *actor,
                                   cairn_grant_visit_fn *visit, void *context, cairn_error *error) {
     if (!is_guarded(history)) {
