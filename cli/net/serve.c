@@ -83,6 +83,18 @@ static bool serve(const char *path, const cairn_server_desc *desc) {
     return ok;
 }
 
+/* A service's account may have no home to keep a key in, and most servers need none. */
+static bool open_key(const arguments *given, cairn_key **key) {
+    if (repository_open_key(given, key)) {
+        return true;
+    }
+    if (arguments_have(given, OPTION_KEY) || arguments_have(given, OPTION_COUNTERSIGN)) {
+        return false;
+    }
+    report("warning: serving with no key, so nobody may start an empty repository");
+    return true;
+}
+
 static outcome run(const arguments *given) {
     cairn_key *key = NULL;
     cairn_repo_desc repo =
@@ -94,7 +106,7 @@ static outcome run(const arguments *given) {
                    .names = given->options[OPTION_HOST].items,
                    .name_count = given->options[OPTION_HOST].count, .repo = &repo,
                    .countersigns = arguments_have(given, OPTION_COUNTERSIGN), .log = write_line);
-    bool ok = read_limits(given, &desc) && repository_open_key(given, &key);
+    bool ok = read_limits(given, &desc) && open_key(given, &key);
     repo.key = key;
     ok = ok && serve(given->operands.items[0], &desc);
     cairn_key_free(key);

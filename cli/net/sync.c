@@ -1,4 +1,7 @@
 /* cairn clone and cairn sync: exchanging changes with a remote. */
+#include "cairn/access.h"
+#include "cairn/snapshot.h"
+#include "cairn/world.h"
 #include "command.h"
 #include "console.h"
 #include "net/progress.h"
@@ -22,7 +25,16 @@ typedef struct job {
     cairn_sync_report report;
     size_t refusals;
     cairn_error first_refusal;
+    bool is_too_shallow; /* A change was refused here as being from before the cut. */
+    text told;           /* The heads when void changes were last looked for. */
+    size_t void_count;
 } job;
+
+static void close_job(job *work) {
+    text_free(&work->told);
+    connection_close(&work->link);
+    repository_close(&work->self);
+}
 
 static bool show_progress(void *context, const cairn_sync_report *so_far) {
     progress_draw(&((job *)context)->shown, so_far);
@@ -36,6 +48,7 @@ static void tell_refusal(void *context, const cairn_cid *change, bool by_remote,
     if (!work->refusals) {
         work->first_refusal = *reason;
     }
+    work->is_too_shallow |= !by_remote && reason->status == CAIRN_ERROR_STATE;
     if (work->refusals++ < MAX_REFUSALS_SHOWN) {
         char line[CAIRN_ERROR_TEXT_SIZE];
         progress_erase(&work->shown);
@@ -62,18 +75,89 @@ static bool ran_to_its_end(const job *work, cairn_status status) {
     return status == CAIRN_OK || (work->refusals && status == work->first_refusal.status);
 }
 
+static bool tell_void_change(void *context, const cairn_history_entry *change,
+                             const cairn_history_entry *revocation) {
+    job *work = context;
+    if (work->void_count++ < MAX_REFUSALS_SHOWN) {
+        char id[CAIRN_CID_TEXT_SIZE];
+        char cause[CAIRN_CID_TEXT_SIZE];
+        char actor[CAIRN_ACTOR_TEXT_SIZE];
+        report("change %s, by %.12s, is void: the revocation %s had not seen it",
+               cairn_cid_format(&change->id, id), cairn_actor_format(&change->actor, actor),
+               cairn_cid_format(&revocation->id, cause));
+    }
+    return true;
+}
+
+/* Tells what has become void since the last call. The first call only sets the mark. */
+static void tell_void(job *work) {
+    cairn_history *history = repository_history(&work->self);
+    cairn_heads since = {(const cairn_cid *)work->told.data, work->told.size / sizeof(cairn_cid)};
+    work->void_count = 0;
+    if (since.count &&
+        repository_succeeded(&work->self,
+                             cairn_history_void_changes(history, &since, tell_void_change, work,
+                                                        &work->self.error)) &&
+        work->void_count) {
+        report("%zu void change%s no effect; 'cairn cherry-pick' makes one anew, given the grant",
+               work->void_count, work->void_count == 1 ? " has" : "s have");
+    }
+    cairn_heads heads = cairn_history_heads(history);
+    work->told.size = 0;
+    text_add_bytes(&work->told, heads.ids, heads.count * sizeof *heads.ids);
+}
+
+/* A repository with no change holds the empty world. */
+static outcome tell_empty_root(job *work) {
+    repository *self = &work->self;
+    cairn_world *world = NULL;
+    cairn_cid root;
+    bool ok = repository_succeeded(self, cairn_world_new(NULL, &world, &self->error)) &&
+              repository_succeeded(
+                  self, cairn_root(cairn_world_host(world), NULL, NULL, &root, &self->error));
+    cairn_world_free(world);
+    if (ok) {
+        char spelled[CAIRN_CID_TEXT_SIZE];
+        printf("%s\n", cairn_cid_format(&root, spelled));
+    }
+    return ok ? OUTCOME_OK : OUTCOME_ERROR;
+}
+
+static outcome tell_success(job *work) {
+    const cairn_history *history = repository_history(&work->self);
+    progress_sum_up(&work->shown, &work->report);
+    tell_void(work);
+    if (cairn_history_tentative(history).count) {
+        report("there are tentative changes, which 'cairn countersign' lists");
+    }
+    return cairn_history_heads(history).count ? repository_tell_heads(&work->self, true)
+                                              : tell_empty_root(work);
+}
+
 static outcome tell_result(job *work, cairn_status status) {
     if (status == CAIRN_OK) {
-        progress_sum_up(&work->shown, &work->report);
-        return repository_tell_heads(&work->self, true);
+        return tell_success(work);
     }
+    size_t received = work->report.changes_received;
     if (ran_to_its_end(work, status)) {
         report("%zu change%s refused; %zu received and %zu sent", work->refusals,
-               work->refusals == 1 ? " was" : "s were", work->report.changes_received,
-               work->report.changes_sent);
+               work->refusals == 1 ? " was" : "s were", received, work->report.changes_sent);
+        cairn_cid first = cairn_history_first(repository_history(&work->self));
+        if (work->is_too_shallow &&
+            !repository_is_among((cairn_heads){&first, 1},
+                                 &cairn_repo_describe(work->self.repo)->base)) {
+            report("%s lacks the history that they build on; what it has can still be sent, and a "
+                   "new clone gets the rest",
+                   text_string(&work->self.path));
+        }
     } else {
         report_error(&work->self.error, NULL);
+        if (received) {
+            report("%zu change%s received before that", received,
+                   received == 1 ? " was" : "s were");
+        }
     }
+    tell_void(work);
     return OUTCOME_ERROR;
 }
 
@@ -140,6 +224,7 @@ static bool follow(job *work, cairn_listener *listener) {
              repository_succeeded(self, cairn_repo_refresh(self->repo, NULL, &self->error));
         if (ok && has_moved(work, &mark)) {
             has_news = true;
+            tell_void(work);
             ok = repository_tell_heads(self, true) != OUTCOME_ERROR && console_flush();
         }
         pause -= pause > 0;
@@ -163,6 +248,7 @@ static outcome sync_and_follow(job *work) {
         report_error(&work->self.error, NULL);
         return OUTCOME_ERROR;
     }
+    tell_void(work);
     outcome result = tell_result(work, exchange(work, arguments_have(given, OPTION_PULL),
                                                 arguments_have(given, OPTION_PUSH)));
     if (listener && result != OUTCOME_ERROR) {
@@ -173,6 +259,68 @@ static outcome sync_and_follow(job *work) {
     return result;
 }
 
+/* ---- A branch that only the remote has ---- */
+
+typedef struct branch_search {
+    const char *name;
+    cairn_cid base;
+    bool is_found;
+    bool is_bare; /* It has the oldest change and no other. */
+} branch_search;
+
+static bool match_branch(void *context, const cairn_branch *branch) {
+    branch_search *search = context;
+    search->is_found = strcmp(branch->name, search->name) == 0;
+    search->is_bare = search->is_found && !branch->tentative.count &&
+                      repository_is_among(branch->heads, &search->base);
+    return !search->is_found;
+}
+
+static bool find_branch(repository *self, branch_search *search) {
+    search->base = cairn_repo_describe(self->repo)->base;
+    return repository_succeeded(
+        self, cairn_repo_branches(self->repo, match_branch, search, &self->error));
+}
+
+static bool fill_branch(const arguments *given, const char *address) {
+    job work = {.given = given};
+    bool ok =
+        repository_open(&work.self, given->operands.items[0], REPOSITORY_MANAGE, given, NULL) &&
+        connection_open(&work.link, address, work.self.repo, given);
+    cairn_status status = ok ? exchange(&work, true, false) : CAIRN_OK;
+    if (status != CAIRN_OK) {
+        (void)tell_result(&work, status);
+    }
+    close_job(&work);
+    return ok && status == CAIRN_OK;
+}
+
+/* Does nothing if the branch is here. It leaves none behind for a mistyped name. */
+static bool take_branch(const arguments *given, const char *address) {
+    repository self;
+    branch_search search = {.name = arguments_value(given, OPTION_BRANCH)};
+    bool ok = repository_open(&self, given->operands.items[0], REPOSITORY_MANAGE, NULL, NULL) &&
+              find_branch(&self, &search);
+    if (ok && !search.is_found && search.base.codec) {
+        ok = repository_succeeded(&self, cairn_repo_add_branch(self.repo, search.name,
+                                                               &(cairn_heads){&search.base, 1},
+                                                               &self.error));
+        bool is_filled = ok && fill_branch(given, address);
+        ok = ok && find_branch(&self, &search) && is_filled && !search.is_bare;
+        if (search.is_bare) {
+            (void)repository_succeeded(
+                &self, cairn_repo_delete_branch(self.repo, search.name, false, &self.error));
+        }
+        if (is_filled && search.is_bare) {
+            report("there is no branch '%s' here, nor one with changes on the remote", search.name);
+        }
+    }
+    repository_close(&self);
+    return ok;
+}
+
+/* ---- Syncing ---- */
+
 static outcome run_sync(const arguments *given) {
     if (arguments_have(given, OPTION_PUSH) &&
         (arguments_have(given, OPTION_PULL) || arguments_have(given, OPTION_FOLLOW))) {
@@ -181,6 +329,10 @@ static outcome run_sync(const arguments *given) {
     }
     job work = {.given = given};
     const char *address = given->operands.count > 1 ? given->operands.items[1] : NULL;
+    if (arguments_have(given, OPTION_BRANCH) && !arguments_have(given, OPTION_PUSH) &&
+        !take_branch(given, address)) {
+        return OUTCOME_ERROR;
+    }
     outcome result = OUTCOME_ERROR;
     if (repository_open(&work.self, given->operands.items[0], REPOSITORY_MANAGE, given, NULL) &&
         connection_open(&work.link, address, work.self.repo, given)) {
@@ -188,8 +340,7 @@ static outcome run_sync(const arguments *given) {
         work.self.origin.has_tried = connection_is_origin(&work.link, work.self.repo);
         result = sync_and_follow(&work);
     }
-    connection_close(&work.link);
-    repository_close(&work.self);
+    close_job(&work);
     return result;
 }
 
@@ -259,8 +410,7 @@ static outcome run_clone(const arguments *given) {
                          ? clone_into(&work, path, text_string(&partial))
                          : OUTCOME_ERROR;
     text_free(&partial);
-    connection_close(&work.link);
-    repository_close(&work.self);
+    close_job(&work);
     return result;
 }
 

@@ -129,12 +129,24 @@ static bool sample(void *context, const cairn_history_entry *change) {
            !cairn_cid_set_has(&back->sync->met, &change->id);
 }
 
+static bool add_branch_heads(void *context, const cairn_branch *branch) {
+    search *back = context;
+    back->status = cairn_ids_add(back->sync->allocator, &back->sync->have, branch->heads, NULL);
+    return back->status == CAIRN_OK;
+}
+
 static cairn_status choose_have(syncing *sync, cairn_error *error) {
     cairn_cid base = cairn_repo_describe(sync->repo)->base;
     if (!base.codec) {
         return CAIRN_OK;
     }
     search back = {.sync = sync};
+    /* A branch that has only just been started shares most of its history with the others. */
+    cairn_heads heads = cairn_history_heads(sync->history);
+    if (sync->desc.only_receives && heads.count && cairn_cid_equal(heads.ids, &base)) {
+        CAIRN_TRY(cairn_repo_branches(sync->repo, add_branch_heads, &back, error));
+        CAIRN_TRY(back.status == CAIRN_OK ? CAIRN_OK : CAIRN_FAIL_MEMORY(error));
+    }
     CAIRN_TRY(cairn_ids_add_one(sync->allocator, &sync->have, &base, error));
     CAIRN_TRY(cairn_history_log(sync->history, NULL, sample, &back, error));
     CAIRN_TRY(back.status == CAIRN_OK ? CAIRN_OK : CAIRN_FAIL_MEMORY(error));

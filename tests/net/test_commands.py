@@ -14,7 +14,7 @@ from pathlib import Path
 
 from harness import CAIRN, ENVIRONMENT
 from protocol import PATIENCE, Client, Link, encode
-from team import ADA, BOB, CY, EVE, TeamTest, environment
+from team import ADA, BOB, CY, EVE, WORLD, TeamTest, environment
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
 
@@ -29,6 +29,93 @@ class Syncing(TeamTest):
         self.assertEqual(self.head("hub.repo"), before)
         self.assertEqual(self.by(ADA, "sync", "a.repo", "hub.repo", status=1), root)
         self.assertEqual(self.head("hub.repo"), root)
+
+    def test_an_empty_repository_has_the_root_of_an_empty_world(self):
+        root = self.by(ADA, "snapshot", self.write("nothing.flecs", ""))
+        self.by(ADA, "init", "empty.repo")
+        self.assertEqual(self.by(ADA, "clone", "empty.repo", "a.repo"), root)
+        self.assertEqual(self.by(ADA, "sync", "a.repo", "empty.repo"), root)
+
+    def test_a_sync_takes_a_branch_that_only_the_remote_has(self):
+        self.edit(ADA, "hub.repo", f"east {{ x{random.Random(0).randbytes(900).hex()} {{}} }}")
+        self.by(ADA, "branch", "hub.repo", "draft")
+        self.edit(ADA, "hub.repo", "east { door {} }")
+        main = self.by(ADA, "clone", self.serve(), "a.repo")
+        hut = self.write("hut.flecs", "hut {}")
+        self.by(ADA, "commit", "hub.repo", "hub.repo@draft", hut, "--branch", "draft", "-m", "Hut")
+        draft = self.by(ADA, "snapshot", "hub.repo@draft")
+        self.assertEqual(self.by(ADA, "sync", "a.repo", "--branch", "draft"), draft)
+        self.assertIn("no branch 'darft'", self.refused(ADA, "sync", "a.repo", "--branch", "darft"))
+        self.assertEqual(self.head("a.repo"), main)
+        for repo in ("a.repo", "hub.repo"):
+            self.assertEqual(re.findall(r"(\w+)  bafy", self.by(ADA, "branch", repo)), ["draft", "main"])
+        self.stop(self.server)
+        clone, taken = map(int, re.findall(r"/v1/fetch 200 in=\d+ out=(\d+)", self.log())[:2])
+        self.assertLess(taken, clone - 900)
+
+    def test_a_sync_tells_of_the_changes_that_it_makes_void(self):
+        self.grant(BOB, "read")
+        self.grant(BOB, "write", "east")
+        self.by(BOB, "clone", self.serve(), "bob.repo")
+        late = self.edit(BOB, "bob.repo", "east { door {} }")
+        self.by(ADA, "revoke", "hub.repo", BOB.actor.hex(), "write", "east")
+        told = self.refused(BOB, "sync", "bob.repo")
+        for words in ("can only pull", "1 change was received", f"{late}, by {BOB.actor.hex()[:12]}, is void"):
+            self.assertIn(words, told)
+        self.grant(BOB, "write", "east")
+        self.assertEqual(self.run_cairn("sync", "bob.repo", env=environment(BOB)).stderr, b"")
+        self.by(BOB, "cherry-pick", "bob.repo", late)
+        self.by(BOB, "sync", "bob.repo")
+        self.assertIn("east.door", self.paths("hub.repo"))
+
+    def test_a_shallow_clone_says_when_it_is_too_shallow_and_still_sends(self):
+        self.by(ADA, "clone", "hub.repo", "old.repo")
+        self.edit(ADA, "hub.repo", "east { door {} }")
+        self.by(ADA, "clone", "hub.repo", "a.repo", "--shallow")
+        self.edit(ADA, "a.repo", "hut {}")
+        self.edit(ADA, "old.repo", "west { door {} }")
+        self.by(ADA, "sync", "old.repo")
+        self.assertIn("a.repo lacks the history", self.refused(ADA, "sync", "a.repo"))
+        self.assertIn("hut", self.paths("hub.repo"))
+
+    def test_a_scene_that_names_a_role_through_with_leaves_its_grants(self):
+        roles = self.write("roles.flecs", "access { prefab Medic {} }")
+        scene = WORLD + "Score { (WritableBy, access.Medic) }\n"
+        commit = ("commit", "hub.repo", "scene.flecs", "--with", roles, "-m", "Edit")
+        self.by(ADA, "grant", "hub.repo", "Medic", "write", "east")
+        self.grant(BOB, "--role", "Medic")
+        self.grant(CY, "write", "east")
+        grants = self.by(ADA, "grants", "hub.repo")
+        self.write("scene.flecs", scene)
+        self.by(ADA, *commit)
+        self.write("scene.flecs", scene.replace("{1}", "{2}"))
+        self.assertIn("lacks the role access.Medic", self.refused(CY, *commit))
+        self.by(BOB, *commit)
+        self.assertEqual(self.by(ADA, "grants", "hub.repo"), grants)
+
+    def test_a_conflict_elsewhere_does_not_block_the_commit_of_a_scene(self):
+        self.grant(BOB, "write", "east")
+        self.by(ADA, "clone", "hub.repo", "a.repo")
+        self.edit(ADA, "a.repo", "west { vault { Score: {5} } }")
+        self.edit(ADA, "hub.repo", "west { vault { Score: {6} } }")
+        self.by(ADA, "sync", "a.repo", status=1)
+        conflicts = self.by(BOB, "conflicts", "hub.repo", status=1)
+        scene = WORLD.replace("{1}", "{2}")
+        commit = ("commit", "hub.repo", "scene.flecs", "-m", "Edit")
+        self.write("scene.flecs", scene.replace("424242", "5"))
+        self.assertIn("no grant to write west.vault", self.refused(BOB, *commit))
+        self.write("scene.flecs", scene.replace("424242", "6"))
+        self.by(BOB, *commit)
+        self.assertEqual(self.by(BOB, "conflicts", "hub.repo", status=1), conflicts)
+        self.assertIn("no grant", self.refused(BOB, "resolve", "hub.repo", "--take", "live"))
+        self.by(ADA, "verify", "hub.repo")
+
+    def test_a_server_needs_a_key_only_to_countersign(self):
+        self.write("ada.pem", "damaged")
+        self.assertIn("ada.pem", self.refused(ADA, "serve", "hub.repo", "--countersign"))
+        self.serve()
+        self.assertIn("serving with no key", self.log())
+        self.assertIn("no grant", self.refused(EVE, "show", self.url))
 
     def test_mistakes_are_named_and_leave_no_file(self):
         self.serve()
@@ -200,22 +287,45 @@ class Syncing(TeamTest):
             self.assertLessEqual(made, changes_in(repo))
             self.by(ADA, "verify", repo)
 
-    def test_the_guides_session_runs(self):
-        session = re.search(r"```sh\n(.*?)```", (DOCS / "sync.md").read_text(), re.DOTALL)[1]
-        self.assertIn("cairn serve", session)
-        # The guide's fixed port becomes any free one.
-        session = re.sub(r"(cairn serve .*):4000 &.*", r"exec 3< <(\1:0); read url <&3", session)
-        script = "set -e; trap 'kill $!' EXIT\n" + session.replace("http://127.0.0.1:4000", "$url")
+
+class Guides(TeamTest):
+    def example(self, page, language):
+        return re.search(rf"```{language}\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)[1]
+
+    def shell(self, script):
         path = f"{Path(CAIRN).parent}:{os.environ['PATH']}"
         run = subprocess.run(
-            ["bash", "-c", script.replace("<(cairn", "<(exec cairn")],
+            ["bash", "-ec", script],
             cwd=self.folder,
-            env={**ENVIRONMENT, "PATH": path, "CAIRN_KEY": "ada.pem"},
+            env={**environment(ADA), "PATH": path},
             capture_output=True,
+            text=True,
             timeout=PATIENCE,
         )
         self.assertEqual(run.returncode, 0, run.stderr)
+        return run.stdout
+
+    def test_the_session_of_sync_runs(self):
+        session = self.example("sync.md", "sh")
+        self.assertIn("cairn serve", session)
+        # The guide's fixed port becomes any free one.
+        session = re.sub(r"(cairn serve .*):4000 &.*", r"exec 3< <(exec \1:0); read url <&3", session)
+        self.shell("trap 'kill $!' EXIT\n" + session.replace("http://127.0.0.1:4000", "$url"))
         self.assertIn("east.door", self.paths("team.repo@HEAD"))
+
+    def test_the_examples_of_access_run_and_agree(self):
+        level = self.write("level.flecs", "level {\n east {}\n west {}\n}\n")
+        self.by(ADA, "init", "team.repo")
+        self.by(ADA, "commit", "team.repo", level, "-m", "Begin")
+        script = self.example("access.md", "flecs")
+        told = self.shell(self.example("access.md", "sh"))
+        self.assertIn("may write: Its role Designer", told)
+        self.assertEqual(
+            self.by(ADA, "snapshot", "team.repo@HEAD~1"),
+            self.by(ADA, "snapshot", level, self.write("grants.flecs", script)),
+        )
+        key = re.search("[0-9a-f]{64}", script)[0]
+        self.by(ADA, "access", "team.repo", "level.east", "--actor", key, status=1)
 
 
 class Mock(http.server.BaseHTTPRequestHandler):
