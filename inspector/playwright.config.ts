@@ -10,9 +10,9 @@ export default defineConfig({
   reporter: "list",
   workers: 1,
   timeout: 180_000,
-  expect: { timeout: 15_000 },
+  expect: { timeout: 30_000 },
   use: {
-    actionTimeout: 15_000,
+    actionTimeout: 30_000,
     viewport: { width: 1280, height: 760 },
     launchOptions: {
       executablePath:

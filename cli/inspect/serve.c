@@ -1,4 +1,5 @@
 /* Serving the page on a session's world. */
+#include "chunks.h"
 #include "console.h"
 #include "inspect/session.h"
 #include "platform.h"
@@ -59,6 +60,7 @@ static bool start(editor *self, session *served) {
     if (served->has_scripts) {
         list_scripts(self, &served->files);
     }
+    desc->blobs = served->from.repo ? cairn_repo_blobs(served->from.repo) : chunks_keeper();
     desc->save = desc->allow_edits ? session_save : NULL;
     bool ok = !desc->allow_edits ||
               (succeeded(self, cairn_registry_new(host, &desc->registry, &self->error)) &&

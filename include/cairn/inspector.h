@@ -53,6 +53,7 @@ typedef struct cairn_inspector_desc {
     cairn_bus *bus;
     cairn_undo_stack *undo;
     cairn_history *history;
+    const cairn_store *blobs; /* Where the data goes when a blob is given a file. */
 
     /* Without scripts, the page shows one that is written from the world. */
     const cairn_inspector_script *scripts;

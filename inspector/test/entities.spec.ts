@@ -163,6 +163,21 @@ test("each kind has an editor whose value reaches the file", async ({ page, work
   workshop.run(cairn, "diff", workshop.write("wanted.flecs", wanted), "out.car");
 });
 
+test("a blob takes a file, whose data is saved", async ({ page, workshop }) => {
+  await workshop.inspect(workshop.write("kinds.flecs", kinds), "-o", "out.car");
+  await row(page, "tug").click();
+  const chooser = page.waitForEvent("filechooser");
+  await button(page, "Choose a file for chart").click();
+  await (
+    await chooser
+  ).setFiles({ name: "a", mimeType: "text/plain", buffer: Buffer.from("Shoals") });
+  await expect(button(page, "Clear chart")).toBeVisible();
+  await button(page, "Save").click();
+  await expect(page.getByText("Saved.")).toBeVisible();
+  expect(workshop.read("out.car")).toContain("Shoals");
+  workshop.run(cairn, "check", "out.car");
+});
+
 test("names and values are shown as text", async ({ page, workshop }) => {
   const markup = "<img src=x onerror=alert(1)>";
   const script = `struct Note(text: string)\n"${markup}" { Note: {"<b>bold</b>"} }`;

@@ -42,6 +42,7 @@ static cairn_status answer_state(cairn_ask *ask) {
     cairn_reply_number(out, "structure", self->structure);
     cairn_reply_flag(out, "trusted", ask->is_trusted);
     cairn_reply_flag(out, "allowsEdits", desc->allow_edits);
+    cairn_reply_flag(out, "takesBlobs", desc->blobs != NULL);
     cairn_reply_flag(out, "saves", desc->save != NULL);
     cairn_reply_cid(out, "baseline", self->has_baseline ? &self->baseline : NULL);
     cairn_reply_flag(out, "merging", self->merge.sides[0] != NULL);

@@ -73,7 +73,8 @@ static cairn_status complete_value(cairn_ask *ask, cairn_entity entity, cairn_pa
 
 static cairn_status write_value(cairn_ask *ask, cairn_entity entity, cairn_part part,
                                 cairn_bytes value) {
-    cairn_set_desc desc = CAIRN_DESC(cairn_set_desc, .value = value);
+    cairn_set_desc desc =
+        CAIRN_DESC(cairn_set_desc, .value = value, .blobs = ask->inspector->desc.blobs);
     CAIRN_TRY(cairn_ask_path(ask, entity, &desc.entity));
     CAIRN_TRY(cairn_ask_path(ask, part.first, &desc.component));
     CAIRN_TRY(cairn_ask_path(ask, part.second, &desc.target));

@@ -25,6 +25,7 @@ export interface Status {
   structure: number;
   trusted: boolean;
   allowsEdits: boolean;
+  takesBlobs: boolean;
   saves: boolean;
   baseline: string | null;
   merging: boolean;

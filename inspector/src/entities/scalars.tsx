@@ -1,6 +1,9 @@
 // The editors of the kinds that hold no other values.
+import { useRef } from "preact/hooks";
+
 import type { Value } from "../api/types";
-import { shortCid } from "../ui/words";
+import { complain, status } from "../shell/session";
+import { bytes, shortCid } from "../ui/words";
 import { type Slot, useEditing } from "./editing";
 import { EntityField, TextField } from "./fields";
 import { NumberField } from "./number";
@@ -58,6 +61,50 @@ function parseHex(text: string): Value {
   const digits = text.replace(/\s/g, "");
   if (!/^([\da-f]{2})*$/i.test(digits)) throw new Error("Bytes are pairs of hexadecimal digits");
   return { $bytes: digits };
+}
+
+/** In hexadecimal, this much still fits a request. */
+const LARGEST_FILE = 30 * 2 ** 20;
+
+async function readBlob(file: File): Promise<Value> {
+  if (file.size > LARGEST_FILE) throw new Error(`A file here has at most ${bytes(LARGEST_FILE)}`);
+  const pairs = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, "0"));
+  const data = new Uint8Array(await file.arrayBuffer());
+  return { $bytes: Array.from(data, (byte) => pairs[byte]).join("") };
+}
+
+function BlobField({ slot: { value, at }, label }: { slot: Slot; label: string }) {
+  const editing = useEditing();
+  const picker = useRef<HTMLInputElement>(null);
+  function onChange({ currentTarget }: { currentTarget: HTMLInputElement }) {
+    const file = currentTarget.files?.[0];
+    if (file) readBlob(file).then((blob) => editing.set(at, blob), complain);
+    currentTarget.value = "";
+  }
+  return (
+    <>
+      <code title={textOf(value)}>{value ? shortCid(textOf(value)) : "empty"}</code>
+      <input ref={picker} type="file" hidden onChange={onChange} />
+      {!editing.readOnly && status.value?.takesBlobs && (
+        <button
+          class="small"
+          aria-label={`Choose a file for ${label}`}
+          onClick={() => picker.current?.click()}
+        >
+          Choose a file
+        </button>
+      )}
+      {!editing.readOnly && value && (
+        <button
+          class="small"
+          aria-label={`Clear ${label}`}
+          onClick={() => void editing.set(at, null)}
+        >
+          Clear
+        </button>
+      )}
+    </>
+  );
 }
 
 export function Scalar({ slot, label }: { slot: Slot; label: string }) {
@@ -128,16 +175,7 @@ export function Scalar({ slot, label }: { slot: Slot; label: string }) {
       );
     }
     case "blob":
-      return (
-        <>
-          <code title={textOf(value)}>{value ? shortCid(textOf(value)) : "empty"}</code>
-          {value && !readOnly && (
-            <button class="small" onClick={() => void set(null)}>
-              Clear
-            </button>
-          )}
-        </>
-      );
+      return <BlobField slot={slot} label={label} />;
     case "any":
       return text(JSON.stringify(value), (typed) => JSON.parse(typed) as Value, "JSON");
     default:

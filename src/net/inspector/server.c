@@ -143,6 +143,17 @@ static void handle(void *context, cairn_http_request *request) {
     }
 }
 
+/* "Every address" is no name for this machine, so a request that bore it would be refused. */
+static void append_origin(cairn_buffer *url, const cairn_http_server *http) {
+    cairn_address address = cairn_http_server_address(http);
+    const char *origin = cairn_http_server_url(http);
+    if (strcmp(address.host, "0.0.0.0") == 0 || strcmp(address.host, "::") == 0) {
+        cairn_buffer_append_text(url, *address.host == ':' ? "http://[::1]" : "http://127.0.0.1");
+        origin = strrchr(origin, ':');
+    }
+    cairn_buffer_append_text(url, origin);
+}
+
 static cairn_status start(cairn_inspector_server *self, const char *listen, cairn_error *error) {
     cairn_http_server_desc http = {
         .listen = listen, .max_connections = MAX_CONNECTIONS, .handle = handle, .context = self};
@@ -150,7 +161,7 @@ static cairn_status start(cairn_inspector_server *self, const char *listen, cair
     CAIRN_TRY(self->queue.lock ? cairn_guard_make_token(self->token, error)
                                : CAIRN_FAIL_MEMORY(error));
     CAIRN_TRY(cairn_http_server_new(&http, &self->http, error));
-    cairn_buffer_append_text(&self->url, cairn_http_server_url(self->http));
+    append_origin(&self->url, self->http);
     cairn_buffer_append_text(&self->url, "/?token=");
     cairn_buffer_append(&self->url, self->token, sizeof self->token);
     return cairn_buffer_status(&self->url, error);
