@@ -88,31 +88,6 @@ static void report_changes(cairn_diff *diff) {
     cairn_diff_free(diff);
 }
 
-static bool differs_in_ids_alone(const cairn_diff *diff) {
-    for (size_t i = 0; i < cairn_diff_count(diff); i++) {
-        const cairn_change *change = cairn_diff_change(diff, i);
-        if (change->kind != CAIRN_CHANGE_CHANGED || change->field_count != 1 ||
-            strcmp(change->fields[0].part, "id") != 0) {
-            return false;
-        }
-    }
-    return true;
-}
-
-static void report_other_world(const driver *self, const cairn_cid *root) {
-    cairn_diff *diff = compare(self, root, &self->merged);
-    if (diff && differs_in_ids_alone(diff)) {
-        report("git's merge of the lines of %s has both sides' edits, but gives these entities "
-               "other derived ids. Unless something keeps those ids, 'git add' it as it is:",
-               self->path);
-    } else {
-        report("git's merge of the lines of %s runs, but not to the world that the two sides' "
-               "edits make. That needs these changes:",
-               self->path);
-    }
-    report_changes(diff);
-}
-
 /* The script does not show an unnamed entity's id, so only its content tells which one is meant. */
 static void report_unnamed(const driver *self, const cairn_conflicts *conflicts) {
     cairn_diff *contents = NULL;
@@ -164,7 +139,10 @@ static outcome judge(driver *self, revision *by_lines, bool has_markers) {
                self->path, has_markers ? "has conflict markers" : "does not run");
         report_changes(compare(self, &self->roots[VERSION_OURS], &self->merged));
     } else if (memcmp(&root, &self->merged, sizeof root) != 0) {
-        report_other_world(self, &root);
+        report("git's merge of the lines of %s runs, but not to the world that the two sides' "
+               "edits make. That needs these changes:",
+               self->path);
+        report_changes(compare(self, &root, &self->merged));
     } else {
         result = OUTCOME_OK;
     }

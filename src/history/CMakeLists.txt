@@ -32,6 +32,7 @@ target_sources(cairn_objects PRIVATE
   graph/vertices.c
   graph/waiting.c
   merge/conflicts.c
+  merge/rederive.c
   merge/renumber.c
   merge/resolve.c
   merge/spell.c

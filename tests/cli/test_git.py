@@ -283,10 +283,11 @@ class ScriptsByHand(GitTest):
         printed = self.merge_scripts(notes(rock % 1), notes(), notes(rock % 2), status=1)
         self.assertRegex(printed, r'\n#\w{32} holds\n(    .*\n)?    Health: {"points":2}\n')
 
-    def test_a_difference_in_derived_ids_alone_is_told_as_such(self):
+    def test_edits_under_one_unnamed_entity_merge(self):
         sides = ((1, 1), (2, 1), (1, 2))
         scripts = (notes("_ { a { Health: {%d} }" % a, "", "b { Health: {%d} } }" % b) for a, b in sides)
-        self.assertIn("'git add' it as it is", self.merge_scripts(*scripts, status=1))
+        self.merge_scripts(*scripts)
+        self.assertEqual(self.read("scene.flecs").count(b"Health: {2}"), 2)
 
     def test_a_rebase_and_a_revert_take_each_versions_own_types(self):
         def files(first="", last="", **scene):

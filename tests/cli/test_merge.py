@@ -59,6 +59,24 @@ class Merge(MergeTest):
             self.assertIn(b"(live: ours)" if conflict["live"] == 5 else b"(live: theirs)", run.stderr)
         self.assertEqual(self.run_cairn("merge", base, theirs, ours, status=1).stdout, run.stdout)
 
+    def test_derived_ids_are_those_of_the_script_with_both_edits(self):
+        scripts = {
+            "members": "_ { Position: {A, 9}; Purse: {B} }",
+            "children": "_ { OrderedChildren; a { Position: {A, 9} }\n_ { Position: {9, B} }\n_ {}\n_ {} }",
+            "copies": "prefab Hut { _ { Position: {A, 9}; Purse: {B} } }\nprefab Inn : Hut {}\na : Inn {}",
+            "a rename": "levelA { a { Position: {3, 4} }\nif B > 1 { b {}\n_ { (a, b) } } }",
+        }
+        for name, script in scripts.items():
+            with self.subTest(name):
+                edits = ("11", "21", "12", "22")
+                *sides, both = (script.replace("A", a).replace("B", b) for a, b in edits)
+                self.assertEqual(self.output("merge", *self.sides(*sides)).strip(), self.root_of(both))
+
+    def test_a_stated_id_stays_beside_derived_ones(self):
+        script = '_ { sync.Id: {"%s"}; Position: {%%d, %%d} }\n_ { Purse: {%%d}; Title: {"%%s"} }' % ("ab" * 16)
+        sides = self.sides(script % (1, 1, 1, "a"), script % (2, 1, 2, "a"), script % (1, 2, 1, "ab"))
+        self.assertEqual(self.output("merge", *sides).strip(), self.root_of(script % (2, 2, 2, "ab")))
+
     def test_a_winner_decides_only_the_conflicts(self):
         sides = self.sides(ship(), ship(x=5, coins=11), ship(x=6, y=7))
         for winner, x in (("ours", 5), ("theirs", 6)):

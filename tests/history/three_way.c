@@ -272,14 +272,7 @@ static void bad_roots_and_conflicts_are_refused(void **state) {
                    CAIRN_ERROR_FORMAT, "entity a: its sync.Conflicts is not as a merge left it");
 }
 
-static void a_lack_of_memory_is_an_error(void **state) {
-    (void)state;
-    const char *start =
-        GAME "struct T(s: string)\nT { s { (Merge, Text) } }\n_ { P: {1, 1} }\n"
-             "l { OrderedChildren\n T: {\"ab\"}\n a { Hp: {1} } }\nr { (Open, l.a) }";
-    cairn_cid base = script(start);
-    cairn_cid ours = root_after(store, 1, start, "!delete l.a~l { T: {\"xab\"}\n b {} }");
-    cairn_cid theirs = root_after(store, 1, start, "l { T: {\"aby\"}\n a { Hp: {2} } }");
+static void merge_short_of_memory(cairn_cid base, cairn_cid ours, cairn_cid theirs) {
     test_heap heap = {0};
     cairn_merge_desc desc = CAIRN_DESC(cairn_merge_desc, .allocator = test_heap_allocator(&heap),
                                        .winner = CAIRN_MERGE_OURS);
@@ -295,6 +288,19 @@ static void a_lack_of_memory_is_an_error(void **state) {
             assert_refused(status, &error, CAIRN_ERROR_MEMORY, "out of memory");
         }
     }
+}
+
+static void a_lack_of_memory_is_an_error(void **state) {
+    (void)state;
+    const char *start =
+        GAME "struct T(s: string)\nT { s { (Merge, Text) } }\n_ { P: {1, 1} }\n"
+             "l { OrderedChildren\n T: {\"ab\"}\n a { Hp: {1} } }\nr { (Open, l.a) }";
+    cairn_cid base = script(start);
+    cairn_cid ours = root_after(store, 1, start, "!delete l.a~l { T: {\"xab\"}\n b {} }");
+    cairn_cid theirs = root_after(store, 1, start, "l { T: {\"aby\"}\n a { Hp: {2} } }");
+    merge_short_of_memory(base, ours, theirs);
+    merge_short_of_memory(script(GAME "_ { P: {1, 1} }"), script(GAME "_ { P: {2, 1} }"),
+                          script(GAME "_ { P: {1, 2} }"));
 }
 
 int main(void) {

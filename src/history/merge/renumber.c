@@ -77,6 +77,17 @@ void cairn_overlay_map_ids(cairn_overlay *overlay, cairn_id_mapping mapping) {
     }
 }
 
+cairn_state cairn_state_map_ids(cairn_space *space, const cairn_state *state,
+                                cairn_id_mapping mapping) {
+    cairn_overlay overlay;
+    cairn_overlay_open(&overlay, space, state);
+    cairn_overlay_load_all(&overlay);
+    cairn_overlay_map_ids(&overlay, mapping);
+    cairn_state mapped = cairn_overlay_write(&overlay);
+    cairn_overlay_close(&overlay);
+    return mapped;
+}
+
 /* ---- Pairing ---- */
 
 typedef struct renumbering {
@@ -100,12 +111,7 @@ static cairn_id new_id(void *context, const cairn_id *id) {
 /* It frees `ids`. */
 static cairn_state renumber(cairn_space *space, cairn_state state, renumbering *ids) {
     if (ids->to.count && cairn_space_ok(space)) {
-        cairn_overlay overlay;
-        cairn_overlay_open(&overlay, space, &state);
-        cairn_overlay_load_all(&overlay);
-        cairn_overlay_map_ids(&overlay, (cairn_id_mapping){new_id, ids});
-        state = cairn_overlay_write(&overlay);
-        cairn_overlay_close(&overlay);
+        state = cairn_state_map_ids(space, &state, (cairn_id_mapping){new_id, ids});
     }
     cairn_id_set_free(space, &ids->from);
     cairn_deallocate(&space->run.allocator, ids->to.items);
@@ -213,6 +219,10 @@ void cairn_three_way_pair(cairn_space *space, cairn_three_way *job) {
         }
     }
     find_doubtful(space, runs, job->doubtful);
+    for (size_t side = 0; of_base.to.count && side < CAIRN_BOTH_SIDES; side++) {
+        cairn_derivations_note(space, &job->sides[side], (cairn_id_mapping){new_id, &of_side[side]},
+                               &job->origins);
+    }
     job->base = renumber(space, job->base, &of_base);
     for (size_t side = 0; side < CAIRN_BOTH_SIDES; side++) {
         cairn_diff_run_close(&runs[side]);

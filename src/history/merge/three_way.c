@@ -139,7 +139,11 @@ cairn_status cairn_merge(const cairn_store *store, const cairn_cid *base, const 
     job.base = cairn_state_survey(&space, &start);
     cairn_three_way_pair(&space, &job);
     cairn_state state = cairn_three_way_merge(&space, &job);
+    if (job.origins.list.count && cairn_space_ok(&space)) {
+        state = cairn_derivations_apply(&space, &job.origins, &state);
+    }
     cairn_space_hand_over(&space, &state.root, store, merged);
+    cairn_derivations_free(&space, &job.origins);
     cairn_id_set_free(&space, &job.doubtful[CAIRN_OURS]);
     cairn_id_set_free(&space, &job.doubtful[CAIRN_THEIRS]);
     cairn_space_close(&space);

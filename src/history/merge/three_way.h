@@ -12,6 +12,19 @@ enum {
     CAIRN_BOTH_SIDES
 };
 
+/* How an id was derived, if it was. */
+typedef struct cairn_derivation {
+    bool is_derived;
+    cairn_id_source source;
+    uint64_t attempt;
+    cairn_id original; /* The prefab's child, if that is the source. */
+} cairn_derivation;
+
+typedef struct cairn_derivations {
+    cairn_id_set ids;
+    CAIRN_ARRAY(cairn_derivation) list;
+} cairn_derivations;
+
 typedef struct cairn_three_way {
     cairn_state base;
     cairn_digest sides[CAIRN_BOTH_SIDES];
@@ -19,6 +32,7 @@ typedef struct cairn_three_way {
     bool skips_latest_only; /* What theirs does to LatestOnly values is left out. */
     /* Each side's new entities that may be edits of one that both sides lost. */
     cairn_id_set doubtful[CAIRN_BOTH_SIDES];
+    cairn_derivations origins; /* Empty unless a script's edit replaced an id. */
 } cairn_three_way;
 
 /* ---- three_way.c ---- */
@@ -41,6 +55,21 @@ cairn_digest cairn_keep_paired_ids(cairn_space *space, const cairn_digest *befor
 /* Maps every id of an overlay that has all its entities loaded. One that maps to none is deleted.
  */
 void cairn_overlay_map_ids(cairn_overlay *overlay, cairn_id_mapping mapping);
+
+/* The same for a whole state. */
+cairn_state cairn_state_map_ids(cairn_space *space, const cairn_state *state,
+                                cairn_id_mapping mapping);
+
+/* ---- rederive.c ---- */
+
+/* Adds the origins of one side's ids, under the ids that its entities have in the merge. */
+void cairn_derivations_note(cairn_space *space, const cairn_digest *side, cairn_id_mapping common,
+                            cairn_derivations *origins);
+void cairn_derivations_free(cairn_space *space, cairn_derivations *origins);
+
+/* Derives each derived id from what the merged state holds, unless that has conflicts. */
+cairn_state cairn_derivations_apply(cairn_space *space, const cairn_derivations *origins,
+                                    const cairn_state *merged);
 
 /* ---- resolve.c ---- */
 
