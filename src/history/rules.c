@@ -231,6 +231,9 @@ static bool is_zero(const cairn_layout *layout, cairn_bytes value) {
 bool cairn_rule_is_broken(const cairn_rule_place *place, cairn_bytes value) {
     const cairn_layout *layout = place->layout;
     const cairn_member *rules = place->member;
+    if (!layout) {
+        return false;
+    }
     if (layout->element || layout->member_count) {
         cairn_steps steps;
         bool is_broken = false;

@@ -19,11 +19,10 @@ static void check_desc(cairn_space *space, const cairn_commit_desc *desc) {
     }
 }
 
-cairn_proposal cairn_proposal_open(cairn_history *history, const cairn_commit_desc *desc,
-                                   bool moves_world) {
+cairn_proposal cairn_proposal_open(cairn_history *history, const cairn_commit_desc *desc) {
     cairn_space *space = &history->space;
     cairn_live_world *world = &history->world;
-    cairn_proposal proposal = {.moves_world = moves_world && history->desc.host};
+    cairn_proposal proposal = {.moves_world = history->desc.host != NULL};
     if (!cairn_space_check(space, CAIRN_READ_DESC(desc, &proposal.desc, space->run.error))) {
         return proposal;
     }
@@ -31,9 +30,8 @@ cairn_proposal cairn_proposal_open(cairn_history *history, const cairn_commit_de
     if (proposal.desc.parents) {
         proposal.parents = cairn_graph_reduce(history, *proposal.desc.parents);
     } else {
-        cairn_cids_append(
-            history, &proposal.parents,
-            cairn_cids_view(moves_world && world->is_bound ? &world->version : &history->heads));
+        cairn_cids_append(history, &proposal.parents,
+                          cairn_cids_view(world->is_bound ? &world->version : &history->heads));
     }
     cairn_heads parents = cairn_cids_view(&proposal.parents);
     if (parents.count > CAIRN_MAX_PARENTS) {
@@ -277,7 +275,7 @@ void cairn_proposal_commit(cairn_history *history, cairn_proposal *proposal,
 cairn_status cairn_history_commit(cairn_history *history, const cairn_commit_desc *desc,
                                   cairn_cid *id, cairn_error *error) {
     cairn_space *space = cairn_history_begin(history, error);
-    cairn_proposal proposal = cairn_proposal_open(history, desc, true);
+    cairn_proposal proposal = cairn_proposal_open(history, desc);
     cairn_digest root = {{0}};
     if (proposal.desc.root && cairn_space_ok(space)) {
         cairn_live_demand_clean(history);

@@ -17,7 +17,7 @@ static cairn_status amend(cairn_history *history, const cairn_grant *grant, bool
                           history->first ? "is not guarded" : "has no change yet");
     }
     cairn_space *space = cairn_history_begin(history, error);
-    cairn_proposal proposal = cairn_proposal_open(history, desc, true);
+    cairn_proposal proposal = cairn_proposal_open(history, desc);
     proposal.desc =
         CAIRN_DESC(cairn_commit_desc, .message = proposal.desc.message, .time = proposal.desc.time);
     cairn_live_demand_clean(history);

@@ -330,8 +330,7 @@ typedef struct cairn_proposal {
 } cairn_proposal;
 
 /* Reads the descriptor, and finds the parents and their state. Free `parents` even on failure. */
-cairn_proposal cairn_proposal_open(cairn_history *history, const cairn_commit_desc *desc,
-                                   bool moves_world);
+cairn_proposal cairn_proposal_open(cairn_history *history, const cairn_commit_desc *desc);
 
 /* Commits a root of the space, or the live world if that is NULL. `id` may be NULL. No vertex, and
  * nothing that points into the space, survives it. */

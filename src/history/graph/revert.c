@@ -149,7 +149,7 @@ static cairn_status act(cairn_history *history, action what, const cairn_cid *ch
     if (id) {
         *id = (cairn_cid){0};
     }
-    cairn_proposal proposal = cairn_proposal_open(history, desc, true);
+    cairn_proposal proposal = cairn_proposal_open(history, desc);
     proposal.desc = CAIRN_DESC(cairn_commit_desc, .message = proposal.desc.message,
                                .time = proposal.desc.time, .allow_empty = what >= UNDO);
     cairn_live_demand_clean(history);

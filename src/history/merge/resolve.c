@@ -152,7 +152,8 @@ cairn_state cairn_decisions_apply(cairn_space *space, const cairn_state *state,
     overlay->refusal = refusal;
     /* Layouts go first, since a value may need the one that it had. */
     for (size_t i = 0; i < 2 * decisions->count && cairn_space_ok(space); i++) {
-        const cairn_decision *decision = &decisions->items[i % decisions->count];
+        const cairn_decision *decision =
+            &decisions->items[i < decisions->count ? i : i - decisions->count];
         cairn_clash clash = {0};
         bool is_sound = cairn_clash_read(decision->conflict, &clash);
         if ((clash.kind == CAIRN_MERGE_CONFLICT_LAYOUT) != (i < decisions->count)) {
