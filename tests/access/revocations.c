@@ -168,6 +168,17 @@ static void a_role_is_no_way_round_seniority(void **state) {
     assert_int_equal(cairn_lookup(all.members[FIRST].world, "hut"), 0);
 }
 
+static void an_admin_ends_a_common_grant_that_no_peer_needs(void **state) {
+    (void)state;
+    assert_allowed(&all, team_grant(&all, FOUNDER, WRITE("everyone", "east")));
+    assert_allowed(&all, team_grant(&all, FOUNDER, WRITE("everyone", "west")));
+    assert_allowed(&all,
+                   team_grant(&all, FOUNDER, (cairn_grant){"@3", CAIRN_GRANT_ADMIN, "east", NULL}));
+    team_sync(&all);
+    assert_allowed(&all, team_revoke(&all, FIRST, WRITE("everyone", "east")));
+    assert_denied(&all, team_revoke(&all, FIRST, WRITE("everyone", "west")), "not senior");
+}
+
 static void a_void_revocation_voids_nothing(void **state) {
     (void)state;
     assert_allowed(&all, team_revoke(&all, FIRST, EVERYTHING("@2")));
@@ -192,6 +203,7 @@ int main(void) {
         LEVEL_TEST(what_was_built_on_a_void_change_is_kept),
         LEVEL_TEST(only_a_senior_revokes_an_admin),
         LEVEL_TEST(a_role_is_no_way_round_seniority),
+        LEVEL_TEST(an_admin_ends_a_common_grant_that_no_peer_needs),
         LEVEL_TEST(a_void_revocation_voids_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

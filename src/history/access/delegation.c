@@ -88,6 +88,17 @@ static cairn_held_grants powers_if_admin(cairn_policy *policy, const cairn_overl
     return cairn_policy_level(policy, powers, NULL) == CAIRN_GRANT_ADMIN ? powers : none;
 }
 
+/* Whether an admin has a grant only as one of many, and has no use for it. One that makes admins
+ * never counts as such, or two concurrent revocations could each rely on what the other takes. */
+static bool is_spare(cairn_policy *policy, const cairn_overlay_entity *admin,
+                     cairn_held_grants powers, const cairn_held_grant *grant) {
+    cairn_grant_level level = cairn_policy_level_of(policy, &grant->relationship);
+    return (level == CAIRN_GRANT_READ || level == CAIRN_GRANT_WRITE) &&
+           !cairn_id_equal(&grant->holder, &admin->id) &&
+           cairn_policy_level(policy, powers, cairn_policy_get(policy, &grant->target)) ==
+               CAIRN_GRANT_ADMIN;
+}
+
 static void protect_admin(cairn_trial *trial, const cairn_overlay_entity *admin) {
     uint64_t rank = cairn_policy_rank(&trial->before, admin);
     if (trial->author.rank < rank) {
@@ -97,7 +108,8 @@ static void protect_admin(cairn_trial *trial, const cairn_overlay_entity *admin)
     bool is_harmed =
         powers.count && rank != cairn_policy_rank(&trial->after, counterpart(&trial->after, admin));
     for (size_t i = 0; i < powers.count; i++) {
-        is_harmed |= cairn_held_grants_have(trial->judgement.revoked, &powers.items[i]);
+        is_harmed |= cairn_held_grants_have(trial->judgement.revoked, &powers.items[i]) &&
+                     !is_spare(&trial->before, admin, powers, &powers.items[i]);
     }
     if (is_harmed) {
         CAIRN_TRIAL_REFUSE(trial, &admin->id, NULL,
