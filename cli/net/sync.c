@@ -117,6 +117,7 @@ static outcome tell_empty_root(job *work) {
                   self, cairn_root(cairn_world_host(world), NULL, NULL, &root, &self->error));
     cairn_world_free(world);
     if (ok) {
+        report("there are no changes yet");
         char spelled[CAIRN_CID_TEXT_SIZE];
         printf("%s\n", cairn_cid_format(&root, spelled));
     }

@@ -42,6 +42,19 @@ class Scenarios:
         self.assertEqual(len(self.paths("third.repo")), 2 + 2 * self.rounds)
         self.assertEqual(self.output("verify", "third.repo"), "")
 
+    def test_a_clone_takes_a_branch_and_adds_to_it(self):
+        self.start(scene())
+        self.add(REPO, "shared")
+        self.sync()
+        self.clone("other.repo")
+        self.run_cairn("branch", REPO, "draft")
+        self.run_cairn("checkout", REPO, "draft")
+        self.add(REPO, "first")
+        self.assertEqual(self.sync(), self.sync("other.repo", "--branch", "draft"))
+        self.run_cairn("checkout", "other.repo", "draft")
+        self.add("other.repo", "second")
+        self.assertEqual(self.sync("other.repo"), self.clone("third.repo", "--branch", "draft"))
+
     def test_copies_of_one_file_do_not_overwrite_each_other(self):
         made = self.start(scene())
         self.sync()
