@@ -32,6 +32,9 @@ size_t cairn_world_created_count(const cairn_world *world);
 size_t cairn_world_copy_count(const cairn_world *world);
 cairn_creation cairn_world_copy(const cairn_world *world, size_t position);
 
+/* The bytes of all the values that instances have ever been given by their bases. */
+uint64_t cairn_world_handed_down(const cairn_world *world);
+
 /* As cairn_observe for CAIRN_ON_SET, but deaf to all after cairn_world_begin: scripts, restores,
  * undo. */
 cairn_status cairn_observe_program(cairn_world *world, const cairn_observer_desc *desc,

@@ -1,12 +1,14 @@
 /* Giving an instance what its base has. */
 #include "ecs/prefab.h"
 
+#include "ecs/authoring.h"
 #include "ecs/bases.h"
 #include "ecs/entity.h"
 #include "ecs/failure.h"
 #include "ecs/hierarchy.h"
 #include "ecs/ids.h"
 #include "ecs/traits.h"
+#include "schema/weight.h"
 
 /* An entity of the prefab, and the one that stands for it in the instance. */
 typedef struct counterparts {
@@ -39,7 +41,16 @@ static cairn_status hand_down(cairn_world *world, counterparts pair, cairn_part_
     if (!supplier) {
         supplier = cairn_prefab_supplier(world, pair.copy, key);
     }
+    cairn_cell cell = supplier ? cairn_cell_find(world, supplier, key) : (cairn_cell){0};
+    if (cell.column && cell.column->type) {
+        world->handed_down +=
+            cairn_value_weight(&cell.column->type->layout, cairn_row_value(cell.column, cell.row));
+    }
     return cairn_traits_apply(world, pair.copy, key, supplier);
+}
+
+uint64_t cairn_world_handed_down(const cairn_world *world) {
+    return world->handed_down;
 }
 
 /* An instance reads inherited parts through its base. The copy of a child has no such link to its

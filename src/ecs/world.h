@@ -211,6 +211,7 @@ struct cairn_world {
     cairn_event_queue queue;
     cairn_edit_observer edits;
     cairn_journal journal;
+    uint64_t handed_down; /* As cairn_world_handed_down gives it. */
     cairn_id_store ids;
     cairn_sharing sharing;
     cairn_hierarchy hierarchy;

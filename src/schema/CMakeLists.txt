@@ -22,5 +22,6 @@ target_sources(cairn_objects PRIVATE
   validation.c
   value_reader.c
   value_writer.c
+  weight.c
 )
 add_subdirectory(migration)

@@ -25,6 +25,7 @@ static void set_budgets(cairn_run *run, const cairn_job *job) {
     budgets->depth = budget_or(job->budgets.depth, CAIRN_SCRIPT_DEPTH);
     run->left[CAIRN_BUDGET_STEPS] = budgets->steps;
     run->left[CAIRN_BUDGET_MEMORY] = budgets->memory;
+    run->handed_down = cairn_world_handed_down(run->world);
 }
 
 static cairn_status work(cairn_run *run, const cairn_job *job) {

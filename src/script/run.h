@@ -178,6 +178,7 @@ typedef struct cairn_run {
 
     cairn_script_budgets budgets;
     uint64_t left[CAIRN_BUDGET_MEMORY + 1];
+    uint64_t handed_down; /* What the world's was when it was last spent. */
     unsigned depth;
 
     cairn_frame frame;
@@ -263,6 +264,7 @@ static inline cairn_status cairn_run_spend(cairn_run *run, cairn_budget budget, 
 /* Spends the memory that a copy of the value takes. */
 cairn_status cairn_run_spend_on(cairn_run *run, const cairn_layout *layout, const void *value);
 
+/* Judges the entities that have been made, and spends the memory that prefabs gave them. */
 cairn_status cairn_run_check_entities(cairn_run *run);
 
 /* Goes one level deeper, for a step. The caller takes the level off `depth` again. */

@@ -187,6 +187,8 @@ static void faults_name_their_chain_and_change_nothing(void **state) {
         {"template T { T: {} }\nT e", "budget of 1024 levels"},
         {"fn f(a: i32) -> i32 { f(a) }\nconst x: f(1)", "budget of 1024 levels"},
         {"fn f(a: string) -> string { f(\"$a$a\") }\nconst x: f(\"a\")", "bytes of memory"},
+        {"struct Big(n: {u8, count: 50000})\nprefab P { Big }\nfor i in 0..99 { _ : P {} }",
+         "bytes of memory"},
         {"using flecs.script.math\nconst x: sqrtt(1)", "did you mean 'sqrt'?"},
         {"const gap: 1\ntemplate T { i32: $gapp }\nT e", "did you mean 'gap'?"},
         {"const x: match 3 { 1: 2 }", "no case of this match"},
