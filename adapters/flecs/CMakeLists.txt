@@ -21,6 +21,7 @@ add_library(cairn_flecs STATIC
   newcomers.c
   observe.c
   parts.c
+  queried.c
   read.c
   record.c
   reflection.c

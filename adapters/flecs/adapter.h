@@ -109,6 +109,7 @@ typedef struct adapter {
     bool has_ring;
     keeper_store keepers;
 
+    ecs_map_t queried; /* Indexes. It holds for one transaction. */
     transaction *open; /* NULL outside one. */
     bool is_announcing;
     size_t visit_depth;

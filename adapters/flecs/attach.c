@@ -12,7 +12,8 @@ static adapter *make_adapter(ecs_world_t *world, const cairn_flecs_desc *desc, u
     self->ids.prefix = desc->id_seed ? desc->id_seed : seed;
     self->ids.local_prefix = hash_word(seed, self->ids.prefix);
     ecs_map_t *maps[] = {&self->families, &self->flat_memory[0], &self->flat_memory[1],
-                         &self->types,    &self->strings,        &self->mirrors_by_table};
+                         &self->types,    &self->strings,        &self->mirrors_by_table,
+                         &self->queried};
     for (size_t i = 0; i < COUNT(maps); i++) {
         ecs_map_init(maps[i], NULL);
     }
@@ -41,6 +42,7 @@ void cairn_flecs_release(adapter *self) {
     cairn_flecs_free_all(&self->side_pages);
     cairn_flecs_free_all(&self->cells.chunks);
     cairn_flecs_free_all(&self->scratch.chunks);
+    ecs_map_fini(&self->queried);
     ecs_map_fini(&self->families);
     ecs_map_fini(&self->flat_memory[0]);
     ecs_map_fini(&self->flat_memory[1]);
@@ -139,12 +141,17 @@ cairn_status cairn_flecs_end_prelude(ecs_world_t *world, cairn_error *error) {
     for (int32_t i = 0; i < all.alive_count; i++) {
         record *item = cairn_flecs_living(self, all.ids[i]);
         if (item && item->origin == CAIRN_ORIGIN_CONTENT &&
-            !((item->flags & RECORD_COMPONENT) && ecs_owns_id(world, item->entity, item->entity))) {
+            !cairn_flecs_is_singleton(self, item->entity)) {
             item->origin = CAIRN_ORIGIN_OUTSIDE;
             cairn_flecs_note(self, item->entity, false);
         }
     }
     return CAIRN_OK;
+}
+
+bool cairn_flecs_is_writing(const ecs_world_t *world) {
+    adapter *self = NULL;
+    return cairn_flecs_find(world, &self, NULL) == CAIRN_OK && (self->open || self->is_announcing);
 }
 
 cairn_id cairn_flecs_id(ecs_world_t *world, cairn_entity entity) {

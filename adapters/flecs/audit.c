@@ -173,10 +173,31 @@ static void find_flat_child(const audit *job, const entity_list *selected) {
                 (cairn_flecs_finding){.kind = CAIRN_FLECS_PARENT_STORAGE,
                                       .type = ecs_id(EcsParent)},
                 "it has the component Parent, and without saves_parent_storage another world would "
-                "load it with ChildOf");
+                "load it with ChildOf, and in no order");
             return;
         }
     }
+}
+
+/* An empty C++ class has one byte. */
+static void find_module_objects(const audit *job) {
+    const adapter *self = job->self;
+    entity_list modules = {0};
+    cairn_flecs_list_owners(self->world, EcsModule, &modules);
+    for (size_t i = 0; i < modules.count; i++) {
+        ecs_entity_t module = modules.items[i];
+        const EcsComponent *object = ecs_get(self->world, module, EcsComponent);
+        if (object && object->size > 1 && cairn_flecs_is_module_object(self, module) &&
+            !cairn_flecs_is_built_in(self, module) &&
+            !ecs_owns_pair(self->world, module, self->known.sync,
+                           self->known.modes[CAIRN_SYNC_EPHEMERAL])) {
+            tell(job, module,
+                 (cairn_flecs_finding){CAIRN_FLECS_UNDESCRIBED, module, 0, (size_t)object->size,
+                                       NULL},
+                 "the module's own members are not described, so they are not saved");
+        }
+    }
+    FREE_LIST(&modules);
 }
 
 /* A snapshot holds the parts of its entities' bases too. */
@@ -218,6 +239,7 @@ cairn_status cairn_flecs_audit(ecs_world_t *world, const cairn_selection *select
             job.self->host.read(job.self, selected.items, selected.count, note_types, &job, error);
         judge_all(&job);
         find_flat_child(&job, &selected);
+        find_module_objects(&job);
     }
     FREE_LIST(&selected);
     FREE_LIST(&job.types);

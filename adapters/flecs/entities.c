@@ -181,6 +181,22 @@ static cairn_status make_room(adapter *self, ecs_entity_t entity, const cairn_en
     return CAIRN_OK;
 }
 
+/* Removes the parts that have made one of the program's entities content. */
+static cairn_status remove_state(adapter *self, ecs_entity_t entity, cairn_error *error) {
+    bool is_type = cairn_flecs_has_values(self, entity);
+    column_list columns = {0};
+    cairn_flecs_list_columns(self, entity, &columns);
+    cairn_status status = CAIRN_OK;
+    for (size_t i = 0; status == CAIRN_OK && i < columns.count; i++) {
+        ecs_entity_t first = columns.items[i].part.first;
+        if (is_type ? first == entity : first == EcsIsA || !cairn_flecs_is_built_in(self, first)) {
+            status = cairn_flecs_remove_part(self, entity, &columns.items[i], error);
+        }
+    }
+    FREE_LIST(&columns);
+    return status;
+}
+
 static cairn_status place_entity(void *world, cairn_entity entity, const cairn_entity_info *info,
                                  cairn_error *error) {
     adapter *self = world;
@@ -204,7 +220,9 @@ static cairn_status place_entity(void *world, cairn_entity entity, const cairn_e
     cairn_flecs_log(self, (entry){ENTRY_PLACED, entity, .as.position = from});
     cairn_flecs_move(self, entity, &to);
     ecs_os_free(to.name);
-    return CAIRN_OK;
+    bool is_demoted = self->open->is_rewinding && from.origin == CAIRN_ORIGIN_CONTENT &&
+                      to.origin == CAIRN_ORIGIN_OUTSIDE;
+    return is_demoted ? remove_state(self, entity, error) : CAIRN_OK;
 }
 
 static cairn_status reorder(void *world, cairn_entity parent, const cairn_entity *children,
@@ -230,6 +248,10 @@ static cairn_status doom(adapter *self, ecs_entity_t entity, cairn_error *error)
     if (item->first_child) {
         return FAIL(error, CAIRN_ERROR_ARGUMENT, at(self, entity, 0),
                     "it has children, so it cannot be deleted yet");
+    }
+    if (cairn_flecs_is_queried(self, entity)) {
+        return FAIL(error, CAIRN_ERROR_STATE, at(self, entity, 0),
+                    "a query, a system or an observer names it, so Flecs cannot delete it");
     }
     cairn_flecs_touch(self, entity);
     cairn_flecs_touch(self, ecs_get_parent(self->world, entity));

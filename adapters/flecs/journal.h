@@ -63,6 +63,7 @@ struct transaction {
     entity_list doomed;
     entity_list muted; /* Observers. */
     bool wants_silence;
+    bool knows_queried;
     bool is_rewinding;
     bool is_undoing;
 };

@@ -110,8 +110,10 @@ static cairn_status change_trait(adapter *self, ecs_entity_t entity, const cairn
 
 /* Its code relies on them, and Flecs aborts if they change under a query. */
 static bool is_programs_trait(adapter *self, ecs_entity_t entity, const cairn_column *column) {
-    return (record_at(self, entity)->flags & (RECORD_PROGRAMS | RECORD_FRESH)) == RECORD_PROGRAMS &&
-           cairn_flecs_is_trait(column);
+    unsigned flags = record_at(self, entity)->flags;
+    return (flags & (RECORD_PROGRAMS | RECORD_FRESH)) == RECORD_PROGRAMS &&
+           (cairn_flecs_is_trait(column) ||
+            ((flags & RECORD_COMPONENT) && is_tag(column, EcsModule)));
 }
 
 /* ---- Removing ---- */

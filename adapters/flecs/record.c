@@ -14,20 +14,24 @@ static bool is_programs_type(const adapter *self, const record *item) {
            (!type || type->existing || !(item->flags & RECORD_NAMED));
 }
 
+bool cairn_flecs_is_singleton(const adapter *self, ecs_entity_t entity) {
+    const ecs_world_t *world = self->world;
+    return (ecs_owns_id(world, entity, entity) ||
+            ecs_owns_pair(world, entity, entity, EcsWildcard)) &&
+           !cairn_flecs_is_module_object(self, entity) &&
+           !ecs_owns_pair(world, entity, self->known.sync, self->known.modes[CAIRN_SYNC_EPHEMERAL]);
+}
+
+bool cairn_flecs_has_values(const adapter *self, ecs_entity_t entity) {
+    const EcsComponent *component = ecs_get(self->world, entity, EcsComponent);
+    return component && component->size && !cairn_flecs_is_module_object(self, entity);
+}
+
 /* Whether an entity of the program's has something to save. */
 static bool has_state(const adapter *self, const record *item, const mirror *table) {
-    const ecs_world_t *world = self->world;
-    ecs_entity_t entity = item->entity;
-    const EcsComponent *component =
-        table->is_component ? ecs_get(world, entity, EcsComponent) : NULL;
-    if (cairn_flecs_is_module_object(self, entity)) {
-        return false;
-    }
-    if (!component || !component->size) {
-        return table->has_state || (item->flags & RECORD_SIDE_PARTS);
-    }
-    return ecs_owns_id(world, entity, entity) &&
-           !ecs_owns_pair(world, entity, self->known.sync, self->known.modes[CAIRN_SYNC_EPHEMERAL]);
+    return table->is_component && cairn_flecs_has_values(self, item->entity)
+               ? cairn_flecs_is_singleton(self, item->entity)
+               : table->has_state || (item->flags & RECORD_SIDE_PARTS);
 }
 
 static bool is_built_in(const adapter *self, const record *item, const record *parent) {
@@ -76,10 +80,13 @@ static void judge(adapter *self, record *item, const record *parent, const mirro
     unsigned flags = item->flags;
     set_flag(item, RECORD_TAGGED, table->has_tag || (parent->flags & RECORD_TAGGED));
     cairn_origin natural = natural_origin(self, item, parent, table);
-    if (!is_new && natural == item->natural && flags == item->flags) {
+    /* A prelude holds back no singleton. */
+    bool leaves_prelude = item->origin == CAIRN_ORIGIN_OUTSIDE && natural == CAIRN_ORIGIN_CONTENT &&
+                          !self->open && cairn_flecs_is_singleton(self, item->entity);
+    if (!is_new && natural == item->natural && flags == item->flags && !leaves_prelude) {
         return;
     }
-    if (is_new || (natural != item->natural && !self->open)) {
+    if (is_new || leaves_prelude || (natural != item->natural && !self->open)) {
         item->origin = (uint8_t)natural;
     }
     item->natural = (uint8_t)natural;
@@ -176,6 +183,9 @@ void cairn_flecs_note_bare_entities(adapter *self) {
 }
 
 bool cairn_flecs_is_registered(adapter *self, const record *item) {
+    if (cairn_flecs_is_queried(self, item->entity)) {
+        return true;
+    }
     if ((item->flags & (RECORD_PROGRAMS | RECORD_BARE_AT_FIRST)) != RECORD_BARE_AT_FIRST) {
         return (item->flags & RECORD_PROGRAMS) != 0;
     }

@@ -69,6 +69,18 @@ void cairn_flecs_claim_for_program(adapter *self, ecs_entity_t entity);
 void cairn_flecs_note_bare_entities(adapter *self);
 bool cairn_flecs_is_registered(adapter *self, const record *item);
 
+/* Whether it has itself as a part, or as the first of a pair. Those are Flecs's singletons. */
+bool cairn_flecs_is_singleton(const adapter *self, ecs_entity_t entity);
+
+/* Whether it is a component that is neither a tag nor a C++ module. */
+bool cairn_flecs_has_values(const adapter *self, ecs_entity_t entity);
+
+/* ---- queried.c ---- */
+
+/* False outside a transaction. Flecs shows no query that lacks an entity, and no term of an
+ * observer that has just one. */
+bool cairn_flecs_is_queried(adapter *self, ecs_entity_t entity);
+
 /* ---- family.c ---- */
 
 /* Puts it after the sibling `previous`, or first if that is zero. */

@@ -68,6 +68,11 @@ CAIRN_API cairn_status cairn_flecs_end_prelude(struct ecs_world_t *world, cairn_
 CAIRN_API cairn_status cairn_flecs_use_id_component(struct ecs_world_t *world, cairn_entity type,
                                                     cairn_error *error);
 
+/* For a hook or an observer: whether a load, a patch, a rewind, an undo or another write of Cairn's
+ * has set it off. What it would spawn or add is then being put back already. It takes a stage too.
+ */
+CAIRN_API bool cairn_flecs_is_writing(const struct ecs_world_t *world);
+
 /* An entity's stable id, which it gets now if it has none. None if it is dead. */
 CAIRN_API cairn_id cairn_flecs_id(struct ecs_world_t *world, cairn_entity entity);
 

@@ -1,4 +1,4 @@
-set(tests conformance content frames identity scripts types)
+set(tests conformance content frames identity program scripts types)
 
 if(NOT TARGET cairn_flecs)
   foreach(name IN LISTS tests ITEMS classes)

@@ -62,6 +62,14 @@ struct housing {
     }
 };
 
+struct weather {
+    explicit weather(flecs::world &world) {
+        world.module<weather>();
+    }
+
+    int32_t wind = 0;
+};
+
 } // namespace town
 
 namespace {
@@ -169,6 +177,42 @@ void typed_prefabs_slots_and_enum_states_come_back(void ** /*state*/) {
     assert_int_equal(home.target<town::House::Door>().get<Point>().y, 2);
     flecs::entity next = to.entity().is_a<town::House>();
     assert_true(next.target<town::House::Door>().parent() == next);
+}
+
+void enum_singletons_and_the_parts_of_a_module_come_back(void ** /*state*/) {
+    flecs::world from;
+    flecs::world to;
+    for (flecs::world *world : {&from, &to}) {
+        world->import <town::housing>();
+        prepare(*world);
+    }
+    cairn_buffer empty = save_of(flecs_host(to));
+    flecs::entity module = to.entity<town::housing>();
+    from.add(Rank::Captain);
+    from.entity<town::housing>().set(Point{1, 2});
+    assert_travels(from, to);
+    assert_true(to.has(Rank::Captain));
+    assert_int_equal(module.get<Point>().y, 2);
+
+    load_into(flecs_host(to), &empty, CAIRN_RESTORE_IN_PLACE);
+    assert_false(to.has(Rank::Captain) || module.has<Point>());
+    assert_true(module.has(flecs::Module));
+    cairn_buffer_free(&empty);
+}
+
+void the_audit_lists_a_modules_own_members(void ** /*state*/) {
+    flecs::world world;
+    world.import <town::housing>();
+    world.import <town::weather>();
+    prepare(world);
+    std::string found;
+    auto note = [](void *text, const cairn_flecs_finding *finding) {
+        *static_cast<std::string *>(text) += finding->text;
+    };
+    ok(cairn_flecs_audit(world, nullptr, note, &found, &last_error));
+    assert_string_equal(
+        found.c_str(),
+        "town.weather: the module's own members are not described, so they are not saved");
 }
 
 void a_string_with_a_nul_in_it_is_refused(void ** /*state*/) {
@@ -301,6 +345,8 @@ int main() {
         cmocka_unit_test(the_script_of_types_has_no_name_of_the_compilers),
         cmocka_unit_test(a_scene_of_a_modules_types_has_one_root_with_and_without_the_program),
         cmocka_unit_test(typed_prefabs_slots_and_enum_states_come_back),
+        cmocka_unit_test(enum_singletons_and_the_parts_of_a_module_come_back),
+        cmocka_unit_test(the_audit_lists_a_modules_own_members),
         cmocka_unit_test(a_string_with_a_nul_in_it_is_refused),
         cmocka_unit_test(a_tracker_sees_a_write_inside_a_vector),
         cmocka_unit_test(two_peers_with_late_inputs_agree),

@@ -19,13 +19,14 @@ static cairn_status set_aside(const cairn_rollback *ring, const cairn_ring_recor
     return ring->host.place(ring->host.world, record->entity, &aside, ring->error);
 }
 
-/* A type stays, since the program keeps its handle. What made it content was its singleton. */
+/* A type or tag stays, since the program keeps its handle. What made it content was its singleton.
+ */
 static cairn_status demote_type(const cairn_rollback *ring, cairn_entity type,
                                 cairn_entity_info *info) {
     const cairn_host *host = &ring->host;
     info->origin = CAIRN_ORIGIN_OUTSIDE;
     CAIRN_TRY(host->place(host->world, type, info, ring->error));
-    cairn_column singleton = {.part = {type, 0}, .type = type};
+    cairn_column singleton = {.part = {type, 0}, .type = info->layout ? type : 0};
     return host->remove(host->world, &type, 1, &singleton, 1, ring->error);
 }
 
@@ -79,7 +80,7 @@ static cairn_status destroy_newcomers(cairn_rollback *ring, uint64_t stamp) {
     const cairn_rewind_lists *lists = &ring->lists;
     for (size_t i = 0; i < lists->doomed.count; i++) {
         cairn_entity_info info = cairn_host_describe(&ring->host, lists->doomed.items[i]);
-        if (info.layout) {
+        if (info.layout || info.is_registered) {
             CAIRN_TRY(demote_type(ring, lists->doomed.items[i], &info));
         } else if (info.origin == CAIRN_ORIGIN_PLACEHOLDER) {
             CAIRN_TRY(destroy_placeholder(ring, lists->doomed.items[i], stamp));
