@@ -154,7 +154,8 @@ static void read_factor(parser *self, double *times, double *over) {
     const uint8_t *slash = over && text.size ? memchr(text.data, '/', text.size) : NULL;
     size_t size = slash ? (size_t)(slash - text.data) : text.size;
     if (!parse_real(cairn_bytes_at(text.data, size), times) ||
-        (slash && (!parse_real(cairn_bytes_at(slash + 1, text.size - size - 1), over) || *over == 0))) {
+        (slash &&
+         (!parse_real(cairn_bytes_at(slash + 1, text.size - size - 1), over) || *over == 0))) {
         refuse(self, over ? "a number or a fraction, such as 0.01 or 1/60" : "a number", NULL);
     }
     cairn_rule_tokens_advance(&self->tokens);
