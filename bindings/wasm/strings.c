@@ -33,10 +33,14 @@ int strcmp(const char *a, const char *b) {
 int memcmp(const void *first, const void *second, size_t size) {
     const uint8_t *a = first;
     const uint8_t *b = second;
-    for (; size >= WIDTH; size -= WIDTH, a += WIDTH, b += WIDTH) {
-        uint32_t found = wasm_i8x16_bitmask(wasm_i8x16_ne(wasm_v128_load(a), wasm_v128_load(b)));
-        if (found) {
-            return a[__builtin_ctz(found)] - b[__builtin_ctz(found)];
+    /* The last load overlaps the one before it. */
+    for (size_t at = 0; size >= WIDTH; at += WIDTH) {
+        at = at < size - WIDTH ? at : size - WIDTH;
+        v128_t differs = wasm_i8x16_ne(wasm_v128_load(a + at), wasm_v128_load(b + at));
+        uint32_t found = wasm_i8x16_bitmask(differs);
+        if (found || at == size - WIDTH) {
+            at += found ? (size_t)__builtin_ctz(found) : 0;
+            return a[at] - b[at];
         }
     }
     for (; size; size--, a++, b++) {

@@ -15,8 +15,7 @@ function loroReplica(agent) {
   const text = document.getText("text");
   document.setPeerId(agent);
   return {
-    // Its importBatch is far slower for so few.
-    take: (messages) => messages.forEach((message) => document.import(message)),
+    take: (messages) => document.importBatch(messages),
     type(patches) {
       const from = document.oplogVersion();
       patches.forEach(([at, remove, insert]) => text.splice(at, remove, insert));
