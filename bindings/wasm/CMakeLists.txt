@@ -26,16 +26,23 @@ list(FILTER unused INCLUDE REGEX "/snapshot/(desync|pieces|rollback)/")
 set_source_files_properties(${unused} TARGET_DIRECTORY cairn_objects PROPERTIES HEADER_FILE_ONLY ON)
 target_compile_definitions(cairn_objects PRIVATE CAIRN_WITHOUT_ROLLBACK)
 
-# Hashing is most of a root's time, so it alone is built for speed.
+# Hashing is most of a root's time, so it is built for speed. What a merge spends its time in gives
+# up a little size for speed, except in a module that is to be the smallest.
 get_target_property(small_sources cairn_objects SOURCES)
 set(quick_sources ${small_sources})
+set(middling_sources ${small_sources})
+set(of_merging "/src/(base|ipld|history|snapshot/(diff|patch|track))/")
 set(hashing "/sha256_(portable|wasm)\\.c$")
 list(FILTER quick_sources INCLUDE REGEX ${hashing})
-list(FILTER small_sources EXCLUDE REGEX ${hashing})
+list(FILTER middling_sources INCLUDE REGEX ${of_merging})
+list(FILTER middling_sources EXCLUDE REGEX ${hashing})
+list(FILTER small_sources EXCLUDE REGEX ${of_merging})
 set(unoptimised -flto -Xclang -disable-llvm-passes)
 set(for_size -Oz ${unoptimised})
 set_source_files_properties(${quick_sources} TARGET_DIRECTORY cairn_objects
   PROPERTIES COMPILE_OPTIONS "-O2;${unoptimised}")
+set_source_files_properties(${middling_sources} TARGET_DIRECTORY cairn_objects
+  PROPERTIES COMPILE_OPTIONS "-Os;${unoptimised}")
 set_source_files_properties(${small_sources} TARGET_DIRECTORY cairn_objects
   PROPERTIES COMPILE_OPTIONS "${for_size}")
 
@@ -73,7 +80,6 @@ execute_process(COMMAND ${LLVM_OPT} -passes=default<Oz> -print-pipeline-passes -
                 COMMAND_ERROR_IS_FATAL ANY)
 string(REGEX REPLACE "licm<[a-z-]*>|indvars" no-op-loop passes "${passes}")
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/smallest.options "-passes=${passes} -inline-call-penalty=0")
-set(smallest @${CMAKE_CURRENT_BINARY_DIR}/smallest.options)
 
 function(cairn_add_binding name)
   add_library(${name} OBJECT ${ARGN})
@@ -85,7 +91,13 @@ endfunction()
 # Builds NAME.wasm, with as much of the library as the exports of its bindings reach.
 # NAME-linked.wasm has the names that a profiler shows.
 function(cairn_add_module name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "BINDINGS;OPTIMISATION;LINK_OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "SMALLEST" "" "BINDINGS;LINK_OPTIONS")
+  set(steps calls)
+  set(optimisation -passes=default<Os>)
+  if(arg_SMALLEST)
+    set(steps calls,smallest)
+    set(optimisation @smallest.options)
+  endif()
   set(libraries cairn_objects ${arg_BINDINGS})
   list(TRANSFORM libraries REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
 
@@ -98,9 +110,9 @@ function(cairn_add_module name)
     COMMAND ${LLVM_LINK} ${objects} -o ${name}-whole.bc
     COMMAND ${LLVM_OPT} ${name}-whole.bc -S -o ${name}-used.ll -passes=internalize,globaldce
             -internalize-public-api-list=${kept}
-    COMMAND ${NODE} ${tools}/ir.js calls ${name}-used.ll ${name}-used.ll
+    COMMAND ${NODE} ${tools}/ir.js ${steps} ${name}-used.ll ${name}-used.ll
     COMMAND ${LLVM_OPT} ${name}-used.ll -o ${name}-merged.bc -passes=${merging}
-    COMMAND ${LLVM_OPT} ${name}-merged.bc -S -o ${name}-small.ll ${arg_OPTIMISATION} ${small_code}
+    COMMAND ${LLVM_OPT} ${name}-merged.bc -S -o ${name}-small.ll ${optimisation} ${small_code}
     COMMAND ${NODE} ${tools}/ir.js frames ${name}-small.ll ${name}-small.ll
     COMMAND ${LLVM_LLC} ${name}-small.ll -o ${name}.o -filetype=obj ${small_code}
     COMMAND ${CMAKE_C_COMPILER} --target=${CMAKE_C_COMPILER_TARGET} --sysroot=${CMAKE_SYSROOT}
@@ -123,11 +135,11 @@ include(sources.cmake)
 cairn_add_binding(cairn_binding ${CAIRN_BINDING_SOURCES} ../world.c)
 cairn_add_binding(history_binding ${CAIRN_HISTORY_BINDING_SOURCES}
                   ${PROJECT_SOURCE_DIR}/src/store/signature.c)
-cairn_add_module(cairn BINDINGS cairn_binding OPTIMISATION ${smallest})
-cairn_add_module(history BINDINGS cairn_binding history_binding OPTIMISATION -passes=default<Oz>
+cairn_add_module(cairn BINDINGS cairn_binding SMALLEST)
+cairn_add_module(history BINDINGS cairn_binding history_binding
                  LINK_OPTIONS -Wl,--export-table,--growable-table)
 
 # Only `make playground` needs this one.
 cairn_add_binding(playground_binding playground.c ../world.c)
-cairn_add_module(playground BINDINGS playground_binding OPTIMISATION ${smallest})
+cairn_add_module(playground BINDINGS playground_binding SMALLEST)
 set_target_properties(playground_binding playground_module PROPERTIES EXCLUDE_FROM_ALL ON)

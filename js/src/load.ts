@@ -58,7 +58,8 @@ async function compile(source: ModuleSource): Promise<WebAssembly.Module> {
         (await fetch(source)),
     );
   }
-  if (!(source instanceof Response)) {
+  // Node loads its whole HTTP client when `Response` is first named.
+  if (ArrayBuffer.isView(source) || !(source instanceof Response)) {
     return WebAssembly.compile(bytesOf(source as ArrayBuffer) as Uint8Array<ArrayBuffer>);
   }
   if (!source.ok) {

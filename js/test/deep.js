@@ -1,14 +1,16 @@
 // Takes all that can nest to its limit, and prints how much of the module's stack was never used.
-// stack.js runs it with a small stack for the engine.
+// stack.js runs it with a small stack for the engine, and names the module.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { mock } from "node:test";
 
 import { Cairn, checkEntity, diff, lint, Patch } from "cairn-ecs";
 
-import { compiled, storeOf } from "./support.js";
+import { storeOf } from "./support.js";
 
+const bytes = readFileSync(new URL(import.meta.resolve(`cairn-ecs/${process.argv[2]}`)));
 const instantiate = mock.method(WebAssembly, "instantiate");
-const cairn = await Cairn.load(compiled);
+const cairn = await Cairn.load(new WebAssembly.Module(bytes));
 const { exports } = await instantiate.mock.calls[0].result;
 
 const nest = (count, open, inner, close) => open.repeat(count) + inner + close.repeat(count);

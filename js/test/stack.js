@@ -7,11 +7,14 @@ import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 
 const script = fileURLToPath(import.meta.resolve("./deep.js"));
-const options = process.argv.length > 2 ? process.argv.slice(2) : ["--liftoff"];
+const given = process.argv.slice(2);
+const trials = given.length
+  ? given.flatMap((option) => ["cairn.wasm", "history.wasm"].map((module) => [option, module]))
+  : [["--liftoff", "history.wasm"]];
 
-for (const option of options) {
-  test(`the deepest nesting fits half of Node's stack, with ${option}`, () => {
-    const words = [option, "--stack-size=492", script];
+for (const [option, module] of trials) {
+  test(`the deepest nesting fits half of Node's stack, in ${module} with ${option}`, () => {
+    const words = [option, "--stack-size=492", script, module];
     const unused = Number(execFileSync(process.execPath, words, { encoding: "utf8" }));
     assert.ok(unused > 256 * 1024, `only ${unused} bytes of the module's stack were left`);
   });

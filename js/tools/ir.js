@@ -1,6 +1,6 @@
 // Rewrites LLVM's text where Clang's conventions for WebAssembly cost code.
 //
-// Usage: node ir.js calls|frames INPUT OUTPUT. The input is the whole program, so every caller
+// Usage: node ir.js STEP,... INPUT OUTPUT. The input is the whole program, so every caller
 // changes along with what it calls.
 import { readFileSync, writeFileSync } from "node:fs";
 
@@ -116,9 +116,20 @@ function putLargeVariablesFirst(text) {
   });
 }
 
-const [step, input, output] = process.argv.slice(2);
-const steps = {
+/** Turns what was compiled with -Os into what -Oz would have given. */
+function minimiseSize(text) {
+  return text.replace(/^(attributes #\d+ = \{)(?!.* minsize )(?=.* optsize )/gm, "$1 minsize");
+}
+
+const STEPS = {
   calls: (text) => shareVariadicCalls(passStructsAsFields(text)),
+  smallest: minimiseSize,
   frames: putLargeVariablesFirst,
 };
-writeFileSync(output, steps[step](readFileSync(input, "utf8")));
+
+const [names, input, output] = process.argv.slice(2);
+const steps = names.split(",").map((name) => STEPS[name]);
+writeFileSync(
+  output,
+  steps.reduce((text, step) => step(text), readFileSync(input, "utf8")),
+);
