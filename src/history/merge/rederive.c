@@ -403,24 +403,28 @@ static bool give_origins(forest *self, const cairn_derivations *origins) {
     return true;
 }
 
+/* Returns whether there are ids to map. A mapping cannot pass an id from one entity to another. */
+static bool settle_all(forest *self) {
+    bool differs = false;
+    bool displaces = false;
+    node *nodes = self->nodes;
+    link_families(self);
+    settle_plain(self, &self->root);
+    for (size_t i = 0; nodes && i < self->count; i++) {
+        settle_children(self, nodes[i].parent, 0);
+        const node *holder = find(self, &nodes[i].id);
+        differs |= !holder;
+        displaces |= holder && holder != &nodes[i];
+    }
+    return differs && !displaces && cairn_space_ok(self->space);
+}
+
 cairn_state cairn_derivations_apply(cairn_space *space, const cairn_derivations *origins,
                                     const cairn_state *merged) {
     forest self;
     forest_open(&self, space, merged);
-    bool differs = false;
-    bool displaces = false; /* Mapping cannot give an entity the id that another gives up. */
-    if (self.nodes && give_origins(&self, origins)) {
-        link_families(&self);
-        settle_plain(&self, &self.root);
-        for (size_t i = 0; i < self.count; i++) {
-            settle_children(&self, self.nodes[i].parent, 0);
-            const node *holder = find(&self, &self.nodes[i].id);
-            differs |= !holder;
-            displaces |= holder && holder != &self.nodes[i];
-        }
-    }
     cairn_state state = *merged;
-    if (differs && !displaces && cairn_space_ok(space)) {
+    if (give_origins(&self, origins) && settle_all(&self)) {
         state = cairn_state_map_ids(space, merged, (cairn_id_mapping){settled_id, &self});
     }
     forest_close(&self);
