@@ -175,11 +175,25 @@ static void local_entities_go_with_a_deleted_parent(void **state) {
     cairn_world_free(world);
 }
 
+static const cairn_member points = {.name = "points", .kind = CAIRN_KIND_I32};
+static const cairn_layout score = {CAIRN_LAYOUT_SIZES, .path = "Score", .kind = CAIRN_KIND_STRUCT,
+                                   .members = &points, .member_count = 1};
+
+static void a_registered_type_keeps_its_layout(void **state) {
+    fixture *test = *state;
+    cairn_world *world = world_of_script("struct Score(points: i32)\nhero { Score: {7} }");
+    cairn_entity type = cairn_type_for(world, &score);
+    cairn_cid before = store_root(test, world, NULL);
+    cairn_cid after = root_of_script(test, "struct Score(points: u8)\nhero { Score: {7} }");
+    assert_refused(try_apply(test, world, patch_between(test, before, after), false), &test->error,
+                   CAIRN_ERROR_STATE, "the program registered the type");
+    assert_int_equal(*(const int32_t *)cairn_get(world, cairn_lookup(world, "hero"), type), 7);
+    cairn_cid now = store_root(test, world, NULL);
+    assert_memory_equal(&now, &before, sizeof now);
+    cairn_world_free(world);
+}
+
 static void a_registered_type_outlives_its_singleton(void **state) {
-    static const cairn_member points = {.name = "points", .kind = CAIRN_KIND_I32};
-    static const cairn_layout score = {CAIRN_LAYOUT_SIZES, .path = "Score",
-                                       .kind = CAIRN_KIND_STRUCT, .members = &points,
-                                       .member_count = 1};
     const char *const scripts[] = {"", "struct Score(points: i32)"};
     fixture *test = *state;
     for (size_t i = 0; i < 2; i++) {
@@ -286,6 +300,7 @@ int main(void) {
         FIXTURE_TEST(the_bytes_are_those_of_the_golden_file),
         FIXTURE_TEST(mutated_bytes_are_refused_or_harmless),
         FIXTURE_TEST(local_entities_go_with_a_deleted_parent),
+        FIXTURE_TEST(a_registered_type_keeps_its_layout),
         FIXTURE_TEST(a_registered_type_outlives_its_singleton),
         FIXTURE_TEST(patches_that_do_not_meet_are_not_composed),
         FIXTURE_TEST(a_failed_change_of_layout_gives_the_values_back),

@@ -29,6 +29,9 @@ static const struct {
          "the world has values of this type that the patch would not replace"},
     [CAIRN_TROUBLE_LAYOUT] = {CAIRN_CONFLICT_LAYOUT, "layout",
                               "the world's layout of the type is not the patch's"},
+    [CAIRN_TROUBLE_REGISTERED] =
+        {CAIRN_CONFLICT_LAYOUT, "layout",
+         "the program registered the type, and its code relies on that layout"},
     [CAIRN_TROUBLE_STAYS_TYPE] = {CAIRN_CONFLICT_LAYOUT, "layout",
                                   "a living type cannot become a plain entity"}};
 

@@ -115,6 +115,9 @@ static cairn_status plan_layout(cairn_applier *applier, cairn_subject *subject) 
     if (!has[CAIRN_DIFF_BEFORE] && subject->is_type && !subject->is_overwritten) {
         return object(applier, subject, CAIRN_TROUBLE_LAYOUT);
     }
+    if (after->layout && cairn_host_describe(&applier->host, subject->entity).is_registered) {
+        return object(applier, subject, CAIRN_TROUBLE_REGISTERED);
+    }
     subject->declares = after->layout;
     return after->layout ? CAIRN_OK : object(applier, subject, CAIRN_TROUBLE_STAYS_TYPE);
 }
