@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -39,10 +40,27 @@ static bool append_below(cairn_buffer *path, const char *variable, const char *r
     return true;
 }
 
+/* Services and scheduled jobs often run without HOME. */
+static bool append_below_home(cairn_buffer *path, const char *rest) {
+    if (append_below(path, "HOME", rest)) {
+        return true;
+    }
+    struct passwd account;
+    struct passwd *found = NULL;
+    char strings[4 * PATH_SIZE];
+    if (getpwuid_r(geteuid(), &account, strings, sizeof strings, &found) != 0 || !found ||
+        found->pw_dir[0] != '/') {
+        return false;
+    }
+    cairn_buffer_append_text(path, found->pw_dir);
+    cairn_buffer_append_text(path, rest);
+    return true;
+}
+
 bool cairn_file_default_key(cairn_buffer *path) {
     return append_below(path, "CAIRN_KEY", "") ||
            append_below(path, "XDG_CONFIG_HOME", "/cairn/key.pem") ||
-           append_below(path, "HOME", "/.config/cairn/key.pem");
+           append_below_home(path, "/.config/cairn/key.pem");
 }
 
 int cairn_file_read_secret(const char *path, char *bytes, size_t *size, bool *is_exposed) {

@@ -20,7 +20,6 @@ class Keys(RepositoryTest):
         self.assertEqual(self.output("key", "--key", KEY, who="bob"), actor)
         for name, value in {"CAIRN_KEY": KEY, "XDG_CONFIG_HOME": "ada/.config"}.items():
             self.assertEqual(self.output("key", env={**self.environment("bob"), name: value}), actor)
-        self.assertIn("set CAIRN_KEY or HOME", self.refusal("key", env={}))
         secret = self.read(KEY).decode().splitlines()[1][22:]
         self.assertNotIn(secret, self.refusal("show", KEY))
         self.assertNotIn(secret, self.refusal("show", KEY, "--format", "flecs"))

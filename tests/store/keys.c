@@ -1,10 +1,15 @@
 /* Keys, their files and their signatures. */
 #include "store/fixture.h"
 
+#include "base/buffer.h"
 #include "cairn/access.h"
+#include "store/platform.h"
 
+#include <pwd.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static cairn_actor actor_of_file(const char *path) {
     cairn_key *key = NULL;
@@ -150,11 +155,30 @@ static void a_change_needs_its_actors_signature_before_any_other(void **state) {
     cairn_key_free(authority);
 }
 
+/* It only asks where the key would be, since that is the real user's folder. */
+static void without_variables_the_account_gives_the_home(void **state) {
+    (void)state;
+    const struct passwd *account = getpwuid(geteuid());
+    if (!account) {
+        print_message("skipped: this user has no account\n");
+        skip();
+        return;
+    }
+    char expected[4096];
+    (void)snprintf(expected, sizeof expected, "%s/.config/cairn/key.pem", account->pw_dir);
+    assert_int_equal(unsetenv("CAIRN_KEY") | unsetenv("XDG_CONFIG_HOME") | unsetenv("HOME"), 0);
+    cairn_buffer path = {0};
+    assert_true(cairn_file_default_key(&path));
+    assert_string_equal(cairn_buffer_terminate(&path), expected);
+    cairn_buffer_free(&path);
+}
+
 int run_key_tests(void) {
     const struct CMUnitTest tests[] = {
         test_in_folder(a_key_is_made_once_for_its_owner_alone),
         test_in_folder(a_key_file_is_read_however_it_was_saved),
         test_in_folder(a_damaged_key_file_is_refused_and_kept),
+        cmocka_unit_test(without_variables_the_account_gives_the_home),
         cmocka_unit_test(a_signature_holds_for_its_own_domain_subject_and_bytes),
         cmocka_unit_test(a_change_needs_its_actors_signature_before_any_other)};
     return cmocka_run_group_tests_name("keys", tests, NULL, NULL);
