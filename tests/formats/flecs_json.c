@@ -113,6 +113,23 @@ static void a_dump_has_the_root_of_its_script(void **state) {
     cairn_world_free(run);
 }
 
+static void the_object_of_a_module_is_no_part(void **state) {
+    (void)state;
+    test_heap heap = {0};
+    cairn_world *world = new_world(&heap);
+    char *json = with_double_quotes(
+        "{'results': [{'name': 'game', 'tags': ['flecs.core.Module'], 'components': {"
+        "'flecs.core.Component': {'size': 1, 'alignment': 1}, 'game': null}}]}");
+    cairn_error error;
+    size_t warnings = 0;
+    assert_ok(load(world, json, &warnings, &error), &error);
+    assert_int_equal(warnings, 0);
+    cairn_entity module = cairn_lookup(world, "game");
+    assert_true(module && !cairn_has(world, module, module));
+    free(json);
+    cairn_world_free(world);
+}
+
 static void a_lack_of_memory_changes_nothing(void **state) {
     (void)state;
     const char *const texts[] = {dump, query};
@@ -195,6 +212,7 @@ static void a_damaged_file_loads_whole_or_not_at_all(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_dump_has_the_root_of_its_script),
+                                       cmocka_unit_test(the_object_of_a_module_is_no_part),
                                        cmocka_unit_test(a_lack_of_memory_changes_nothing),
                                        cmocka_unit_test(a_damaged_file_loads_whole_or_not_at_all)};
     return cmocka_run_group_tests(tests, NULL, NULL);

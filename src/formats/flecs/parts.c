@@ -52,6 +52,11 @@ bool cairn_dump_is_kept(const cairn_dump_part *part) {
     if (owner->is_hidden || owner->is_built_in) {
         return false;
     }
+    /* A C++ module holds its object, which has no reflection. */
+    if (first == owner && !part->second && cairn_dump_has(owner, CAIRN_DUMP_MODULE) &&
+        part->value && part->value->kind == CAIRN_LOOSE_NULL) {
+        return false;
+    }
     if (!first->is_built_in) {
         /* A constant may have its own value as a component. */
         return first != owner->parent || part->second ||
