@@ -93,6 +93,10 @@ if cmake -S flecs-game -B found-flecs -DCMAKE_PREFIX_PATH="$work/package/usr" \
     quietly cmake --build found-flecs --parallel "$jobs"
     found-flecs/game
     echo "ok: find_package, flecs"
+    if [ -f "$libraries/pkgconfig/cairn-flecs.pc" ]; then
+        LD_LIBRARY_PATH=$libraries found-flecs/prebuilt
+        echo "ok: pkg-config, flecs"
+    fi
 elif grep -q 'flecs_DIR.*NOTFOUND' found-flecs/CMakeCache.txt; then
     echo "skipped: find_package, flecs: Flecs is not installed"
 else
