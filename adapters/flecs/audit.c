@@ -200,6 +200,56 @@ static void find_module_objects(const audit *job) {
     FREE_LIST(&modules);
 }
 
+static void tell_unsaved(const audit *job, ecs_entity_t entity, ecs_entity_t type,
+                         const char *cause) {
+    char words[CAIRN_ERROR_TEXT_SIZE / 2];
+    char *path = ecs_get_path(job->self->world, type);
+    snprintf(words, sizeof words, "its %.500s is not content, since %s", path, cause);
+    ecs_os_free(path);
+    tell(job, entity, (cairn_flecs_finding){.kind = CAIRN_FLECS_UNSAVED, .type = type}, words);
+}
+
+/* The program has not chosen to leave these out, as it has a prelude or a local entity. */
+static bool is_left_out(adapter *self, const mirror *table, ecs_entity_t entity) {
+    const record *item = record_at(self, entity);
+    return item->origin != CAIRN_ORIGIN_CONTENT && !table->is_local && !table->is_constant &&
+           (table->is_machinery || table->is_field || item->origin == CAIRN_ORIGIN_BUILT_IN ||
+            (item->origin == CAIRN_ORIGIN_OUTSIDE && cairn_flecs_has_values(self, entity)));
+}
+
+static void find_stray_values(const audit *job, const mirror *table, ecs_entity_t entity) {
+    for (size_t i = 0; i < table->fields.count; i++) {
+        const cairn_column *column = &table->fields.items[i].column;
+        cairn_merge_rule merge;
+        cairn_sync_mode sync;
+        cairn_flecs_read_rules(job->self, column->part.first, &merge, &sync);
+        if (column->type && sync != CAIRN_SYNC_EPHEMERAL && column->part.first != entity &&
+            !cairn_flecs_is_built_in(job->self, column->type)) {
+            tell_unsaved(job, entity, column->type,
+                         "the entity is a system, a type or the like: move state elsewhere");
+        }
+    }
+}
+
+/* One entity stands for its table. */
+static void find_unsaved(const audit *job) {
+    adapter *self = job->self;
+    for (size_t i = 0; i < self->mirrors.count; i++) {
+        const mirror *table = self->mirrors.items[i];
+        ecs_entity_t entity = table->rows.count ? table->rows.items[0] : 0;
+        if (entity && table->has_state && is_left_out(self, table, entity)) {
+            find_stray_values(job, table, entity);
+        }
+#ifdef FLECS_TIMER
+        if (entity && record_at(self, entity)->origin == CAIRN_ORIGIN_CONTENT && ecs_id(EcsTimer) &&
+            ecs_owns(self->world, entity, EcsTimer)) {
+            tell_unsaved(job, entity, ecs_id(EcsTimer),
+                         "Flecs's timers are not saved: count time in a component");
+        }
+#endif
+    }
+}
+
 /* A snapshot holds the parts of its entities' bases too. */
 static void add_bases(adapter *self, entity_list *selected) {
     ecs_map_t seen;
@@ -240,6 +290,7 @@ cairn_status cairn_flecs_audit(ecs_world_t *world, const cairn_selection *select
         judge_all(&job);
         find_flat_child(&job, &selected);
         find_module_objects(&job);
+        find_unsaved(&job);
     }
     FREE_LIST(&selected);
     FREE_LIST(&job.types);

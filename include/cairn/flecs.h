@@ -82,9 +82,10 @@ CAIRN_API cairn_entity cairn_flecs_find_entity(struct ecs_world_t *world, cairn_
 /* ---- The first hour ---- */
 
 typedef enum cairn_flecs_finding_kind {
-    CAIRN_FLECS_UNREFLECTED,   /* A save would fail on this component. */
-    CAIRN_FLECS_UNDESCRIBED,   /* No member covers these bytes, so they would not be saved. */
-    CAIRN_FLECS_PADDING,       /* The same, but alignment would explain them. */
+    CAIRN_FLECS_UNREFLECTED, /* A save would fail on this component. */
+    CAIRN_FLECS_UNDESCRIBED, /* No member covers these bytes, so they would not be saved. */
+    CAIRN_FLECS_PADDING,     /* The same, but alignment would explain them. */
+    CAIRN_FLECS_UNSAVED,     /* A timer of content, or a value on a system, a type or a built-in. */
     CAIRN_FLECS_PARENT_STORAGE /* Some child has `Parent`, and `saves_parent_storage` is off. */
 } cairn_flecs_finding_kind;
 

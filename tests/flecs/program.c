@@ -125,6 +125,31 @@ static void an_observer_can_tell_a_load_from_play(void **state) {
     ecs_fini(worlds[1]);
 }
 
+static void note_unsaved(void *context, const cairn_flecs_finding *finding) {
+    assert_int_equal(finding->kind, CAIRN_FLECS_UNSAVED);
+    ((int *)context)[finding->type == ecs_id(EcsTimer)]++;
+}
+
+static void the_audit_lists_state_that_is_not_content(void **state) {
+    (void)state;
+    ecs_world_t *world = game_open(NULL);
+    ecs_entity_t system = ecs_system(world, {.callback = add_health_bars, .interval = 1});
+    ecs_entity_t ann = game_spawn(world, 0, "ann", 1);
+    add_singletons(world, 1);
+    int counts[2] = {0};
+    ok(cairn_flecs_audit(world, NULL, note_unsaved, counts, &last_error));
+    assert_int_equal(counts[0] + counts[1], 0);
+
+    ecs_set(world, system, Amount, {1});
+    ecs_set(world, EcsWorld, Amount, {2});
+    ecs_set(world, ecs_id(Position), Amount, {3});
+    (void)ecs_set_timeout(world, ann, 5);
+    ok(cairn_flecs_audit(world, NULL, note_unsaved, counts, &last_error));
+    assert_int_equal(counts[0], 3);
+    assert_int_equal(counts[1], 1);
+    ecs_fini(world);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(singleton_pairs_and_tags_are_saved),
@@ -132,6 +157,7 @@ int main(void) {
         cmocka_unit_test(a_rewind_removes_later_singletons_and_keeps_their_types),
         cmocka_unit_test(what_a_query_names_outlives_a_load),
         cmocka_unit_test(an_observer_can_tell_a_load_from_play),
+        cmocka_unit_test(the_audit_lists_state_that_is_not_content),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
