@@ -220,9 +220,16 @@ static cairn_status place_entity(void *world, cairn_entity entity, const cairn_e
     cairn_flecs_log(self, (entry){ENTRY_PLACED, entity, .as.position = from});
     cairn_flecs_move(self, entity, &to);
     ecs_os_free(to.name);
-    bool is_demoted = self->open->is_rewinding && from.origin == CAIRN_ORIGIN_CONTENT &&
-                      to.origin == CAIRN_ORIGIN_OUTSIDE;
-    return is_demoted ? remove_state(self, entity, error) : CAIRN_OK;
+    record *item = record_at(self, entity);
+    if (from.origin != CAIRN_ORIGIN_CONTENT || to.origin == CAIRN_ORIGIN_CONTENT ||
+        !cairn_flecs_is_registered(self, item)) {
+        return CAIRN_OK;
+    }
+    /* It is spared for the program's sake, and is content again once that gives it some state. */
+    set_flag(item, RECORD_PROGRAMS, true);
+    return self->open->is_rewinding && to.origin == CAIRN_ORIGIN_OUTSIDE
+               ? remove_state(self, entity, error)
+               : CAIRN_OK;
 }
 
 static cairn_status reorder(void *world, cairn_entity parent, const cairn_entity *children,

@@ -99,6 +99,25 @@ static void what_a_query_names_outlives_a_load(void **state) {
     ecs_fini(world);
 }
 
+static void what_a_load_has_spared_is_saved_once_it_is_used_again(void **state) {
+    (void)state;
+    ecs_world_t *from = game_open(NULL);
+    ecs_world_t *to = game_new();
+    ecs_entity_t player = named(to, "player");
+    const cairn_host *host = flecs_host(to);
+    ecs_entity_t leader = game_spawn(to, 0, "leader", 1);
+    (void)ecs_query(to, {.terms = {{ecs_pair(Likes, leader)}}, .cache_kind = EcsQueryCacheAuto});
+    assert_moves(flecs_host(from), host, CAIRN_RESTORE_IN_PLACE);
+
+    ecs_set(to, player, Position, {2, 0});
+    ecs_set(to, leader, Position, {3, 0});
+    assert_travels(to, from);
+    assert_int_equal(game_x(from, "player"), 2);
+    assert_int_equal(game_x(from, "leader"), 3);
+    ecs_fini(from);
+    ecs_fini(to);
+}
+
 static void add_health_bars(ecs_iter_t *it) {
     if (cairn_flecs_is_writing(it->world)) {
         return;
@@ -156,6 +175,7 @@ int main(void) {
         cmocka_unit_test(a_prelude_holds_back_no_singleton),
         cmocka_unit_test(a_rewind_removes_later_singletons_and_keeps_their_types),
         cmocka_unit_test(what_a_query_names_outlives_a_load),
+        cmocka_unit_test(what_a_load_has_spared_is_saved_once_it_is_used_again),
         cmocka_unit_test(an_observer_can_tell_a_load_from_play),
         cmocka_unit_test(the_audit_lists_state_that_is_not_content),
     };
