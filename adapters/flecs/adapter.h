@@ -84,6 +84,7 @@ typedef struct adapter {
     pointer_list record_pages;
     entity_list strays; /* Met between surveys, so perhaps in the rows of no mirror. */
     id_store ids;
+    ecs_map_t prelude;        /* Those that would be content but for cairn_flecs_end_prelude. */
     ecs_map_t families;       /* From each parent whose children Flecs orders to their hash. */
     ecs_map_t flat_memory[2]; /* The hashed ids of children that had `Parent`: newer, older. */
 

@@ -13,7 +13,7 @@ static adapter *make_adapter(ecs_world_t *world, const cairn_flecs_desc *desc, u
     self->ids.local_prefix = hash_word(seed, self->ids.prefix);
     ecs_map_t *maps[] = {&self->families, &self->flat_memory[0], &self->flat_memory[1],
                          &self->types,    &self->strings,        &self->mirrors_by_table,
-                         &self->queried};
+                         &self->queried,  &self->prelude};
     for (size_t i = 0; i < COUNT(maps); i++) {
         ecs_map_init(maps[i], NULL);
     }
@@ -42,6 +42,7 @@ void cairn_flecs_release(adapter *self) {
     cairn_flecs_free_all(&self->side_pages);
     cairn_flecs_free_all(&self->cells.chunks);
     cairn_flecs_free_all(&self->scratch.chunks);
+    ecs_map_fini(&self->prelude);
     ecs_map_fini(&self->queried);
     ecs_map_fini(&self->families);
     ecs_map_fini(&self->flat_memory[0]);
@@ -143,6 +144,7 @@ cairn_status cairn_flecs_end_prelude(ecs_world_t *world, cairn_error *error) {
         if (item && item->origin == CAIRN_ORIGIN_CONTENT &&
             !cairn_flecs_is_singleton(self, item->entity)) {
             item->origin = CAIRN_ORIGIN_OUTSIDE;
+            (void)ecs_map_ensure(&self->prelude, item->entity);
             cairn_flecs_note(self, item->entity, false);
         }
     }

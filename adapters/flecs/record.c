@@ -82,7 +82,11 @@ static void judge(adapter *self, record *item, const record *parent, const mirro
     cairn_origin natural = natural_origin(self, item, parent, table);
     /* A prelude holds back no singleton. */
     bool leaves_prelude = item->origin == CAIRN_ORIGIN_OUTSIDE && natural == CAIRN_ORIGIN_CONTENT &&
-                          !self->open && cairn_flecs_is_singleton(self, item->entity);
+                          !self->open && ecs_map_get(&self->prelude, item->entity) &&
+                          cairn_flecs_is_singleton(self, item->entity);
+    if (leaves_prelude) {
+        (void)ecs_map_remove(&self->prelude, item->entity);
+    }
     if (!is_new && natural == item->natural && flags == item->flags && !leaves_prelude) {
         return;
     }

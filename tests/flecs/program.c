@@ -53,6 +53,24 @@ static void a_prelude_holds_back_no_singleton(void **state) {
     ecs_fini(worlds[1]);
 }
 
+/* A merge can give a singleton to a type that is no longer content. */
+static void a_stated_origin_holds_for_a_type_with_a_singleton(void **state) {
+    (void)state;
+    ecs_world_t *world = game_open(NULL);
+    const cairn_host *host = flecs_host(world);
+    cairn_cid root = root_of(host);
+    ecs_singleton_set(world, Amount, {1});
+    cairn_entity_info info;
+    ok(host->begin(host->world, &last_error));
+    host->describe(host->world, &ecs_id(Amount), 1, &info);
+    info.origin = CAIRN_ORIGIN_OUTSIDE;
+    ok(host->place(host->world, ecs_id(Amount), &info, &last_error));
+    ok(host->add(host->world, ecs_id(Amount), (cairn_part){Red, 0}, &last_error));
+    host->end(host->world, true);
+    assert_root(host, root);
+    ecs_fini(world);
+}
+
 static void a_rewind_removes_later_singletons_and_keeps_their_types(void **state) {
     (void)state;
     ecs_world_t *world = game_open(NULL);
@@ -173,6 +191,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(singleton_pairs_and_tags_are_saved),
         cmocka_unit_test(a_prelude_holds_back_no_singleton),
+        cmocka_unit_test(a_stated_origin_holds_for_a_type_with_a_singleton),
         cmocka_unit_test(a_rewind_removes_later_singletons_and_keeps_their_types),
         cmocka_unit_test(what_a_query_names_outlives_a_load),
         cmocka_unit_test(what_a_load_has_spared_is_saved_once_it_is_used_again),
