@@ -59,7 +59,7 @@ const expected = [...ours, ...theirs].filter(([path]) => ours.has(path) !== thei
 const change = cairnFork(theirEdits).export(origin.heads);
 const update = loroFork(theirEdits).export({ mode: "update", from: document.oplogVersion() });
 
-// The time ends at the merged root. Bringing the live world there takes nearly as long again.
+// The time ends at the merged root. Bringing the live world there costs about as much again.
 function inCairn() {
   const history = cairnFork(ourEdits);
   history.checkout(history.heads);
