@@ -126,6 +126,10 @@ test.describe("in the harbour", () => {
     await expect(row(page, "foghorn")).toBeVisible();
     await keyboard.press("5");
     await expect(page.getByRole("heading", { name: "Tables" })).toBeVisible();
+    await keyboard.press("6");
+    await expect(page.getByRole("listbox", { name: "Lines" })).toBeFocused();
+    await keyboard.press("1");
+    await expect(page.getByRole("tree")).toBeFocused();
   });
 });
 

@@ -108,5 +108,9 @@ test("history opens an old version, blames a member and takes a commit", async (
   await expect(page.getByText("Committed.")).toBeVisible();
   await button(page, "Blame speed").click();
   await expect(changes).toHaveText([/Crawl/, /Slow down/, /Start/]);
+  await expect(page.getByRole("listbox")).toBeFocused();
+  await button(page, "Show every change").press("Enter");
+  await expect(changes).toHaveCount(4);
+  await expect(page.getByRole("listbox")).toBeFocused();
   expect(workshop.run(cairn, "log", "world.repo")).toContain("Crawl");
 });

@@ -9,6 +9,7 @@ import { visit } from "../entities/selection";
 import { blamed, go } from "../shell/navigation";
 import { heads, past } from "../shell/session";
 import { Awaited, Empty, IconButton, Problem } from "../ui/controls";
+import { recoverFocus } from "../ui/focus";
 import { count, partName, shortCid, shortPath } from "../ui/words";
 import { summaryOf, timeOf } from "./commits";
 import { type GraphRow, layOut } from "./graph";
@@ -148,6 +149,8 @@ function Log({ subject }: { subject: Blamed | undefined }) {
     () => document.getElementById(chosen?.id ?? "")?.scrollIntoView({ block: "nearest" }),
     [chosen?.id],
   );
+  // A new head or the end of a blame makes the list anew.
+  useEffect(recoverFocus, []);
 
   function onKeyDown(event: KeyboardEvent) {
     const next = { ArrowDown: index + 1, ArrowUp: index - 1, Home: 0, End: commits.length - 1 }[

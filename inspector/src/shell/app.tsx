@@ -9,6 +9,7 @@ import { ReferencesView } from "../references/view";
 import { ScriptView } from "../script/view";
 import { StorageView } from "../storage/view";
 import { Empty, IconButton } from "../ui/controls";
+import { recoverFocus } from "../ui/focus";
 import { Icon, type IconName } from "../ui/icons";
 import { Bar } from "./bar";
 import { onShortcut, ShortcutList } from "./keys";
@@ -104,6 +105,7 @@ export function App() {
     return () => removeEventListener("keydown", listener);
   }, []);
   useEffect(() => void (document.title = title ? `${title} · Cairn` : "Cairn"), [title]);
+  useEffect(recoverFocus, [View]);
 
   if (isOver.value) {
     return (
