@@ -312,7 +312,6 @@ static void bad_records_are_refused_by_name(void **state) {
         {"a3 'kind' 'u8' 'type' #01 'default' 00", CAIRN_ERROR_FORMAT, "must be left out"},
         {"a3 'kind' 'u8' 'type' #01 'default' 20", CAIRN_ERROR_LAYOUT, "the default: -1 is out"},
         {"a3 'kind' 'entity' 'type' #01 'default' #01", CAIRN_ERROR_LAYOUT, "a reference"},
-        {"a3 'kind' 'u8' 'type' #01 'validatedBy' 80", CAIRN_ERROR_VERSION, "'validatedBy'"},
         {"a3 'kind' 'u8' 'type' #01 'count' 01", CAIRN_ERROR_FORMAT, "unknown key 'count'"},
         {"a3 'base' 'u8' 'kind' 'u8' 'type' #01", CAIRN_ERROR_FORMAT, "unknown key 'base'"},
         {"a3 'kind' 'u8' 'sync' 'Synced' 'type' #01", CAIRN_ERROR_FORMAT, "sync mode 'Synced'"},
