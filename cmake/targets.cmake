@@ -20,7 +20,9 @@ function(cairn_configure_target target)
                 $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes>
                 $<$<COMPILE_LANGUAGE:C>:-Wmissing-prototypes> $<$<BOOL:${CAIRN_WERROR}>:-Werror>)
   endif()
-  # So do the wide registers of the x87, which compilers for 32-bit x86 use unless told otherwise.
+  # MinGW's isnan and its like mention their float forms, whatever they are given.
+  list(APPEND options $<$<BOOL:${MINGW}>:-Wno-float-conversion>)
+  # The x87, which compilers for 32-bit x86 use unless told otherwise, also rounds differently.
   if(NOT MSVC AND CMAKE_SIZEOF_VOID_P EQUAL 4 AND CMAKE_SYSTEM_PROCESSOR MATCHES "86|AMD64|amd64")
     list(APPEND options -msse2 -mfpmath=sse)
   endif()
