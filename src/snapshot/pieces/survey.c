@@ -167,10 +167,9 @@ static void take_rows(cairn_survey *survey, uint32_t number, const cairn_entity 
             cairn_plan_assign(tracker, node, number);
         }
     }
-    cairn_stretch *last =
-        survey->stretches.count ? &survey->stretches.items[survey->stretches.count - 1] : NULL;
-    if (last && last->plan == number) {
-        last->count += (uint32_t)count;
+    size_t known = survey->stretches.count;
+    if (known && survey->stretches.items[known - 1].plan == number) {
+        survey->stretches.items[known - 1].count += (uint32_t)count;
     } else {
         (void)CAIRN_TRACKER_PUSH(
             tracker, &survey->stretches,
