@@ -14,7 +14,7 @@ configure = cmake -S . -B $1 --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF $2 $(
 compile = cmake --build $1 --parallel $(JOBS)
 
 MAKEFLAGS += --no-print-directory
-.PHONY: all demo bench js npm page page-if-node playground test test-inspector test-npm test-web-sync test-install test-portable test-libreoffice test-servers proofs lint install dist clean release configured-tests
+.PHONY: all demo bench bench-scale js npm page page-if-node playground test test-inspector test-npm test-web-sync test-install test-portable test-libreoffice test-servers proofs lint install dist clean release configured-tests
 # The targets share build folders, and each is parallel within itself.
 .NOTPARALLEL:
 
@@ -35,6 +35,10 @@ demo: release
 
 bench: all
 	build/cairn-bench
+
+bench-scale: all
+	$(call compile,build) --target cairn-scale
+	build/cairn-scale
 
 # CMAKE_FLAGS are for the native compiler, so the module has flags of its own.
 js:

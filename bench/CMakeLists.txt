@@ -57,3 +57,7 @@ foreach(flecs IN ITEMS ${CAIRN_FLECS} flecs::flecs_static flecs::flecs)
     break()
   endif()
 endforeach()
+
+if(TARGET cairn_formats_static)
+  add_subdirectory(scale)
+endif()

@@ -1,0 +1,10 @@
+add_executable(cairn-scale EXCLUDE_FROM_ALL
+  ../measure.c
+  ../workload.c
+  main.c
+  worlds.c
+)
+set_target_properties(cairn-scale PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_compile_definitions(cairn-scale PRIVATE _POSIX_C_SOURCE=200809L)
+target_link_libraries(cairn-scale PRIVATE
+  cairn_net_static cairn_store_static cairn_formats_static cairn_archive_static cairn_static)
