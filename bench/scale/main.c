@@ -16,6 +16,14 @@ typedef struct scale_shape {
 
 static const scale_shape shapes[] = {
     {"entities", scale_entities, 10000000, "unnamed entities in one table"},
+    {"depth", scale_depth, CAIRN_MAX_HIERARCHY_DEPTH, "entities in each chain, of 20,000 in all"},
+    {"archetypes", scale_archetypes, 10000, "entities, each with another set of tags"},
+    {"types", scale_types, 10000, "entities, each with a type of its own"},
+    {"children", scale_children, 100000, "named children of one parent"},
+    {"ordered", scale_ordered, 100000, "named children of one parent, in order"},
+    {"targets", scale_targets, 10000, "entities, each the target of the next one's pair"},
+    {"pairs", scale_pairs, 10000, "targets of one entity's pairs"},
+    {"instances", scale_instances, 100000, "instances of a prefab with one child"},
 };
 
 enum {
@@ -76,10 +84,10 @@ static void measure(const scale_shape *shape, size_t size) {
     shape->run(size);
 
     printf("%s: %zu %s\n", shape->name, size, shape->summary);
-    printf("  %-18s %12s %12s %8s\n", "job", "usual, ns", "tenfold, ns", "ratio");
+    printf("  %-22s %12s %12s %8s\n", "job", "usual, ns", "tenfold, ns", "ratio");
     for (const job_costs *job = run.jobs; job < run.jobs + run.job_count; job++) {
         const double *cost = job->nanoseconds;
-        printf("  %-18s %12.1f %12.1f %8.2f\n", job->name, cost[USUAL], cost[TENFOLD],
+        printf("  %-22s %12.1f %12.1f %8.2f\n", job->name, cost[USUAL], cost[TENFOLD],
                cost[TENFOLD] / cost[USUAL]);
     }
     bench_require(putchar('\n') != EOF && fflush(stdout) == 0, "cannot write the report");

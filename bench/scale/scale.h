@@ -13,5 +13,13 @@ void scale_stop(const char *job, size_t units);
 
 /* worlds.c */
 void scale_entities(size_t size);
+void scale_depth(size_t size);
+void scale_archetypes(size_t size);
+void scale_types(size_t size);
+void scale_children(size_t size);
+void scale_ordered(size_t size);
+void scale_targets(size_t size);
+void scale_pairs(size_t size);
+void scale_instances(size_t size);
 
 #endif
