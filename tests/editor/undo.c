@@ -283,6 +283,43 @@ static void latest_only_members_stay_inside_lists(void **state) {
     assert_memory_equal(undone->items, ((mixed[]){{1, 3, 0, 0}, {2, 2, 0, 0}}), sizeof crew);
 }
 
+static cairn_entity make_local(cairn_entity parent) {
+    cairn_entity made = 0;
+    edit(cairn_entity_new(world, &CAIRN_DESC(cairn_entity_desc, .parent = parent, .is_local = true),
+                          &made));
+    return made;
+}
+
+static void local_entities_are_in_no_step(void **state) {
+    (void)state;
+    cairn_entity ship = make(0, "ship");
+    cairn_entity camera = make_local(0);
+    cairn_entity wake = make_local(ship);
+    set_point(camera, point_type, 1);
+    edit(cairn_entity_delete(world, make_local(0)));
+    assert_int_equal(cairn_undo_count(stack), 1);
+
+    begin_group(NULL);
+    edit(cairn_entity_delete(world, ship));
+    set_point(camera, point_type, 2);
+    end_group();
+    undo();
+    assert_true(cairn_entity_is_alive(world, ship));
+    assert_false(cairn_entity_is_alive(world, wake));
+    assert_int_equal(point_of(camera, point_type), 2);
+
+    must(cairn_bus_set_mode(bus, CAIRN_MODE_PLAY, &error));
+    set_point(camera, point_type, 3);
+    must(cairn_undo_discard(stack, &error));
+    must(cairn_bus_set_mode(bus, CAIRN_MODE_EDIT, &error));
+    assert_int_equal(point_of(camera, point_type), 3);
+    assert_int_equal(cairn_redo_count(stack), 1);
+
+    wake = make_local(ship);
+    undo();
+    assert_false(cairn_entity_is_alive(world, wake));
+}
+
 static void registering_a_type_is_not_undone(void **state) {
     (void)state;
     cairn_entity ship = make(0, "ship");
@@ -444,6 +481,7 @@ int run_undo_tests(void) {
         bus_test(latest_only_and_ephemeral_data_stay),
         editor_test(latest_only_members_stay_inside_lists),
         editor_test(registering_a_type_is_not_undone),
+        editor_test(local_entities_are_in_no_step),
         editor_test(types_are_made_reshaped_and_deleted),
         editor_test(sync_modes_and_ids_can_change),
         editor_test(a_step_that_the_world_refuses_changes_nothing),

@@ -141,18 +141,24 @@ static cairn_status write_change(comparison *self, unsigned flags, const cairn_e
     return CAIRN_OK;
 }
 
+static bool is_shared(const cairn_entity_state *state) {
+    return state && state->origin != CAIRN_ORIGIN_LOCAL;
+}
+
 /* `flags` are those of the slot that both states, either of which may be NULL, are of. */
 static cairn_status compare_states(comparison *self, unsigned flags,
                                    const cairn_entity_state *wanted,
                                    const cairn_entity_state *current, cairn_buffer *patch) {
     if (wanted && current && !(flags & CAIRN_SLOT_RENEWED) &&
         cairn_id_equal(&wanted->id, &current->id)) {
-        return write_change(self, flags, wanted, current, patch);
+        return is_shared(wanted) || is_shared(current)
+                   ? write_change(self, flags, wanted, current, patch)
+                   : CAIRN_OK;
     }
-    if (current) {
+    if (is_shared(current)) {
         write_record(self, current, CAIRN_PATCH_DELETE, patch);
     }
-    if (wanted) {
+    if (is_shared(wanted)) {
         write_creation(self, wanted, patch);
     }
     return CAIRN_OK;
