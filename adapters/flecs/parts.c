@@ -375,6 +375,39 @@ static cairn_status fill_runs(adapter *self, cairn_batch request, cairn_batch_fn
     return CAIRN_OK;
 }
 
+/* No snapshot holds an excluded part, so one that `With` promises has to come with its owner. */
+static cairn_status add_companions(adapter *self, const cairn_entity *entities, size_t count,
+                                   const cairn_column *column, cairn_error *error) {
+    const ecs_world_t *world = self->world;
+    if (column->mark != CAIRN_MARK_NONE || column->part.second || self->open->is_rewinding) {
+        return CAIRN_OK;
+    }
+    ecs_entity_t owner = column->part.first;
+    ecs_entity_t with = 0;
+    entity_list lacking = {0};
+    cairn_status status = CAIRN_OK;
+    for (int32_t i = 0; status == CAIRN_OK && (with = ecs_get_target(world, owner, EcsWith, i));
+         i++) {
+        bool is_excluded =
+            ecs_owns_pair(world, with, self->known.sync, self->known.modes[CAIRN_SYNC_EPHEMERAL]);
+        lacking.count = 0;
+        for (size_t j = 0; is_excluded && j < count; j++) {
+            if (ecs_is_alive(world, entities[j]) && !ecs_owns_id(world, entities[j], owner) &&
+                !ecs_owns_id(world, entities[j], with)) {
+                PUSH(&lacking, entities[j]);
+            }
+        }
+        /* It has no type here, since it is added and not set. */
+        cairn_column companion = {.part = {with, 0}};
+        if (lacking.count) {
+            status =
+                cairn_flecs_add_parts(self, lacking.items, lacking.count, &companion, 1, error);
+        }
+    }
+    FREE_LIST(&lacking);
+    return status;
+}
+
 static cairn_status add_checked(adapter *self, const cairn_entity *entities, size_t count,
                                 const cairn_column *columns, size_t column_count,
                                 cairn_error *error) {
@@ -399,6 +432,9 @@ static cairn_status add_checked(adapter *self, const cairn_entity *entities, siz
     }
     for (size_t i = 0; status == CAIRN_OK && i < others.count; i++) {
         status = cairn_flecs_check_part(self, entities, count, &others.items[i], error);
+    }
+    for (size_t i = 0; status == CAIRN_OK && i < others.count; i++) {
+        status = add_companions(self, entities, count, &others.items[i], error);
     }
     if (status == CAIRN_OK && others.count) {
         status = cairn_flecs_add_parts(self, entities, count, others.items, others.count, error);

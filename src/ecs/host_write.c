@@ -295,6 +295,32 @@ static cairn_status add_columns(cairn_world *world, const cairn_batch *request) 
     return add_to_each(world, request, has_built_in_pair, needs_each_part);
 }
 
+/* No snapshot holds an Ephemeral part, so one that `With` promises has to come with its owner. */
+static cairn_status add_companions(cairn_world *world, const cairn_batch *request,
+                                   const cairn_column *column) {
+    if (column->mark != CAIRN_MARK_NONE || column->part.second || world->sharing.is_rewinding ||
+        !cairn_is_alive(world, column->part.first)) {
+        return CAIRN_OK;
+    }
+    uint32_t owner = cairn_index_of(column->part.first);
+    uint32_t with = 0;
+    while ((with = cairn_table_next_target(cairn_table_of(world, owner), CAIRN_WITH, with)) != 0) {
+        cairn_entity handle = cairn_handle_of(world, with);
+        cairn_column companion = {.part.first = handle,
+                                  .type = cairn_type_of(world, with) ? handle : 0};
+        bool is_ephemeral = cairn_owns(world, with, cairn_key_of(CAIRN_SYNC, CAIRN_EPHEMERAL));
+        for (size_t i = 0; is_ephemeral && i < request->count; i++) {
+            const cairn_entity *entity = &request->entities[i];
+            if (cairn_is_alive(world, *entity) &&
+                !cairn_owns(world, cairn_index_of(*entity), cairn_key_of(owner, 0)) &&
+                !cairn_owns(world, cairn_index_of(*entity), cairn_key_of(with, 0))) {
+                CAIRN_TRY(add_columns(world, &(cairn_batch){entity, 1, &companion, 1, 0}));
+            }
+        }
+    }
+    return CAIRN_OK;
+}
+
 static cairn_status apply_ids(cairn_world *world, const cairn_batch *request) {
     bool has_ids = false;
     for (size_t i = 0; i < request->column_count; i++) {
@@ -310,6 +336,9 @@ static cairn_status write_parts(void *world, const cairn_entity *entities, size_
                                 const cairn_column *columns, size_t column_count,
                                 cairn_batch_fn *fill, void *context, cairn_error *error) {
     cairn_batch request = {entities, count, columns, column_count, 0};
+    for (size_t i = 0; i < column_count; i++) {
+        CAIRN_TRY(cairn_failure_export(world, add_companions(world, &request, &columns[i]), error));
+    }
     CAIRN_TRY(cairn_failure_export(world, add_columns(world, &request), error));
     CAIRN_TRY(fill ? cairn_host_visit_runs(world, &request, entities, count, fill, context, error)
                    : CAIRN_OK);

@@ -220,6 +220,35 @@ static void writes_are_literal(void **state) {
     assert_true(stage_owns(self, prefab, (cairn_part){self->prefab, 0}));
 }
 
+static void a_new_part_brings_the_ephemeral_ones_that_go_with_it(void **state) {
+    stage *self = *state;
+    cairn_entity with = stage_find(self, "flecs.core.With");
+    cairn_part ephemeral = {stage_find(self, "sync.Sync"), stage_find(self, "sync.Ephemeral")};
+    cairn_entity drawn = self->subject->spawn(self->world, 0, "Drawn");
+    cairn_entity cached = self->subject->spawn(self->world, 0, "Cached");
+    self->subject->add(self->world, cached, ephemeral);
+    self->subject->add(self->world, self->sparse, ephemeral);
+    self->subject->add(self->world, drawn, (cairn_part){with, cached});
+    self->subject->add(self->world, drawn, (cairn_part){with, self->sparse});
+    self->subject->add(self->world, drawn, (cairn_part){with, self->red});
+    cairn_entity ship = stage_spawn(self, 0, "ship", 1);
+
+    for (int keep = 0; keep <= 1; keep++) {
+        begin(self);
+        write_tag(self, ship, drawn, 0);
+        CALL(self, end, keep);
+        assert_int_equal(stage_owns(self, ship, (cairn_part){cached, 0}), keep);
+        assert_int_equal(stage_owns(self, ship, (cairn_part){self->sparse, 0}), keep);
+        assert_false(stage_owns(self, ship, (cairn_part){self->red, 0}));
+    }
+
+    self->subject->remove(self->world, ship, (cairn_part){cached, 0});
+    begin(self);
+    write_tag(self, ship, drawn, 0);
+    CALL(self, end, true);
+    assert_false(stage_owns(self, ship, (cairn_part){cached, 0}));
+}
+
 static void deleting_takes_parts_but_no_other_entity(void **state) {
     stage *self = *state;
     cairn_entity needs = self->subject->spawn(self->world, 0, "Needs");
@@ -406,6 +435,7 @@ int host_suite_run(const host_subject *given) {
         TEST(what_is_written_is_the_programs),
         TEST(a_place_that_is_taken_or_below_itself_is_refused),
         TEST(writes_are_literal),
+        TEST(a_new_part_brings_the_ephemeral_ones_that_go_with_it),
         TEST(deleting_takes_parts_but_no_other_entity),
         TEST(children_are_put_in_order),
         TEST(a_declared_type_holds_values),
