@@ -67,7 +67,8 @@ static double time_merge(void *context) {
         memcpy(since, heads.ids, heads.count * sizeof *since);
         bench_world_edit(&side->world, EDITS, &both->random);
         commit(side);
-        cairn_export_desc desc = CAIRN_DESC(cairn_export_desc, .since = {since, heads.count});
+        cairn_history_export_desc desc =
+            CAIRN_DESC(cairn_history_export_desc, .since = {since, heads.count});
         bench_require_ok(cairn_history_export(side->history, &desc, &packs[i], NULL, &error),
                          &error);
     }

@@ -91,7 +91,7 @@ static double time_commits(void *context) {
 
 static void check_head(kept_world *self) {
     cairn_repo *repo = NULL;
-    cairn_history_entry head;
+    cairn_change head;
     cairn_cid root;
     cairn_error error;
     bench_require_ok(cairn_repo_open(self->path, NULL, &repo, &error), &error);

@@ -110,9 +110,9 @@ typedef struct edited_world {
 
 static bool reports_new_position(const cairn_diff *diff, cairn_id id) {
     for (size_t i = 0; i < cairn_diff_count(diff); i++) {
-        const cairn_change *change = cairn_diff_change(diff, i);
+        const cairn_difference *change = cairn_diff_at(diff, i);
         if (memcmp(&change->id, &id, sizeof id) == 0) {
-            return change->kind == CAIRN_CHANGE_CHANGED && change->field_count == 3 &&
+            return change->kind == CAIRN_DIFFERENCE_CHANGED && change->field_count == 3 &&
                    strcmp(change->fields[0].part, "Position") == 0;
         }
     }

@@ -121,7 +121,7 @@ static double time_first_roots(void *context) {
 bench_result bench_root_threads(void) {
     cairn_parallel *pool = NULL;
     cairn_error error;
-    bench_require_ok(cairn_pool_new(NULL, 2, &pool, &error), &error);
+    bench_require_ok(cairn_pool_new(2, NULL, &pool, &error), &error);
     first_roots sides[] = {{.pool = pool, .world_count = 1, .worlds = {bench_world_new(LARGE)}},
                            {.pool = pool,
                             .world_count = 2,

@@ -91,7 +91,7 @@ cairn_status chunks_warn_if_left(cairn_bytes document, cairn_error *error) {
 
 typedef struct inspection {
     cairn_store *store;
-    const cairn_read_desc *desc;
+    const cairn_snapshot_desc *desc;
 } inspection;
 
 /* The list has been checked, and each block in the store against its CID. */
@@ -134,7 +134,7 @@ static void check_blob(void *context, const cairn_blob *blob, const char *entity
 }
 
 cairn_status chunks_check(const cairn_snapshot *snapshot, cairn_bytes car,
-                          const cairn_read_desc *desc, cairn_error *error) {
+                          const cairn_snapshot_desc *desc, cairn_error *error) {
     inspection self = {.desc = desc};
     cairn_status status = read_chunks(snapshot, car, &self.store, error);
     if (status == CAIRN_OK) {

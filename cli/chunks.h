@@ -24,6 +24,6 @@ cairn_status chunks_warn_if_left(cairn_bytes document, cairn_error *error);
 
 /* Tells `desc->on_finding` of each blob that a CAR file does not hold in full. */
 cairn_status chunks_check(const cairn_snapshot *snapshot, cairn_bytes car,
-                          const cairn_read_desc *desc, cairn_error *error);
+                          const cairn_snapshot_desc *desc, cairn_error *error);
 
 #endif

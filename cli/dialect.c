@@ -1,19 +1,17 @@
 /* Holding scripts to the restricted dialect. */
 #include "dialect.h"
 
-static void print_finding(void *stream, const cairn_error *finding) {
+void dialect_print(void *printer, const cairn_error *finding) {
+    dialect_printer *self = printer;
+    self->count++;
     text line = {0};
     report_add_error(&line, finding, NULL);
-    fprintf(stream, "%s\n", text_string(&line));
+    fprintf(self->stream, "%s\n", text_string(&line));
     text_free(&line);
 }
 
-cairn_findings dialect_printer(FILE *stream) {
-    return CAIRN_DESC(cairn_findings, .report = print_finding, .context = stream);
-}
-
 outcome dialect_check(input_list files, FILE *stream) {
-    cairn_findings findings = dialect_printer(stream);
+    dialect_printer findings = {.stream = stream};
     bool failed = false;
     for (size_t i = 0; i < files.count; i++) {
         const input *file = &files.items[i];
@@ -22,7 +20,7 @@ outcome dialect_check(input_list files, FILE *stream) {
                        .code_size = file->contents.size);
         cairn_error error;
         if (file->format == &script_format &&
-            cairn_script_lint(NULL, &script, &findings, &error) != CAIRN_OK) {
+            cairn_script_lint(&script, NULL, dialect_print, &findings, &error) != CAIRN_OK) {
             report_script_error(&error, file->name, input_bytes(file));
             failed = true;
         }

@@ -9,8 +9,13 @@
 
 #include <stdio.h>
 
-/* Findings that are printed to a stream, a line each. */
-cairn_findings dialect_printer(FILE *stream);
+typedef struct dialect_printer {
+    FILE *stream;
+    size_t count;
+} dialect_printer;
+
+/* A cairn_finding_fn that prints a line for each, and counts them. */
+void dialect_print(void *printer, const cairn_error *finding);
 
 /* Prints the findings of each script among the files, and reports each syntax error. */
 outcome dialect_check(input_list files, FILE *stream);

@@ -120,7 +120,7 @@ static cairn_status load(const load_request *request, bool is_patch, cairn_error
     cairn_aurora_load_desc desc =
         CAIRN_DESC(cairn_aurora_load_desc, .rules = request->rules, .names = names_table(),
                    .is_patch = is_patch, .loaded = segments.in_world.items,
-                   .loaded_count = segments.in_world.count, .ignores_needs = segments.is_alone,
+                   .loaded_count = segments.in_world.count, .ignore_needs = segments.is_alone,
                    .read_file = read_table, .on_segment = note_segment,
                    .on_warning = report_warning, .context = &self);
     cairn_status status = cairn_aurora_load(request->host, self.manifests, count, &desc, error);

@@ -34,16 +34,16 @@ bool merging_load(const cairn_store *store, input_list prelude, input *source,
     return ok;
 }
 
-cairn_merge_side merging_note_side(void *context, const cairn_merge_conflict *conflict,
+cairn_merge_side merging_note_side(void *context, const cairn_conflict *conflict,
                                    cairn_merge_side live) {
     live_sides *sides = context;
-    if (live != CAIRN_MERGE_NEITHER) {
-        text_add(&sides->notes, live == CAIRN_MERGE_OURS ? "0" : "1");
+    if (live != CAIRN_SIDE_NEITHER) {
+        text_add(&sides->notes, live == CAIRN_SIDE_OURS ? "0" : "1");
         view_add_conflict(&sides->notes, conflict);
         text_add_bytes(&sides->notes, "", 1);
         sides->count++;
     }
-    return CAIRN_MERGE_NEITHER;
+    return CAIRN_SIDE_NEITHER;
 }
 
 static int compare_lines(const void *a, const void *b) {
@@ -98,8 +98,7 @@ static bool save_root(const cairn_store *store, const cairn_cid *root, const out
     cairn_error error;
     bool ok =
         world &&
-        merging_succeeded(cairn_snapshot_load(store, root, NULL, &snapshot, &error), &error,
-                          NULL) &&
+        merging_succeeded(cairn_snapshot_new(store, root, NULL, &snapshot, &error), &error, NULL) &&
         merging_succeeded(cairn_restore(cairn_world_host(world), snapshot,
                                         &CAIRN_DESC(cairn_restore_desc, .rules = &rules), &error),
                           &error, NULL);

@@ -35,7 +35,7 @@ typedef struct live_sides {
 } live_sides;
 
 /* A `choose` for cairn_merge that only notes the side. Its context is a live_sides. */
-cairn_merge_side merging_note_side(void *context, const cairn_merge_conflict *conflict,
+cairn_merge_side merging_note_side(void *context, const cairn_conflict *conflict,
                                    cairn_merge_side live);
 
 /* A line for each on standard error. `sides` may be NULL. */

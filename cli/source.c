@@ -55,13 +55,13 @@ static void warn_of_rule(void *file_name, const cairn_error *finding) {
     }
 }
 
-static cairn_rule_desc rules_for(const input *file, const cairn_read_desc *desc) {
+static cairn_rule_desc rules_for(const input *file, const cairn_snapshot_desc *desc) {
     return CAIRN_DESC(cairn_rule_desc, .on_broken = warn_of_rule,
                       .context = desc ? NULL : (void *)file->name);
 }
 
 static cairn_status restore(cairn_world *world, const cairn_snapshot *snapshot, const input *file,
-                            const cairn_read_desc *desc, cairn_error *error) {
+                            const cairn_snapshot_desc *desc, cairn_error *error) {
     cairn_status status = CAIRN_OK;
     if (file->format == &car_format) {
         status = desc ? chunks_check(snapshot, input_bytes(file), desc, error)
@@ -74,7 +74,7 @@ static cairn_status restore(cairn_world *world, const cairn_snapshot *snapshot, 
                : status;
 }
 
-cairn_status source_restore(cairn_world *world, const input *file, const cairn_read_desc *desc,
+cairn_status source_restore(cairn_world *world, const input *file, const cairn_snapshot_desc *desc,
                             cairn_cid *root, cairn_error *error) {
     if (file->format->load) {
         cairn_rule_desc rules = rules_for(file, desc);
@@ -112,7 +112,7 @@ input_list source_first_run(input_list files) {
     return (input_list){files.items, count};
 }
 
-cairn_status source_restore_run(cairn_world *world, input_list run, const cairn_read_desc *desc,
+cairn_status source_restore_run(cairn_world *world, input_list run, const cairn_snapshot_desc *desc,
                                 cairn_error *error) {
     if (run.count == 1) {
         return source_restore(world, run.items, desc, NULL, error);

@@ -32,14 +32,14 @@ bool source_add(cairn_world *world, const input *file);
 /* Checks a snapshot file from end to end, and restores it unless `world` is NULL. `root` may be
  * NULL. A broken rule is a warning, so that the file can be looked at and mended. With a `desc`,
  * missing chunks are findings, and the rules are left to the caller. */
-cairn_status source_restore(cairn_world *world, const input *file, const cairn_read_desc *desc,
+cairn_status source_restore(cairn_world *world, const input *file, const cairn_snapshot_desc *desc,
                             cairn_cid *root, cairn_error *error);
 
 /* The first of the files, with any that must be loaded along with it, as manifests are. */
 input_list source_first_run(input_list files);
 
 /* source_restore for such files. */
-cairn_status source_restore_run(cairn_world *world, input_list run, const cairn_read_desc *desc,
+cairn_status source_restore_run(cairn_world *world, input_list run, const cairn_snapshot_desc *desc,
                                 cairn_error *error);
 
 /* Whether the only operand is a patch. */

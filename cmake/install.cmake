@@ -88,6 +88,6 @@ if(CAIRN_BUILD_CLI AND NOT CMAKE_CROSSCOMPILING)
   cairn_install_printed(cairn.fish ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d "completion fish")
 endif()
 
-write_basic_package_version_file(cairn-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(cairn-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES cmake/cairn-config.cmake ${PROJECT_BINARY_DIR}/cairn-config-version.cmake
         DESTINATION ${package_folder})

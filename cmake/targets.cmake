@@ -72,10 +72,9 @@ function(cairn_publish_library stem)
     add_library(cairn::${arg_ALIAS}_${kind} ALIAS ${stem}_${kind})
   endforeach()
 
-  # Before 1.0, each minor release may change the binary interface.
   set_target_properties(${stem}_shared PROPERTIES
     VERSION ${PROJECT_VERSION}
-    SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+    SOVERSION ${PROJECT_VERSION_MAJOR})
   if(MSVC)
     # The DLL's import library has the plain name.
     set_target_properties(${stem}_static PROPERTIES OUTPUT_NAME ${arg_FILE}-static)

@@ -83,7 +83,7 @@ static void draw_entity(void *context, const char *path) {
     cairn_entity entity = cairn_lookup(self->world, path);
     printf("%s", path);
     for (size_t i = 0; i < cairn_registry_count(self->registry); i++) {
-        const cairn_component_desc *component = &cairn_registry_get(self->registry, i)->desc;
+        const cairn_component_desc *component = &cairn_registry_at(self->registry, i)->desc;
         if (component->draw && cairn_has(self->world, entity, component->id)) {
             component->draw(component->context, stdout, entity, component->id);
         }
@@ -93,7 +93,7 @@ static void draw_entity(void *context, const char *path) {
 
 static cairn_status list(editor *self) {
     cairn_status status =
-        cairn_roots(cairn_world_host(self->world), draw_entity, self, &self->error);
+        cairn_path_roots(cairn_world_host(self->world), draw_entity, self, &self->error);
     const char *label = cairn_undo_label(self->history, 0);
     printf("next undo: %s\n", label ? label : "none");
     return status;

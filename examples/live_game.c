@@ -57,8 +57,9 @@ int main(int count, char **arguments) {
     cairn_inspector_desc desc = make_editor(world);
 
     cairn_inspector_server *server = NULL;
-    CHECK(cairn_inspector_serve(cairn_world_host(world), &desc, NULL, &server, NULL) == CAIRN_OK);
-    puts(cairn_inspector_url(server));
+    CHECK(cairn_inspector_server_new(cairn_world_host(world), &desc, NULL, &server, NULL) ==
+          CAIRN_OK);
+    puts(cairn_inspector_server_url(server));
     fflush(stdout);
 
     for (long frame = 0; frame != frames; frame++) {
@@ -66,7 +67,7 @@ int main(int count, char **arguments) {
             sail(world);
         }
         /* A game that waits for its display passes zero. This one has nothing else to wait for. */
-        cairn_inspector_poll(server, 16);
+        cairn_inspector_server_poll(server, 16);
     }
 
     cairn_inspector_server_free(server);

@@ -31,7 +31,7 @@ static void carry_a_save(void) {
     cairn_cid update = root_of(TYPES "gate { Door: {false, 2, 0} }\nrat {}\nwell {}", store);
 
     cairn_cid carried;
-    cairn_merge_desc desc = CAIRN_DESC(cairn_merge_desc, .winner = CAIRN_MERGE_THEIRS);
+    cairn_merge_desc desc = CAIRN_DESC(cairn_merge_desc, .winner = CAIRN_SIDE_THEIRS);
     CHECK(cairn_merge(store, &release, &save, &update, &desc, &carried, NULL) == CAIRN_OK);
 
     cairn_cid expected = root_of(TYPES "gate { Door: {true, 2, 4} }\nwell {}", NULL);
@@ -60,8 +60,8 @@ static void commit(replica self, const char *code) {
 
 static void send(replica from, replica to) {
     cairn_buffer pack = {0};
-    cairn_export_desc desc =
-        CAIRN_DESC(cairn_export_desc, .since = cairn_history_heads(to.history));
+    cairn_history_export_desc desc =
+        CAIRN_DESC(cairn_history_export_desc, .since = cairn_history_heads(to.history));
     CHECK(cairn_history_export(from.history, &desc, &pack, NULL, NULL) == CAIRN_OK);
     cairn_bytes bytes = {pack.data, pack.size};
     CHECK(cairn_history_import(to.history, bytes, NULL, NULL) == CAIRN_OK);

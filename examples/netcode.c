@@ -111,8 +111,8 @@ static void join(peer *late, const peer *sender) {
     cairn_error error;
     cairn_buffer bytes = {0};
     check(cairn_rollback_export(sender->ring, sender->confirmed, &bytes, &error), &error);
-    check(cairn_rollback_join(late->ring, (cairn_bytes){bytes.data, bytes.size}, &late->frame,
-                              &error),
+    check(cairn_rollback_import(late->ring, (cairn_bytes){bytes.data, bytes.size}, &late->frame,
+                                &error),
           &error);
     late->confirmed = late->hashed = late->frame;
     printf("the spectator joins at frame %d, with %d bytes\n", (int)late->frame, (int)bytes.size);

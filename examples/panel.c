@@ -54,7 +54,7 @@ static void draw_inspector(const cairn_registry *registry, const cairn_world *wo
                            cairn_entity entity, panel *ui) {
     printf("%s\n", cairn_entity_name(world, entity));
     for (size_t i = 0; i < cairn_registry_count(registry); i++) {
-        const cairn_component_desc *entry = &cairn_registry_get(registry, i)->desc;
+        const cairn_component_desc *entry = &cairn_registry_at(registry, i)->desc;
         if (!cairn_has(world, entity, entry->id)) {
             printf("  [Add %s]\n", entry->name);
         } else if (entry->draw) {

@@ -71,7 +71,7 @@ static void end(session *self) {
     memset(self, 0, sizeof *self);
 }
 
-static bool print_change(void *context, const cairn_history_entry *change) {
+static bool print_change(void *context, const cairn_change *change) {
     (void)context;
     printf("%016" PRIx64, change->clock);
     for (size_t i = 0; i < sizeof change->actor.bytes; i++) {
@@ -96,8 +96,8 @@ static void commit(session *self, cairn_history *history, long time) {
         CAIRN_DESC(cairn_commit_desc, .time = (uint64_t)time, .allow_empty = true);
     cairn_buffer *bytes = &self->changes[below((long)self->change_count++, MAX_CHANGES)];
     must(cairn_history_commit(history, &desc, &id, &self->error), &self->error);
-    must(cairn_history_export(history, &CAIRN_DESC(cairn_export_desc, .since = since), bytes, NULL,
-                              &self->error),
+    must(cairn_history_export(history, &CAIRN_DESC(cairn_history_export_desc, .since = since),
+                              bytes, NULL, &self->error),
          &self->error);
     must(cairn_history_log(history, &(cairn_heads){&id, 1}, print_change, NULL, &self->error),
          &self->error);
@@ -152,7 +152,7 @@ static void print_state(session *self, const replica *at) {
     }
     fputs("], \"conflicts\": [", stdout);
     for (size_t i = 0; i < cairn_conflicts_count(conflicts); i++) {
-        const cairn_merge_conflict *conflict = cairn_conflicts_at(conflicts, i);
+        const cairn_conflict *conflict = cairn_conflicts_at(conflicts, i);
         printf("%s[\"%s\", \"%s\", \"%s\", %s]", i ? ", " : "", conflict->path, conflict->kind_name,
                conflict->member, conflict->other ? conflict->other : "null");
     }

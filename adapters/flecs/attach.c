@@ -173,15 +173,15 @@ cairn_id cairn_flecs_id(ecs_world_t *world, cairn_entity entity) {
     return item ? item->id : (cairn_id){{0}};
 }
 
-cairn_entity cairn_flecs_find_entity(ecs_world_t *world, cairn_id id) {
+cairn_entity cairn_flecs_find_entity(ecs_world_t *world, const cairn_id *id) {
     adapter *self = NULL;
     if (cairn_flecs_find(world, &self, NULL) != CAIRN_OK) {
         return 0;
     }
     /* An id that a name or the program's component gives is known only after a survey. */
-    ecs_entity_t entity = cairn_flecs_find_id(self, &id);
+    ecs_entity_t entity = cairn_flecs_find_id(self, id);
     if (!entity && self->host.refresh(self, NULL) == CAIRN_OK) {
-        entity = cairn_flecs_find_id(self, &id);
+        entity = cairn_flecs_find_id(self, id);
     }
     return entity;
 }

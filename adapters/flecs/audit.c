@@ -166,14 +166,13 @@ static cairn_status list_selected(adapter *self, const cairn_selection *selectio
 }
 
 static void find_flat_child(const audit *job, const entity_list *selected) {
-    for (size_t i = 0; !job->self->desc.saves_parent_storage && i < selected->count; i++) {
+    for (size_t i = 0; !job->self->desc.save_parent_storage && i < selected->count; i++) {
         if (record_at(job->self, selected->items[i])->flags & RECORD_FLAT) {
-            tell(
-                job, selected->items[i],
-                (cairn_flecs_finding){.kind = CAIRN_FLECS_PARENT_STORAGE,
-                                      .type = ecs_id(EcsParent)},
-                "it has the component Parent, and without saves_parent_storage another world would "
-                "load it with ChildOf, and in no order");
+            tell(job, selected->items[i],
+                 (cairn_flecs_finding){.kind = CAIRN_FLECS_PARENT_STORAGE,
+                                       .type = ecs_id(EcsParent)},
+                 "it has the component Parent, and without save_parent_storage another world would "
+                 "load it with ChildOf, and in no order");
             return;
         }
     }

@@ -27,7 +27,7 @@ bool cairn_flecs_should_be_flat(adapter *self, const cairn_id *id, ecs_entity_t 
     const ecs_map_t *memory = self->flat_memory;
     return (ecs_map_count(&memory[0]) &&
             (ecs_map_get(&memory[0], memory_key(id)) || ecs_map_get(&memory[1], memory_key(id)))) ||
-           (!self->desc.saves_parent_storage && record_at(self, parent)->flat_children);
+           (!self->desc.save_parent_storage && record_at(self, parent)->flat_children);
 }
 
 /* ---- Links ---- */
@@ -43,7 +43,7 @@ static void count_flat_child(adapter *self, record *parent, bool is_added) {
     if (parent->flat_children == (is_added ? 1 : 0)) {
         (void)ecs_map_ensure(&self->families, parent->entity);
         cairn_flecs_note(self, parent->entity, false);
-        if (self->desc.saves_parent_storage && !self->open) {
+        if (self->desc.save_parent_storage && !self->open) {
             set_flag(parent, RECORD_IMPLIES_ORDER, is_added);
         }
     }
@@ -200,7 +200,7 @@ void cairn_flecs_unpack_order(adapter *self, ecs_entity_t parent) {
 }
 
 void cairn_flecs_pack_order(adapter *self, ecs_entity_t parent) {
-    if (self->desc.saves_parent_storage && is_alive(self->world, parent) &&
+    if (self->desc.save_parent_storage && is_alive(self->world, parent) &&
         ecs_owns_id(self->world, parent, self->known.implied_order) &&
         ecs_owns_id(self->world, parent, EcsOrderedChildren)) {
         cairn_flecs_remove_quietly(self, parent, EcsOrderedChildren);

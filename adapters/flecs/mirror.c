@@ -89,7 +89,7 @@ static bool is_shown_as_tag(const adapter *self, const mirror *made, ecs_id_t id
         return has(self, made, ecs_id(EcsStruct)) && !has(self, made, ecs_id(EcsType));
     }
     return id == self->known.constant ||
-           (id == ecs_id(EcsParent) && self->desc.saves_parent_storage);
+           (id == ecs_id(EcsParent) && self->desc.save_parent_storage);
 }
 
 /* Whether one of Flecs's unsaved components makes its entity a mechanism, rather than describe it.

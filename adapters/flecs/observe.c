@@ -39,7 +39,7 @@ static void on_set(ecs_iter_t *event) {
     if (ECS_IS_PAIR(event->event_id) != (event->system == self->set_observers[1])) {
         return;
     }
-    for (int32_t row = 0; self->desc.trusts_modified && row < event->count; row++) {
+    for (int32_t row = 0; self->desc.trust_modified && row < event->count; row++) {
         cairn_flecs_note(self, event->entities[row], true);
     }
     if (self->listeners.count) {
@@ -48,7 +48,7 @@ static void on_set(ecs_iter_t *event) {
 }
 
 cairn_status cairn_flecs_follow_listeners(adapter *self, cairn_error *error) {
-    bool is_needed = self->listeners.count || (self->desc.trusts_modified && self->watches.count);
+    bool is_needed = self->listeners.count || (self->desc.trust_modified && self->watches.count);
     if (is_needed == (self->set_observers[0] != 0) || ecs_is_fini(self->world)) {
         return CAIRN_OK;
     }

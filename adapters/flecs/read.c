@@ -212,7 +212,7 @@ size_t cairn_flecs_run_length(const adapter *self, const ecs_entity_t *entities,
 }
 
 static size_t even_length(adapter *self, const ecs_entity_t *entities, size_t count) {
-    if (self->side_traits.count || self->desc.saves_parent_storage) {
+    if (self->side_traits.count || self->desc.save_parent_storage) {
         size_t length = 1;
         while (length < count && !has_more(self, entities[length]) &&
                cairn_flecs_run_length(self, entities + length - 1, 2) == 2) {

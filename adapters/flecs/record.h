@@ -95,7 +95,7 @@ void cairn_flecs_follow_orders(adapter *self);
 /* The reverse, for one parent. */
 void cairn_flecs_impose_order(adapter *self, ecs_entity_t parent);
 
-/* With `saves_parent_storage`, a parent that has ordered children only because some have `Parent`
+/* With `save_parent_storage`, a parent that has ordered children only because some have `Parent`
  * shows the tags OrderedChildren and sync.ImpliedOrder. It really has them only while a transaction
  * may change them: the second of these adds both, and the third takes them again. */
 bool cairn_flecs_has_implied_order(adapter *self, ecs_entity_t parent);

@@ -30,7 +30,7 @@ void cairn_flecs_note_for_watches(adapter *self, ecs_entity_t entity, bool value
 }
 
 static cairn_status report_backlog(adapter *self, cairn_watch *watch, uint8_t state,
-                                   cairn_changes_fn *visit, void *context) {
+                                   cairn_watch_fn *visit, void *context) {
     for (size_t next = 0; next < watch->backlog.count;) {
         cairn_entity entities[BATCH_SIZE];
         size_t count = 0;
@@ -45,7 +45,7 @@ static cairn_status report_backlog(adapter *self, cairn_watch *watch, uint8_t st
     return CAIRN_OK;
 }
 
-static cairn_status report(adapter *self, cairn_watch *watch, cairn_changes_fn *visit,
+static cairn_status report(adapter *self, cairn_watch *watch, cairn_watch_fn *visit,
                            void *context) {
     TRY(report_backlog(self, watch, ALL_CHANGED, visit, context));
     TRY(report_backlog(self, watch, VALUES_CHANGED, visit, context));
@@ -58,10 +58,10 @@ static cairn_status report(adapter *self, cairn_watch *watch, cairn_changes_fn *
     return CAIRN_OK;
 }
 
-static cairn_status changes(void *world, cairn_watch *watch, cairn_changes_fn *visit, void *context,
+static cairn_status changes(void *world, cairn_watch *watch, cairn_watch_fn *visit, void *context,
                             cairn_error *error) {
     adapter *self = world;
-    TRY(cairn_flecs_survey(self, !self->desc.trusts_modified, error));
+    TRY(cairn_flecs_survey(self, !self->desc.trust_modified, error));
     self->visit_depth++;
     cairn_status status = report(self, watch, visit, context);
     self->visit_depth--;
@@ -90,7 +90,7 @@ static void end_watch(void *world, cairn_watch *watch) {
 static cairn_status start_watch(void *world, cairn_watch **watch, cairn_error *error) {
     adapter *self = world;
     *watch = NULL;
-    TRY(cairn_flecs_survey(self, !self->desc.trusts_modified, error));
+    TRY(cairn_flecs_survey(self, !self->desc.trust_modified, error));
     cairn_watch *made = cairn_flecs_allocate(1, sizeof *made);
     made->asked_at = self->clock++;
     PUSH(&self->watches, made);

@@ -5,7 +5,7 @@
 
 cairn_status reply_changes(cairn_diff *diff) {
     for (size_t i = 0; i < cairn_diff_count(diff); i++) {
-        const cairn_change *change = cairn_diff_change(diff, i);
+        const cairn_difference *change = cairn_diff_at(diff, i);
         reply_number(change->kind);
         reply_bytes(&change->id, sizeof change->id);
         reply_text(change->path);
@@ -75,7 +75,7 @@ EXPORT(js_patch_describe, const uint8_t *data, size_t size) {
     return status;
 }
 
-static void reply_conflict(void *context, const cairn_conflict *conflict) {
+static void reply_conflict(void *context, const cairn_patch_conflict *conflict) {
     (void)context;
     reply_number(conflict->kind);
     reply_bytes(&conflict->id, sizeof conflict->id);
@@ -89,8 +89,8 @@ static void reply_conflict(void *context, const cairn_conflict *conflict) {
 }
 
 EXPORT(js_patch_apply, const session *self, const uint8_t *data, size_t size, bool applies_rest) {
-    cairn_apply_desc desc =
-        CAIRN_DESC(cairn_apply_desc, .on_conflict = reply_conflict, .apply_rest = applies_rest);
+    cairn_patch_apply_desc desc = CAIRN_DESC(cairn_patch_apply_desc, .on_conflict = reply_conflict,
+                                             .apply_rest = applies_rest);
     cairn_patch *patch;
     TRY(open_patch(data, size, &patch));
     cairn_status status = cairn_patch_apply(self->host, patch, &desc, &call_error);

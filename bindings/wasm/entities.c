@@ -1,8 +1,8 @@
 /* The exports that read and edit one entity, which they know by its path. */
 #include "session.h"
 
-#include "cairn/inspect.h"
 #include "cairn/script.h"
+#include "cairn/snapshot.h"
 
 cairn_status session_find_place(const session *self, const char *entity, const char *component,
                                 const char *target, place *found) {
@@ -17,7 +17,7 @@ static void reply_root(void *context, const char *path) {
 }
 
 EXPORT(js_roots, const session *self) {
-    return cairn_roots(self->host, reply_root, NULL, &call_error);
+    return cairn_path_roots(self->host, reply_root, NULL, &call_error);
 }
 
 EXPORT(js_children, const session *self, const char *path) {
@@ -118,9 +118,8 @@ cairn_status session_get(const session *self, place at) {
     const void *value = cairn_get_pair(self->world, at.entity, at.part.first, at.part.second);
     cairn_entity type =
         cairn_type_layout(self->world, at.part.first) ? at.part.first : at.part.second;
-    return value
-               ? cairn_inspect_value(self->host, type, value, at.entity, &call_output, &call_error)
-               : CAIRN_OK;
+    return value ? cairn_value_encode(self->host, type, value, at.entity, &call_output, &call_error)
+                 : CAIRN_OK;
 }
 
 EXPORT(js_get, const session *self, const char *path, const char *component, const char *target) {

@@ -30,7 +30,7 @@ EXPORT(js_migrations_free, cairn_migrations *migrations) {
 }
 
 EXPORT(js_migrate, const session *self, const cairn_migrations *migrations) {
-    return cairn_migrate_world(self->host, migrations, &call_error);
+    return cairn_migrate(self->host, migrations, &call_error);
 }
 
 /* The path is that of the type at hand. */

@@ -47,8 +47,7 @@ EXPORT(js_end_prelude, const session *self) {
 
 EXPORT(js_lint, const char *name, const char *code, size_t size) {
     cairn_script_desc desc = describe(name, code, size);
-    cairn_findings findings = CAIRN_DESC(cairn_findings, .report = reply_finding);
-    return cairn_script_lint(NULL, &desc, &findings, &call_error);
+    return cairn_script_lint(&desc, NULL, reply_finding, NULL, &call_error);
 }
 
 EXPORT(js_to_script, const session *self, const char *roots, size_t roots_size, const char *tag) {

@@ -1,7 +1,7 @@
 /* The exports that take, check and restore snapshots. */
 #include "session.h"
 
-#include "cairn/inspect.h"
+#include "cairn/snapshot.h"
 
 /* Where the caller asks to go on past broken rules, each is a note in the reply. */
 static void note_broken_rule(void *context, const cairn_error *finding) {
@@ -54,7 +54,7 @@ EXPORT(js_check, const uint8_t *file, size_t size, const cairn_cid *known, size_
 }
 
 EXPORT(js_check_entity, const uint8_t *entity, size_t size) {
-    return cairn_inspect_entity((cairn_bytes){entity, size}, &call_error);
+    return cairn_record_check((cairn_bytes){entity, size}, &call_error);
 }
 
 /* ---- Restoring ---- */

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-static void report_conflict(void *context, const cairn_conflict *conflict) {
+static void report_conflict(void *context, const cairn_patch_conflict *conflict) {
     bool needs_dot = conflict->member[0] && conflict->member[0] != '[';
     report("conflict at %s: %s%s%s%s%s", conflict->path, conflict->part, needs_dot ? "." : "",
            conflict->member, conflict->part[0] ? ": " : "", conflict->message);
@@ -25,8 +25,8 @@ static cairn_status has_root(const cairn_host *host, cairn_cid wanted, bool *has
 /* A patch has no checksum, but on its own first root its second one serves as that. */
 static outcome apply(const cairn_host *host, const cairn_patch *patch, const char *name) {
     size_t conflicts = 0;
-    cairn_apply_desc desc = CAIRN_DESC(cairn_apply_desc, .on_conflict = report_conflict,
-                                       .context = &conflicts, .apply_rest = true);
+    cairn_patch_apply_desc desc = CAIRN_DESC(cairn_patch_apply_desc, .on_conflict = report_conflict,
+                                             .context = &conflicts, .apply_rest = true);
     bool is_exact;
     bool has_arrived = true;
     cairn_error error;

@@ -59,8 +59,8 @@ static outcome check_root(cairn_world *world, const cairn_cid *expected, finding
 
 static outcome check_restore(cairn_world *world, cairn_cid *root, const input *file,
                              findings *found) {
-    cairn_read_desc desc =
-        CAIRN_DESC(cairn_read_desc, .on_finding = print_finding, .context = found);
+    cairn_snapshot_desc desc =
+        CAIRN_DESC(cairn_snapshot_desc, .on_finding = print_finding, .context = found);
     cairn_error error;
     return judge(source_restore(world, file, &desc, root, &error), &error, found);
 }
@@ -82,8 +82,8 @@ static outcome check_together(const inputs *files) {
     cairn_world *world = source_load(files->prelude, (input_list){0});
     outcome result = world ? OUTCOME_OK : OUTCOME_ERROR;
     findings found = {0};
-    cairn_read_desc desc =
-        CAIRN_DESC(cairn_read_desc, .on_finding = print_finding, .context = &found);
+    cairn_snapshot_desc desc =
+        CAIRN_DESC(cairn_snapshot_desc, .on_finding = print_finding, .context = &found);
     for (input_list rest = files->sources; result == OUTCOME_OK && rest.count;) {
         input_list run = source_first_run(rest);
         cairn_error error;

@@ -44,7 +44,7 @@ static bool add_cid(text *out, const char *key, const named_type *type, cairn_er
     cairn_cid cid;
     if (!type) {
         text_add_format(out, ", \"%s\": null", key);
-    } else if (cairn_layout_cid(NULL, type->layout, &cid, error) == CAIRN_OK) {
+    } else if (cairn_layout_hash(type->layout, NULL, &cid, error) == CAIRN_OK) {
         text_add_format(out, ", \"%s\": \"%s\"", key, cairn_cid_format(&cid, spelled));
     } else {
         return false;

@@ -60,7 +60,7 @@ static bool choose_resolution(const char *name, cairn_resolution *resolution) {
 }
 
 /* "ship" names every conflict of that entity, and "ship:Position" those within that part. */
-static bool is_named(const cairn_merge_conflict *conflict, const char *name, text *place) {
+static bool is_named(const cairn_conflict *conflict, const char *name, text *place) {
     place->size = 0;
     text_add_format(place, "%s:", conflict->path);
     size_t field_start = place->size;
@@ -79,7 +79,7 @@ static bool mark_named(const cairn_conflicts *conflicts, const char *name, cairn
     text place = {0};
     bool is_found = false;
     for (size_t i = 0; i < cairn_conflicts_count(conflicts); i++) {
-        const cairn_merge_conflict *conflict = cairn_conflicts_at(conflicts, i);
+        const cairn_conflict *conflict = cairn_conflicts_at(conflicts, i);
         if (is_number ? number == i + 1 : is_named(conflict, name, &place)) {
             resolutions[i] = choice;
             is_found = true;

@@ -142,8 +142,8 @@ static bool save_tables(const cairn_store *store, const cairn_cid roots[2], cons
     cairn_buffer patch = {0};
     cairn_error error;
     bool ok =
-        succeeded(cairn_snapshot_load(store, &roots[0], NULL, &sides[0], &error), &error, NULL) &&
-        succeeded(cairn_snapshot_load(store, &roots[1], NULL, &sides[1], &error), &error, NULL) &&
+        succeeded(cairn_snapshot_new(store, &roots[0], NULL, &sides[0], &error), &error, NULL) &&
+        succeeded(cairn_snapshot_new(store, &roots[1], NULL, &sides[1], &error), &error, NULL) &&
         succeeded(cairn_aurora_write(sides[1], sides[0], &desc, &patch, &error), &error, NULL) &&
         output_save_patch(target, (cairn_bytes){patch.data, patch.size});
     cairn_buffer_free(&patch);

@@ -11,16 +11,16 @@
 
 typedef struct pinning {
     cairn_world *world;
-    cairn_findings *findings;
+    dialect_printer *findings;
     cairn_buffer result;
 } pinning;
 
 static cairn_status pin_script(void *context, const cairn_script_desc *script, cairn_error *error) {
     pinning *job = context;
-    return cairn_script_pin(job->world, script, &job->result, job->findings, error);
+    return cairn_script_pin(job->world, script, dialect_print, job->findings, &job->result, error);
 }
 
-static bool pin(input_list prelude, const input *file, cairn_findings *findings, text *pinned) {
+static bool pin(input_list prelude, const input *file, dialect_printer *findings, text *pinned) {
     pinning job = {.world = source_load(prelude, (input_list){0}), .findings = findings};
     bool ok = job.world && source_use_script(file, pin_script, &job);
     if (job.result.size) {
@@ -72,7 +72,7 @@ static outcome pin_file(const char *path, const inputs *files) {
     input *before = &files->sources.items[0];
     input after = {.name = before->name, .format = before->format};
     bool is_filter = strcmp(path, "-") == 0;
-    cairn_findings findings = dialect_printer(is_filter ? stderr : stdout);
+    dialect_printer findings = {.stream = is_filter ? stderr : stdout};
     bool ok = pin(files->prelude, before, &findings, &after.contents);
     bool differs = after.contents.size != before->contents.size;
     ok = ok && (!differs || keeps_root(files->prelude, before, &after));

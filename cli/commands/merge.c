@@ -30,7 +30,7 @@ static bool choose_winner(job *self, const char *name) {
     nearest search = {.typed = name};
     for (size_t i = 0; name && i < COUNT_OF(self->words->sides); i++) {
         if (strcmp(name, self->words->sides[i]) == 0) {
-            self->winner = i ? CAIRN_MERGE_THEIRS : CAIRN_MERGE_OURS;
+            self->winner = i ? CAIRN_SIDE_THEIRS : CAIRN_SIDE_OURS;
             return true;
         }
         nearest_offer(&search, self->words->sides[i]);
@@ -61,12 +61,12 @@ static bool read_rules(job *self, const char *path) {
                      &error);
 }
 
-static cairn_merge_side decide(void *context, const cairn_merge_conflict *conflict,
+static cairn_merge_side decide(void *context, const cairn_conflict *conflict,
                                cairn_merge_side live) {
     (void)live;
     job *self = context;
     text_add_format(&self->decided, "cairn: decided for %s at ",
-                    self->words->sides[self->winner == CAIRN_MERGE_THEIRS]);
+                    self->words->sides[self->winner == CAIRN_SIDE_THEIRS]);
     view_add_conflict(&self->decided, conflict);
     text_add(&self->decided, "\n");
     return self->winner;

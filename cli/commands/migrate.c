@@ -144,7 +144,7 @@ static cairn_status take_snapshot(cairn_world *world, cairn_snapshot **snapshot,
         status = cairn_root(cairn_world_host(world), NULL, store, &root, error);
     }
     if (status == CAIRN_OK) {
-        status = cairn_snapshot_load(store, &root, NULL, snapshot, error);
+        status = cairn_snapshot_new(store, &root, NULL, snapshot, error);
     }
     cairn_memory_store_free(store);
     return status;

@@ -80,7 +80,7 @@ static void report_changes(cairn_diff *diff) {
     text lines = {0};
     text name = {0};
     for (size_t i = 0; diff && i < cairn_diff_count(diff); i++) {
-        view_add_change(&lines, cairn_diff_change(diff, i), &name);
+        view_add_change(&lines, cairn_diff_at(diff, i), &name);
     }
     fputs(lines.size ? text_string(&lines) : "(nothing)\n", stderr);
     text_free(&lines);
@@ -105,7 +105,7 @@ static void report_unnamed(const driver *self, const cairn_conflicts *conflicts)
         bool is_wanted = strchr(path, '#') &&
                          !(i && strcmp(path, cairn_conflicts_at(conflicts, i - 1)->path) == 0);
         for (size_t k = at; is_wanted && k < cairn_diff_count(contents); k++) {
-            const cairn_change *entity = cairn_diff_change(contents, k);
+            const cairn_difference *entity = cairn_diff_at(contents, k);
             if (strcmp(entity->path, path) == 0) {
                 view_add_content(&lines, entity, &name);
                 at = k;

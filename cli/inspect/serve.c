@@ -56,7 +56,7 @@ static bool start(editor *self, session *served) {
                        .store = served->store, .versions = served->versions,
                        .version_count = served->version_count,
                        .failure = served->failure.size ? text_string(&served->failure) : NULL,
-                       .context = served, .ends_when_merged = served->is_merge);
+                       .context = served, .end_when_merged = served->is_merge);
     if (served->has_scripts) {
         list_scripts(self, &served->files);
     }
@@ -67,8 +67,8 @@ static bool start(editor *self, session *served) {
                succeeded(self, cairn_bus_new(desc->registry, &desc->bus, &self->error)) &&
                succeeded(self, cairn_undo_new(desc->bus, NULL, &desc->undo, &self->error)));
     const char *listen = arguments_value(served->given, OPTION_LISTEN);
-    return ok &&
-           succeeded(self, cairn_inspector_serve(host, desc, listen, &self->server, &self->error));
+    return ok && succeeded(self, cairn_inspector_server_new(host, desc, listen, &self->server,
+                                                            &self->error));
 }
 
 /* The inspector must do the merging, to know which side each value of a conflict came from. */
@@ -77,8 +77,8 @@ static bool merge(editor *self) {
         CAIRN_DESC(cairn_inspector_request, .route = "merge",
                    .query = "base=Base&ours=Ours&theirs=Theirs", .is_trusted = true);
     cairn_buffer answer = {0};
-    bool ok =
-        cairn_inspector_answer(cairn_inspector_served(self->server), &request, &answer) == 200;
+    bool ok = cairn_inspector_answer(cairn_inspector_server_inspector(self->server), &request,
+                                     &answer) == 200;
     if (!ok) {
         report("cannot merge: %.*s", (int)answer.size,
                answer.size ? (const char *)answer.data : "");
@@ -88,7 +88,7 @@ static bool merge(editor *self) {
 }
 
 static bool announce(const editor *self, const session *served) {
-    const char *url = cairn_inspector_url(self->server);
+    const char *url = cairn_inspector_server_url(self->server);
     printf("%s\n", url);
     if (!console_flush()) {
         return false;
@@ -106,7 +106,7 @@ outcome session_serve(session *self) {
     platform_catch_stop();
     bool ok = start(&made, self) && (!self->is_merge || merge(&made)) && announce(&made, self);
     while (ok && !self->is_merged && !platform_should_stop()) {
-        (void)cairn_inspector_poll(made.server, POLL_INTERVAL);
+        (void)cairn_inspector_server_poll(made.server, POLL_INTERVAL);
         if (self->from.repo) {
             ok = repository_succeeded(&self->from,
                                       cairn_repo_refresh(self->from.repo, NULL, &self->from.error));

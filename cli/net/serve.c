@@ -99,13 +99,12 @@ static outcome run(const arguments *given) {
     cairn_key *key = NULL;
     cairn_repo_desc repo =
         CAIRN_DESC(cairn_repo_desc, .branch = arguments_value(given, OPTION_BRANCH));
-    cairn_server_desc desc =
-        CAIRN_DESC(cairn_server_desc, .listen = arguments_value(given, OPTION_LISTEN),
-                   .certificate = arguments_value(given, OPTION_CERT),
-                   .private_key = arguments_value(given, OPTION_CERT_KEY),
-                   .names = given->options[OPTION_HOST].items,
-                   .name_count = given->options[OPTION_HOST].count, .repo = &repo,
-                   .countersigns = arguments_have(given, OPTION_COUNTERSIGN), .log = write_line);
+    cairn_server_desc desc = CAIRN_DESC(
+        cairn_server_desc, .listen = arguments_value(given, OPTION_LISTEN),
+        .certificate = arguments_value(given, OPTION_CERT),
+        .private_key = arguments_value(given, OPTION_CERT_KEY),
+        .names = given->options[OPTION_HOST].items, .name_count = given->options[OPTION_HOST].count,
+        .repo = &repo, .countersign = arguments_have(given, OPTION_COUNTERSIGN), .log = write_line);
     bool ok = read_limits(given, &desc) && open_key(given, &key);
     repo.key = key;
     ok = ok && serve(given->operands.items[0], &desc);

@@ -57,12 +57,12 @@ static void tell_refusal(void *context, const cairn_cid *change, bool by_remote,
     }
 }
 
-static cairn_status exchange(job *work, bool only_receives, bool only_sends) {
+static cairn_status exchange(job *work, bool only_receive, bool only_send) {
     work->refusals = 0;
     cairn_sync_desc desc =
-        CAIRN_DESC(cairn_sync_desc, .only_receives = only_receives, .only_sends = only_sends,
+        CAIRN_DESC(cairn_sync_desc, .only_receive = only_receive, .only_send = only_send,
                    .is_shallow = arguments_have(work->given, OPTION_SHALLOW),
-                   .fetches_blobs = arguments_have(work->given, OPTION_BLOBS) && !only_sends,
+                   .fetch_blobs = arguments_have(work->given, OPTION_BLOBS) && !only_send,
                    .on_progress = show_progress, .on_refused = tell_refusal, .context = work);
     cairn_status status =
         cairn_sync(work->self.repo, work->link.remote, &desc, &work->report, &work->self.error);
@@ -75,8 +75,8 @@ static bool ran_to_its_end(const job *work, cairn_status status) {
     return status == CAIRN_OK || (work->refusals && status == work->first_refusal.status);
 }
 
-static bool tell_void_change(void *context, const cairn_history_entry *change,
-                             const cairn_history_entry *revocation) {
+static bool tell_void_change(void *context, const cairn_change *change,
+                             const cairn_change *revocation) {
     job *work = context;
     if (work->void_count++ < MAX_REFUSALS_SHOWN) {
         char id[CAIRN_CID_TEXT_SIZE];

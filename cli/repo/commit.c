@@ -78,7 +78,7 @@ static bool copy_blobs(job *self) {
     text list = {0};
     bool ok =
         repository_succeeded(
-            into, cairn_snapshot_load(self->blocks, &self->root, NULL, &snapshot, &into->error)) &&
+            into, cairn_snapshot_new(self->blocks, &self->root, NULL, &snapshot, &into->error)) &&
         repository_succeeded(into, cairn_snapshot_blobs(snapshot, list_blob, &list, &into->error));
     for (size_t at = 0; ok && at < list.size; at += sizeof(cairn_cid)) {
         ok = copy_blob_block(cairn_repo_blobs(into->repo), (const cairn_cid *)(list.data + at)) ==

@@ -15,12 +15,12 @@ static int compare_ids(const void *a, const void *b) {
     return memcmp(a, b, sizeof(cairn_cid));
 }
 
-static bool note_confirmed(void *ids, const cairn_history_entry *change) {
+static bool note_confirmed(void *ids, const cairn_change *change) {
     text_add_bytes(ids, &change->id, sizeof change->id);
     return true;
 }
 
-static bool print_waiting(void *context, const cairn_history_entry *change) {
+static bool print_waiting(void *context, const cairn_change *change) {
     waiting_list *self = context;
     return bsearch(&change->id, text_string(&self->confirmed),
                    self->confirmed.size / sizeof(cairn_cid), sizeof(cairn_cid), compare_ids) ||

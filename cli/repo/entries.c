@@ -47,7 +47,7 @@ void entries_add_ids(text *out, cairn_heads ids) {
     text_add(out, "]");
 }
 
-static void add_json(text *out, const cairn_history_entry *change) {
+static void add_json(text *out, const cairn_change *change) {
     char spelled[CAIRN_ACTOR_TEXT_SIZE];
     text_add_format(out, "{\"id\": \"%s\", \"parents\": ", cairn_cid_format(&change->id, spelled));
     entries_add_ids(out, change->parents);
@@ -59,7 +59,7 @@ static void add_json(text *out, const cairn_history_entry *change) {
     text_add_format(out, ", \"root\": \"%s\"}", cairn_cid_format(&change->root, spelled));
 }
 
-static void add_line(text *out, const cairn_history_entry *change) {
+static void add_line(text *out, const cairn_change *change) {
     char spelled[CAIRN_ACTOR_TEXT_SIZE];
     console_add_styled(out, STYLE_YELLOW, cairn_cid_format(&change->id, spelled));
     text_add(out, "  ");
@@ -73,7 +73,7 @@ static void add_line(text *out, const cairn_history_entry *change) {
     text_free(&message);
 }
 
-bool entries_print(void *printer, const cairn_history_entry *change) {
+bool entries_print(void *printer, const cairn_change *change) {
     entry_printer *self = printer;
     text line = {0};
     if (self->as_json) {

@@ -15,8 +15,8 @@ typedef struct entry_printer {
 /* Reads --json and --limit, or reports what is wrong and returns false. */
 bool entries_start(entry_printer *printer, const arguments *given);
 
-/* A cairn_history_visit_fn. */
-bool entries_print(void *printer, const cairn_history_entry *change);
+/* A cairn_change_visit_fn. */
+bool entries_print(void *printer, const cairn_change *change);
 void entries_end(const entry_printer *printer);
 
 /* Adds a JSON list of ids. */

@@ -120,7 +120,7 @@ cairn_commit_desc repository_commit_desc(const arguments *given, const char *oth
                       .time = (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000);
 }
 
-static bool take_latest(void *id, const cairn_history_entry *change) {
+static bool take_latest(void *id, const cairn_change *change) {
     *(cairn_cid *)id = change->id;
     return false;
 }

@@ -13,7 +13,7 @@ typedef struct remake {
 } remake;
 
 static bool add_subject(repository *self, const cairn_cid *id, text *message) {
-    cairn_history_entry change;
+    cairn_change change;
     if (!repository_succeeded(self, cairn_repo_get_change(self->repo, id, &change, &self->error))) {
         return false;
     }

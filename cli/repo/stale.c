@@ -66,7 +66,7 @@ static bool take_id(text *list, const cairn_cid *id) {
     return list->size != size;
 }
 
-static bool add_step(void *context, const cairn_history_entry *change) {
+static bool add_step(void *context, const cairn_change *change) {
     walk *self = context;
     step *next = &self->steps[self->count++];
     *next = (step){.id = change->id, .actor = change->actor};
@@ -85,8 +85,9 @@ static bool add_step(void *context, const cairn_history_entry *change) {
 /* ---- The edits of a diff, each at a place ---- */
 
 typedef struct edit {
-    const cairn_change *of;
-    cairn_field_change field; /* With no part, it is of the entity's being there, or its path. */
+    const cairn_difference *of;
+    cairn_field_difference
+        field; /* With no part, it is of the entity's being there, or its path. */
 } edit;
 
 typedef struct edits {
@@ -103,9 +104,9 @@ static int compare_places(const void *left, const void *right) {
     return order ? order : strcmp(a->field.member, b->field.member);
 }
 
-static void add_edits(edits *self, const cairn_change *change) {
-    bool is_added = change->kind == CAIRN_CHANGE_ADDED;
-    if (is_added || change->kind == CAIRN_CHANGE_REMOVED) {
+static void add_edits(edits *self, const cairn_difference *change) {
+    bool is_added = change->kind == CAIRN_DIFFERENCE_ADDED;
+    if (is_added || change->kind == CAIRN_DIFFERENCE_REMOVED) {
         self->items[self->count++] =
             (edit){change, {"", "", is_added ? NULL : "", is_added ? "" : NULL}};
         return;
@@ -134,11 +135,11 @@ static bool edits_find(edits *self, repository *in, const step *change) {
     }
     size_t room = 0;
     for (size_t i = 0; i < cairn_diff_count(self->diff); i++) {
-        room += 1 + cairn_diff_change(self->diff, i)->field_count;
+        room += 1 + cairn_diff_at(self->diff, i)->field_count;
     }
     self->items = resize_or_exit(NULL, room, sizeof *self->items);
     for (size_t i = 0; i < cairn_diff_count(self->diff); i++) {
-        add_edits(self, cairn_diff_change(self->diff, i));
+        add_edits(self, cairn_diff_at(self->diff, i));
     }
     return true;
 }
@@ -165,7 +166,7 @@ static bool is_same(const char *a, const char *b) {
 static void add_line(inquiry *self, const step *change, const edit *lost) {
     char id[CAIRN_CID_TEXT_SIZE];
     char actor[CAIRN_ACTOR_TEXT_SIZE];
-    const cairn_field_change *field = &lost->field;
+    const cairn_field_difference *field = &lost->field;
     text line = {0};
     text_add_format(&line, "    %.*s by %.*s: ", SHORT_ID_SIZE, cairn_cid_format(&change->id, id),
                     SHORT_ACTOR_SIZE, cairn_actor_format(&change->actor, actor));

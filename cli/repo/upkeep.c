@@ -20,10 +20,10 @@ static outcome run_verify(const arguments *given) {
     if (status == CAIRN_ERROR_DAMAGED) {
         print_finding((void *)path, &error);
     } else if (status == CAIRN_OK) {
-        status = cairn_repo_verify(
-            repo,
-            &CAIRN_DESC(cairn_verify_desc, .on_finding = print_finding, .context = (void *)path),
-            &error);
+        status = cairn_repo_verify(repo,
+                                   &CAIRN_DESC(cairn_repo_verify_desc, .on_finding = print_finding,
+                                               .context = (void *)path),
+                                   &error);
     }
     cairn_repo_free(repo);
     if (status != CAIRN_OK && status != CAIRN_ERROR_DAMAGED) {

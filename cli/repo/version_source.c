@@ -25,8 +25,8 @@ static cairn_status load_version(const load_request *request, cairn_error *error
     cairn_snapshot *snapshot = NULL;
     bool has_blobs = false;
     cairn_status status =
-        cairn_snapshot_load(cairn_history_blocks(repository_history(&source->from)), &source->root,
-                            NULL, &snapshot, error);
+        cairn_snapshot_new(cairn_history_blocks(repository_history(&source->from)), &source->root,
+                           NULL, &snapshot, error);
     if (status == CAIRN_OK) {
         status = cairn_snapshot_blobs(snapshot, note_blob, &has_blobs, error);
     }

@@ -8,22 +8,22 @@
 static const struct {
     const char *name;
     style colour;
-} kinds[] = {[CAIRN_CHANGE_ADDED] = {"added", STYLE_GREEN},
-             [CAIRN_CHANGE_REMOVED] = {"removed", STYLE_RED},
-             [CAIRN_CHANGE_CHANGED] = {"changed", STYLE_YELLOW},
-             [CAIRN_CHANGE_MOVED] = {"moved", STYLE_CYAN},
-             [CAIRN_CHANGE_RENAMED] = {"renamed", STYLE_CYAN},
-             [CAIRN_CHANGE_REORDERED] = {"reordered", STYLE_CYAN}};
+} kinds[] = {[CAIRN_DIFFERENCE_ADDED] = {"added", STYLE_GREEN},
+             [CAIRN_DIFFERENCE_REMOVED] = {"removed", STYLE_RED},
+             [CAIRN_DIFFERENCE_CHANGED] = {"changed", STYLE_YELLOW},
+             [CAIRN_DIFFERENCE_MOVED] = {"moved", STYLE_CYAN},
+             [CAIRN_DIFFERENCE_RENAMED] = {"renamed", STYLE_CYAN},
+             [CAIRN_DIFFERENCE_REORDERED] = {"reordered", STYLE_CYAN}};
 
 /* "Title.text", "Route[2].x" or "Title". */
-static const char *field_name(const cairn_field_change *field, text *name) {
+static const char *field_name(const cairn_field_difference *field, text *name) {
     bool needs_dot = field->part[0] && field->member[0] && field->member[0] != '[';
     name->size = 0;
     text_add_format(name, "%s%s%s", field->part, needs_dot ? "." : "", field->member);
     return text_string(name);
 }
 
-static void add_field(text *out, const cairn_field_change *field, const char *name) {
+static void add_field(text *out, const cairn_field_difference *field, const char *name) {
     if (field->before && field->after) {
         text_add(out, "    ");
     } else {
@@ -42,7 +42,7 @@ static void add_field(text *out, const cairn_field_change *field, const char *na
     text_add(out, "\n");
 }
 
-void view_add_change(text *out, const cairn_change *change, text *name) {
+void view_add_change(text *out, const cairn_difference *change, text *name) {
     console_add_styled(out, kinds[change->kind].colour, kinds[change->kind].name);
     text_add(out, " ");
     if (change->old_path) {
@@ -56,7 +56,7 @@ void view_add_change(text *out, const cairn_change *change, text *name) {
     }
 }
 
-void view_add_content(text *out, const cairn_change *added, text *name) {
+void view_add_content(text *out, const cairn_difference *added, text *name) {
     text_add_visible(out, added->path);
     text_add(out, " holds\n");
     for (size_t i = 0; i < added->field_count; i++) {
@@ -70,7 +70,7 @@ void view_add_content(text *out, const cairn_change *added, text *name) {
     }
 }
 
-static void add_json_field(text *out, const cairn_field_change *field, const char *name) {
+static void add_json_field(text *out, const cairn_field_difference *field, const char *name) {
     text_add(out, "{\"field\": ");
     text_add_quoted(out, name);
     text_add(out, ", \"part\": ");
@@ -88,7 +88,7 @@ static void add_json_field(text *out, const cairn_field_change *field, const cha
     text_add(out, "}");
 }
 
-static void add_json_change(text *out, const cairn_change *change, text *name) {
+static void add_json_change(text *out, const cairn_difference *change, text *name) {
     char id[CAIRN_ID_TEXT_SIZE];
     text_add(out, "{\"path\": ");
     text_add_quoted(out, change->path);
@@ -113,9 +113,9 @@ void view_print_changes(const cairn_diff *diff, bool as_json) {
     for (size_t i = 0; i < count && console_print(&out); i++) {
         if (as_json) {
             text_add(&out, i ? ",\n" : "[\n");
-            add_json_change(&out, cairn_diff_change(diff, i), &name);
+            add_json_change(&out, cairn_diff_at(diff, i), &name);
         } else {
-            view_add_change(&out, cairn_diff_change(diff, i), &name);
+            view_add_change(&out, cairn_diff_at(diff, i), &name);
         }
     }
     if (as_json) {

@@ -3,12 +3,12 @@
 
 #include "console.h"
 
-void view_add_conflict_field(text *out, const cairn_merge_conflict *conflict) {
+void view_add_conflict_field(text *out, const cairn_conflict *conflict) {
     bool needs_dot = conflict->part[0] && conflict->member[0] && conflict->member[0] != '[';
     text_add_format(out, "%s%s%s", conflict->part, needs_dot ? "." : "", conflict->member);
 }
 
-void view_add_conflict(text *out, const cairn_merge_conflict *conflict) {
+void view_add_conflict(text *out, const cairn_conflict *conflict) {
     text line = {0};
     text_add_format(&line, "%s: ", conflict->path);
     view_add_conflict_field(&line, conflict);
@@ -33,8 +33,7 @@ static void add_value(text *out, const char *label, style colour, const char *va
     text_add(out, "\n");
 }
 
-static void add_entry(text *out, size_t number, const cairn_merge_conflict *conflict,
-                      const char *field) {
+static void add_entry(text *out, size_t number, const cairn_conflict *conflict, const char *field) {
     text_add_format(out, "%zu ", number);
     console_add_styled(out, STYLE_YELLOW, conflict->kind_name);
     text_add(out, " ");
@@ -46,7 +45,7 @@ static void add_entry(text *out, size_t number, const cairn_merge_conflict *conf
     add_value(out, "    other: ", STYLE_RED, conflict->other);
 }
 
-static void add_json_entry(text *out, size_t number, const cairn_merge_conflict *conflict,
+static void add_json_entry(text *out, size_t number, const cairn_conflict *conflict,
                            const char *field) {
     char id[CAIRN_ID_TEXT_SIZE];
     const char *const texts[][2] = {{"kind", conflict->kind_name},
@@ -76,7 +75,7 @@ void view_print_conflicts(const cairn_conflicts *conflicts, bool as_json) {
     text field = {0};
     size_t count = cairn_conflicts_count(conflicts);
     for (size_t i = 0; i < count && console_print(&out); i++) {
-        const cairn_merge_conflict *conflict = cairn_conflicts_at(conflicts, i);
+        const cairn_conflict *conflict = cairn_conflicts_at(conflicts, i);
         field.size = 0;
         view_add_conflict_field(&field, conflict);
         (as_json ? add_json_entry : add_entry)(&out, i + 1, conflict, text_string(&field));

@@ -7,10 +7,10 @@
 #include "cairn/merge.h"
 
 /* Adds "Title.text", "Route[2].x", "name" or, for a whole entity, nothing. */
-void view_add_conflict_field(text *out, const cairn_merge_conflict *conflict);
+void view_add_conflict_field(text *out, const cairn_conflict *conflict);
 
 /* Adds "ship: Position.x: " and the cause, safe for a terminal. */
-void view_add_conflict(text *out, const cairn_merge_conflict *conflict);
+void view_add_conflict(text *out, const cairn_conflict *conflict);
 
 /* A line for each on standard error. */
 void view_report_conflicts(const cairn_conflicts *conflicts);

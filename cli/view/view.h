@@ -14,9 +14,9 @@ bool view_print_listing(const cairn_host *host);
 void view_print_changes(const cairn_diff *diff, bool as_json);
 
 /* Adds the lines that view_print_changes prints for one entity. `name` is room to work in. */
-void view_add_change(text *out, const cairn_change *change, text *name);
+void view_add_change(text *out, const cairn_difference *change, text *name);
 
 /* The same for an entity that a diff adds, as what it holds. Its conflicts are left out. */
-void view_add_content(text *out, const cairn_change *added, text *name);
+void view_add_content(text *out, const cairn_difference *added, text *name);
 
 #endif

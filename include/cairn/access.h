@@ -57,8 +57,8 @@ CAIRN_API cairn_status cairn_history_revoke(cairn_history *history, const cairn_
                                             cairn_error *error);
 
 /* Returns false to stop. It may not call the history. */
-typedef bool cairn_void_visit_fn(void *context, const cairn_history_entry *change,
-                                 const cairn_history_entry *revocation);
+typedef bool cairn_void_visit_fn(void *context, const cairn_change *change,
+                                 const cairn_change *revocation);
 
 /* Visits, oldest first, the changes that are void at the heads, each with a revocation that makes
  * it so. It leaves out one if `since`, which may be NULL, has both. So given the heads from before

@@ -70,7 +70,7 @@ CAIRN_API cairn_status cairn_archive_capture_write(const cairn_archive_capture *
 
 /* ---- Loading ---- */
 
-#define CAIRN_ARCHIVE_DEFAULT_MAX_SIZE (UINT64_C(4) << 30)
+#define CAIRN_DEFAULT_ARCHIVE_MAX_SIZE (UINT64_C(4) << 30)
 
 typedef struct cairn_archive_load_desc {
     size_t struct_size;
@@ -89,7 +89,7 @@ typedef struct cairn_archive_load_desc {
     const cairn_store *blobs; /* Where blobs' chunks go. Without it they are passed over. */
 
     /* The most bytes that the archive may unpack to, in which an entity counts for at least 64.
-     * Zero is CAIRN_ARCHIVE_DEFAULT_MAX_SIZE. */
+     * Zero is CAIRN_DEFAULT_ARCHIVE_MAX_SIZE. */
     uint64_t max_size;
 } cairn_archive_load_desc;
 

@@ -21,9 +21,6 @@ typedef struct cairn_text_file {
     const char *folder;
 } cairn_text_file;
 
-/* Told of what was accepted on a guess, such as an inferred type. */
-typedef void cairn_warning_fn(void *context, const cairn_error *warning);
-
 /* ---- Loading ---- */
 
 #define CAIRN_MAX_SEGMENTS 4096 /* Manifests in one load. */
@@ -39,7 +36,7 @@ typedef struct cairn_aurora_load_desc {
     /* The segments that the world holds already, and that these may therefore need. */
     const char *const *loaded;
     size_t loaded_count;
-    bool ignores_needs; /* To load a segment by itself. */
+    bool ignore_needs; /* To load a segment by itself. */
 
     /* Gives a `file://` source, whose bytes must last until the next call, and returns NULL or else
      * why it cannot. `path` is relative and has no "..", so only a symbolic link can lead it out of
@@ -49,7 +46,7 @@ typedef struct cairn_aurora_load_desc {
     /* Told of each manifest that is no patch, as it is read. The name is "" if it has none. */
     void (*on_segment)(void *context, const char *name, const char *const *needs,
                        size_t need_count);
-    cairn_warning_fn *on_warning;
+    cairn_finding_fn *on_warning; /* Told of what was taken on a guess, such as an inferred type. */
     void *context;
 } cairn_aurora_load_desc;
 

@@ -16,7 +16,7 @@ typedef struct cairn_blob {
     cairn_cid chunks; /* The block that lists them. All zero for an empty blob. */
 } cairn_blob;
 
-/* Puts the chunks of `data` in the store. `allocator` is for working memory, and may be NULL. */
+/* Puts the chunks of `data` in the store. `allocator` is for working memory. */
 CAIRN_API cairn_status cairn_blob_write(const cairn_store *store, cairn_bytes data,
                                         const cairn_allocator *allocator, cairn_blob *blob,
                                         cairn_error *error);

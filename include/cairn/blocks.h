@@ -51,14 +51,14 @@ typedef struct cairn_store {
     cairn_status (*put)(void *context, const cairn_block *blocks, size_t count);
 } cairn_store;
 
-/* Makes a store that keeps each block once, in memory. `allocator` may be NULL. */
+/* Makes a store that keeps each block once, in memory. */
 CAIRN_API cairn_status cairn_memory_store_new(const cairn_allocator *allocator, cairn_store **store,
                                               cairn_error *error);
 CAIRN_API void cairn_memory_store_free(cairn_store *store);
 
 /* Puts in `target` what a holder of the root `before` needs to have the root `after`: the blocks
  * that only `after` leads to, and seldom a few more. The cost follows the difference. `allocator`
- * is for working memory, and may be NULL. */
+ * is for working memory. */
 CAIRN_API cairn_status cairn_blocks_since(const cairn_store *store, const cairn_cid *before,
                                           const cairn_cid *after, const cairn_allocator *allocator,
                                           const cairn_store *target, cairn_error *error);

@@ -14,7 +14,6 @@
 #include "cairn/ecs.h"
 #include "cairn/history.h"
 #include "cairn/host.h"
-#include "cairn/inspect.h"
 #include "cairn/inspector.h"
 #include "cairn/layout.h"
 #include "cairn/lint.h"

@@ -1,14 +1,19 @@
 /* The vocabulary that every other header shares.
  *
  * Conventions:
- * - Parameters come as: the object, inputs, outputs, then a `cairn_error *`, which may be NULL.
+ * - Parameters come as: the object, inputs, a descriptor or an allocator, a callback with its
+ *   context, outputs, then a `cairn_error *`, which may be NULL.
  * - The object of a call and the place for a new one are never NULL, unless a function says so.
  * - A call that fails changes nothing, its outputs aside.
- * - A function named `_new`, `_open` or `_load` makes an object that the caller gives to the
- *   matching `_free`, which accepts NULL. Every other pointer is borrowed.
- * - A descriptor may be NULL or all zero for the defaults. See CAIRN_DESC.
+ * - A function named `_new` or `_open` makes an object that the caller gives to the matching
+ *   `_free`, which accepts NULL. `_open` reads it from bytes, a file or an address. Every other
+ *   pointer is borrowed.
+ * - A descriptor may be NULL or all zero for the defaults. See CAIRN_DESC. A NULL allocator is the
+ *   C library's.
+ * - A list has `_count` and `_at`. A `visit` callback returns false to stop.
  * - Text is UTF-8. The library has no mutable global state: separate objects may be used on
- *   separate threads, and one object on one thread at a time. */
+ *   separate threads, and one object on one thread at a time.
+ * - Names that end in an underscore, and the headers in cairn/detail, are not for programs. */
 #ifndef CAIRN_CORE_H
 #define CAIRN_CORE_H
 
@@ -16,7 +21,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define CAIRN_VERSION "0.1.0"
+#define CAIRN_VERSION "1.0.0"
 
 #if defined(_WIN32) && defined(CAIRN_EXPORTS)
 #define CAIRN_API __declspec(dllexport)
@@ -90,6 +95,9 @@ typedef struct cairn_error {
  *     "scene.flecs:3:9: unresolved identifier 'bob'"
  *     "entity ship, component Position, member x: expected a number, found text" */
 CAIRN_API char *cairn_error_format(const cairn_error *error, char *text, size_t capacity);
+
+/* Told of a fault or a warning that need not end the call. The finding lasts for the callback. */
+typedef void cairn_finding_fn(void *context, const cairn_error *finding);
 
 /* ---- Memory ---- */
 

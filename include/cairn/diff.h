@@ -8,14 +8,14 @@
 extern "C" {
 #endif
 
-typedef enum cairn_change_kind {
-    CAIRN_CHANGE_ADDED,
-    CAIRN_CHANGE_REMOVED,
-    CAIRN_CHANGE_CHANGED,
-    CAIRN_CHANGE_MOVED,    /* It has another parent. */
-    CAIRN_CHANGE_RENAMED,  /* It has another name under the same parent. */
-    CAIRN_CHANGE_REORDERED /* Its ordered children are in another order. */
-} cairn_change_kind;
+typedef enum cairn_difference_kind {
+    CAIRN_DIFFERENCE_ADDED,
+    CAIRN_DIFFERENCE_REMOVED,
+    CAIRN_DIFFERENCE_CHANGED,
+    CAIRN_DIFFERENCE_MOVED,    /* It has another parent. */
+    CAIRN_DIFFERENCE_RENAMED,  /* It has another name under the same parent. */
+    CAIRN_DIFFERENCE_REORDERED /* Its ordered children are in another order. */
+} cairn_difference_kind;
 
 /* One difference within an entity.
  *
@@ -30,14 +30,14 @@ typedef enum cairn_change_kind {
  *     id                                          the stable id, if nothing explains its change
  *
  * A member that only one side's layout has is a difference of the entity only if it is not zero. */
-typedef struct cairn_field_change {
+typedef struct cairn_field_difference {
     const char *part;   /* "Position", "(Likes,bob)" */
     const char *member; /* "route[2].x", or "" for the whole part */
     /* Values as JSON text, with references as paths and bytes in hexadecimal. NULL on the side that
      * lacks the part or member. */
     const char *before;
     const char *after;
-} cairn_field_change;
+} cairn_field_difference;
 
 /* One entity that differs. It is reported once, under the first kind that applies of: added,
  * removed, moved, renamed, changed, reordered. What lies below a moved or renamed entity is
@@ -47,14 +47,14 @@ typedef struct cairn_field_change {
  * Entities are matched by stable id. Editing a script can change derived ids, so a vanished one is
  * also paired with a new one that has the same path or clearly the most alike content. Ids from a
  * world's counter never are. */
-typedef struct cairn_change {
-    cairn_change_kind kind;
+typedef struct cairn_difference {
+    cairn_difference_kind kind;
     cairn_id id;          /* The later one, if it has two. */
     const char *path;     /* Where it is now; for a removed entity, where it was. */
     const char *old_path; /* NULL unless it was moved or renamed. */
-    const cairn_field_change *fields;
+    const cairn_field_difference *fields;
     size_t field_count;
-} cairn_change;
+} cairn_difference;
 
 typedef struct cairn_diff_desc {
     size_t struct_size;
@@ -72,11 +72,12 @@ CAIRN_API cairn_status cairn_diff_new(const cairn_store *store, const cairn_cid 
                                       cairn_diff **diff, cairn_error *error);
 CAIRN_API void cairn_diff_free(cairn_diff *diff);
 
-/* The changes are in the order of their paths, and there are none only if the roots are equal. */
+/* The differences are in the order of their paths, and there are none only if the roots are equal.
+ */
 CAIRN_API size_t cairn_diff_count(const cairn_diff *diff);
 
 /* NULL past the end. */
-CAIRN_API const cairn_change *cairn_diff_change(const cairn_diff *diff, size_t index);
+CAIRN_API const cairn_difference *cairn_diff_at(const cairn_diff *diff, size_t index);
 
 #ifdef __cplusplus
 }

@@ -41,8 +41,9 @@ CAIRN_API cairn_status cairn_entity_new_many(cairn_world *world, cairn_entity pa
 CAIRN_API cairn_status cairn_entity_clear(cairn_world *world, cairn_entity entity);
 
 /* Deletes the entity and all below it, and removes every part that names one of them. Where such
- * a part's action is CAIRN_DELETE, its holder is deleted in the same way. Where it is CAIRN_PANIC
- * and the holder would stay, the call fails with CAIRN_ERROR_STATE and deletes nothing. */
+ * a part's action is CAIRN_CLEANUP_DELETE, its holder is deleted in the same way. Where it is
+ * CAIRN_CLEANUP_PANIC and the holder would stay, the call fails with CAIRN_ERROR_STATE and deletes
+ * nothing. */
 CAIRN_API cairn_status cairn_entity_delete(cairn_world *world, cairn_entity entity);
 
 CAIRN_API bool cairn_entity_is_alive(const cairn_world *world, cairn_entity entity);

@@ -27,11 +27,11 @@ typedef struct cairn_flecs_desc {
     cairn_entity tag;
     /* Values count as changed only after ecs_set or ecs_modified, so none is compared. A write
      * without either leaves the root stale, which cairn_tracker_verify finds. */
-    bool trusts_modified;
+    bool trust_modified;
     /* Makes it content that a child uses the `Parent` component, and so also the order of such
      * children. Otherwise the two storages give one root, and only OrderedChildren saves an order.
      */
-    bool saves_parent_storage;
+    bool save_parent_storage;
 } cairn_flecs_desc;
 
 /* Gives the world's host, which lasts until ecs_fini. Free trackers, rings and registries before
@@ -77,7 +77,7 @@ CAIRN_API bool cairn_flecs_is_writing(const struct ecs_world_t *world);
 CAIRN_API cairn_id cairn_flecs_id(struct ecs_world_t *world, cairn_entity entity);
 
 /* The reverse. Zero if no living entity has the id. */
-CAIRN_API cairn_entity cairn_flecs_find_entity(struct ecs_world_t *world, cairn_id id);
+CAIRN_API cairn_entity cairn_flecs_find_entity(struct ecs_world_t *world, const cairn_id *id);
 
 /* ---- The first hour ---- */
 
@@ -86,7 +86,7 @@ typedef enum cairn_flecs_finding_kind {
     CAIRN_FLECS_UNDESCRIBED, /* No member covers these bytes, so they would not be saved. */
     CAIRN_FLECS_PADDING,     /* The same, but alignment would explain them. */
     CAIRN_FLECS_UNSAVED,     /* A timer of content, or a value on a system, a type or a built-in. */
-    CAIRN_FLECS_PARENT_STORAGE /* Some child has `Parent`, and `saves_parent_storage` is off. */
+    CAIRN_FLECS_PARENT_STORAGE /* Some child has `Parent`, and `save_parent_storage` is off. */
 } cairn_flecs_finding_kind;
 
 /* It lasts for the callback. */

@@ -12,7 +12,7 @@ extern "C" {
 typedef struct cairn_flecs_json_desc {
     size_t struct_size;
     const cairn_rule_desc *rules;
-    cairn_warning_fn *on_warning;
+    cairn_finding_fn *on_warning;
     void *context;
 } cairn_flecs_json_desc;
 

@@ -5,6 +5,7 @@
 #define CAIRN_HISTORY_H
 
 #include "cairn/merge.h"
+#include "cairn/validation.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -31,7 +32,7 @@ typedef struct cairn_heads {
 } cairn_heads;
 
 /* A change. What it points to lasts for the call that it is given to. */
-typedef struct cairn_history_entry {
+typedef struct cairn_change {
     cairn_cid id;
     cairn_cid first;     /* The first change, which names the repository. */
     cairn_heads parents; /* The first change has none. */
@@ -41,10 +42,10 @@ typedef struct cairn_history_entry {
     cairn_cid root;
     cairn_bytes block;     /* DAG-CBOR. Its links to anything but changes and roots are blobs. */
     cairn_bytes signature; /* What `sign` wrote. */
-} cairn_history_entry;
+} cairn_change;
 
 /* Returns false to stop. It may not call the history. */
-typedef bool cairn_history_visit_fn(void *context, const cairn_history_entry *change);
+typedef bool cairn_change_visit_fn(void *context, const cairn_change *change);
 
 /* Where a history keeps itself, if not in memory. It reads only what it needs, so opening costs the
  * last checkpoint and the changes since. A callback that fails may fill `error`, never NULL. */
@@ -59,7 +60,7 @@ typedef struct cairn_history_storage {
      * There may be no changes. In the first call the last one is the `base` to open the history
      * with, and any other is the first change, which a cut history also needs. A change that has
      * gained a countersignature is given again. */
-    cairn_status (*put_changes)(void *context, const cairn_history_entry *changes, size_t count,
+    cairn_status (*put_changes)(void *context, const cairn_change *changes, size_t count,
                                 cairn_heads heads, cairn_heads tentative, cairn_error *error);
 
     /* Puts the blocks of a root, less its blobs, in `blocks`; or CAIRN_ERROR_NOT_FOUND, quickly. */
@@ -68,13 +69,12 @@ typedef struct cairn_history_storage {
     /* Keeps the state after a change, or else the one that its parents merge to: `root` tells.
      * That of a base comes before its put_changes or cut, and is needed. Others come whenever
      * replaying has grown about as costly as loading, and a failure to keep one is passed over. */
-    cairn_status (*put_checkpoint)(void *context, const cairn_history_entry *change,
-                                   const cairn_cid *root, const cairn_store *blocks,
-                                   cairn_error *error);
+    cairn_status (*put_checkpoint)(void *context, const cairn_change *change, const cairn_cid *root,
+                                   const cairn_store *blocks, cairn_error *error);
 
     /* Makes a change the base. Those before it may go, with their checkpoints, but the first change
      * itself must stay. May be NULL. */
-    cairn_status (*cut)(void *context, const cairn_history_entry *base, cairn_error *error);
+    cairn_status (*cut)(void *context, const cairn_change *base, cairn_error *error);
 } cairn_history_storage;
 
 typedef struct cairn_history_desc {
@@ -98,24 +98,24 @@ typedef struct cairn_history_desc {
     const cairn_store *blobs;
 
     /* Appends a signature of a change that is being committed. */
-    cairn_status (*sign)(void *context, const cairn_history_entry *change, cairn_buffer *signature,
+    cairn_status (*sign)(void *context, const cairn_change *change, cairn_buffer *signature,
                          cairn_error *error);
     /* May refuse an imported change before anything is done with it, even waiting. */
-    cairn_status (*verify)(void *context, const cairn_history_entry *change, cairn_error *error);
+    cairn_status (*verify)(void *context, const cairn_change *change, cairn_error *error);
     /* May refuse a change, committed or imported, whose root has been checked. `blocks` has that
      * root, and `before`: the root at its parents, or for a base its own. */
-    cairn_status (*admit)(void *context, const cairn_history_entry *change, const cairn_cid *before,
+    cairn_status (*admit)(void *context, const cairn_change *change, const cairn_cid *before,
                           const cairn_store *blocks, cairn_error *error);
     /* Appends the actor's countersignature: one DAG-CBOR value, as each signature then must be. */
-    cairn_status (*countersign)(void *context, const cairn_history_entry *change,
-                                cairn_buffer *signature, cairn_error *error);
+    cairn_status (*countersign)(void *context, const cairn_change *change, cairn_buffer *signature,
+                                cairn_error *error);
     /* Whether the signatures, which `verify` has passed, include one by this authority. */
-    bool (*is_countersigned)(void *context, const cairn_history_entry *change,
+    bool (*is_countersigned)(void *context, const cairn_change *change,
                              const cairn_actor *authority);
 
     /* These decide roots, so every replica must have the same. They must outlive the history. */
     cairn_merge_rejects_fn *rejects;
-    const struct cairn_change_validator *validators;
+    const cairn_change_validator *validators;
     size_t validator_count;
     void *context;
 } cairn_history_desc;
@@ -141,7 +141,7 @@ CAIRN_API cairn_cid cairn_history_first(const cairn_history *history);
 
 /* Visits one change, or gives CAIRN_ERROR_NOT_FOUND if it is not kept. `visit` may be NULL. */
 CAIRN_API cairn_status cairn_history_find(cairn_history *history, const cairn_cid *change,
-                                          cairn_history_visit_fn *visit, void *context,
+                                          cairn_change_visit_fn *visit, void *context,
                                           cairn_error *error);
 
 /* ---- States ---- */
@@ -151,7 +151,7 @@ CAIRN_API cairn_status cairn_history_find(cairn_history *history, const cairn_ci
 CAIRN_API cairn_status cairn_history_root(cairn_history *history, const cairn_heads *version,
                                           cairn_cid *root, cairn_error *error);
 
-/* For cairn_diff_new, cairn_snapshot_load or cairn_conflicts_new. It lasts as the history does. */
+/* For cairn_diff_new, cairn_snapshot_new or cairn_conflicts_new. It lasts as the history does. */
 CAIRN_API const cairn_store *cairn_history_blocks(cairn_history *history);
 
 typedef struct cairn_checkout_desc {
@@ -233,7 +233,7 @@ CAIRN_API cairn_status cairn_history_redo(cairn_history *history, const cairn_co
 
 /* ---- Exchanging changes ---- */
 
-typedef struct cairn_export_desc {
+typedef struct cairn_history_export_desc {
     size_t struct_size;
     /* What the other replica has. Ids that this history does not know are passed over. With no ids
      * at all it has nothing, and gets a snapshot to start from. */
@@ -243,34 +243,36 @@ typedef struct cairn_export_desc {
      * It has no effect with a `version`. */
     bool is_shallow;
     size_t max_size; /* If not zero, no change is added once there are this many bytes. */
-    bool without_blobs;
+    bool omit_blobs;
 
     /* These may not call the history. They are told of each change, and of each link to a blob. */
-    void (*on_change)(void *context, const cairn_history_entry *change);
+    void (*on_change)(void *context, const cairn_change *change);
     void (*on_blob)(void *context, const cairn_blob *blob);
     void *context;
-} cairn_export_desc;
+} cairn_history_export_desc;
 
 /* Appends the changes that another replica lacks, parents first. `left`, which may be NULL, is how
  * many did not fit. */
-CAIRN_API cairn_status cairn_history_export(cairn_history *history, const cairn_export_desc *desc,
+CAIRN_API cairn_status cairn_history_export(cairn_history *history,
+                                            const cairn_history_export_desc *desc,
                                             cairn_buffer *bytes, size_t *left, cairn_error *error);
 
-typedef struct cairn_import_desc {
+typedef struct cairn_history_import_desc {
     size_t struct_size;
-    bool refuses_orphans;   /* A change that lacks a parent is refused, and does not wait. */
+    bool refuse_orphans;    /* A change that lacks a parent is refused, and does not wait. */
     size_t max_change_size; /* If not zero, a change with a larger block is refused. */
     /* These may not call the history. */
-    void (*on_added)(void *context, const cairn_history_entry *change);
+    void (*on_added)(void *context, const cairn_change *change);
     void (*on_refused)(void *context, const cairn_cid *change, const cairn_error *reason);
     void *context;
-} cairn_import_desc;
+} cairn_history_import_desc;
 
 /* Takes what cairn_history_export gave, in any order and any number of times. A change that lacks a
  * parent waits, in memory. One that is refused changes nothing; the others still land, and the call
  * then fails with the first reason. The live world is left alone. */
 CAIRN_API cairn_status cairn_history_import(cairn_history *history, cairn_bytes bytes,
-                                            const cairn_import_desc *desc, cairn_error *error);
+                                            const cairn_history_import_desc *desc,
+                                            cairn_error *error);
 
 /* Returns how many changes the waiting ones lack, and writes as many as fit. */
 CAIRN_API size_t cairn_history_missing(const cairn_history *history, cairn_cid *ids,
@@ -286,7 +288,7 @@ CAIRN_API cairn_status cairn_history_join(cairn_history *history, const cairn_he
 
 /* Visits the changes of a version, latest first, back to the base. */
 CAIRN_API cairn_status cairn_history_log(cairn_history *history, const cairn_heads *version,
-                                         cairn_history_visit_fn *visit, void *context,
+                                         cairn_change_visit_fn *visit, void *context,
                                          cairn_error *error);
 
 typedef struct cairn_blame_desc {
@@ -300,7 +302,7 @@ typedef struct cairn_blame_desc {
 
 /* Visits the changes that wrote a member, latest first. The last is the base, if it is as old. */
 CAIRN_API cairn_status cairn_history_blame(cairn_history *history, const cairn_blame_desc *desc,
-                                           cairn_history_visit_fn *visit, void *context,
+                                           cairn_change_visit_fn *visit, void *context,
                                            cairn_error *error);
 
 /* Replays every change from the base, and checks each root and each checkpoint on the way. */

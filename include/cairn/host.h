@@ -77,8 +77,8 @@ typedef struct cairn_watch cairn_watch;
 
 /* Only the index of each handle counts, since its entity may have died or been replaced. With
  * `values_only`, nothing but the values of their parts can differ, and those may well not. */
-typedef cairn_status cairn_changes_fn(void *context, const cairn_entity *entities, size_t count,
-                                      bool values_only);
+typedef cairn_status cairn_watch_fn(void *context, const cairn_entity *entities, size_t count,
+                                    bool values_only);
 
 typedef void cairn_set_fn(void *context, cairn_entity entity, cairn_part part);
 
@@ -243,7 +243,7 @@ typedef struct cairn_host {
      * perhaps more than once. Any change counts: to its life, id, name, parent, origin, layout,
      * parts or values, or, under OrderedChildren, to the order of its children. `visit` may only
      * read. */
-    cairn_status (*changes)(void *world, cairn_watch *watch, cairn_changes_fn *visit, void *context,
+    cairn_status (*changes)(void *world, cairn_watch *watch, cairn_watch_fn *visit, void *context,
                             cairn_error *error);
 
     /* Has `on_set` called after each value that is set, `write` included, until `unobserve` is
@@ -301,10 +301,11 @@ CAIRN_API cairn_status cairn_path_find(const cairn_host *host, const char *path,
 CAIRN_API cairn_status cairn_path_write(const cairn_host *host, cairn_entity entity,
                                         cairn_buffer *path, cairn_error *error);
 
-/* Calls `visit` with the path of each named root entity that is content, in byte order of names. */
-CAIRN_API cairn_status cairn_roots(const cairn_host *host,
-                                   void (*visit)(void *context, const char *path), void *context,
-                                   cairn_error *error);
+/* Calls `on_path` with the path of each named root entity that is content, in byte order of names.
+ */
+CAIRN_API cairn_status cairn_path_roots(const cairn_host *host,
+                                        void (*on_path)(void *context, const char *path),
+                                        void *context, cairn_error *error);
 
 /* The id that a named entity derives from its parent's id, which is NULL for a root. `attempt` is
  * zero, and goes up by one while a living entity holds the result. A name that is too long gives

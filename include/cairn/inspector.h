@@ -72,7 +72,7 @@ typedef struct cairn_inspector_desc {
     void *context;
     /* Tells the page that the program ends after a save, with no `file`, that leaves no conflicts.
      */
-    bool ends_when_merged;
+    bool end_when_merged;
 } cairn_inspector_desc;
 
 /* Free it before the world. It uses the host's allocator, and reads nothing until it is asked. */

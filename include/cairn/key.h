@@ -43,14 +43,13 @@ CAIRN_API cairn_status cairn_signature_read(cairn_bytes *signatures, const char 
 
 /* The callbacks of a cairn_history_desc whose context is the key. A change has its actor's
  * signature, followed by any countersignatures. */
-CAIRN_API cairn_status cairn_change_sign(void *key, const cairn_history_entry *change,
+CAIRN_API cairn_status cairn_change_sign(void *key, const cairn_change *change,
                                          cairn_buffer *signature, cairn_error *error);
-CAIRN_API cairn_status cairn_change_countersign(void *key, const cairn_history_entry *change,
+CAIRN_API cairn_status cairn_change_countersign(void *key, const cairn_change *change,
                                                 cairn_buffer *signature, cairn_error *error);
-CAIRN_API cairn_status cairn_change_verify_signatures(void *unused,
-                                                      const cairn_history_entry *change,
+CAIRN_API cairn_status cairn_change_verify_signatures(void *unused, const cairn_change *change,
                                                       cairn_error *error);
-CAIRN_API bool cairn_change_is_countersigned(void *unused, const cairn_history_entry *change,
+CAIRN_API bool cairn_change_is_countersigned(void *unused, const cairn_change *change,
                                              const cairn_actor *authority);
 
 #ifdef __cplusplus

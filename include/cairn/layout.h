@@ -130,15 +130,15 @@ typedef struct cairn_bound {
 
 /* The initialiser of a bound, from a constant of any arithmetic type. */
 #ifdef __cplusplus
-#define CAIRN_BOUND(number) (cairn_bound{CAIRN_BOUND_FIELDS(number)})
+#define CAIRN_BOUND(number) (cairn_bound{CAIRN_BOUND_FIELDS_(number)})
 #else
 #define CAIRN_BOUND(number)                                                                        \
-    { CAIRN_BOUND_FIELDS(number) }
+    { CAIRN_BOUND_FIELDS_(number) }
 #endif
-#define CAIRN_BOUND_FIELDS(number)                                                                 \
-    (double)(number), (uint64_t)(CAIRN_IS_REAL(number) ? 0 : (number)),                            \
-        CAIRN_IS_REAL(number) ? CAIRN_KIND_F64 : ((number) > 0 ? CAIRN_KIND_U64 : CAIRN_KIND_I64)
-#define CAIRN_IS_REAL(number) ((0 ? (number) : 1) / 2 > 0)
+#define CAIRN_BOUND_FIELDS_(number)                                                                \
+    (double)(number), (uint64_t)(CAIRN_IS_REAL_(number) ? 0 : (number)),                           \
+        CAIRN_IS_REAL_(number) ? CAIRN_KIND_F64 : ((number) > 0 ? CAIRN_KIND_U64 : CAIRN_KIND_I64)
+#define CAIRN_IS_REAL_(number) ((0 ? (number) : 1) / 2 > 0)
 
 /* A predicate on values. Only its name is saved: a program that has no `check` does not enforce it.
  */

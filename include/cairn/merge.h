@@ -15,40 +15,40 @@ extern "C" {
  * conflicts is saved, loaded and sent like any other. Each has a value that is live, and another.
  */
 
-typedef enum cairn_merge_conflict_kind {
-    CAIRN_MERGE_CONFLICT_VALUE,       /* Two values of a member. */
-    CAIRN_MERGE_CONFLICT_OVERFLOW,    /* A counter saturated. */
-    CAIRN_MERGE_CONFLICT_RULE,        /* The merged value would break a logical rule. */
-    CAIRN_MERGE_CONFLICT_TARGET,      /* Two targets of an exclusive relationship. */
-    CAIRN_MERGE_CONFLICT_NAME,        /* Two names. */
-    CAIRN_MERGE_CONFLICT_PARENT,      /* Two parents. */
-    CAIRN_MERGE_CONFLICT_CYCLE,       /* A move or a base was skipped. */
-    CAIRN_MERGE_CONFLICT_NAME_TAKEN,  /* A sibling has the name, so this one has a derived one. */
-    CAIRN_MERGE_CONFLICT_DELETED,     /* The entity was deleted, but also edited or used. */
-    CAIRN_MERGE_CONFLICT_REMOVED,     /* The part was removed, but also edited. */
-    CAIRN_MERGE_CONFLICT_LAYOUT,      /* Two layouts of a type. */
-    CAIRN_MERGE_CONFLICT_UNCONVERTED, /* A value does not convert to its type's new layout. */
-    CAIRN_MERGE_CONFLICT_DUPLICATE    /* It may be a second edit of one unnamed entity. */
-} cairn_merge_conflict_kind;
+typedef enum cairn_conflict_kind {
+    CAIRN_CONFLICT_VALUE,       /* Two values of a member. */
+    CAIRN_CONFLICT_OVERFLOW,    /* A counter saturated. */
+    CAIRN_CONFLICT_RULE,        /* The merged value would break a logical rule. */
+    CAIRN_CONFLICT_TARGET,      /* Two targets of an exclusive relationship. */
+    CAIRN_CONFLICT_NAME,        /* Two names. */
+    CAIRN_CONFLICT_PARENT,      /* Two parents. */
+    CAIRN_CONFLICT_CYCLE,       /* A move or a base was skipped. */
+    CAIRN_CONFLICT_NAME_TAKEN,  /* A sibling has the name, so this one has a derived one. */
+    CAIRN_CONFLICT_DELETED,     /* The entity was deleted, but also edited or used. */
+    CAIRN_CONFLICT_REMOVED,     /* The part was removed, but also edited. */
+    CAIRN_CONFLICT_LAYOUT,      /* Two layouts of a type. */
+    CAIRN_CONFLICT_UNCONVERTED, /* A value does not convert to its type's new layout. */
+    CAIRN_CONFLICT_DUPLICATE    /* It may be a second edit of one unnamed entity. */
+} cairn_conflict_kind;
 
-typedef struct cairn_merge_conflict {
-    cairn_merge_conflict_kind kind;
+typedef struct cairn_conflict {
+    cairn_conflict_kind kind;
     const char *kind_name; /* "value", "name-taken" */
     cairn_id id;
     const char *path;
-    /* As in cairn_field_change. The part may also be "name", "parent" or "layout", or "" for the
-     * whole entity. */
+    /* As in cairn_field_difference. The part may also be "name", "parent" or "layout", or "" for
+     * the whole entity. */
     const char *part;
     const char *member;
     const char *live; /* JSON text, or NULL for what is absent. */
     const char *other;
     const char *message; /* The cause, with those values. */
-} cairn_merge_conflict;
+} cairn_conflict;
 
 typedef struct cairn_conflicts cairn_conflicts;
 
 /* Lists the conflicts under a root, in the order of their paths. It reads the whole snapshot only
- * if there are any. `allocator` may be NULL. */
+ * if there are any. */
 CAIRN_API cairn_status cairn_conflicts_new(const cairn_store *store, const cairn_cid *root,
                                            const cairn_allocator *allocator,
                                            cairn_conflicts **conflicts, cairn_error *error);
@@ -56,8 +56,7 @@ CAIRN_API void cairn_conflicts_free(cairn_conflicts *conflicts);
 CAIRN_API size_t cairn_conflicts_count(const cairn_conflicts *conflicts);
 
 /* NULL past the end. */
-CAIRN_API const cairn_merge_conflict *cairn_conflicts_at(const cairn_conflicts *conflicts,
-                                                         size_t index);
+CAIRN_API const cairn_conflict *cairn_conflicts_at(const cairn_conflicts *conflicts, size_t index);
 
 typedef enum cairn_resolution {
     CAIRN_RESOLVE_LATER,
@@ -76,9 +75,9 @@ CAIRN_API cairn_status cairn_conflicts_resolve(const cairn_conflicts *conflicts,
 /* ---- Merging ---- */
 
 typedef enum cairn_merge_side {
-    CAIRN_MERGE_NEITHER,
-    CAIRN_MERGE_OURS,
-    CAIRN_MERGE_THEIRS
+    CAIRN_SIDE_NEITHER,
+    CAIRN_SIDE_OURS,
+    CAIRN_SIDE_THEIRS
 } cairn_merge_side;
 
 /* True only if the program has the validator that a layout names, and it refuses the value, which
@@ -95,7 +94,7 @@ typedef struct cairn_merge_desc {
     /* Who wins each conflict of this merge. With neither, it stays in the result. */
     cairn_merge_side winner;
     /* If set, it decides in place of `winner`. `live` is the side whose value is live. */
-    cairn_merge_side (*choose)(void *context, const cairn_merge_conflict *conflict,
+    cairn_merge_side (*choose)(void *context, const cairn_conflict *conflict,
                                cairn_merge_side live);
     void *context;
 } cairn_merge_desc;

@@ -44,14 +44,15 @@ CAIRN_API cairn_status cairn_layout_compare(const cairn_layout *before, const ca
                                             const cairn_compare_desc *desc, cairn_verdict *verdict,
                                             cairn_error *error);
 
-/* The CID of a world's layout, which the condition `if layout` takes. `allocator` may be NULL. */
-CAIRN_API cairn_status cairn_layout_cid(const cairn_allocator *allocator,
-                                        const cairn_layout *layout, cairn_cid *cid,
-                                        cairn_error *error);
+/* The CID that snapshots know a type's layout by, and that the condition `if layout` takes. The
+ * layout is one that a world gives, with its ids. */
+CAIRN_API cairn_status cairn_layout_hash(const cairn_layout *layout,
+                                         const cairn_allocator *allocator, cairn_cid *hash,
+                                         cairn_error *error);
 
 /* ---- Migrations ---- */
 
-/* Rules and functions, for cairn_restore_desc or cairn_migrate_world. */
+/* Rules and functions, for cairn_restore_desc or cairn_migrate. */
 typedef struct cairn_migrations cairn_migrations;
 
 struct cairn_host;
@@ -98,8 +99,8 @@ CAIRN_API cairn_status cairn_migrations_add_function(cairn_migrations *migration
 /* Moves a living world's parts off each type or tag that the rules rename, split up or drop, onto
  * those that they name, which must exist: all, or on failure none. Every entity keeps its handle,
  * and the old types stay, unused. */
-CAIRN_API cairn_status cairn_migrate_world(const struct cairn_host *host,
-                                           const cairn_migrations *migrations, cairn_error *error);
+CAIRN_API cairn_status cairn_migrate(const struct cairn_host *host,
+                                     const cairn_migrations *migrations, cairn_error *error);
 
 #ifdef __cplusplus
 }

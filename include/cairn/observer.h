@@ -19,9 +19,10 @@ extern "C" {
 #define CAIRN_MAX_CASCADE 1000000
 
 typedef enum cairn_event_kind {
-    CAIRN_ON_ADD = 1 << 0,
-    CAIRN_ON_SET = 1 << 1,   /* By a set, cairn_modified, a prefab's copy, a script or a restore. */
-    CAIRN_ON_REMOVE = 1 << 2 /* By deleting the entity too, but not by freeing the world. */
+    CAIRN_EVENT_ADD = 1 << 0,
+    CAIRN_EVENT_SET =
+        1 << 1, /* By a set, cairn_modified, a prefab's copy, a script or a restore. */
+    CAIRN_EVENT_REMOVE = 1 << 2 /* By deleting the entity too, but not by freeing the world. */
 } cairn_event_kind;
 
 typedef struct cairn_event {

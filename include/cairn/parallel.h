@@ -25,7 +25,7 @@ typedef struct cairn_parallel {
 
 /* Starts `thread_count - 1` threads, which work beside the one that calls `run`. One `run` may be
  * under way at a time. Fails with CAIRN_ERROR_STATE where threads cannot be had. */
-CAIRN_API cairn_status cairn_pool_new(const cairn_allocator *allocator, uint32_t thread_count,
+CAIRN_API cairn_status cairn_pool_new(uint32_t thread_count, const cairn_allocator *allocator,
                                       cairn_parallel **pool, cairn_error *error);
 CAIRN_API void cairn_pool_free(cairn_parallel *pool);
 

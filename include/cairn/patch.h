@@ -16,8 +16,7 @@ extern "C" {
  * one patch, with the same bytes however it was arrived at. */
 typedef struct cairn_patch cairn_patch;
 
-/* Reads only the blocks that differ. `allocator` may be NULL, here and below. What is made from a
- * patch has the allocator of that patch. */
+/* Reads only the blocks that differ. What is made from a patch has that patch's allocator. */
 CAIRN_API cairn_status cairn_patch_new(const cairn_store *store, const cairn_cid *before,
                                        const cairn_cid *after, const cairn_allocator *allocator,
                                        cairn_patch **patch, cairn_error *error);
@@ -45,21 +44,23 @@ CAIRN_API cairn_status cairn_patch_describe(const cairn_patch *patch, cairn_diff
 
 /* ---- Applying ---- */
 
-typedef enum cairn_conflict_kind {
-    CAIRN_CONFLICT_VALUE,   /* The world has neither what the patch expects nor what it wants. */
-    CAIRN_CONFLICT_MISSING, /* It lacks the entity, or another that the change needs. */
-    CAIRN_CONFLICT_PLACE,   /* The name is taken, or the entity would be its own ancestor. */
-    CAIRN_CONFLICT_IN_USE,  /* A deletion or a new layout would lose what the patch knows not of. */
-    CAIRN_CONFLICT_LAYOUT   /* The world's layout of a type is not the patch's. */
-} cairn_conflict_kind;
+typedef enum cairn_patch_conflict_kind {
+    CAIRN_PATCH_CONFLICT_VALUE,   /* The world has neither what the patch expects nor what it wants.
+                                   */
+    CAIRN_PATCH_CONFLICT_MISSING, /* It lacks the entity, or another that the change needs. */
+    CAIRN_PATCH_CONFLICT_PLACE,   /* The name is taken, or the entity would be its own ancestor. */
+    CAIRN_PATCH_CONFLICT_IN_USE,  /* A deletion or a new layout would lose what the patch knows not
+                                     of. */
+    CAIRN_PATCH_CONFLICT_LAYOUT   /* The world's layout of a type is not the patch's. */
+} cairn_patch_conflict_kind;
 
 /* One change that does not fit. Its text lasts for the call. */
-typedef struct cairn_conflict {
-    cairn_conflict_kind kind;
+typedef struct cairn_patch_conflict {
+    cairn_patch_conflict_kind kind;
     cairn_id id;
     const char *path;
-    /* As in cairn_field_change. The part may also be "name", "parent" or "layout", or "" for the
-     * whole entity. */
+    /* As in cairn_field_difference. The part may also be "name", "parent" or "layout", or "" for
+     * the whole entity. */
     const char *part;
     const char *member;
     /* JSON text. NULL for what is absent, and where the kind has no values. */
@@ -67,18 +68,18 @@ typedef struct cairn_conflict {
     const char *found;
     const char *wanted;
     const char *message; /* The cause, with those values. */
-} cairn_conflict;
+} cairn_patch_conflict;
 
-typedef struct cairn_apply_desc {
+typedef struct cairn_patch_apply_desc {
     size_t struct_size;
     /* It is told of each conflict before the world changes, and may only read the world. */
-    void (*on_conflict)(void *context, const cairn_conflict *conflict);
+    void (*on_conflict)(void *context, const cairn_patch_conflict *conflict);
     void *context;
     /* Leaves out the changes that conflict, and succeeds. Otherwise a conflict fails the call with
      * CAIRN_ERROR_STATE, naming the first. */
     bool apply_rest;
     const cairn_rule_desc *rules; /* For the values that it writes. */
-} cairn_apply_desc;
+} cairn_patch_apply_desc;
 
 /* Changes a world, keeping the handles of the entities that stay: all, or on failure none. A world
  * with the patch's first root then has the second. A change that is there already is no conflict.
@@ -86,7 +87,7 @@ typedef struct cairn_apply_desc {
  * One failure is not undone, and says so: if the patch changes the layout of a type in use, and
  * memory runs out both in applying it and in giving that type its old values back. */
 CAIRN_API cairn_status cairn_patch_apply(const cairn_host *host, const cairn_patch *patch,
-                                         const cairn_apply_desc *desc, cairn_error *error);
+                                         const cairn_patch_apply_desc *desc, cairn_error *error);
 
 #ifdef __cplusplus
 }

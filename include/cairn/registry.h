@@ -56,7 +56,7 @@ CAIRN_API cairn_status cairn_registry_add(cairn_registry *registry,
 
 /* Entries are numbered as they were added. Each search gives NULL for none. */
 CAIRN_API size_t cairn_registry_count(const cairn_registry *registry);
-CAIRN_API const cairn_component *cairn_registry_get(const cairn_registry *registry, size_t index);
+CAIRN_API const cairn_component *cairn_registry_at(const cairn_registry *registry, size_t index);
 CAIRN_API const cairn_component *cairn_registry_find(const cairn_registry *registry,
                                                      cairn_entity id);
 CAIRN_API const cairn_component *cairn_registry_find_by_name(const cairn_registry *registry,

@@ -30,10 +30,10 @@ typedef struct cairn_repo_desc {
     /* As in cairn_history_desc. */
     const cairn_host *host;
     const cairn_selection *selection;
-    cairn_status (*admit)(void *context, const cairn_history_entry *change, const cairn_cid *before,
+    cairn_status (*admit)(void *context, const cairn_change *change, const cairn_cid *before,
                           const cairn_store *blocks, cairn_error *error);
     cairn_merge_rejects_fn *rejects;
-    const struct cairn_change_validator *validators;
+    const cairn_change_validator *validators;
     size_t validator_count;
     void *context;
 } cairn_repo_desc;
@@ -120,7 +120,7 @@ CAIRN_API cairn_status cairn_repo_set_current(cairn_repo *repo, const char *name
 /* Gives a change of any branch, until the next call on the repository or its history, or else
  * CAIRN_ERROR_NOT_FOUND. With a NULL `change` it only says whether the file has it. */
 CAIRN_API cairn_status cairn_repo_get_change(cairn_repo *repo, const cairn_cid *id,
-                                             cairn_history_entry *change, cairn_error *error);
+                                             cairn_change *change, cairn_error *error);
 
 /* ---- Notes: values that stay in this file, such as the address that it was cloned from ---- */
 
@@ -134,16 +134,16 @@ CAIRN_API cairn_status cairn_repo_set_note(cairn_repo *repo, const char *name, c
 
 /* ---- Verifying ---- */
 
-typedef struct cairn_verify_desc {
+typedef struct cairn_repo_verify_desc {
     size_t struct_size;
     /* If set, it is told of each fault, and the call goes on as far as it can. */
-    void (*on_finding)(void *context, const cairn_error *finding);
+    cairn_finding_fn *on_finding;
     void *context;
-} cairn_verify_desc;
+} cairn_repo_verify_desc;
 
 /* Checks the file's structure, each change with its signatures, each checkpoint and each chunk, and
  * replays every branch. Fails with CAIRN_ERROR_DAMAGED, and the first fault, if there is any. */
-CAIRN_API cairn_status cairn_repo_verify(cairn_repo *repo, const cairn_verify_desc *desc,
+CAIRN_API cairn_status cairn_repo_verify(cairn_repo *repo, const cairn_repo_verify_desc *desc,
                                          cairn_error *error);
 
 #ifdef __cplusplus

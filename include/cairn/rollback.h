@@ -67,8 +67,8 @@ CAIRN_API cairn_status cairn_rollback_export(cairn_rollback *ring, uint64_t fram
 
 /* Restores such bytes into a world that has none of their entities, and empties the ring. The world
  * is then at `*frame`, and in step with the sender. */
-CAIRN_API cairn_status cairn_rollback_join(cairn_rollback *ring, cairn_bytes bytes, uint64_t *frame,
-                                           cairn_error *error);
+CAIRN_API cairn_status cairn_rollback_import(cairn_rollback *ring, cairn_bytes bytes,
+                                             uint64_t *frame, cairn_error *error);
 
 #ifdef __cplusplus
 }

@@ -14,10 +14,10 @@ extern "C" {
 
 /* The default budgets. All but the last grow with the script, so no plain declarations spend them.
  */
-#define CAIRN_SCRIPT_STEPS 200000000U
-#define CAIRN_SCRIPT_ENTITIES 4000000U
-#define CAIRN_SCRIPT_MEMORY (1U << 30)
-#define CAIRN_SCRIPT_DEPTH 1024U
+#define CAIRN_DEFAULT_SCRIPT_STEPS 200000000U
+#define CAIRN_DEFAULT_SCRIPT_ENTITIES 4000000U
+#define CAIRN_DEFAULT_SCRIPT_MEMORY (1U << 30)
+#define CAIRN_DEFAULT_SCRIPT_DEPTH 1024U
 
 /* What a run may spend, includes and templates and all, before it fails with CAIRN_ERROR_LIMIT.
  * Zero is the default. */

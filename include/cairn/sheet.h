@@ -35,8 +35,8 @@ typedef struct cairn_sheet_import_desc {
     /* Told of each cell that was edited in both the sheet and the world, in ways that no merge rule
      * combines. The error names the row and column, and lasts for the call. It may only read the
      * world, which is then half way through the import. */
-    void (*on_conflict)(void *context, const cairn_error *conflict);
-    cairn_warning_fn *on_warning;
+    cairn_finding_fn *on_conflict;
+    cairn_finding_fn *on_warning;
     void *context;
     /* Leaves the world's values in those cells, and succeeds. Otherwise a conflict fails the call
      * with CAIRN_ERROR_STATE, naming the first. */

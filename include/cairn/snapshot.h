@@ -27,7 +27,7 @@ CAIRN_API cairn_status cairn_root(const cairn_host *host, const cairn_selection 
 typedef struct cairn_rule_desc {
     size_t struct_size;
     /* If set, it is told of each broken rule, and the call goes on. */
-    void (*on_broken)(void *context, const cairn_error *finding);
+    cairn_finding_fn *on_broken;
     /* True only if the program has the catalogue and the key, an integer or text, is not in it. */
     bool (*lacks_key)(void *context, const char *catalogue, const cairn_item *key);
     void *context;
@@ -61,34 +61,29 @@ CAIRN_API cairn_status cairn_ephemeral_read(const cairn_host *host,
 /* A snapshot that has been checked from end to end. Making one needs no world. */
 typedef struct cairn_snapshot cairn_snapshot;
 
-typedef struct cairn_read_desc {
+typedef struct cairn_snapshot_desc {
     size_t struct_size;
     cairn_allocator allocator;
     /* If set, it is told of each damaged block, or else of the fault that ended the reading. */
-    void (*on_finding)(void *context, const cairn_error *finding);
+    cairn_finding_fn *on_finding;
     void *context;
-} cairn_read_desc;
+} cairn_snapshot_desc;
 
 /* Reads a file of either form. Its bytes must outlive the snapshot. */
-CAIRN_API cairn_status cairn_snapshot_open(cairn_bytes file, const cairn_read_desc *desc,
+CAIRN_API cairn_status cairn_snapshot_open(cairn_bytes file, const cairn_snapshot_desc *desc,
                                            cairn_snapshot **snapshot, cairn_error *error);
 
 /* Reads the blocks under `root`. The store is not needed afterwards. */
-CAIRN_API cairn_status cairn_snapshot_load(const cairn_store *store, const cairn_cid *root,
-                                           const cairn_read_desc *desc, cairn_snapshot **snapshot,
-                                           cairn_error *error);
+CAIRN_API cairn_status cairn_snapshot_new(const cairn_store *store, const cairn_cid *root,
+                                          const cairn_snapshot_desc *desc,
+                                          cairn_snapshot **snapshot, cairn_error *error);
 
 CAIRN_API void cairn_snapshot_free(cairn_snapshot *snapshot);
 
 CAIRN_API cairn_cid cairn_snapshot_root(const cairn_snapshot *snapshot);
 
-/* The hash that snapshots know a type's layout by. The layout is one that a world gives, with its
- * ids. `allocator` is for working memory, and may be NULL. */
-CAIRN_API cairn_status cairn_layout_hash(const cairn_layout *layout,
-                                         const cairn_allocator *allocator, cairn_cid *hash,
-                                         cairn_error *error);
-
-/* Fails with CAIRN_ERROR_LAYOUT, naming the type, unless each layout has one of these hashes. */
+/* Fails with CAIRN_ERROR_LAYOUT, naming the type, unless the cairn_layout_hash of each is among
+ * these. */
 CAIRN_API cairn_status cairn_snapshot_check_layouts(const cairn_snapshot *snapshot,
                                                     const cairn_cid *known, size_t count,
                                                     cairn_error *error);
@@ -97,8 +92,8 @@ CAIRN_API cairn_status cairn_snapshot_check_layouts(const cairn_snapshot *snapsh
 typedef void cairn_blob_fn(void *context, const cairn_blob *blob, const char *entity,
                            const char *component);
 
-/* Visits each blob that is not empty, once. cairn_car_read puts a file's chunks in a store. */
-CAIRN_API cairn_status cairn_snapshot_blobs(const cairn_snapshot *snapshot, cairn_blob_fn *visit,
+/* Tells of each blob that is not empty, once. cairn_car_read puts a file's chunks in a store. */
+CAIRN_API cairn_status cairn_snapshot_blobs(const cairn_snapshot *snapshot, cairn_blob_fn *on_blob,
                                             void *context, cairn_error *error);
 
 /* ---- Into a world ---- */
@@ -146,6 +141,8 @@ CAIRN_API cairn_status cairn_restore(const cairn_host *host, const cairn_snapsho
 CAIRN_API cairn_status cairn_unload(const cairn_host *host, const cairn_selection *selection,
                                     cairn_error *error);
 
+/* ---- One value ---- */
+
 typedef struct cairn_set_desc {
     size_t struct_size;
     const char *entity; /* Paths. With a target, `component` is the pair's relationship. */
@@ -162,6 +159,16 @@ typedef struct cairn_set_desc {
  * trait Exclusive is honoured, and no trait adds a part. */
 CAIRN_API cairn_status cairn_set_checked(const cairn_host *host, const cairn_set_desc *desc,
                                          cairn_error *error);
+
+/* Appends a value of the host's `type` as DAG-CBOR, with its Ephemeral members, so that
+ * cairn_set_checked takes it back. `owner` is the entity that has it, or zero. */
+CAIRN_API cairn_status cairn_value_encode(const cairn_host *host, cairn_entity type,
+                                          const void *value, cairn_entity owner,
+                                          cairn_buffer *encoded, cairn_error *error);
+
+/* Checks the form of an entity block, a reference block or a document's record. Whether its values
+ * fit their layouts, and what its ids and links lead to, only a whole snapshot can show. */
+CAIRN_API cairn_status cairn_record_check(cairn_bytes encoded, cairn_error *error);
 
 #ifdef __cplusplus
 }

@@ -54,11 +54,11 @@ typedef struct cairn_sync_report {
 
 typedef struct cairn_sync_desc {
     size_t struct_size;
-    bool only_receives;
-    bool only_sends;
+    bool only_receive;
+    bool only_send;
     /* An empty repository starts at the latest change that every other is before or after. */
     bool is_shallow;
-    bool fetches_blobs; /* All that the history has. Otherwise they come on demand. */
+    bool fetch_blobs; /* All that the history has. Otherwise they come on demand. */
 
     /* Neither may call the repository. Return false to stop, with CAIRN_ERROR_STATE. */
     bool (*on_progress)(void *context, const cairn_sync_report *so_far);
@@ -131,7 +131,7 @@ typedef struct cairn_server_desc {
 
     /* How to open the repository. The grants of its branch decide who may read and write any. */
     const cairn_repo_desc *repo;
-    bool countersigns; /* Confirms each valid change that waits for the key in `repo`. */
+    bool countersign; /* Confirms each valid change that waits for the key in `repo`. */
 
     /* docs/sync.md has the defaults. */
     uint32_t max_connections;

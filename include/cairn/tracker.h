@@ -37,9 +37,8 @@ CAIRN_API cairn_status cairn_tracker_root(cairn_tracker *tracker, const cairn_st
  * entity and the call fails with CAIRN_ERROR_STATE, naming the first. The next root is then right.
  * `on_missed` may be NULL. */
 CAIRN_API cairn_status cairn_tracker_verify(cairn_tracker *tracker, const cairn_store *store,
-                                            void (*on_missed)(void *context,
-                                                              const cairn_error *finding),
-                                            void *context, cairn_cid *root, cairn_error *error);
+                                            cairn_finding_fn *on_missed, void *context,
+                                            cairn_cid *root, cairn_error *error);
 
 #ifdef __cplusplus
 }

@@ -26,8 +26,7 @@
 
 /* ---- Changing: `where` is a world or a stage ----
  *
- * A stage cannot register a type, so its world must know the type already. CAIRN_REMOVE without
- * arguments is the action of cairn/world.h. */
+ * A stage cannot register a type, so its world must know the type already. */
 
 #define CAIRN_ADD(where, entity, part)                                                             \
     CAIRN_CHOOSE_(where, add)((where), (entity), CAIRN_PART_(part))

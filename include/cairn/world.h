@@ -55,9 +55,9 @@ enum {
     CAIRN_ON_DELETE,        /* (OnDelete, action): for the entities that have a deleted part. */
     CAIRN_ON_DELETE_TARGET, /* (OnDeleteTarget, action): for those whose pair's target is deleted.
                              */
-    CAIRN_REMOVE,           /* They lose the part. The default. */
-    CAIRN_DELETE,           /* They are deleted too. */
-    CAIRN_PANIC,            /* The delete is refused. */
+    CAIRN_CLEANUP_REMOVE,   /* They lose the part. The default. */
+    CAIRN_CLEANUP_DELETE,   /* They are deleted too. */
+    CAIRN_CLEANUP_PANIC,    /* The delete is refused. */
 
     CAIRN_WILDCARD /* Stands for any entity on either side of a pair, where a function says so. */
 };

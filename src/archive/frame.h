@@ -3,7 +3,7 @@
 #define CAIRN_ARCHIVE_FRAME_H
 
 #include "cairn/archive.h"
-#include "cairn/pieces.h"
+#include "cairn/detail/pieces.h"
 
 enum {
     CAIRN_ARCHIVE_VERSION = 1,

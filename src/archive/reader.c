@@ -163,7 +163,7 @@ cairn_status cairn_archive_load(const cairn_host *host, cairn_archive_source sou
         &CAIRN_DESC(cairn_pieces_restore_desc, .restore = wanted.restore, .roots = wanted.roots,
                     .root_count = wanted.root_count, .components = wanted.components,
                     .component_count = wanted.component_count, .blobs = wanted.blobs,
-                    .max_size = wanted.max_size ? wanted.max_size : CAIRN_ARCHIVE_DEFAULT_MAX_SIZE,
+                    .max_size = wanted.max_size ? wanted.max_size : CAIRN_DEFAULT_ARCHIVE_MAX_SIZE,
                     .next = next_piece, .read = read_piece, .context = &reader),
         error);
     cairn_compressor_free(&reader.compressor);

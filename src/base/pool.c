@@ -59,7 +59,7 @@ static void run(void *context, cairn_task_fn *task, void *job, size_t count) {
     cairn_monitor_leave(pool->monitor);
 }
 
-cairn_status cairn_pool_new(const cairn_allocator *allocator, uint32_t thread_count,
+cairn_status cairn_pool_new(uint32_t thread_count, const cairn_allocator *allocator,
                             cairn_parallel **pool, cairn_error *error) {
     if (!pool || thread_count == 0 || thread_count > CAIRN_MAX_THREADS) {
         return CAIRN_FAIL(error, CAIRN_ERROR_ARGUMENT, "a pool needs a result, and 1 to %d threads",

@@ -35,7 +35,7 @@ cairn_creation cairn_world_copy(const cairn_world *world, size_t position);
 /* The bytes of all the values that instances have ever been given by their bases. */
 uint64_t cairn_world_handed_down(const cairn_world *world);
 
-/* As cairn_observe for CAIRN_ON_SET, but deaf to all after cairn_world_begin: scripts, restores,
+/* As cairn_observe for CAIRN_EVENT_SET, but deaf to all after cairn_world_begin: scripts, restores,
  * undo. */
 cairn_status cairn_observe_program(cairn_world *world, const cairn_observer_desc *desc,
                                    cairn_observer **observer);

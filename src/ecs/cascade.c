@@ -23,7 +23,7 @@ static bool calls_for(const cairn_world *world, cairn_part_key key, int side, ui
 /* Deletes the holder of a part, or refuses to leave it without. */
 static cairn_status act(cairn_world *world, cairn_entity_set *doomed, uint32_t holder,
                         cairn_part_key key, int side, uint32_t action) {
-    if (action == CAIRN_DELETE) {
+    if (action == CAIRN_CLEANUP_DELETE) {
         CAIRN_TRY(cairn_require_changeable(world, holder, "deleted"));
         return cairn_entity_set_add(world, doomed, holder);
     }
@@ -84,11 +84,11 @@ cairn_status cairn_cascade_spread(cairn_world *world, cairn_entity_set *doomed) 
             CAIRN_TRY(cairn_entity_set_add(world, doomed, child));
         }
         size_t first_holder = doomed->members.count;
-        CAIRN_TRY(act_on_mentions(world, doomed, entity, CAIRN_DELETE));
+        CAIRN_TRY(act_on_mentions(world, doomed, entity, CAIRN_CLEANUP_DELETE));
         CAIRN_TRY(world->sharing.is_on ? sort_from(world, doomed, first_holder) : CAIRN_OK);
     }
     for (size_t i = 0; i < doomed->members.count; i++) {
-        CAIRN_TRY(act_on_mentions(world, doomed, doomed->members.items[i], CAIRN_PANIC));
+        CAIRN_TRY(act_on_mentions(world, doomed, doomed->members.items[i], CAIRN_CLEANUP_PANIC));
     }
     return CAIRN_OK;
 }

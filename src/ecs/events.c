@@ -12,7 +12,7 @@ enum {
 
 cairn_status cairn_events_queue_if_heard(cairn_world *world, cairn_event_kind kind, uint32_t entity,
                                          const cairn_table_column *column) {
-    if (kind == CAIRN_ON_SET && world->journal.is_authored &&
+    if (kind == CAIRN_EVENT_SET && world->journal.is_authored &&
         world->observers.counts[1] == world->observers.program_count) {
         return CAIRN_OK;
     }
@@ -32,7 +32,7 @@ cairn_status cairn_events_queue_if_heard(cairn_world *world, cairn_event_kind ki
                                 CAIRN_MAX_CASCADE);
     }
     queue->is_pending = true;
-    if (kind == CAIRN_ON_REMOVE && column->type && !column->is_indirect) {
+    if (kind == CAIRN_EVENT_REMOVE && column->type && !column->is_indirect) {
         event.value = cairn_type_room(column->type, &queue->values);
         if (!event.value) {
             return CAIRN_WORLD_FAIL_MEMORY(world);
@@ -46,7 +46,7 @@ cairn_queued_event *cairn_events_find_removal(cairn_world *world, size_t *next,
                                               const cairn_table_column *column) {
     for (; *next < world->queue.events.count; ++*next) {
         cairn_queued_event *event = &world->queue.events.items[*next];
-        if (event->kind == CAIRN_ON_REMOVE && cairn_key_of_part(event->part) >= column->key) {
+        if (event->kind == CAIRN_EVENT_REMOVE && cairn_key_of_part(event->part) >= column->key) {
             return cairn_key_of_part(event->part) == column->key ? event : NULL;
         }
     }

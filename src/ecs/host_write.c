@@ -214,7 +214,7 @@ static cairn_status offer_part(cairn_world *world, uint32_t entity, cairn_typed_
     if (!part.type) {
         return CAIRN_OK;
     }
-    CAIRN_TRY(cairn_events_queue(world, CAIRN_ON_SET, entity, cell.column));
+    CAIRN_TRY(cairn_events_queue(world, CAIRN_EVENT_SET, entity, cell.column));
     if (!(part.type->lifetime & CAIRN_LIFETIME_UNCOPYABLE)) {
         return cairn_cell_save(world, entity, cell);
     }
@@ -277,7 +277,7 @@ static bool are_all_bare(const cairn_world *world, const cairn_batch *request) {
 static cairn_status add_columns(cairn_world *world, const cairn_batch *request) {
     CAIRN_TRY(start_call(world, "the host's write"));
     bool has_built_in_pair = false;
-    bool needs_each_part = world->queue.observed & CAIRN_ON_SET;
+    bool needs_each_part = world->queue.observed & CAIRN_EVENT_SET;
     for (size_t i = 0; i < request->column_count; i++) {
         const cairn_column *column = &request->columns[i];
         CAIRN_TRY(check_column(world, column));

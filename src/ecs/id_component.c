@@ -97,7 +97,7 @@ cairn_status cairn_id_component_fill(cairn_world *world, uint32_t entity) {
     CAIRN_TRY(held ? cairn_journal_touch_row(world, entity)
                    : cairn_row_toggle(world, entity, id_key(world)));
     cairn_cell cell = cairn_cell_find(world, entity, id_key(world));
-    CAIRN_TRY(cairn_events_queue(world, CAIRN_ON_SET, entity, cell.column));
+    CAIRN_TRY(cairn_events_queue(world, CAIRN_EVENT_SET, entity, cell.column));
     CAIRN_TRY(cairn_cell_save(world, entity, cell));
     cairn_track_entity(world, entity);
     memcpy(cairn_row_value(cell.column, cell.row), &wanted, layout->size);

@@ -8,7 +8,7 @@
 #include "ecs/row.h"
 
 enum {
-    ALL_EVENTS = CAIRN_ON_ADD | CAIRN_ON_SET | CAIRN_ON_REMOVE,
+    ALL_EVENTS = CAIRN_EVENT_ADD | CAIRN_EVENT_SET | CAIRN_EVENT_REMOVE,
     MOST_PATTERNS = 4
 };
 
@@ -68,12 +68,12 @@ bool cairn_observers_want(const cairn_world *world, const cairn_queued_event *ev
 static void call(cairn_world *world, const cairn_observer *observer,
                  const cairn_queued_event *queued) {
     cairn_event event = {queued->kind, queued->entity, queued->part, queued->value};
-    if (event.kind != CAIRN_ON_REMOVE && cairn_is_alive(world, event.entity) &&
+    if (event.kind != CAIRN_EVENT_REMOVE && cairn_is_alive(world, event.entity) &&
         cairn_part_is_alive(world, event.part)) {
         event.value = cairn_row_find_value(world, cairn_index_of(event.entity),
                                            cairn_key_of_part(event.part));
     }
-    if (event.kind == CAIRN_ON_SET && !event.value) {
+    if (event.kind == CAIRN_EVENT_SET && !event.value) {
         return;
     }
     if (observer->on_set) {
@@ -213,7 +213,7 @@ static cairn_status start_both(cairn_world *world, cairn_set_fn *on_set, void *c
         return CAIRN_FAIL(&world->error, CAIRN_ERROR_ARGUMENT, "an observer needs a callback");
     }
     cairn_observer_desc desc = {
-        .part = {CAIRN_WILDCARD, 0}, .events = CAIRN_ON_SET, .context = context};
+        .part = {CAIRN_WILDCARD, 0}, .events = CAIRN_EVENT_SET, .context = context};
     cairn_observer *of_components = NULL;
     cairn_observer *of_pairs = NULL;
     CAIRN_TRY(start(world, &desc, on_set, &of_components));

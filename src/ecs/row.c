@@ -147,8 +147,8 @@ static cairn_status prepare(cairn_world *world, uint32_t entity, cairn_table *to
     CAIRN_TRY(cairn_require_unlocked(world, from, entity));
     CAIRN_TRY(cairn_require_unlocked(world, to, entity));
     CAIRN_TRY(cairn_journal_touch_row(world, entity));
-    CAIRN_TRY(queue_difference(world, CAIRN_ON_REMOVE, entity, from, to));
-    CAIRN_TRY(queue_difference(world, CAIRN_ON_ADD, entity, to, from));
+    CAIRN_TRY(queue_difference(world, CAIRN_EVENT_REMOVE, entity, from, to));
+    CAIRN_TRY(queue_difference(world, CAIRN_EVENT_ADD, entity, to, from));
     CAIRN_TRY(cairn_rows_reserve(world, to, 1));
     return start_values(world, from, to);
 }
@@ -181,7 +181,7 @@ static CAIRN_NOINLINE cairn_status move_with_care(cairn_world *world, uint32_t e
 static inline bool needs_care(const cairn_world *world, const cairn_table *from,
                               const cairn_table *to) {
     return (from->needs_care | to->needs_care) || (from->locks | to->locks) || world->pins ||
-           (world->queue.observed & (CAIRN_ON_ADD | CAIRN_ON_REMOVE));
+           (world->queue.observed & (CAIRN_EVENT_ADD | CAIRN_EVENT_REMOVE));
 }
 
 cairn_status cairn_row_move(cairn_world *world, uint32_t entity, cairn_table *to) {
@@ -220,7 +220,8 @@ bool cairn_row_try_gain(cairn_world *world, uint32_t entity, const cairn_table_c
 
 static cairn_status widen(cairn_world *world, uint32_t entity, cairn_part_key key) {
     size_t queued = world->queue.events.count;
-    CAIRN_TRY(cairn_events_queue(world, CAIRN_ON_ADD, entity, &(cairn_table_column){.key = key}));
+    CAIRN_TRY(
+        cairn_events_queue(world, CAIRN_EVENT_ADD, entity, &(cairn_table_column){.key = key}));
     cairn_status status = cairn_table_widen(world, cairn_table_of(world, entity), key);
     if (status != CAIRN_OK) {
         cairn_events_discard(world, queued);
@@ -302,7 +303,7 @@ bool cairn_row_clear_is_sure(const cairn_world *world, uint32_t entity) {
             return false;
         }
     }
-    return !cairn_table_of(world, entity)->locks && !(world->queue.observed & CAIRN_ON_REMOVE);
+    return !cairn_table_of(world, entity)->locks && !(world->queue.observed & CAIRN_EVENT_REMOVE);
 }
 
 cairn_status cairn_rows_fill(cairn_world *world, cairn_table *to, const cairn_entity *entities,
@@ -339,7 +340,7 @@ cairn_status cairn_row_copy_value(cairn_world *world, uint32_t entity, cairn_par
     }
     cairn_cell cell = cairn_cell_find(world, entity, key);
     size_t queued = world->queue.events.count;
-    CAIRN_TRY(cairn_events_queue(world, CAIRN_ON_SET, entity, cell.column));
+    CAIRN_TRY(cairn_events_queue(world, CAIRN_EVENT_SET, entity, cell.column));
     cairn_status status =
         cairn_copy_for_part(world, entity, (cairn_typed_key){key, cell.column->type},
                             cairn_cell_vacate(world, entity, cell), from);

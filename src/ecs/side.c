@@ -67,7 +67,7 @@ cairn_status cairn_side_add(cairn_world *world, uint32_t entity, cairn_typed_key
     CAIRN_TRY(cairn_side_reserve(world, entity));
     CAIRN_TRY(cairn_journal_touch_row(world, entity));
     size_t queued = world->queue.events.count;
-    CAIRN_TRY(cairn_events_queue(world, CAIRN_ON_ADD, entity, table->columns));
+    CAIRN_TRY(cairn_events_queue(world, CAIRN_EVENT_ADD, entity, table->columns));
     cairn_status status =
         part.type ? cairn_cell_start(world, (cairn_cell){table->columns, table->count}) : CAIRN_OK;
     if (status != CAIRN_OK) {
@@ -83,7 +83,7 @@ cairn_status cairn_side_remove(cairn_world *world, uint32_t entity, cairn_cell c
     CAIRN_TRY(cairn_require_unlocked(world, cell.column->table, entity));
     CAIRN_TRY(cairn_journal_touch_row(world, entity));
     size_t queued = world->queue.events.count;
-    CAIRN_TRY(cairn_events_queue(world, CAIRN_ON_REMOVE, entity, cell.column));
+    CAIRN_TRY(cairn_events_queue(world, CAIRN_EVENT_REMOVE, entity, cell.column));
 
     if (cell.column->type) {
         cairn_cell_end(world, entity, cell, cairn_events_find_removal(world, &queued, cell.column));

@@ -82,7 +82,7 @@ static bool names_no_action(cairn_part_key key) {
     uint32_t first = cairn_key_first(key);
     uint32_t target = cairn_key_second(key);
     return (first == CAIRN_ON_DELETE || first == CAIRN_ON_DELETE_TARGET) && target &&
-           (target < CAIRN_REMOVE || target > CAIRN_PANIC);
+           (target < CAIRN_CLEANUP_REMOVE || target > CAIRN_CLEANUP_PANIC);
 }
 
 /* IsA has a check of its own. */

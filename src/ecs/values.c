@@ -43,7 +43,7 @@ static cairn_status move_in(cairn_world *world, uint32_t entity, cairn_typed_key
         cairn_type_destroy(world, part.type, aside);
         return CAIRN_OK;
     }
-    CAIRN_TRY(cairn_events_queue(world, CAIRN_ON_SET, entity, cell.column));
+    CAIRN_TRY(cairn_events_queue(world, CAIRN_EVENT_SET, entity, cell.column));
     CAIRN_TRY(prepare_write(world, entity, part.key));
     cairn_type_move(part.type, cairn_cell_vacate(world, entity, cell), aside);
     return CAIRN_OK;
@@ -55,7 +55,7 @@ static cairn_status set_through(cairn_world *world, uint32_t entity, cairn_typed
     CAIRN_TRY(cairn_copy_for_part(world, entity, part, aside, value));
     /* The event or the id can be refused after the part has been added. */
     bool is_id = cairn_is_id_key(world, part.key);
-    bool outermost = (is_id || ((world->queue.observed & CAIRN_ON_SET) &&
+    bool outermost = (is_id || ((world->queue.observed & CAIRN_EVENT_SET) &&
                                 !cairn_owns(world, entity, part.key))) &&
                      cairn_journal_enter(world);
     cairn_status status = move_in(world, entity, part, aside);
@@ -113,7 +113,7 @@ static CAIRN_NOINLINE cairn_status set_new(cairn_world *world, uint32_t entity, 
 }
 
 static inline bool is_set_heard(const cairn_world *world) {
-    return CAIRN_UNLIKELY(world->queue.observed & CAIRN_ON_SET) &&
+    return CAIRN_UNLIKELY(world->queue.observed & CAIRN_EVENT_SET) &&
            !(world->journal.is_authored &&
              world->observers.counts[1] == world->observers.program_count);
 }
@@ -260,7 +260,7 @@ cairn_status cairn_part_ensure(cairn_world *world, cairn_entity entity, cairn_pa
     cairn_cell cell = cairn_cell_find(world, index, key);
     if (cell.column && cell.column->type) {
         CAIRN_TRY(prepare_write_in_place(world, index, cell));
-        CAIRN_TRY(cairn_events_queue(world, CAIRN_ON_SET, index, cell.column));
+        CAIRN_TRY(cairn_events_queue(world, CAIRN_EVENT_SET, index, cell.column));
         *value = cairn_row_value(cell.column, cell.row);
     }
     return CAIRN_OK;
@@ -276,7 +276,7 @@ static cairn_status modified(cairn_world *world, const char *call, cairn_entity 
     if (cairn_is_id_key(world, cell.column->key)) {
         CAIRN_TRY(cairn_id_component_apply(world, index));
     }
-    return cairn_call_end(world, cairn_events_queue(world, CAIRN_ON_SET, index, cell.column));
+    return cairn_call_end(world, cairn_events_queue(world, CAIRN_EVENT_SET, index, cell.column));
 }
 
 cairn_status cairn_modified(cairn_world *world, cairn_entity entity, cairn_entity component) {

@@ -80,7 +80,7 @@ static void catch_up(cairn_world *world, cairn_watch *watch) {
 /* ---- Reporting ---- */
 
 typedef struct report {
-    cairn_changes_fn *visit;
+    cairn_watch_fn *visit;
     void *context;
     size_t count;
     cairn_entity entities[BATCH_SIZE];
@@ -124,7 +124,7 @@ static cairn_status report_suspects(report *self, const cairn_world *world,
     return flush(self, true);
 }
 
-static cairn_status changes(void *world, cairn_watch *watch, cairn_changes_fn *visit, void *context,
+static cairn_status changes(void *world, cairn_watch *watch, cairn_watch_fn *visit, void *context,
                             cairn_error *error) {
     CAIRN_TRY(cairn_failure_export(world, cairn_call_begin(world, __func__), error));
     CAIRN_TRY(cairn_failure_export(world, deal_out(world, watch), error));

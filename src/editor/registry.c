@@ -231,7 +231,7 @@ size_t cairn_registry_count(const cairn_registry *registry) {
     return registry->components.count;
 }
 
-const cairn_component *cairn_registry_get(const cairn_registry *registry, size_t index) {
+const cairn_component *cairn_registry_at(const cairn_registry *registry, size_t index) {
     return index < registry->components.count ? registry->components.items[index] : NULL;
 }
 

@@ -125,19 +125,20 @@ static cairn_status sort_named_roots(root_listing *listing, cairn_error *error) 
     return CAIRN_OK;
 }
 
-cairn_status cairn_roots(const cairn_host *host, void (*visit)(void *context, const char *path),
-                         void *context, cairn_error *error) {
+cairn_status cairn_path_roots(const cairn_host *host,
+                              void (*on_path)(void *context, const char *path), void *context,
+                              cairn_error *error) {
     root_listing listing = {0};
     CAIRN_TRY(cairn_host_open(host, &listing.host, error));
-    if (!visit) {
-        return CAIRN_FAIL(error, CAIRN_ERROR_ARGUMENT, "the visitor is NULL");
+    if (!on_path) {
+        return CAIRN_FAIL(error, CAIRN_ERROR_ARGUMENT, "`on_path` is NULL");
     }
     listing.path.allocator = listing.host.allocator;
     cairn_status status = sort_named_roots(&listing, error);
     for (size_t i = 0; status == CAIRN_OK && i < listing.named.count; i++) {
         listing.path.size = 0;
         cairn_path_append(&listing.path, root_name(&listing, listing.named.items[i]), NULL);
-        visit(context, cairn_buffer_terminate(&listing.path));
+        on_path(context, cairn_buffer_terminate(&listing.path));
     }
     cairn_buffer_free(&listing.path);
     cairn_deallocate(&listing.host.allocator, listing.named.items);

@@ -16,7 +16,7 @@ cairn_status cairn_ask_diff(const cairn_ask *ask, const cairn_cid *before, const
     return cairn_diff_new(cairn_ask_store(ask), before, after, &desc, diff, ask->error);
 }
 
-static void reply_change(cairn_buffer *out, const cairn_change *change) {
+static void reply_change(cairn_buffer *out, const cairn_difference *change) {
     static const char *const kinds[] = {"added", "removed", "changed",
                                         "moved", "renamed", "reordered"};
     cairn_reply_object(out, NULL);
@@ -26,7 +26,7 @@ static void reply_change(cairn_buffer *out, const cairn_change *change) {
     cairn_reply_text(out, "oldPath", change->old_path);
     cairn_reply_list(out, "fields");
     for (size_t i = 0; i < change->field_count; i++) {
-        const cairn_field_change *field = &change->fields[i];
+        const cairn_field_difference *field = &change->fields[i];
         cairn_reply_object(out, NULL);
         cairn_reply_text(out, "part", field->part);
         cairn_reply_text(out, "member", field->member);
@@ -47,7 +47,7 @@ cairn_status cairn_ask_reply_diff(const cairn_ask *ask, const cairn_cid *before,
     cairn_page page = cairn_ask_page(ask, cairn_diff_count(diff));
     cairn_reply_list(ask->out, "changes");
     for (size_t i = page.start; i < page.end; i++) {
-        reply_change(ask->out, cairn_diff_change(diff, i));
+        reply_change(ask->out, cairn_diff_at(diff, i));
     }
     cairn_reply_end_list(ask->out);
     cairn_diff_free(diff);

@@ -7,7 +7,7 @@ typedef struct pager {
     size_t seen;
 } pager;
 
-static bool reply_change(void *context, const cairn_history_entry *change) {
+static bool reply_change(void *context, const cairn_change *change) {
     pager *self = context;
     cairn_buffer *out = self->ask->out;
     size_t at = self->seen++;

@@ -28,7 +28,7 @@ typedef struct cairn_shelves {
 /* Which side's value a merge left live at a conflict. */
 typedef struct cairn_merge_note {
     cairn_id id;
-    cairn_merge_conflict_kind kind;
+    cairn_conflict_kind kind;
     const char *part;
     const char *member;
     cairn_merge_side live;

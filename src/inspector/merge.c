@@ -22,7 +22,7 @@ typedef struct merger {
     bool lacks_memory;
 } merger;
 
-static cairn_merge_side take_note(void *context, const cairn_merge_conflict *conflict,
+static cairn_merge_side take_note(void *context, const cairn_conflict *conflict,
                                   cairn_merge_side live) {
     merger *self = context;
     cairn_arena *arena = &self->made.arena;
@@ -31,7 +31,7 @@ static cairn_merge_side take_note(void *context, const cairn_merge_conflict *con
                              cairn_arena_copy(arena, cairn_text(conflict->member)), live};
     self->lacks_memory |=
         !note.part || !note.member || !CAIRN_PUSH(&arena->allocator, &self->made.notes, note);
-    return CAIRN_MERGE_NEITHER;
+    return CAIRN_SIDE_NEITHER;
 }
 
 static cairn_status merge_into_world(cairn_ask *ask, merger *self) {
@@ -64,8 +64,7 @@ cairn_status cairn_route_merge(cairn_ask *ask) {
 
 /* ---- Listing conflicts ---- */
 
-static cairn_merge_side live_side(const cairn_last_merge *merge,
-                                  const cairn_merge_conflict *conflict) {
+static cairn_merge_side live_side(const cairn_last_merge *merge, const cairn_conflict *conflict) {
     for (size_t i = 0; i < merge->notes.count; i++) {
         const cairn_merge_note *note = &merge->notes.items[i];
         if (cairn_id_equal(&note->id, &conflict->id) && note->kind == conflict->kind &&
@@ -74,12 +73,12 @@ static cairn_merge_side live_side(const cairn_last_merge *merge,
             return note->live;
         }
     }
-    return CAIRN_MERGE_NEITHER;
+    return CAIRN_SIDE_NEITHER;
 }
 
-static const cairn_change *change_of(const cairn_diff *diff, const cairn_merge_conflict *conflict) {
+static const cairn_difference *change_of(const cairn_diff *diff, const cairn_conflict *conflict) {
     for (size_t i = 0; i < cairn_diff_count(diff); i++) {
-        const cairn_change *change = cairn_diff_change(diff, i);
+        const cairn_difference *change = cairn_diff_at(diff, i);
         if (cairn_id_equal(&change->id, &conflict->id) ||
             strcmp(change->path, conflict->path) == 0) {
             return change;
@@ -100,13 +99,13 @@ static bool is_same_part(const char *part, const char *wanted) {
            (*wanted == '(' && strncmp(part, wanted, relationship) == 0);
 }
 
-static bool is_about(const cairn_field_change *field, const cairn_merge_conflict *conflict) {
+static bool is_about(const cairn_field_difference *field, const cairn_conflict *conflict) {
     return !*conflict->part || (is_same_part(field->part, conflict->part) &&
                                 (lies_within(field->member, conflict->member) ||
                                  lies_within(conflict->member, field->member)));
 }
 
-static bool is_listed(const cairn_change *change, const cairn_field_change *field) {
+static bool is_listed(const cairn_difference *change, const cairn_field_difference *field) {
     for (size_t i = 0; change && i < change->field_count; i++) {
         if (strcmp(change->fields[i].part, field->part) == 0 &&
             strcmp(change->fields[i].member, field->member) == 0) {
@@ -127,17 +126,17 @@ static void reply_base_value(cairn_buffer *out, const char *part, const char *me
 
 /* What the base had wherever a side changed the conflict's place. A removal tells of all of it. */
 static void reply_base(cairn_buffer *out, const cairn_last_merge *merge,
-                       const cairn_merge_conflict *conflict) {
-    const cairn_change *sides[] = {change_of(merge->sides[0], conflict),
-                                   change_of(merge->sides[1], conflict)};
+                       const cairn_conflict *conflict) {
+    const cairn_difference *sides[] = {change_of(merge->sides[0], conflict),
+                                       change_of(merge->sides[1], conflict)};
     bool is_place = strcmp(conflict->part, "name") == 0 || strcmp(conflict->part, "parent") == 0;
     const char *old_path = NULL;
     cairn_reply_list(out, "base");
     for (size_t side = 0; side < CAIRN_COUNT(sides); side++) {
-        const cairn_change *change = sides[side];
+        const cairn_difference *change = sides[side];
         old_path = change && change->old_path ? change->old_path : old_path;
         for (size_t i = 0; change && i < change->field_count; i++) {
-            const cairn_field_change *field = &change->fields[i];
+            const cairn_field_difference *field = &change->fields[i];
             if (field->before && is_about(field, conflict) &&
                 !(side && is_listed(sides[0], field))) {
                 reply_base_value(out, field->part, field->member, field->before);
@@ -150,7 +149,7 @@ static void reply_base(cairn_buffer *out, const cairn_last_merge *merge,
     cairn_reply_end_list(out);
 }
 
-static void reply_conflict(const cairn_ask *ask, const cairn_merge_conflict *conflict) {
+static void reply_conflict(const cairn_ask *ask, const cairn_conflict *conflict) {
     cairn_buffer *out = ask->out;
     cairn_merge_side live = live_side(&ask->inspector->merge, conflict);
     cairn_reply_object(out, NULL);
@@ -162,8 +161,8 @@ static void reply_conflict(const cairn_ask *ask, const cairn_merge_conflict *con
     cairn_reply_text(out, "message", conflict->message);
     cairn_reply_text(out, "live", conflict->live);
     cairn_reply_text(out, "other", conflict->other);
-    if (live != CAIRN_MERGE_NEITHER) {
-        cairn_reply_text(out, "liveSide", live == CAIRN_MERGE_OURS ? "ours" : "theirs");
+    if (live != CAIRN_SIDE_NEITHER) {
+        cairn_reply_text(out, "liveSide", live == CAIRN_SIDE_OURS ? "ours" : "theirs");
         reply_base(out, &ask->inspector->merge, conflict);
     }
     cairn_reply_end_object(out);

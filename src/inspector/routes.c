@@ -46,7 +46,7 @@ static cairn_status answer_state(cairn_ask *ask) {
     cairn_reply_flag(out, "saves", desc->save != NULL);
     cairn_reply_cid(out, "baseline", self->has_baseline ? &self->baseline : NULL);
     cairn_reply_flag(out, "merging", self->merge.sides[0] != NULL);
-    cairn_reply_flag(out, "endsWhenMerged", desc->ends_when_merged);
+    cairn_reply_flag(out, "endsWhenMerged", desc->end_when_merged);
     cairn_steps_reply(ask);
     if (desc->history) {
         cairn_heads heads = cairn_history_heads(desc->history);

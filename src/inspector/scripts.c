@@ -157,10 +157,8 @@ static cairn_status reply_findings(const cairn_ask *ask, script_list scripts) {
     for (size_t i = 0; i < scripts.count; i++) {
         linter self = {ask->out, 0};
         cairn_script_desc desc = desc_of(ask, &scripts.items[i]);
-        cairn_findings findings =
-            CAIRN_DESC(cairn_findings, .report = reply_finding, .context = &self);
         cairn_status status =
-            cairn_script_lint(&ask->arena.allocator, &desc, &findings, ask->error);
+            cairn_script_lint(&desc, &ask->arena.allocator, reply_finding, &self, ask->error);
         CAIRN_TRY(status == CAIRN_ERROR_MEMORY ? status : CAIRN_OK);
     }
     cairn_reply_end_list(ask->out);

@@ -1,5 +1,5 @@
 /* The route that sets a value, or one member of it. */
-#include "cairn/inspect.h"
+#include "cairn/snapshot.h"
 #include "inspector/bases.h"
 #include "inspector/edits.h"
 #include "inspector/routes.h"
@@ -64,8 +64,8 @@ static cairn_status complete_value(cairn_ask *ask, cairn_entity entity, cairn_pa
                           ask->given.component);
     }
     cairn_buffer now = {.allocator = value->allocator};
-    cairn_status status = cairn_inspect_value(ask->host, column->type, column->values,
-                                              lineage.items[from].entity, &now, ask->error);
+    cairn_status status = cairn_value_encode(ask->host, column->type, column->values,
+                                             lineage.items[from].entity, &now, ask->error);
     status = status == CAIRN_OK ? splice(ask, cairn_buffer_bytes(&now), value) : status;
     cairn_buffer_free(&now);
     return status;

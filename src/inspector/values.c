@@ -2,7 +2,7 @@
 #include "inspector/values.h"
 
 #include "base/number.h"
-#include "cairn/inspect.h"
+#include "cairn/snapshot.h"
 #include "inspector/body.h"
 #include "inspector/names.h"
 #include "ipld/cbor.h"
@@ -143,7 +143,7 @@ cairn_status cairn_ask_reply_value(cairn_ask *ask, cairn_entity owner, const cai
     host.refresh = NULL;
     cairn_buffer encoded = {.allocator = ask->arena.allocator};
     cairn_status status =
-        cairn_inspect_value(&host, column->type, column->values, owner, &encoded, ask->error);
+        cairn_value_encode(&host, column->type, column->values, owner, &encoded, ask->error);
     if (status == CAIRN_OK) {
         status =
             cairn_ask_reply_encoded(ask, "value", cairn_host_describe(&host, column->type).layout,

@@ -122,10 +122,10 @@ static void tolerate(void *context, const cairn_error *finding) {
 
 /* A broken rule is let through, so that it can be seen and mended. */
 static cairn_status restore(const cairn_ask *ask, const cairn_host *host, const cairn_cid *root) {
-    cairn_read_desc reading = CAIRN_DESC(cairn_read_desc, .allocator = host->allocator);
+    cairn_snapshot_desc reading = CAIRN_DESC(cairn_snapshot_desc, .allocator = host->allocator);
     cairn_rule_desc rules = CAIRN_DESC(cairn_rule_desc, .on_broken = tolerate);
     cairn_snapshot *snapshot = NULL;
-    CAIRN_TRY(cairn_snapshot_load(cairn_ask_store(ask), root, &reading, &snapshot, ask->error));
+    CAIRN_TRY(cairn_snapshot_new(cairn_ask_store(ask), root, &reading, &snapshot, ask->error));
     cairn_status status = cairn_restore(
         host, snapshot,
         &CAIRN_DESC(cairn_restore_desc, .rules = &rules, .mode = CAIRN_RESTORE_IN_PLACE),

@@ -133,9 +133,9 @@ static cairn_status deliver(cairn_remote *remote, const cairn_session *session,
         CAIRN_TRY(cairn_repo_add_branch(repo, session->branch, &(cairn_heads){&base, 1}, error));
         CAIRN_TRY(cairn_file_remote_branch(remote, session->branch, &repo, error));
     }
-    cairn_import_desc desc =
-        CAIRN_DESC(cairn_import_desc, .max_change_size = ((file_remote *)remote)->max_change_size,
-                   .on_refused = delivery->on_refused, .context = delivery->context);
+    cairn_history_import_desc desc = CAIRN_DESC(
+        cairn_history_import_desc, .max_change_size = ((file_remote *)remote)->max_change_size,
+        .on_refused = delivery->on_refused, .context = delivery->context);
     CAIRN_TRY(cairn_pack_import(cairn_repo_history(repo), delivery->pack, &desc, error));
     return cairn_join_known(&remote->desc.allocator, cairn_repo_history(repo), delivery->heads,
                             error);

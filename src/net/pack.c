@@ -15,7 +15,7 @@ static void keep(packing *work, cairn_cid_set *set, cairn_heads ids) {
     }
 }
 
-static void note_change(void *context, const cairn_history_entry *change) {
+static void note_change(void *context, const cairn_change *change) {
     packing *work = context;
     keep(work, &work->pack->changes, (cairn_heads){&change->id, 1});
     keep(work, &work->parents, change->parents);
@@ -36,7 +36,7 @@ static void empty(cairn_pack *pack) {
     cairn_ids_clear(&pack->blobs);
 }
 
-static cairn_status fill(packing *work, cairn_history *history, cairn_export_desc desc,
+static cairn_status fill(packing *work, cairn_history *history, cairn_history_export_desc desc,
                          cairn_error *error) {
     cairn_pack *pack = work->pack;
     empty(pack);
@@ -57,9 +57,9 @@ cairn_status cairn_pack_make(cairn_pack *pack, cairn_history *history, cairn_hea
         empty(pack);
         return CAIRN_OK;
     }
-    cairn_export_desc desc = CAIRN_DESC(cairn_export_desc, .since = since, .is_shallow = is_shallow,
-                                        .max_size = max_size, .without_blobs = true,
-                                        .on_change = note_change, .on_blob = note_blob);
+    cairn_history_export_desc desc = CAIRN_DESC(
+        cairn_history_export_desc, .since = since, .is_shallow = is_shallow, .max_size = max_size,
+        .omit_blobs = true, .on_change = note_change, .on_blob = note_blob);
     packing work = {.pack = pack};
     CAIRN_TRY(fill(&work, history, desc, error));
     if (!max_size || work.last_size <= max_size || !work.size_before_last) {
@@ -85,12 +85,12 @@ cairn_status cairn_pack_tentative(cairn_pack *pack, cairn_history *history, cair
 }
 
 typedef struct importing {
-    const cairn_import_desc *desc;
+    const cairn_history_import_desc *desc;
     cairn_error first_reason;
 } importing;
 
-static void pass_added(void *context, const cairn_history_entry *change) {
-    const cairn_import_desc *desc = ((importing *)context)->desc;
+static void pass_added(void *context, const cairn_change *change) {
+    const cairn_history_import_desc *desc = ((importing *)context)->desc;
     if (desc->on_added) {
         desc->on_added(desc->context, change);
     }
@@ -105,7 +105,7 @@ static void pass_refused(void *context, const cairn_cid *change, const cairn_err
 }
 
 cairn_status cairn_pack_import(cairn_history *history, cairn_bytes pack,
-                               const cairn_import_desc *desc, cairn_error *error) {
+                               const cairn_history_import_desc *desc, cairn_error *error) {
     if (!pack.size) {
         return CAIRN_OK;
     }
@@ -113,7 +113,7 @@ cairn_status cairn_pack_import(cairn_history *history, cairn_bytes pack,
     cairn_error failure;
     cairn_status status = cairn_history_import(
         history, pack,
-        &CAIRN_DESC(cairn_import_desc, .refuses_orphans = true,
+        &CAIRN_DESC(cairn_history_import_desc, .refuse_orphans = true,
                     .max_change_size = desc->max_change_size, .on_added = pass_added,
                     .on_refused = pass_refused, .context = &work),
         &failure);

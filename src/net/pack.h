@@ -25,7 +25,7 @@ cairn_status cairn_pack_tentative(cairn_pack *pack, cairn_history *history, cair
 /* Imports a pack, which may have no bytes. No change waits, and one that is refused is told to
  * `desc` but does not fail the call. */
 cairn_status cairn_pack_import(cairn_history *history, cairn_bytes pack,
-                               const cairn_import_desc *desc, cairn_error *error);
+                               const cairn_history_import_desc *desc, cairn_error *error);
 
 /* Adds to the history's heads those of `heads` that its storage has, as from another branch. */
 cairn_status cairn_join_known(const cairn_allocator *allocator, cairn_history *history,

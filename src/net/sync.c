@@ -71,7 +71,7 @@ static void refused_there(void *context, const cairn_cid *change, const cairn_er
     note_refusal(context, change, true, reason);
 }
 
-static void count_added(void *context, const cairn_history_entry *change) {
+static void count_added(void *context, const cairn_change *change) {
     (void)change;
     ((syncing *)context)->report.changes_received++;
 }
@@ -99,8 +99,8 @@ static cairn_status recall(syncing *sync, cairn_error *error) {
 }
 
 static cairn_status remember(syncing *sync, cairn_error *error) {
-    cairn_heads heads = sync->desc.only_receives ? cairn_ids_of(&sync->fetched.heads)
-                                                 : cairn_history_heads(sync->history);
+    cairn_heads heads = sync->desc.only_receive ? cairn_ids_of(&sync->fetched.heads)
+                                                : cairn_history_heads(sync->history);
     if (cairn_ids_are(&sync->met, heads)) {
         return CAIRN_OK;
     }
@@ -118,7 +118,7 @@ typedef struct search {
 
 /* Takes the 1st, 2nd, 4th, 8th... latest change, so that what is sent again in vain is never more
  * than what the remote lacks. */
-static bool sample(void *context, const cairn_history_entry *change) {
+static bool sample(void *context, const cairn_change *change) {
     search *back = context;
     back->depth++;
     if ((back->depth & (back->depth - 1)) == 0) {
@@ -143,7 +143,7 @@ static cairn_status choose_have(syncing *sync, cairn_error *error) {
     search back = {.sync = sync};
     /* A branch that has only just been started shares most of its history with the others. */
     cairn_heads heads = cairn_history_heads(sync->history);
-    if (sync->desc.only_receives && heads.count && cairn_cid_equal(heads.ids, &base)) {
+    if (sync->desc.only_receive && heads.count && cairn_cid_equal(heads.ids, &base)) {
         CAIRN_TRY(cairn_repo_branches(sync->repo, add_branch_heads, &back, error));
         CAIRN_TRY(back.status == CAIRN_OK ? CAIRN_OK : CAIRN_FAIL_MEMORY(error));
     }
@@ -170,18 +170,18 @@ static cairn_status fetch_one(syncing *sync, bool is_sequel, cairn_error *error)
     sync->session.first = cairn_history_first(sync->history);
     cairn_fetch fetch = {.have = cairn_ids_of(&sync->ids),
                          .is_shallow = sync->desc.is_shallow,
-                         .wants_no_pack = sync->desc.only_sends,
+                         .wants_no_pack = sync->desc.only_send,
                          .is_sequel = is_sequel};
     CAIRN_TRY(remote->calls->fetch(remote, &sync->session, &fetch, fetched, error));
     CAIRN_TRY(cairn_check_related(&sync->session.first, &fetched->first, error));
     CAIRN_TRY(cairn_ids_add(sync->allocator, &sync->common, cairn_ids_of(&fetched->known), error));
     CAIRN_TRY(cairn_ids_add(sync->allocator, &sync->have, cairn_ids_of(&fetched->reached), error));
-    if (sync->desc.only_sends) {
+    if (sync->desc.only_send) {
         fetched->has_more = false;
         return CAIRN_OK;
     }
     return cairn_pack_import(sync->history, cairn_buffer_bytes(&fetched->pack),
-                             &CAIRN_DESC(cairn_import_desc, .on_added = count_added,
+                             &CAIRN_DESC(cairn_history_import_desc, .on_added = count_added,
                                          .on_refused = refused_here, .context = sync),
                              error);
 }
@@ -222,7 +222,7 @@ static cairn_status receive(syncing *sync, cairn_error *error) {
             return CAIRN_OK;
         }
     }
-    return sync->desc.only_sends ? CAIRN_OK : check_arrival(sync, error);
+    return sync->desc.only_send ? CAIRN_OK : check_arrival(sync, error);
 }
 
 /* ---- Sending ---- */
@@ -272,7 +272,7 @@ static cairn_status send(syncing *sync, cairn_error *error) {
         /* With every change there already, its branch may still lack those of another. */
         bool is_level =
             cairn_ids_include(heads, cairn_history_heads(sync->history)) ||
-            (heads->members.count && (sync->desc.only_sends || sync->report.changes_refused));
+            (heads->members.count && (sync->desc.only_send || sync->report.changes_refused));
         if (sync->pack.bytes.size || !is_level) {
             CAIRN_TRY(send_one(sync, error));
         }
@@ -293,15 +293,15 @@ static cairn_status run(syncing *sync, cairn_error *error) {
     sync->history = cairn_repo_history(sync->repo);
     CAIRN_TRY(recall(sync, error));
     CAIRN_TRY(receive(sync, error));
-    if (!sync->desc.only_receives) {
+    if (!sync->desc.only_receive) {
         CAIRN_TRY(send(sync, error));
     }
     /* The remote may have countersigned what it was just sent. */
-    if (sync->report.changes_sent && !sync->report.changes_refused && !sync->desc.only_sends &&
+    if (sync->report.changes_sent && !sync->report.changes_refused && !sync->desc.only_send &&
         cairn_history_tentative(sync->history).count) {
         CAIRN_TRY(receive(sync, error));
     }
-    if (sync->desc.fetches_blobs) {
+    if (sync->desc.fetch_blobs) {
         CAIRN_TRY(fetch_blobs(sync, error));
     }
     if (sync->report.changes_refused) {

@@ -18,11 +18,13 @@ enum {
 static void set_budgets(cairn_run *run, const cairn_job *job) {
     uint64_t size = job->script_size;
     cairn_script_budgets *budgets = &run->budgets;
-    budgets->steps = budget_or(job->budgets.steps, CAIRN_SCRIPT_STEPS + (size * SPENDING_PER_BYTE));
+    budgets->steps =
+        budget_or(job->budgets.steps, CAIRN_DEFAULT_SCRIPT_STEPS + (size * SPENDING_PER_BYTE));
     budgets->memory =
-        budget_or(job->budgets.memory, CAIRN_SCRIPT_MEMORY + (size * SPENDING_PER_BYTE));
-    budgets->entities = budget_or(job->budgets.entities, CAIRN_SCRIPT_ENTITIES + (size / 2));
-    budgets->depth = budget_or(job->budgets.depth, CAIRN_SCRIPT_DEPTH);
+        budget_or(job->budgets.memory, CAIRN_DEFAULT_SCRIPT_MEMORY + (size * SPENDING_PER_BYTE));
+    budgets->entities =
+        budget_or(job->budgets.entities, CAIRN_DEFAULT_SCRIPT_ENTITIES + (size / 2));
+    budgets->depth = budget_or(job->budgets.depth, CAIRN_DEFAULT_SCRIPT_DEPTH);
     run->left[CAIRN_BUDGET_STEPS] = budgets->steps;
     run->left[CAIRN_BUDGET_MEMORY] = budgets->memory;
     run->handed_down = cairn_world_handed_down(run->world);

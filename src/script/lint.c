@@ -230,11 +230,12 @@ static cairn_status check_source(linter *self, cairn_arena *arena) {
     return CAIRN_OK;
 }
 
-cairn_status cairn_script_lint(const cairn_allocator *allocator, const cairn_script_desc *desc,
-                               cairn_findings *findings, cairn_error *error) {
+cairn_status cairn_script_lint(const cairn_script_desc *desc, const cairn_allocator *allocator,
+                               cairn_finding_fn *on_finding, void *context, cairn_error *error) {
     cairn_error unwanted;
     linter self = {0};
-    CAIRN_TRY(cairn_reporter_start(&self.reporter, desc, findings, error ? error : &unwanted));
+    CAIRN_TRY(
+        cairn_reporter_start(&self.reporter, desc, on_finding, context, error ? error : &unwanted));
     cairn_arena arena = {0};
     if (allocator) {
         arena.allocator = *allocator;

@@ -271,7 +271,8 @@ static cairn_status write_text(pinner *self, const cairn_script_desc *desc) {
 }
 
 cairn_status cairn_script_pin(cairn_world *world, const cairn_script_desc *desc,
-                              cairn_buffer *pinned, cairn_findings *findings, cairn_error *error) {
+                              cairn_finding_fn *on_finding, void *context, cairn_buffer *pinned,
+                              cairn_error *error) {
     cairn_error unwanted;
     error = error ? error : &unwanted;
     if (!pinned) {
@@ -279,7 +280,7 @@ cairn_status cairn_script_pin(cairn_world *world, const cairn_script_desc *desc,
     }
     pinner self = {.out = pinned};
     size_t size = pinned->size;
-    CAIRN_TRY(cairn_reporter_start(&self.reporter, desc, findings, error));
+    CAIRN_TRY(cairn_reporter_start(&self.reporter, desc, on_finding, context, error));
     cairn_status status = cairn_script_run_by(world, desc, run_trial, &self, error);
     if (status == CAIRN_OK) {
         status = write_text(&self, desc);

@@ -93,7 +93,7 @@ static cairn_status add_definition(cairn_run *run, cairn_entity type,
     (*definition)->budgets = run->budgets;
     code->template_count++;
     cairn_observer_desc observer =
-        CAIRN_DESC(cairn_observer_desc, .part = {type, 0}, .events = CAIRN_ON_SET,
+        CAIRN_DESC(cairn_observer_desc, .part = {type, 0}, .events = CAIRN_EVENT_SET,
                    .callback = cairn_template_hear_set, .context = *definition);
     CAIRN_TRY_WORLD(run, cairn_observe_program(run->world, &observer, &(*definition)->observer));
     return CAIRN_OK;

@@ -8,7 +8,6 @@ target_sources(cairn_objects PRIVATE
   document/read.c
   document/write.c
   ephemeral.c
-  inspect.c
   levels.c
   natural.c
   open.c
@@ -36,6 +35,7 @@ target_sources(cairn_objects PRIVATE
   save.c
   scope.c
   set.c
+  single.c
   sorted_list.c
   stored_layouts.c
   track/content.c

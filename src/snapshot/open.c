@@ -4,13 +4,13 @@
 #include "snapshot/document/document.h"
 
 typedef struct read_call {
-    cairn_read_desc desc;
+    cairn_snapshot_desc desc;
     cairn_snapshot *image;
     cairn_error error; /* The caller may have none, but `on_finding` needs one. */
     bool has_reported;
 } read_call;
 
-static cairn_status begin(read_call *reading, const cairn_read_desc *desc,
+static cairn_status begin(read_call *reading, const cairn_snapshot_desc *desc,
                           cairn_snapshot **snapshot) {
     CAIRN_TRY(CAIRN_READ_DESC(desc, &reading->desc, &reading->error));
     if (!snapshot) {
@@ -68,16 +68,16 @@ static cairn_status read_file(read_call *reading, cairn_bytes file) {
                : read_car(reading, file);
 }
 
-cairn_status cairn_snapshot_open(cairn_bytes file, const cairn_read_desc *desc,
+cairn_status cairn_snapshot_open(cairn_bytes file, const cairn_snapshot_desc *desc,
                                  cairn_snapshot **snapshot, cairn_error *error) {
     read_call reading = {0};
     cairn_status status = begin(&reading, desc, snapshot);
     return end(&reading, status == CAIRN_OK ? read_file(&reading, file) : status, snapshot, error);
 }
 
-cairn_status cairn_snapshot_load(const cairn_store *store, const cairn_cid *root,
-                                 const cairn_read_desc *desc, cairn_snapshot **snapshot,
-                                 cairn_error *error) {
+cairn_status cairn_snapshot_new(const cairn_store *store, const cairn_cid *root,
+                                const cairn_snapshot_desc *desc, cairn_snapshot **snapshot,
+                                cairn_error *error) {
     read_call reading = {0};
     cairn_status status =
         root ? begin(&reading, desc, snapshot)

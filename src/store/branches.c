@@ -141,7 +141,7 @@ static cairn_status add(cairn_repo *repo, const char *name, cairn_heads version,
     cairn_cid base;
     CAIRN_TRY(cairn_repo_read_base(repo, &base, error));
     for (size_t i = 0; i < version.count; i++) {
-        cairn_history_entry change;
+        cairn_change change;
         CAIRN_TRY(cairn_repo_get_change(repo, &version.ids[i], &change, error));
         if (!change.parents.count && !cairn_cid_equal(&change.id, &base)) {
             return CAIRN_FAIL(error, CAIRN_ERROR_NOT_FOUND, "the first change has been cut off");

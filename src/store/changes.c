@@ -47,7 +47,7 @@ static cairn_cid cid_of(const cairn_digest *digest) {
     return cid;
 }
 
-static cairn_status decode(cairn_repo *repo, cairn_history_entry *change, cairn_error *error) {
+static cairn_status decode(cairn_repo *repo, cairn_change *change, cairn_error *error) {
     cairn_change_block fields;
     CAIRN_TRY(cairn_change_block_read(change->block, NULL, &fields, error));
     if (!CAIRN_RESERVE(repo->allocator, &repo->parents, fields.parents.count)) {
@@ -63,12 +63,12 @@ static cairn_status decode(cairn_repo *repo, cairn_history_entry *change, cairn_
     return CAIRN_OK;
 }
 
-cairn_status cairn_repo_get_change(cairn_repo *repo, const cairn_cid *id,
-                                   cairn_history_entry *change, cairn_error *error) {
+cairn_status cairn_repo_get_change(cairn_repo *repo, const cairn_cid *id, cairn_change *change,
+                                   cairn_error *error) {
     if (!change) {
         return find_change(repo, id, error);
     }
-    *change = (cairn_history_entry){.id = *id}; /* The id may lie in the change before. */
+    *change = (cairn_change){.id = *id}; /* The id may lie in the change before. */
     CAIRN_TRY(get_change(repo, &change->id, &change->block, &change->signature, error));
     cairn_cid actual = cairn_cid_of(CAIRN_CODEC_DAG_CBOR, change->block);
     if (!cairn_cid_equal(&actual, &change->id)) {
@@ -87,7 +87,7 @@ cairn_status cairn_repo_get_selection(cairn_repo *repo, cairn_buffer *roots, cai
     if (!id.codec) {
         return CAIRN_OK;
     }
-    cairn_history_entry first;
+    cairn_change first;
     cairn_change_block fields;
     CAIRN_TRY(cairn_repo_get_change(repo, &id, &first, error));
     CAIRN_TRY(cairn_change_block_read(first.block, NULL, &fields, error));
@@ -128,15 +128,14 @@ cairn_status cairn_repo_check_base(cairn_repo *repo, cairn_error *error) {
 }
 
 typedef struct delivery {
-    const cairn_history_entry *changes;
+    const cairn_change *changes;
     size_t count;
     cairn_tips tips;   /* The history's. */
     cairn_tips stored; /* The branch's. */
 } delivery;
 
 /* Of two signatures of a change, the longer has more countersignatures. */
-static cairn_status write_change(cairn_repo *repo, const cairn_history_entry *change,
-                                 cairn_error *error) {
+static cairn_status write_change(cairn_repo *repo, const cairn_change *change, cairn_error *error) {
     cairn_sql query = cairn_sql_start(repo->database,
                                       "INSERT INTO changes VALUES (?, ?, ?) ON CONFLICT (id) DO"
                                       " UPDATE SET signature = excluded.signature"
@@ -178,7 +177,7 @@ static cairn_status deliver(cairn_repo *repo, delivery *given, cairn_error *erro
     return cairn_database_finish(repo->database, write_delivery(repo, given, error), error);
 }
 
-static cairn_status put_changes(void *context, const cairn_history_entry *changes, size_t count,
+static cairn_status put_changes(void *context, const cairn_change *changes, size_t count,
                                 cairn_heads heads, cairn_heads tentative, cairn_error *error) {
     cairn_repo *repo = context;
     delivery given = {.changes = changes, .count = count};

@@ -97,9 +97,9 @@ static void list_blob(void *list, const cairn_blob *blob, const char *entity,
 static cairn_status restore(cairn_repo *repo, const cairn_store *blocks, const cairn_cid *root,
                             cairn_world *world, checkpoint *made, cairn_error *error) {
     cairn_snapshot *snapshot = NULL;
-    CAIRN_TRY(cairn_snapshot_load(blocks, root,
-                                  &CAIRN_DESC(cairn_read_desc, .allocator = *repo->allocator),
-                                  &snapshot, error));
+    CAIRN_TRY(cairn_snapshot_new(blocks, root,
+                                 &CAIRN_DESC(cairn_snapshot_desc, .allocator = *repo->allocator),
+                                 &snapshot, error));
     cairn_status status = cairn_snapshot_blobs(snapshot, list_blob, &made->blobs, error);
     if (status == CAIRN_OK) {
         status = cairn_restore(cairn_world_host(world), snapshot, &as_saved, error);
@@ -158,9 +158,8 @@ static cairn_status write_rows(cairn_repo *repo, const cairn_cid *root, const ch
     return cairn_sql_end(&query);
 }
 
-cairn_status cairn_checkpoint_put(void *context, const cairn_history_entry *change,
-                                  const cairn_cid *root, const cairn_store *blocks,
-                                  cairn_error *error) {
+cairn_status cairn_checkpoint_put(void *context, const cairn_change *change, const cairn_cid *root,
+                                  const cairn_store *blocks, cairn_error *error) {
     (void)change;
     cairn_repo *repo = context;
     bool is_there = false;

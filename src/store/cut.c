@@ -58,7 +58,7 @@ static cairn_status delete_row(cut *self, const char *text, const cairn_cid *id)
 /* Walks on from the changes that were added at `from`, which are a branch's tips, to the base. */
 static cairn_status keep_changes(cut *self, size_t from, const char *branch) {
     for (size_t i = from; i < self->changes.members.count; i++) {
-        cairn_history_entry change;
+        cairn_change change;
         CAIRN_TRY(cairn_repo_get_change(self->repo, &self->changes.members.items[i], &change,
                                         self->error));
         bool is_base = cairn_cid_equal(&change.id, &self->base);
@@ -104,7 +104,7 @@ static cairn_status drop_changes(cut *self) {
     for (size_t i = 0; i < self->rows.count; i++) {
         const cairn_cid *id = &self->rows.items[i];
         if (!cairn_cid_set_has(&self->changes, id) && !cairn_cid_equal(id, &self->first)) {
-            cairn_history_entry change;
+            cairn_change change;
             CAIRN_TRY(cairn_repo_get_change(self->repo, id, &change, self->error));
             CAIRN_TRY(add_links(self, &self->dropped, change.block));
             CAIRN_TRY(delete_row(self, "DELETE FROM changes WHERE id = ?", id));
@@ -178,7 +178,7 @@ static cairn_status make_cut(cut *self) {
     return cairn_repo_write_base(self->repo, &self->base, self->error);
 }
 
-cairn_status cairn_cut_file(void *context, const cairn_history_entry *base, cairn_error *error) {
+cairn_status cairn_cut_file(void *context, const cairn_change *base, cairn_error *error) {
     cairn_repo *repo = context;
     cut self = {.repo = repo,
                 .base = base->id,

@@ -11,19 +11,19 @@
 
 /* ---- The history. Its callbacks share one context, and the key and the caller need two. ---- */
 
-static cairn_status sign(void *context, const cairn_history_entry *change, cairn_buffer *signature,
+static cairn_status sign(void *context, const cairn_change *change, cairn_buffer *signature,
                          cairn_error *error) {
     const cairn_repo *repo = context;
     return cairn_change_sign((void *)repo->desc.key, change, signature, error);
 }
 
-static cairn_status countersign(void *context, const cairn_history_entry *change,
-                                cairn_buffer *signature, cairn_error *error) {
+static cairn_status countersign(void *context, const cairn_change *change, cairn_buffer *signature,
+                                cairn_error *error) {
     const cairn_repo *repo = context;
     return cairn_change_countersign((void *)repo->desc.key, change, signature, error);
 }
 
-static cairn_status admit(void *context, const cairn_history_entry *change, const cairn_cid *before,
+static cairn_status admit(void *context, const cairn_change *change, const cairn_cid *before,
                           const cairn_store *blocks, cairn_error *error) {
     const cairn_repo *repo = context;
     return repo->desc.admit(repo->desc.context, change, before, blocks, error);

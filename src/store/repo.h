@@ -104,9 +104,8 @@ cairn_status cairn_branch_read_all(cairn_repo *repo, const char *except, cairn_t
 
 cairn_status cairn_checkpoint_get(void *context, const cairn_cid *root, const cairn_store *blocks,
                                   cairn_error *error);
-cairn_status cairn_checkpoint_put(void *context, const cairn_history_entry *change,
-                                  const cairn_cid *root, const cairn_store *blocks,
-                                  cairn_error *error);
+cairn_status cairn_checkpoint_put(void *context, const cairn_change *change, const cairn_cid *root,
+                                  const cairn_store *blocks, cairn_error *error);
 
 /* ---- blobs.c ---- */
 
@@ -117,7 +116,7 @@ cairn_status cairn_blobs_read(cairn_repo *repo, const cairn_cid *cid, cairn_erro
 
 /* ---- cut.c ---- */
 
-cairn_status cairn_cut_file(void *context, const cairn_history_entry *base, cairn_error *error);
+cairn_status cairn_cut_file(void *context, const cairn_change *base, cairn_error *error);
 
 /* ---- repo.c ---- */
 

@@ -98,7 +98,7 @@ typedef struct retreat {
 } retreat;
 
 /* The log is latest first, so each change that it gives is in the version that is left. */
-static bool step_back(void *context, const cairn_history_entry *change) {
+static bool step_back(void *context, const cairn_change *change) {
     retreat *self = context;
     if (cairn_cid_equal(&change->id, &self->repo->info.base)) {
         self->status = CAIRN_FAIL(self->error, CAIRN_ERROR_NOT_FOUND, "%s",

@@ -115,19 +115,19 @@ static cairn_status require_key(const cairn_key *key, cairn_error *error) {
     return key ? CAIRN_OK : CAIRN_FAIL(error, CAIRN_ERROR_STATE, "there is no key to sign with");
 }
 
-cairn_status cairn_change_sign(void *key, const cairn_history_entry *change,
-                               cairn_buffer *signature, cairn_error *error) {
+cairn_status cairn_change_sign(void *key, const cairn_change *change, cairn_buffer *signature,
+                               cairn_error *error) {
     CAIRN_TRY(require_key(key, error));
     return cairn_key_sign(key, CAIRN_DOMAIN_CHANGE, &change->id, signature, error);
 }
 
-cairn_status cairn_change_countersign(void *key, const cairn_history_entry *change,
+cairn_status cairn_change_countersign(void *key, const cairn_change *change,
                                       cairn_buffer *signature, cairn_error *error) {
     CAIRN_TRY(require_key(key, error));
     return cairn_key_sign(key, CAIRN_DOMAIN_COUNTERSIGNATURE, &change->id, signature, error);
 }
 
-bool cairn_change_is_countersigned(void *unused, const cairn_history_entry *change,
+bool cairn_change_is_countersigned(void *unused, const cairn_change *change,
                                    const cairn_actor *authority) {
     (void)unused;
     cairn_cursor in = cairn_cursor_over(change->signature, NULL);
@@ -141,7 +141,7 @@ bool cairn_change_is_countersigned(void *unused, const cairn_history_entry *chan
     return false;
 }
 
-cairn_status cairn_change_verify_signatures(void *unused, const cairn_history_entry *change,
+cairn_status cairn_change_verify_signatures(void *unused, const cairn_change *change,
                                             cairn_error *error) {
     (void)unused;
     cairn_bytes rest = change->signature;

@@ -4,7 +4,7 @@
 
 typedef struct inspection {
     cairn_repo *repo;
-    cairn_verify_desc desc;
+    cairn_repo_verify_desc desc;
     size_t count;
     cairn_error first;
     cairn_error finding;
@@ -61,7 +61,7 @@ static cairn_status check_rows(inspection *self, const char *next_row, check_fn 
 }
 
 static cairn_status check_change(cairn_repo *repo, const cairn_cid *id, cairn_error *error) {
-    cairn_history_entry change;
+    cairn_change change;
     CAIRN_TRY(cairn_repo_get_change(repo, id, &change, error));
     cairn_status status = cairn_change_verify_signatures(NULL, &change, error);
     if (status != CAIRN_OK) {
@@ -108,7 +108,7 @@ static cairn_status inspect(inspection *self) {
                       cairn_blobs_read);
 }
 
-cairn_status cairn_repo_verify(cairn_repo *repo, const cairn_verify_desc *desc,
+cairn_status cairn_repo_verify(cairn_repo *repo, const cairn_repo_verify_desc *desc,
                                cairn_error *error) {
     inspection self = {.repo = repo};
     CAIRN_TRY(CAIRN_READ_DESC(desc, &self.desc, error));

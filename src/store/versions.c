@@ -57,7 +57,7 @@ cairn_status cairn_list_unpack(cairn_repo *repo, cairn_bytes packed, cairn_cid_l
 /* Adds a change's parents, unless its clock shows that they are all earlier than `floor`. */
 static cairn_status add_parents(cairn_repo *repo, cairn_cid id, uint64_t floor, cairn_cid_set *set,
                                 cairn_error *error) {
-    cairn_history_entry change;
+    cairn_change change;
     CAIRN_TRY(cairn_repo_get_change(repo, &id, &change, error));
     for (size_t i = 0; change.clock > floor && i < change.parents.count; i++) {
         const cairn_cid *parent = &change.parents.ids[i];
@@ -73,7 +73,7 @@ static cairn_status find_earlier(cairn_repo *repo, cairn_heads version, cairn_ci
                                  cairn_error *error) {
     uint64_t floor = UINT64_MAX;
     for (size_t i = 0; i < version.count; i++) {
-        cairn_history_entry change;
+        cairn_change change;
         CAIRN_TRY(cairn_repo_get_change(repo, &version.ids[i], &change, error));
         floor = change.clock < floor ? change.clock : floor;
     }

@@ -45,8 +45,7 @@ typedef struct void_changes {
     cairn_cid revocation;
 } void_changes;
 
-static bool note_void(void *context, const cairn_history_entry *change,
-                      const cairn_history_entry *revocation) {
+static bool note_void(void *context, const cairn_change *change, const cairn_change *revocation) {
     void_changes *found = context;
     *found = (void_changes){found->count + 1, change->id, revocation->id};
     return true;

@@ -28,7 +28,7 @@ const char *with_keys(const char *text) {
 }
 
 /* A signature here is one byte, a small DAG-CBOR integer that says who made it. */
-static cairn_status sign(void *context, const cairn_history_entry *change, cairn_buffer *signature,
+static cairn_status sign(void *context, const cairn_change *change, cairn_buffer *signature,
                          cairn_error *error) {
     (void)change;
     const member *signer = context;
@@ -36,7 +36,7 @@ static cairn_status sign(void *context, const cairn_history_entry *change, cairn
     return cairn_buffer_status(signature, error);
 }
 
-static bool is_countersigned(void *context, const cairn_history_entry *change,
+static bool is_countersigned(void *context, const cairn_change *change,
                              const cairn_actor *authority) {
     (void)context;
     return memchr(change->signature.data, authority->bytes[0] & 0xf, change->signature.size);
@@ -102,10 +102,10 @@ cairn_status team_revoke(team *self, int who, cairn_grant grant) {
 cairn_status team_send(team *self, int from, int to) {
     cairn_buffer pack = {0};
     cairn_history *receiver = self->members[to].history;
-    assert_allowed(self, cairn_history_export(
-                             self->members[from].history,
-                             &CAIRN_DESC(cairn_export_desc, .since = cairn_history_heads(receiver)),
-                             &pack, NULL, &self->error));
+    assert_allowed(self, cairn_history_export(self->members[from].history,
+                                              &CAIRN_DESC(cairn_history_export_desc,
+                                                          .since = cairn_history_heads(receiver)),
+                                              &pack, NULL, &self->error));
     cairn_status status =
         cairn_history_import(receiver, cairn_buffer_bytes(&pack), NULL, &self->error);
     cairn_buffer_free(&pack);

@@ -27,7 +27,7 @@ static cairn_snapshot *snapshot_without_rules(cairn_world *world) {
     cairn_cid root;
     assert_ok(cairn_memory_store_new(NULL, &store, &failure), &failure);
     assert_ok(cairn_root(cairn_world_host(world), NULL, store, &root, &failure), &failure);
-    assert_ok(cairn_snapshot_load(store, &root, NULL, &snapshot, &failure), &failure);
+    assert_ok(cairn_snapshot_new(store, &root, NULL, &snapshot, &failure), &failure);
     cairn_memory_store_free(store);
     return snapshot;
 }

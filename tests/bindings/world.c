@@ -1,7 +1,6 @@
 /* The byte interface, and the calls that libcairn has for bindings. */
 #include "support/support.h"
 
-#include "cairn/inspect.h"
 #include "cairn/script.h"
 #include "cairn/snapshot.h"
 
@@ -101,9 +100,9 @@ static void a_value_is_inspected_as_a_snapshot_has_it(void **state) {
     cairn_entity title = cairn_lookup(direct, "Title");
     cairn_entity intro = cairn_lookup(direct, "site.intro");
     const void *value = cairn_get(direct, intro, title);
-    assert_refused(cairn_inspect_value(host, intro, value, 0, &encoded, &error), &error,
+    assert_refused(cairn_value_encode(host, intro, value, 0, &encoded, &error), &error,
                    CAIRN_ERROR_ARGUMENT, "type");
-    assert_ok(cairn_inspect_value(host, title, value, intro, &encoded, &error), &error);
+    assert_ok(cairn_value_encode(host, title, value, intro, &encoded, &error), &error);
     assert_int_equal(encoded.size, sizeof expected - 1);
     assert_memory_equal(encoded.data, expected, encoded.size);
     cairn_buffer_free(&encoded);
@@ -115,12 +114,11 @@ static void a_value_is_inspected_as_a_snapshot_has_it(void **state) {
 static void an_entity_is_inspected_for_its_form(void **state) {
     (void)state;
     cairn_error error;
-    assert_ok(cairn_inspect_entity((cairn_bytes){BYTES("\xa1" ID)}, &error), &error);
-    assert_ok(cairn_inspect_entity((cairn_bytes){BYTES("\xa2" ID "\x64path\x61x")}, &error),
-              &error);
-    assert_refused(cairn_inspect_entity((cairn_bytes){BYTES("\xa2" ID "\x63own\x01")}, &error),
+    assert_ok(cairn_record_check((cairn_bytes){BYTES("\xa1" ID)}, &error), &error);
+    assert_ok(cairn_record_check((cairn_bytes){BYTES("\xa2" ID "\x64path\x61x")}, &error), &error);
+    assert_refused(cairn_record_check((cairn_bytes){BYTES("\xa2" ID "\x63own\x01")}, &error),
                    &error, CAIRN_ERROR_FORMAT, "own");
-    assert_refused(cairn_inspect_entity((cairn_bytes){BYTES("\xa2" ID "\x64tags\x81\x01")}, &error),
+    assert_refused(cairn_record_check((cairn_bytes){BYTES("\xa2" ID "\x64tags\x81\x01")}, &error),
                    &error, CAIRN_ERROR_FORMAT, "tags");
 }
 

@@ -105,7 +105,7 @@ static void observers(void **state) {
     float height = 0;
     cairn_observer_desc desc =
         CAIRN_DESC(cairn_observer_desc, .part = {CAIRN_TYPE(world, Position), 0},
-                   .events = CAIRN_ON_SET, .callback = note_height, .context = &height);
+                   .events = CAIRN_EVENT_SET, .callback = note_height, .context = &height);
     cairn_observe(world, &desc, NULL);
     CAIRN_SET(world, make("ship"), Position, {1, 2});
     assert_true(height == 2);

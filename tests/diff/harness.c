@@ -80,7 +80,7 @@ static void append(harness *test, const char *lead, const char *text) {
     }
 }
 
-static void append_field(harness *test, const cairn_field_change *field) {
+static void append_field(harness *test, const cairn_field_difference *field) {
     append(test, "  ", field->part);
     append(test, *field->member ? " " : "", field->member);
     append(test, ": ", field->before ? field->before : "-");
@@ -89,15 +89,15 @@ static void append_field(harness *test, const cairn_field_change *field) {
 }
 
 static int order_lines(const void *first, const void *second) {
-    const cairn_field_change *a = first;
-    const cairn_field_change *b = second;
+    const cairn_field_difference *a = first;
+    const cairn_field_difference *b = second;
     int order = strcmp(a->part, b->part);
     return order ? order : strcmp(a->member, b->member);
 }
 
 /* Fields come in the order of their parts' ids, which no reader of a test could foresee. */
-static void append_fields(harness *test, const cairn_change *change) {
-    cairn_field_change *fields = test_calloc(change->field_count + 1, sizeof *fields);
+static void append_fields(harness *test, const cairn_difference *change) {
+    cairn_field_difference *fields = test_calloc(change->field_count + 1, sizeof *fields);
     for (size_t i = 0; i < change->field_count; i++) {
         fields[i] = change->fields[i];
     }
@@ -114,7 +114,7 @@ const char *harness_spell(harness *test) {
     assert_ok(harness_compare(test), &test->error);
     test->text.size = 0;
     for (size_t i = 0; i < cairn_diff_count(test->diff); i++) {
-        const cairn_change *change = cairn_diff_change(test->diff, i);
+        const cairn_difference *change = cairn_diff_at(test->diff, i);
         append(test, kinds[change->kind], change->path);
         if (change->old_path) {
             append(test, " from ", change->old_path);

@@ -188,7 +188,7 @@ static void edits_among_many_like_siblings_are_each_one_change(void **state) {
     assert_ok(harness_compare(test), &test->error);
     assert_int_equal(cairn_diff_count(test->diff), GRID * GRID - 1);
     for (size_t i = 0; i < GRID * GRID - 1; i++) {
-        const cairn_change *change = cairn_diff_change(test->diff, i);
+        const cairn_difference *change = cairn_diff_at(test->diff, i);
         assert_int_equal(change->field_count, 1);
         assert_string_equal(change->fields[0].member, "z");
     }

@@ -47,7 +47,7 @@ static void equal_roots_read_nothing(void **state) {
     harness_take_root(test);
     assert_changes(test, "");
     assert_int_equal(test->reads, 0);
-    assert_null(cairn_diff_change(test->diff, 0));
+    assert_null(cairn_diff_at(test->diff, 0));
 }
 
 static void every_entity_of_a_subtree_is_added_or_removed(void **state) {
@@ -120,8 +120,8 @@ static void a_despawn_and_a_like_spawn_are_not_paired(void **state) {
     assert_ok(harness_compare(test), &test->error);
     assert_int_equal(cairn_diff_count(test->diff), 4);
     for (size_t i = 0; i < 4; i++) {
-        assert_int_equal(cairn_diff_change(test->diff, i)->kind,
-                         i < 2 ? CAIRN_CHANGE_REMOVED : CAIRN_CHANGE_ADDED);
+        assert_int_equal(cairn_diff_at(test->diff, i)->kind,
+                         i < 2 ? CAIRN_DIFFERENCE_REMOVED : CAIRN_DIFFERENCE_ADDED);
     }
 }
 
@@ -480,15 +480,17 @@ static int expected_kind(const model *before, const model *after, size_t number)
     const slot *a = &before->slots[number];
     const slot *b = &after->slots[number];
     if (!a->entity || !b->entity) {
-        return a->entity ? CAIRN_CHANGE_REMOVED : b->entity ? CAIRN_CHANGE_ADDED : NO_CHANGE;
+        return a->entity   ? CAIRN_DIFFERENCE_REMOVED
+               : b->entity ? CAIRN_DIFFERENCE_ADDED
+                           : NO_CHANGE;
     }
     if (a->parent != b->parent || a->name != b->name) {
-        return a->parent != b->parent ? CAIRN_CHANGE_MOVED : CAIRN_CHANGE_RENAMED;
+        return a->parent != b->parent ? CAIRN_DIFFERENCE_MOVED : CAIRN_DIFFERENCE_RENAMED;
     }
     if (a->health != b->health) {
-        return CAIRN_CHANGE_CHANGED;
+        return CAIRN_DIFFERENCE_CHANGED;
     }
-    return is_ordered(number) && was_reordered(before, after, number) ? CAIRN_CHANGE_REORDERED
+    return is_ordered(number) && was_reordered(before, after, number) ? CAIRN_DIFFERENCE_REORDERED
                                                                       : NO_CHANGE;
 }
 
@@ -500,7 +502,7 @@ static void check_against_model(harness *test, const model *before, const model 
     assert_int_equal(cairn_diff_count(test->diff), expected);
     const char *previous = "";
     for (size_t i = 0; i < expected; i++) {
-        const cairn_change *change = cairn_diff_change(test->diff, i);
+        const cairn_difference *change = cairn_diff_at(test->diff, i);
         /* The world's counter numbers the entities as the model does. */
         size_t number = (size_t)cairn_load_big_endian(change->id.bytes + 8);
         assert_in_range(number, 1, after->used - 1);

@@ -49,7 +49,7 @@ static void wildcards_choose_among_pairs(void **state) {
     diary by_relationship = {0};
     diary by_target = {0};
     observe(&by_relationship, (cairn_part){likes, CAIRN_WILDCARD}, 0, note);
-    observe(&by_target, (cairn_part){CAIRN_WILDCARD, apples}, CAIRN_ON_REMOVE, note);
+    observe(&by_target, (cairn_part){CAIRN_WILDCARD, apples}, CAIRN_EVENT_REMOVE, note);
     cairn_entity bob = make(0, "bob");
     must(cairn_add(world, bob, likes));
     must(cairn_add_pair(world, bob, likes, eats));
@@ -95,7 +95,7 @@ static void a_callback_may_delete_the_entity(void **state) {
     (void)state;
     diary deleter = {0};
     diary d = {0};
-    observe(&deleter, (cairn_part){label_type, 0}, CAIRN_ON_ADD, delete_it);
+    observe(&deleter, (cairn_part){label_type, 0}, CAIRN_EVENT_ADD, delete_it);
     observe(&d, (cairn_part){label_type, 0}, 0, note);
     set_label(make(0, NULL), "short-lived");
     assert_string_equal(d.letters, "ar");
@@ -112,7 +112,7 @@ static void set_again(void *context, cairn_world *heard_in, const cairn_event *e
 static void an_endless_cascade_is_stopped(void **state) {
     (void)state;
     diary d = {0};
-    observe(&d, (cairn_part){point_type, 0}, CAIRN_ON_SET, set_again);
+    observe(&d, (cairn_part){point_type, 0}, CAIRN_EVENT_SET, set_again);
     set_point(make(0, NULL), 1);
     assert_int_equal(d.last_status, CAIRN_ERROR_LIMIT);
     assert_int_equal(d.count, 1 + CAIRN_MAX_CASCADE + 16);

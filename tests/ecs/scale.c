@@ -86,7 +86,7 @@ static void many_pairs_come_and_go_in_any_order(void **state) {
 
 static void count_event(void *context, cairn_world *where, const cairn_event *event) {
     (void)where;
-    *(size_t *)context += event->kind == CAIRN_ON_ADD;
+    *(size_t *)context += event->kind == CAIRN_EVENT_ADD;
 }
 
 static void gaining_many_pairs_makes_few_tables_and_ends_in_a_shared_one(void **state) {

@@ -162,11 +162,11 @@ static void hear(void *context, cairn_world *heard_in, const cairn_event *event)
         if (memcmp(&parts[i], &event->part, sizeof *parts) != 0) {
             continue;
         }
-        t->heard[i] += (event->kind == CAIRN_ON_ADD) - (event->kind == CAIRN_ON_REMOVE);
+        t->heard[i] += (event->kind == CAIRN_EVENT_ADD) - (event->kind == CAIRN_EVENT_REMOVE);
         const token *value = event->value;
-        if (event->kind != CAIRN_ON_ADD && shape_of(i) != TAG) {
+        if (event->kind != CAIRN_EVENT_ADD && shape_of(i) != TAG) {
             assert_true(value && (shape_of(i) == PLAIN || value->self == value));
-            t->departed[i] = event->kind == CAIRN_ON_REMOVE ? value->number : t->departed[i];
+            t->departed[i] = event->kind == CAIRN_EVENT_REMOVE ? value->number : t->departed[i];
         }
     }
 }

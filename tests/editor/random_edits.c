@@ -59,7 +59,7 @@ static void make_vocabulary(void) {
     relationships[0] = CAIRN_IS_A;
     relationships[1] = with_trait(make(0, "Faces"), CAIRN_EXCLUSIVE, 0);
     relationships[2] = with_trait(make(0, "Knows"), CAIRN_SYMMETRIC, 0);
-    relationships[3] = with_trait(make(0, "Needs"), CAIRN_ON_DELETE_TARGET, CAIRN_DELETE);
+    relationships[3] = with_trait(make(0, "Needs"), CAIRN_ON_DELETE_TARGET, CAIRN_CLEANUP_DELETE);
     relationships[4] = with_trait(make(0, "Feeds"), CAIRN_ACYCLIC, 0);
     relationships[5] = with_trait(make(0, "Near"), CAIRN_DONT_FRAGMENT, 0);
 }

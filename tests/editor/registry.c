@@ -47,7 +47,7 @@ static void entries_are_found_by_index_id_and_name(void **state) {
     char name[] = "Place";
     add_component(.id = point_type, .name = name, .size = sizeof(point));
     name[0] = 'X';
-    const cairn_component *first = cairn_registry_get(registry, 0);
+    const cairn_component *first = cairn_registry_at(registry, 0);
     for (size_t i = 0; i < 100; i++) {
         add_component(.id = make(0, NULL));
     }
@@ -58,7 +58,7 @@ static void entries_are_found_by_index_id_and_name(void **state) {
     assert_ptr_equal(cairn_registry_find_by_name(registry, "Place"), first);
     assert_true(first->serializable);
     assert_int_equal(cairn_registry_find_by_name(registry, "Label")->desc.size, sizeof(label));
-    assert_null(cairn_registry_get(registry, 102));
+    assert_null(cairn_registry_at(registry, 102));
     assert_null(cairn_registry_find(registry, aim_type));
     assert_null(cairn_registry_find_by_name(registry, "Point"));
     assert_null(cairn_registry_find_by_name(registry, NULL));
@@ -161,7 +161,7 @@ static void what_is_not_serializable_is_in_no_root(void **state) {
     cairn_entity ship = make(0, "ship");
     cairn_cid before = root();
     for (size_t i = 0; i < cairn_registry_count(registry); i++) {
-        const cairn_component *component = cairn_registry_get(registry, i);
+        const cairn_component *component = cairn_registry_at(registry, i);
         assert_false(component->serializable);
         assert_true(cairn_registry_construct(registry, ship, component->desc.name, &error));
     }

@@ -106,7 +106,7 @@ static void an_undeleted_subtree_has_its_handles_and_referrers(void **state) {
     cairn_entity gun = make(0, "gun");
     cairn_entity crew = make(0, "crew");
     cairn_entity serves = make(0, "Serves");
-    edit(cairn_add_pair(world, serves, CAIRN_ON_DELETE_TARGET, CAIRN_DELETE));
+    edit(cairn_add_pair(world, serves, CAIRN_ON_DELETE_TARGET, CAIRN_CLEANUP_DELETE));
     edit(cairn_add_pair(world, crew, serves, ship));
     set_point(mast, point_type, 9);
     edit(cairn_set(world, gun, aim_type, &(aim){mast}, sizeof(aim)));

@@ -16,7 +16,7 @@ static void set_scene(void) {
     first = make(list, "first");
     second = make(list, "second");
     cairn_entity needs = make(0, "Needs");
-    must(cairn_add_pair(world, needs, CAIRN_ON_DELETE_TARGET, CAIRN_DELETE));
+    must(cairn_add_pair(world, needs, CAIRN_ON_DELETE_TARGET, CAIRN_CLEANUP_DELETE));
     dependant = make(0, "dependant");
     must(cairn_add_pair(world, dependant, needs, first));
     set_point(dependant, 1);

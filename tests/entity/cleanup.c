@@ -48,7 +48,7 @@ static void clearing_takes_every_part_and_nothing_else(void **state) {
 
 static void panic_refuses_the_whole_delete_by_name(void **state) {
     (void)state;
-    cairn_entity docked = make_with("DockedTo", CAIRN_ON_DELETE_TARGET, CAIRN_PANIC);
+    cairn_entity docked = make_with("DockedTo", CAIRN_ON_DELETE_TARGET, CAIRN_CLEANUP_PANIC);
     cairn_entity station = make(0, "station");
     cairn_entity ship = make_with("ship", docked, make(station, "dock"));
     uint64_t before = fingerprint();
@@ -62,7 +62,7 @@ static void panic_refuses_the_whole_delete_by_name(void **state) {
 
 static void a_cascade_stops_at_what_the_world_needs(void **state) {
     (void)state;
-    cairn_entity doom = make_with("Doom", CAIRN_ON_DELETE, CAIRN_DELETE);
+    cairn_entity doom = make_with("Doom", CAIRN_ON_DELETE, CAIRN_CLEANUP_DELETE);
     cairn_member member = {.name = "at", .layout = &point_layout};
     cairn_layout outer = {CAIRN_LAYOUT_SIZES, .path = "Outer", .kind = CAIRN_KIND_STRUCT,
                           .members = &member, .member_count = 1};
@@ -81,9 +81,9 @@ static void a_cascade_stops_at_what_the_world_needs(void **state) {
 static void the_host_deletes_only_what_it_is_given(void **state) {
     (void)state;
     const cairn_host *host = cairn_world_host(world);
-    cairn_entity parent = make_with("parent", CAIRN_ON_DELETE, CAIRN_PANIC);
+    cairn_entity parent = make_with("parent", CAIRN_ON_DELETE, CAIRN_CLEANUP_PANIC);
     cairn_entity child = make(parent, "child");
-    must(cairn_add_pair(world, child, CAIRN_ON_DELETE, CAIRN_DELETE));
+    must(cairn_add_pair(world, child, CAIRN_ON_DELETE, CAIRN_CLEANUP_DELETE));
     cairn_entity holder = make_with("holder", parent, 0);
     must(cairn_add(world, holder, child));
     must(host->begin(world, NULL));
@@ -120,7 +120,7 @@ static void a_wildcard_is_never_a_part(void **state) {
 
 static void a_long_ring_falls_together(void **state) {
     (void)state;
-    cairn_entity needs = make_with("Needs", CAIRN_ON_DELETE_TARGET, CAIRN_DELETE);
+    cairn_entity needs = make_with("Needs", CAIRN_ON_DELETE_TARGET, CAIRN_CLEANUP_DELETE);
     size_t roots = cairn_entity_children(world, 0, NULL, 0);
     cairn_entity first = make(0, NULL);
     cairn_entity last = first;
@@ -165,8 +165,9 @@ typedef struct model {
 } model;
 
 static void give_action(model *m, size_t slot, size_t side) {
-    static const cairn_entity actions[] = {CAIRN_REMOVE, CAIRN_REMOVE, CAIRN_DELETE, CAIRN_DELETE,
-                                           CAIRN_PANIC};
+    static const cairn_entity actions[] = {CAIRN_CLEANUP_REMOVE, CAIRN_CLEANUP_REMOVE,
+                                           CAIRN_CLEANUP_DELETE, CAIRN_CLEANUP_DELETE,
+                                           CAIRN_CLEANUP_PANIC};
     m->actions[slot][side] = actions[random_below(&m->random, CAIRN_COUNT(actions))];
     must(cairn_add_pair(world, m->handles[slot], side ? CAIRN_ON_DELETE_TARGET : CAIRN_ON_DELETE,
                         m->actions[slot][side]));
@@ -211,10 +212,11 @@ static bool doom(model *m, size_t victim) {
     m->is_doomed[victim] = true;
     for (size_t step = 0; step < SLOTS * SLOTS; step++) {
         size_t slot = step % SLOTS;
-        m->is_doomed[slot] |= m->is_doomed[m->parents[slot]] || is_hit(m, slot, CAIRN_DELETE);
+        m->is_doomed[slot] |=
+            m->is_doomed[m->parents[slot]] || is_hit(m, slot, CAIRN_CLEANUP_DELETE);
     }
     for (size_t slot = 0; slot < SLOTS; slot++) {
-        if (is_hit(m, slot, CAIRN_PANIC)) {
+        if (is_hit(m, slot, CAIRN_CLEANUP_PANIC)) {
             return false;
         }
     }

@@ -5,7 +5,7 @@
 
 #include <flecs.h>
 
-static bool saves_parent_storage;
+static bool save_parent_storage;
 
 static ecs_id_t id_of(cairn_part part) {
     return part.second ? ecs_pair(part.first, part.second) : part.first;
@@ -20,7 +20,7 @@ static void *open_world(uint64_t id_seed, const cairn_host **host) {
     ecs_add_id(world, Lit, EcsCanToggle);
     ecs_add_id(world, Near, EcsDontFragment);
     cairn_flecs_desc desc = CAIRN_DESC(cairn_flecs_desc, .id_seed = id_seed,
-                                       .saves_parent_storage = saves_parent_storage);
+                                       .save_parent_storage = save_parent_storage);
     assert_ok(cairn_flecs_attach(world, &desc, host, &error), &error);
     assert_ok(cairn_flecs_end_prelude(world, &error), &error);
     return world;
@@ -170,6 +170,6 @@ int main(void) {
                                   destroy, rename_entity, reparent,    add,    remove_part,
                                   set,     lend,          edit};
     int failures = host_suite_run(&subject);
-    saves_parent_storage = true;
+    save_parent_storage = true;
     return failures + host_suite_run(&subject);
 }

@@ -96,7 +96,7 @@ static void instances_inherit_override_and_get_no_second_children(void **state) 
 
 static void a_prefab_with_flat_children_is_not_instantiated_again(void **state) {
     (void)state;
-    worlds both = open_worlds(&CAIRN_DESC(cairn_flecs_desc, .saves_parent_storage = true));
+    worlds both = open_worlds(&CAIRN_DESC(cairn_flecs_desc, .save_parent_storage = true));
     ecs_entity_t cart = ecs_entity(both.from, {.name = "Cart", .add = ecs_ids(EcsPrefab)});
     ecs_set(both.from, ecs_new_w_parent(both.from, cart, "wheel"), Position, {7, 0});
     (void)ecs_entity(both.from, {.name = "old", .add = ecs_ids(ecs_isa(cart))});
@@ -111,7 +111,7 @@ static void a_prefab_with_flat_children_is_not_instantiated_again(void **state) 
 
 static void both_hierarchies_keep_their_storage_and_order(void **state) {
     (void)state;
-    worlds both = open_worlds(&CAIRN_DESC(cairn_flecs_desc, .saves_parent_storage = true));
+    worlds both = open_worlds(&CAIRN_DESC(cairn_flecs_desc, .save_parent_storage = true));
     ecs_entity_t list = ecs_entity(both.from, {.name = "list", .add = ecs_ids(EcsOrderedChildren)});
     ecs_entity_t flat = ecs_entity(both.from, {.name = "flat"});
     for (const char *const *name = (const char *const[]){"m", "z", "a", NULL}; *name; name++) {

@@ -70,7 +70,7 @@ static void the_root_follows_writes_through_plain_pointers(void **state) {
 
 static void trusting_modified_misses_a_plain_write_and_verify_names_it(void **state) {
     (void)state;
-    ecs_world_t *world = game_open(&CAIRN_DESC(cairn_flecs_desc, .trusts_modified = true));
+    ecs_world_t *world = game_open(&CAIRN_DESC(cairn_flecs_desc, .trust_modified = true));
     ecs_entity_t ann = game_spawn(world, 0, "ann", 1);
     cairn_tracker *tracker = track(world);
     (void)next_root(tracker);
@@ -178,7 +178,7 @@ static void rewind_with_observers(bool is_observed) {
     assert_root(flecs_host(world), root);
     assert_false(ecs_is_alive(world, lost));
     assert_int_equal(ecs_get_parent(world, bob), ann);
-    assert_int_equal(cairn_flecs_find_entity(world, id), ann);
+    assert_int_equal(cairn_flecs_find_entity(world, &id), ann);
     assert_int_equal(game_x(world, "mover"), 3);
     assert_int_equal(game_x(world, "spark"), 5);
     assert_memory_equal(heard, (is_observed ? (int[]){2, 3, 1} : (int[]){0, 0, 0}), sizeof heard);

@@ -30,10 +30,10 @@ static void an_id_lives_in_a_component_and_outlasts_edits(void **state) {
     ecs_add_pair(world, ann, EcsChildOf, game_spawn(world, 0, NULL, 2));
     (void)root_of(flecs_host(world));
     assert_true(is_same_id(cairn_flecs_id(world, ann), id));
-    assert_int_equal(cairn_flecs_find_entity(world, id), ann);
+    assert_int_equal(cairn_flecs_find_entity(world, &id), ann);
     ecs_delete(world, ann);
     assert_true(is_same_id(cairn_flecs_id(world, ann), (cairn_id){{0}}));
-    assert_int_equal(cairn_flecs_find_entity(world, id), 0);
+    assert_int_equal(cairn_flecs_find_entity(world, &id), 0);
     ecs_fini(world);
 }
 
@@ -53,7 +53,8 @@ static void a_clone_and_an_instance_get_ids_of_their_own(void **state) {
                                 part,
                                 first};
     for (size_t i = 0; i < sizeof all / sizeof *all; i++) {
-        assert_int_equal(cairn_flecs_find_entity(world, cairn_flecs_id(world, all[i])), all[i]);
+        cairn_id own = cairn_flecs_id(world, all[i]);
+        assert_int_equal(cairn_flecs_find_entity(world, &own), all[i]);
     }
     assert_true(is_same_id(cairn_flecs_id(world, first), before));
     ecs_fini(world);

@@ -65,11 +65,12 @@ static void changes_come_in_any_order_twice_and_with_gaps(void **state) {
     assert_int_equal(cairn_history_missing(c.history, NULL, 0), 0);
 
     must_fail(cairn_history_import(b.history, cairn_buffer_bytes(&packs[2]),
-                                   &CAIRN_DESC(cairn_import_desc, .refuses_orphans = true),
+                                   &CAIRN_DESC(cairn_history_import_desc, .refuse_orphans = true),
                                    &failure),
               CAIRN_ERROR_NOT_FOUND, "is missing");
     must_fail(cairn_history_import(b.history, cairn_buffer_bytes(&packs[1]),
-                                   &CAIRN_DESC(cairn_import_desc, .max_change_size = 99), &failure),
+                                   &CAIRN_DESC(cairn_history_import_desc, .max_change_size = 99),
+                                   &failure),
               CAIRN_ERROR_LIMIT, "larger than 99 bytes");
     for (size_t i = 0; i < 4; i++) {
         cairn_buffer_free(&packs[i]);
@@ -77,7 +78,7 @@ static void changes_come_in_any_order_twice_and_with_gaps(void **state) {
     peer_free(c);
 }
 
-static void note_last(void *context, const cairn_history_entry *change) {
+static void note_last(void *context, const cairn_change *change) {
     *(cairn_cid *)context = change->id;
 }
 
@@ -87,8 +88,9 @@ static void an_export_can_be_had_in_parts(void **state) {
     (void)commit(a, "f {}");
     peer c = peer_new(3, NULL);
     cairn_cid last;
-    cairn_export_desc desc = CAIRN_DESC(cairn_export_desc, .since.ids = &last, .max_size = 1,
-                                        .on_change = note_last, .context = &last);
+    cairn_history_export_desc desc =
+        CAIRN_DESC(cairn_history_export_desc, .since.ids = &last, .max_size = 1,
+                   .on_change = note_last, .context = &last);
     for (size_t expected = 3; expected--; desc.since.count = 1) {
         cairn_buffer pack = {0};
         size_t left;
@@ -156,7 +158,7 @@ typedef struct forgery {
     cairn_change_block change;
 } forgery;
 
-static bool copy_block(void *context, const cairn_history_entry *change) {
+static bool copy_block(void *context, const cairn_change *change) {
     cairn_encoded_append(context, change->block);
     return true;
 }
@@ -355,8 +357,8 @@ static void a_shallow_export_starts_where_the_forks_do(void **state) {
     (void)commit_at(b, "g {}", 6);
     pull(a, b);
     cairn_buffer pack = {0};
-    must(cairn_history_export(a.history, &CAIRN_DESC(cairn_export_desc, .is_shallow = true), &pack,
-                              NULL, &failure));
+    must(cairn_history_export(a.history, &CAIRN_DESC(cairn_history_export_desc, .is_shallow = true),
+                              &pack, NULL, &failure));
     peer c = peer_new(3, NULL);
     must(import(c, &pack));
     messages log = {""};

@@ -91,8 +91,8 @@ const char *spell_conflicts(const cairn_store *store, const cairn_cid *root) {
     assert_ok(cairn_conflicts_new(store, root, NULL, &conflicts, &error), &error);
     size_t size = 0;
     for (size_t i = 0; i < cairn_conflicts_count(conflicts); i++) {
-        const cairn_merge_conflict *conflict = cairn_conflicts_at(conflicts, i);
-        bool has_values = conflict->other && conflict->kind != CAIRN_MERGE_CONFLICT_LAYOUT;
+        const cairn_conflict *conflict = cairn_conflicts_at(conflicts, i);
+        bool has_values = conflict->other && conflict->kind != CAIRN_CONFLICT_LAYOUT;
         const char *words[] = {conflict->kind_name,
                                conflict->path,
                                conflict->part,
@@ -138,10 +138,10 @@ void assert_same_content(const cairn_store *store, const cairn_cid *found,
     assert_ok(cairn_diff_new(store, expected, found, NULL, &diff, &error), &error);
     size_t count = cairn_diff_count(diff);
     for (size_t i = 0; i < count; i++) {
-        const cairn_change *change = cairn_diff_change(diff, i);
+        const cairn_difference *change = cairn_diff_at(diff, i);
         print_message("%s differs, in the way numbered %d\n", change->path, (int)change->kind);
         for (size_t k = 0; k < change->field_count; k++) {
-            const cairn_field_change *field = &change->fields[k];
+            const cairn_field_difference *field = &change->fields[k];
             print_message("  %s %s: expected %s, found %s\n", field->part, field->member,
                           field->before ? field->before : "nothing",
                           field->after ? field->after : "nothing");
@@ -154,7 +154,7 @@ void assert_same_content(const cairn_store *store, const cairn_cid *found,
 cairn_world *restored(const cairn_store *store, const cairn_cid *root, uint64_t seed) {
     cairn_error error;
     cairn_snapshot *snapshot = NULL;
-    assert_ok(cairn_snapshot_load(store, root, NULL, &snapshot, &error), &error);
+    assert_ok(cairn_snapshot_new(store, root, NULL, &snapshot, &error), &error);
     cairn_world *world = new_world(seed);
     assert_ok(cairn_restore(cairn_world_host(world), snapshot, NULL, &error), &error);
     cairn_snapshot_free(snapshot);

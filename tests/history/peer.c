@@ -51,8 +51,8 @@ cairn_cid commit(peer self, const char *steps) {
 
 static cairn_buffer export_heads(peer from, cairn_heads since) {
     cairn_buffer pack = {0};
-    must(cairn_history_export(from.history, &CAIRN_DESC(cairn_export_desc, .since = since), &pack,
-                              NULL, &failure));
+    must(cairn_history_export(from.history, &CAIRN_DESC(cairn_history_export_desc, .since = since),
+                              &pack, NULL, &failure));
     return pack;
 }
 
@@ -101,7 +101,7 @@ void assert_state(peer self, const char *first, const char *then) {
     assert_same_content(store, &root, &expected);
 }
 
-bool note_message(void *context, const cairn_history_entry *change) {
+bool note_message(void *context, const cairn_change *change) {
     char *text = ((messages *)context)->text;
     size_t size = strlen(text);
     snprintf(text + size, sizeof(messages) - size, "%.*s;", (int)change->message.size,
@@ -126,7 +126,7 @@ static cairn_status get_change(void *context, const cairn_cid *id, cairn_bytes *
     return CAIRN_ERROR_NOT_FOUND;
 }
 
-static cairn_status put_changes(void *context, const cairn_history_entry *changes, size_t count,
+static cairn_status put_changes(void *context, const cairn_change *changes, size_t count,
                                 cairn_heads heads, cairn_heads tentative, cairn_error *error) {
     (void)error, (void)tentative;
     shelf *self = context;
@@ -160,9 +160,8 @@ static cairn_status get_checkpoint(void *context, const cairn_cid *root, const c
     return CAIRN_ERROR_NOT_FOUND;
 }
 
-static cairn_status put_checkpoint(void *context, const cairn_history_entry *change,
-                                   const cairn_cid *root, const cairn_store *blocks,
-                                   cairn_error *error) {
+static cairn_status put_checkpoint(void *context, const cairn_change *change, const cairn_cid *root,
+                                   const cairn_store *blocks, cairn_error *error) {
     (void)change;
     shelf *self = context;
     assert_true(self->checkpoint_count < SHELF_SIZE);
@@ -170,7 +169,7 @@ static cairn_status put_checkpoint(void *context, const cairn_history_entry *cha
     return cairn_car_write(blocks, root, &self->checkpoints[self->checkpoint_count++].car, error);
 }
 
-static cairn_status cut(void *context, const cairn_history_entry *base, cairn_error *error) {
+static cairn_status cut(void *context, const cairn_change *base, cairn_error *error) {
     (void)error;
     ((shelf *)context)->base = base->id;
     return CAIRN_OK;

@@ -50,7 +50,7 @@ typedef struct messages {
     char text[4096];
 } messages;
 
-bool note_message(void *context, const cairn_history_entry *change);
+bool note_message(void *context, const cairn_change *change);
 
 enum {
     SHELF_SIZE = 4096

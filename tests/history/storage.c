@@ -70,9 +70,10 @@ static void so_it_does_where_no_change_ever_stands_alone(void **state) {
         cairn_buffer packs[2] = {{0}, {0}};
         cairn_cid made[] = {count_up(self), count_up(other)};
         for (size_t k = 0; k < 2; k++) {
-            must(cairn_history_export(both[k].history,
-                                      &CAIRN_DESC(cairn_export_desc, .since = {since, i ? 2 : 1}),
-                                      &packs[k], NULL, &failure));
+            must(cairn_history_export(
+                both[k].history,
+                &CAIRN_DESC(cairn_history_export_desc, .since = {since, i ? 2 : 1}), &packs[k],
+                NULL, &failure));
         }
         for (size_t k = 0; k < 2; k++) {
             must(import(both[k], &packs[!k]));

@@ -30,10 +30,10 @@ static cairn_cid script(const char *code) {
     return root_after(store, 1, code, "");
 }
 
-static cairn_merge_side choose_neither(void *context, const cairn_merge_conflict *conflict,
+static cairn_merge_side choose_neither(void *context, const cairn_conflict *conflict,
                                        cairn_merge_side live) {
     (void)context, (void)conflict, (void)live;
-    return CAIRN_MERGE_NEITHER;
+    return CAIRN_SIDE_NEITHER;
 }
 
 static void a_row_holds(void **state) {
@@ -53,10 +53,10 @@ static void a_row_holds(void **state) {
 
     /* A winner is applied first, even where `choose` then leaves each conflict. */
     desc.choose = choose_neither;
-    desc.winner = CAIRN_MERGE_OURS;
+    desc.winner = CAIRN_SIDE_OURS;
     merged = merge(base, first, second, &desc);
     row_check(test, store, &merged, false);
-    desc.winner = CAIRN_MERGE_THEIRS;
+    desc.winner = CAIRN_SIDE_THEIRS;
     swapped = merge(base, first, second, &desc);
     if (!test->favours_first) {
         assert_same_content(store, &swapped, &merged);
@@ -212,24 +212,23 @@ static cairn_cid carry_twice(const cairn_merge_desc *desc, const char *later_mov
 static void a_save_survives_two_level_updates(void **state) {
     (void)state;
     const char *later = "keep.chest { Open }\nyard.bob.helm { Hp: {1} }";
-    cairn_cid save =
-        carry_twice(&CAIRN_DESC(cairn_merge_desc, .winner = CAIRN_MERGE_THEIRS), later);
+    cairn_cid save = carry_twice(&CAIRN_DESC(cairn_merge_desc, .winner = CAIRN_SIDE_THEIRS), later);
     cairn_cid expected =
         root_after(store, 5, RELEASE_3, PLAYED "yard.bob { P: {7, 5}\n helm { Hp: {1} } }");
     assert_same_content(store, &save, &expected);
 
-    save = carry_twice(&CAIRN_DESC(cairn_merge_desc, .winner = CAIRN_MERGE_OURS), later);
+    save = carry_twice(&CAIRN_DESC(cairn_merge_desc, .winner = CAIRN_SIDE_OURS), later);
     expected = root_after(store, 5, RELEASE_3,
                           PLAYED "yard.bob { P: {7, 6}\n helm { Hp: {1} } }~!delete yard.rat~"
                                  "yard.well { P: {3, 3}\n Open }\nkeep.chest { P: {9, 9}\n Open }");
     assert_same_content(store, &save, &expected);
 }
 
-static cairn_merge_side player_wins_values(void *context, const cairn_merge_conflict *conflict,
+static cairn_merge_side player_wins_values(void *context, const cairn_conflict *conflict,
                                            cairn_merge_side live) {
     (void)live;
     ++*(size_t *)context;
-    return strcmp(conflict->part, "P") == 0 ? CAIRN_MERGE_OURS : CAIRN_MERGE_THEIRS;
+    return strcmp(conflict->part, "P") == 0 ? CAIRN_SIDE_OURS : CAIRN_SIDE_THEIRS;
 }
 
 static void the_caller_chooses_conflict_by_conflict(void **state) {
@@ -275,7 +274,7 @@ static void bad_roots_and_conflicts_are_refused(void **state) {
 static void merge_short_of_memory(cairn_cid base, cairn_cid ours, cairn_cid theirs) {
     test_heap heap = {0};
     cairn_merge_desc desc = CAIRN_DESC(cairn_merge_desc, .allocator = test_heap_allocator(&heap),
-                                       .winner = CAIRN_MERGE_OURS);
+                                       .winner = CAIRN_SIDE_OURS);
     cairn_cid expected = merge(base, ours, theirs, &desc);
     for (size_t count = heap.requests, at = 1; at <= count; at++) {
         heap = (test_heap){.fail_at = at, .keep_failing = at % 2};

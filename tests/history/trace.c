@@ -82,9 +82,10 @@ static void replay(typist *typists, const json_object *transaction, size_t numbe
     made[number].is_second = is_second;
     made[number].id = type(
         author, json_object_array_get_idx(json_object_object_get(transaction, "patches"), 0), text);
-    must(cairn_history_export(author->self.history,
-                              &CAIRN_DESC(cairn_export_desc, .since = {since, count + !count}),
-                              &made[number].pack, NULL, &failure));
+    must(cairn_history_export(
+        author->self.history,
+        &CAIRN_DESC(cairn_history_export_desc, .since = {since, count + !count}),
+        &made[number].pack, NULL, &failure));
 }
 
 static void the_trace_replays_to_its_recorded_text(void **state) {

@@ -73,7 +73,7 @@ static void the_roots_are_the_named_content_in_order(void **state) {
     (void)add(world, 0, NULL);
     (void)add(world, 0, "a.b");
     (void)add(world, 0, "Title");
-    assert_ok(cairn_roots(cairn_world_host(world), append_line, &lines, &error), &error);
+    assert_ok(cairn_path_roots(cairn_world_host(world), append_line, &lines, &error), &error);
     assert_string_equal(cairn_buffer_terminate(&lines), "Title\na\\.b\nsite\n");
     cairn_buffer_free(&lines);
 }

@@ -185,7 +185,8 @@ static void two_peers_agree_after_rollbacks(stage *self, uint64_t *random) {
     must(self, cairn_rollback_new(other.host, NULL, &rings[1], error));
     must(self, cairn_rollback_checkpoint(rings[0], frame, error));
     must(self, cairn_rollback_export(rings[0], frame, &bytes, error));
-    must(self, cairn_rollback_join(rings[1], (cairn_bytes){bytes.data, bytes.size}, &frame, error));
+    must(self,
+         cairn_rollback_import(rings[1], (cairn_bytes){bytes.data, bytes.size}, &frame, error));
     for (; frame < 16; frame++) {
         cairn_entity before[MOST_ENTITIES];
         cairn_entity after[MOST_ENTITIES];
@@ -215,8 +216,8 @@ static void two_peers_agree_after_rollbacks(stage *self, uint64_t *random) {
 static void send_changes(stage *self, cairn_history *from, cairn_history *to) {
     cairn_buffer bytes = {0};
     must(self, cairn_history_export(
-                   from, &CAIRN_DESC(cairn_export_desc, .since = cairn_history_heads(to)), &bytes,
-                   NULL, &self->error));
+                   from, &CAIRN_DESC(cairn_history_export_desc, .since = cairn_history_heads(to)),
+                   &bytes, NULL, &self->error));
     must(self, cairn_history_import(to, (cairn_bytes){bytes.data, bytes.size}, NULL, &self->error));
     cairn_buffer_free(&bytes);
 }
@@ -276,7 +277,7 @@ static void a_live_world_is_migrated(stage *self, uint64_t *random) {
     cairn_entity ship = stage_spawn(self, 0, NULL, 41);
     must(self, cairn_migrations_new(NULL, &migrations, &self->error));
     must(self, cairn_migrations_add(migrations, "rules", rules, strlen(rules), &self->error));
-    must(self, cairn_migrate_world(self->host, migrations, &self->error));
+    must(self, cairn_migrate(self->host, migrations, &self->error));
     assert_null(stage_point(self, ship));
     assert_int_equal(((Point *)subject->lend(self->world, ship, (cairn_part){self->shared, 0}))->x,
                      41);

@@ -324,10 +324,10 @@ bool is_same_root(cairn_cid a, cairn_cid b) {
     }
     (void)cairn_diff_new(all_blocks(), &a, &b, NULL, &diff, NULL);
     for (size_t i = 0; diff && i < cairn_diff_count(diff); i++) {
-        const cairn_change *change = cairn_diff_change(diff, i);
+        const cairn_difference *change = cairn_diff_at(diff, i);
         print_error("%s differs, in kind %d\n", change->path, (int)change->kind);
         for (size_t j = 0; j < change->field_count; j++) {
-            const cairn_field_change *field = &change->fields[j];
+            const cairn_field_difference *field = &change->fields[j];
             print_error("  %s %s: %s, then %s\n", field->part, field->member,
                         or_nothing(field->before), or_nothing(field->after));
         }

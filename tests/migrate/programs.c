@@ -272,8 +272,7 @@ static void a_living_world_keeps_its_handles_whatever_allocation_fails(void **st
     open_span_rules(&rules);
     for (size_t allowed = 1;; allowed++) {
         heap.fail_at = heap.requests + allowed;
-        cairn_status status =
-            cairn_migrate_world(cairn_world_host(world), rules.migrations, &error);
+        cairn_status status = cairn_migrate(cairn_world_host(world), rules.migrations, &error);
         heap.fail_at = 0;
         if (status != CAIRN_ERROR_MEMORY) {
             assert_ok(status, &error);
@@ -283,7 +282,7 @@ static void a_living_world_keeps_its_handles_whatever_allocation_fails(void **st
     }
     assert_same_root(world, new_root());
     assert_int_equal(cairn_lookup(world, "a"), a);
-    assert_ok(cairn_migrate_world(cairn_world_host(world), rules.migrations, &error), &error);
+    assert_ok(cairn_migrate(cairn_world_host(world), rules.migrations, &error), &error);
     assert_same_root(world, new_root());
     assert_string_equal(rules.dropped, "Junk 1; ");
     cairn_migrations_free(rules.migrations);
@@ -307,8 +306,8 @@ static void a_living_world_is_migrated_whole_or_not_at_all(void **state) {
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         cairn_world *world = world_with_both(cases[i].scene, NULL);
         cairn_cid before = root_of(world);
-        assert_refused(cairn_migrate_world(cairn_world_host(world), rules.migrations, &error),
-                       &error, cases[i].status, cases[i].words);
+        assert_refused(cairn_migrate(cairn_world_host(world), rules.migrations, &error), &error,
+                       cases[i].status, cases[i].words);
         assert_same_root(world, before);
         cairn_world_free(world);
     }
@@ -321,10 +320,10 @@ static void a_living_singleton_follows_its_type(void **state) {
     rule_set rules;
     cairn_error error;
     rule_set_open(&rules, "Old: rename to Point", CAIRN_UNKNOWN_KEEP);
-    assert_refused(cairn_migrate_world(cairn_world_host(world), rules.migrations, &error), &error,
+    assert_refused(cairn_migrate(cairn_world_host(world), rules.migrations, &error), &error,
                    CAIRN_ERROR_NOT_FOUND, "rules:1:16");
     assert_true(CAIRN_TYPE(world, Point));
-    assert_ok(cairn_migrate_world(cairn_world_host(world), rules.migrations, &error), &error);
+    assert_ok(cairn_migrate(cairn_world_host(world), rules.migrations, &error), &error);
     const Point *point = CAIRN_GET_SINGLETON(world, Point);
     assert_true(point && point->x == 3 && point->y == 5);
     cairn_migrations_free(rules.migrations);
@@ -339,7 +338,7 @@ static void a_living_world_reports_the_pairs_of_a_dropped_constant(void **state)
     rule_set rules;
     cairn_error error;
     rule_set_open(&rules, "Old: drop B\nOld: rename to New", CAIRN_UNKNOWN_KEEP);
-    assert_ok(cairn_migrate_world(cairn_world_host(world), rules.migrations, &error), &error);
+    assert_ok(cairn_migrate(cairn_world_host(world), rules.migrations, &error), &error);
     assert_same_root(world, root_of(expected));
     assert_string_equal(rules.dropped, "Old.B 1; ");
     cairn_migrations_free(rules.migrations);

@@ -179,7 +179,7 @@ static void a_layout_condition_tells_swapped_members_apart(void **state) {
     cairn_error error;
     char text[CAIRN_CID_TEXT_SIZE];
     char rules[512];
-    assert_ok(cairn_layout_cid(NULL, cairn_type_layout(old, cairn_lookup(old, "S")), &cid, &error),
+    assert_ok(cairn_layout_hash(cairn_type_layout(old, cairn_lookup(old, "S")), NULL, &cid, &error),
               &error);
     cairn_cid_format(&cid, text);
     (void)snprintf(

@@ -242,7 +242,7 @@ static void chunks_go_up_once_and_come_down_on_demand(void **state) {
     assert_terrain(&lazy, heights, 0, MIB);
     person_close(&lazy);
 
-    assert_ok(try_sync(&at.bob, remote, (cairn_sync_desc){.fetches_blobs = true}, NULL),
+    assert_ok(try_sync(&at.bob, remote, (cairn_sync_desc){.fetch_blobs = true}, NULL),
               &at.bob.error);
     assert_int_equal(stored_chunks("bob.repo"), stored_chunks(REPO));
     assert_terrain(&at.bob, heights, 0, MIB);

@@ -60,7 +60,7 @@ static cairn_remote *lying_remote(person *victim, liar *self) {
 }
 
 static cairn_status pull(person *victim, cairn_remote *remote) {
-    return try_sync(victim, remote, (cairn_sync_desc){.only_receives = true}, NULL);
+    return try_sync(victim, remote, (cairn_sync_desc){.only_receive = true}, NULL);
 }
 
 static void no_altered_or_shortened_pack_gets_in(void **state) {
@@ -139,8 +139,8 @@ static void withheld_changes_endless_packs_and_false_chunks_are_named(void **sta
 
     self.tells = LIE_FLIP;
     self.at = SIZE_MAX;
-    assert_refused(try_sync(&bob, remote, (cairn_sync_desc){.fetches_blobs = true}, NULL),
-                   &bob.error, CAIRN_ERROR_DAMAGED, "bafy");
+    assert_refused(try_sync(&bob, remote, (cairn_sync_desc){.fetch_blobs = true}, NULL), &bob.error,
+                   CAIRN_ERROR_DAMAGED, "bafy");
     cairn_bytes bytes;
     const cairn_store *blobs = cairn_remote_blobs(remote);
     assert_refused(blobs->get(blobs->context, &terrain.heights.chunks, &bytes),

@@ -114,8 +114,8 @@ static void a_wholly_diverged_world_costs_little(void **state) {
 static void assert_same_changes(const cairn_diff *found, const cairn_diff *expected) {
     assert_int_equal(cairn_diff_count(found), cairn_diff_count(expected));
     for (size_t i = 0; i < cairn_diff_count(found); i++) {
-        const cairn_change *a = cairn_diff_change(found, i);
-        const cairn_change *b = cairn_diff_change(expected, i);
+        const cairn_difference *a = cairn_diff_at(found, i);
+        const cairn_difference *b = cairn_diff_at(expected, i);
         assert_string_equal(a->path, b->path);
         assert_int_equal(a->kind, b->kind);
     }
@@ -185,7 +185,7 @@ static void a_lying_or_silent_peer_changes_nothing(void **state) {
         assert_ok(cairn_desync_give(desync, block, &error), &error);
         assert_ok(cairn_desync_give(desync, block, &error), &error);
     }
-    assert_string_equal(cairn_diff_change(cairn_desync_result(desync), 0)->path, "s0.u7");
+    assert_string_equal(cairn_diff_at(cairn_desync_result(desync), 0)->path, "s0.u7");
     cairn_desync_free(desync);
 
     desync = start(&ours, &theirs, CAIRN_DESC(cairn_desync_desc, .max_bytes = 10));

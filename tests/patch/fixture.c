@@ -61,7 +61,7 @@ const cairn_patch *composition_of(fixture *test, const cairn_patch *first,
     return keep_patch(test, both);
 }
 
-static void note_conflict(void *context, const cairn_conflict *conflict) {
+static void note_conflict(void *context, const cairn_patch_conflict *conflict) {
     fixture *test = context;
     size_t size = strlen(test->conflicts);
     (void)snprintf(test->conflicts + size, sizeof test->conflicts - size, "%s %s %s: %s\n",
@@ -70,8 +70,8 @@ static void note_conflict(void *context, const cairn_conflict *conflict) {
 
 cairn_status try_apply(fixture *test, cairn_world *world, const cairn_patch *patch,
                        bool apply_rest) {
-    cairn_apply_desc desc = CAIRN_DESC(cairn_apply_desc, .on_conflict = note_conflict,
-                                       .context = test, .apply_rest = apply_rest);
+    cairn_patch_apply_desc desc = CAIRN_DESC(cairn_patch_apply_desc, .on_conflict = note_conflict,
+                                             .context = test, .apply_rest = apply_rest);
     test->conflicts[0] = '\0';
     return cairn_patch_apply(cairn_world_host(world), patch, &desc, &test->error);
 }

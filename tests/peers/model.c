@@ -103,7 +103,7 @@ static const edit *next_standing(const subject *self, edit_kind kind, const edit
 /* Whether the entity has a conflict on this part, with this text in its other value. */
 static bool has_conflict(const subject *self, const char *part, const char *other) {
     for (size_t i = 0; i < cairn_conflicts_count(self->conflicts); i++) {
-        const cairn_merge_conflict *conflict = cairn_conflicts_at(self->conflicts, i);
+        const cairn_conflict *conflict = cairn_conflicts_at(self->conflicts, i);
         if (memcmp(&conflict->id, &self->model->things[self->thing], sizeof conflict->id) == 0 &&
             strstr(conflict->part, part) &&
             (!other || (conflict->other && strstr(conflict->other, other)))) {

@@ -57,7 +57,7 @@ void network_publish(network *self, const cairn_cid *id, model_change made) {
     model *all = &self->model;
     peer *author = &self->peers[made.actor];
     cairn_cid others[MAX_CHANGES];
-    cairn_export_desc desc = CAIRN_DESC(cairn_export_desc, .since.ids = others);
+    cairn_history_export_desc desc = CAIRN_DESC(cairn_history_export_desc, .since.ids = others);
     for (size_t i = 0; i < all->change_count; i++) {
         if (has_change(network_applied(self, made.actor), i)) {
             others[desc.since.count++] = self->ids[i];

@@ -179,7 +179,7 @@ static void tell_live_world(void) {
     cairn_tracker *tracker = NULL;
     cairn_rollback *ring = NULL;
     must(cairn_memory_store_new(NULL, &store, &error));
-    must(cairn_pool_new(NULL, 3, &pool, &error));
+    must(cairn_pool_new(3, NULL, &pool, &error));
     must(cairn_tracker_new(host, &CAIRN_DESC(cairn_tracker_desc, .parallel = pool), &tracker,
                            &error));
     must(cairn_rollback_new(host, NULL, &ring, &error));

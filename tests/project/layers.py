@@ -38,7 +38,6 @@ FOLDER_OF_PUBLIC_HEADER = {
     "adapter.h": "host",
     "flecs.h": "umbrella",
     "snapshot.h": "snapshot",
-    "inspect.h": "snapshot",
     "tracker.h": "snapshot",
     "rollback.h": "snapshot",
     "diff.h": "snapshot",

@@ -8,7 +8,7 @@ cairn_snapshot *snapshot_of(cairn_world *world, const cairn_selection *selection
     cairn_cid root;
     assert_ok(cairn_memory_store_new(NULL, &store, &error), &error);
     assert_ok(cairn_root(cairn_world_host(world), selection, store, &root, &error), &error);
-    assert_ok(cairn_snapshot_load(store, &root, NULL, &snapshot, &error), &error);
+    assert_ok(cairn_snapshot_new(store, &root, NULL, &snapshot, &error), &error);
     cairn_memory_store_free(store);
     return snapshot;
 }

@@ -29,7 +29,7 @@ static void start_sender(test_peer *peer) {
 static cairn_status try_join(test_peer *peer, const void *bytes, size_t size) {
     uint64_t frame = 0;
     cairn_status status =
-        cairn_rollback_join(peer->ring, (cairn_bytes){bytes, size}, &frame, &peer->error);
+        cairn_rollback_import(peer->ring, (cairn_bytes){bytes, size}, &frame, &peer->error);
     assert_int_equal(frame, status == CAIRN_OK ? FRAME : 0);
     return status;
 }

@@ -104,7 +104,7 @@ static void make_definitions(test_peer *peer) {
     must(peer, cairn_add(world, peer->sparse, CAIRN_SPARSE));
     must(peer, cairn_add(world, peer->apart, CAIRN_DONT_FRAGMENT));
     must(peer, cairn_add(world, peer->apart_tag, CAIRN_DONT_FRAGMENT));
-    must(peer, cairn_add_pair(world, peer->needs, CAIRN_ON_DELETE_TARGET, CAIRN_DELETE));
+    must(peer, cairn_add_pair(world, peer->needs, CAIRN_ON_DELETE_TARGET, CAIRN_CLEANUP_DELETE));
     must(peer, cairn_add(world, peer->prefab, CAIRN_PREFAB));
     peer_set(peer, make_named(peer, "turret", peer->prefab), peer->position, 5);
     must(peer, cairn_world_end_prelude(world));

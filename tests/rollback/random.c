@@ -146,8 +146,8 @@ static void join(test_peer *late, test_peer *sender, uint64_t frame) {
     cairn_buffer bytes = {0};
     uint64_t joined = 0;
     assert_ok(cairn_rollback_export(sender->ring, frame, &bytes, &sender->error), &sender->error);
-    assert_ok(cairn_rollback_join(late->ring, (cairn_bytes){bytes.data, bytes.size}, &joined,
-                                  &late->error),
+    assert_ok(cairn_rollback_import(late->ring, (cairn_bytes){bytes.data, bytes.size}, &joined,
+                                    &late->error),
               &late->error);
     assert_int_equal(joined, frame);
     cairn_buffer_free(&bytes);

@@ -427,15 +427,15 @@ static void observers_hear_of_a_rewind_only_if_asked(void **state) {
         must(&peer, cairn_entity_delete(peer.world, deleted));
         peer_set(&peer, changed, peer.position, 0);
         spawn_at(&peer, 0, 1000);
-        int32_t sums[CAIRN_ON_REMOVE + 1] = {0};
+        int32_t sums[CAIRN_EVENT_REMOVE + 1] = {0};
         cairn_observer_desc desc = CAIRN_DESC(cairn_observer_desc, .part = {peer.position, 0},
                                               .callback = count_event, .context = sums);
         must(&peer, cairn_observe(peer.world, &desc, NULL));
         peer_rewind(&peer, 0);
-        assert_int_equal(sums[CAIRN_ON_ADD], is_observed ? 1 : 0);
-        assert_int_equal(sums[CAIRN_ON_REMOVE], is_observed ? 1000 : 0);
+        assert_int_equal(sums[CAIRN_EVENT_ADD], is_observed ? 1 : 0);
+        assert_int_equal(sums[CAIRN_EVENT_REMOVE], is_observed ? 1000 : 0);
         peer_set(&peer, changed, peer.position, 10000);
-        assert_int_equal(sums[CAIRN_ON_SET], is_observed ? 10011 : 10000);
+        assert_int_equal(sums[CAIRN_EVENT_SET], is_observed ? 10011 : 10000);
         peer_stop(&peer);
     }
 }

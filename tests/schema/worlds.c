@@ -189,7 +189,7 @@ static void assert_differ(cairn_world *before, cairn_world *after, const char *m
                              &CAIRN_DESC(cairn_diff_desc, .find_all_paths = true), &diff, &error),
               &error);
     assert_int_equal(cairn_diff_count(diff), 1);
-    const cairn_change *change = cairn_diff_change(diff, 0);
+    const cairn_difference *change = cairn_diff_at(diff, 0);
     assert_int_equal(change->field_count, 1);
     assert_string_equal(change->fields->member, member);
     assert_string_equal(change->fields->before, old_text);

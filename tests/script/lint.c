@@ -10,15 +10,20 @@
 
 static const cairn_script_desc script = {.struct_size = sizeof script, .code = SCRIPT};
 
+static void count_finding(void *count, const cairn_error *finding) {
+    assert_true(finding->line > 0);
+    ++*(size_t *)count;
+}
+
 static void linting_survives_any_failed_allocation(void **state) {
     (void)state;
     cairn_status status = CAIRN_ERROR_MEMORY;
     for (size_t fail_at = 1; status == CAIRN_ERROR_MEMORY; fail_at++) {
         test_heap heap = {.fail_at = fail_at};
         cairn_allocator allocator = test_heap_allocator(&heap);
-        cairn_findings findings = {.struct_size = sizeof findings};
-        status = cairn_script_lint(&allocator, &script, &findings, NULL);
-        assert_int_equal(findings.count, status == CAIRN_OK ? 6 : 0);
+        size_t findings = 0;
+        status = cairn_script_lint(&script, &allocator, count_finding, &findings, NULL);
+        assert_int_equal(findings, status == CAIRN_OK ? 6 : 0);
         assert_int_equal(heap.live, 0);
     }
     assert_int_equal(status, CAIRN_OK);
@@ -35,12 +40,11 @@ static void pinning_leaves_the_world_alone_whatever_fails(void **state) {
               &error);
     cairn_status status = CAIRN_ERROR_MEMORY;
     for (size_t allowed = 1; status == CAIRN_ERROR_MEMORY; allowed++) {
-        cairn_findings findings = {.struct_size = sizeof findings};
         assert_int_equal(pinned.size, 0);
         cairn_buffer_free(&pinned);
         pinned = (cairn_buffer){.allocator = test_heap_allocator(&heap)};
         heap.fail_at = heap.requests + allowed;
-        status = cairn_script_pin(world, &script, &pinned, &findings, &error);
+        status = cairn_script_pin(world, &script, NULL, NULL, &pinned, &error);
         heap.fail_at = 0;
         assert_false(cairn_lookup(world, "P"));
     }
@@ -58,11 +62,11 @@ static void pinning_passes_over_what_can_have_no_body(void **state) {
     cairn_error error;
     cairn_world *world = world_of("");
     cairn_buffer pinned = {0};
-    cairn_findings findings = {.struct_size = sizeof findings};
-    assert_ok(cairn_script_pin(world, &CAIRN_DESC(cairn_script_desc, .code = code), &pinned,
-                               &findings, &error),
+    size_t findings = 0;
+    assert_ok(cairn_script_pin(world, &CAIRN_DESC(cairn_script_desc, .code = code), count_finding,
+                               &findings, &pinned, &error),
               &error);
-    assert_int_equal(findings.count, 2);
+    assert_int_equal(findings, 2);
     assert_non_null(strstr(cairn_buffer_terminate(&pinned), "_ : p { sync.Id"));
     assert_true(same_root(code, cairn_buffer_terminate(&pinned)));
     cairn_buffer_free(&pinned);
@@ -73,10 +77,10 @@ static void missing_arguments_are_refused(void **state) {
     (void)state;
     cairn_error error;
     cairn_buffer pinned = {0};
-    cairn_findings findings = {.struct_size = sizeof findings};
-    assert_refused(cairn_script_lint(NULL, &script, NULL, &error), &error, CAIRN_ERROR_ARGUMENT,
-                   "NULL");
-    assert_refused(cairn_script_pin(NULL, &script, &pinned, &findings, &error), &error,
+    assert_refused(
+        cairn_script_lint(&CAIRN_DESC(cairn_script_desc, .code_size = 1), NULL, NULL, NULL, &error),
+        &error, CAIRN_ERROR_ARGUMENT, "NULL");
+    assert_refused(cairn_script_pin(NULL, &script, NULL, NULL, &pinned, &error), &error,
                    CAIRN_ERROR_ARGUMENT, "world");
 }
 

@@ -146,7 +146,7 @@ static void faults_in_sound_blocks_are_named(void **state) {
         forgery forger = {store, replace_everywhere, faults[i].from, faults[i].to, 0, 0, false};
         cairn_cid forged = forge(&forger, &root);
         assert_true(forger.is_done);
-        assert_refused(cairn_snapshot_load(store, &forged, NULL, &snapshot, &error), &error,
+        assert_refused(cairn_snapshot_new(store, &forged, NULL, &snapshot, &error), &error,
                        faults[i].status, faults[i].words);
     }
     cairn_memory_store_free(store);
@@ -261,8 +261,8 @@ static void each_damaged_block_is_a_finding(void **state) {
     file.data[find(bytes_of(&file), (cairn_bytes)LITERAL("level\x09"))] ^= 1;
     int findings = 0;
     cairn_snapshot *snapshot = NULL;
-    cairn_read_desc desc =
-        CAIRN_DESC(cairn_read_desc, .on_finding = count_finding, .context = &findings);
+    cairn_snapshot_desc desc =
+        CAIRN_DESC(cairn_snapshot_desc, .on_finding = count_finding, .context = &findings);
     assert_int_equal(cairn_snapshot_open(bytes_of(&file), &desc, &snapshot, NULL),
                      CAIRN_ERROR_DAMAGED);
     assert_int_equal(findings, 2);
@@ -296,7 +296,7 @@ static void any_missing_block_is_named(void **state) {
         cairn_error error;
         leaky_store leaky = {whole, lost, ""};
         cairn_store store = CAIRN_DESC(cairn_store, .context = &leaky, .get = get_all_but_one);
-        cairn_status status = cairn_snapshot_load(&store, &root, NULL, &snapshot, &error);
+        cairn_status status = cairn_snapshot_new(&store, &root, NULL, &snapshot, &error);
         if (leaky.lost[0]) {
             assert_refused(status, &error, CAIRN_ERROR_NOT_FOUND, leaky.lost);
         } else {
@@ -321,7 +321,7 @@ static void whatever_is_accepted_restores_to_its_own_root(void **state) {
         forger.countdown = at;
         forger.is_done = false;
         cairn_cid forged = forge(&forger, &root);
-        if (cairn_snapshot_load(store, &forged, NULL, &snapshot, NULL) == CAIRN_OK) {
+        if (cairn_snapshot_new(store, &forged, NULL, &snapshot, NULL) == CAIRN_OK) {
             cairn_error error;
             cairn_world *copy = new_world();
             assert_ok(cairn_restore(cairn_world_host(copy), snapshot, NULL, &error), &error);
@@ -353,7 +353,8 @@ static void a_huge_claim_or_nesting_allocates_little(void **state) {
         cairn_error error;
         test_heap heap = {0};
         cairn_snapshot *snapshot = NULL;
-        cairn_read_desc desc = CAIRN_DESC(cairn_read_desc, .allocator = test_heap_allocator(&heap));
+        cairn_snapshot_desc desc =
+            CAIRN_DESC(cairn_snapshot_desc, .allocator = test_heap_allocator(&heap));
         cairn_status status =
             cairn_snapshot_open(i ? claims[i - 1] : bytes_of(&nested), &desc, &snapshot, &error);
         assert_true(status == CAIRN_ERROR_LIMIT || (i && status == CAIRN_ERROR_FORMAT));

@@ -117,7 +117,7 @@ static void a_snapshot_from_a_store_outlives_it(void **state) {
     cairn_cid root;
     assert_ok(cairn_memory_store_new(NULL, &store, &error), &error);
     assert_ok(cairn_root(cairn_world_host(saved), NULL, store, &root, &error), &error);
-    assert_ok(cairn_snapshot_load(store, &root, NULL, &snapshot, &error), &error);
+    assert_ok(cairn_snapshot_new(store, &root, NULL, &snapshot, &error), &error);
     cairn_memory_store_free(store);
     assert_ok(cairn_restore(cairn_world_host(world), snapshot, NULL, &error), &error);
     assert_same_root(root_of(world, NULL), root);

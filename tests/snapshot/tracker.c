@@ -252,7 +252,7 @@ static cairn_store *new_store(void) {
 static void assert_store_has(const cairn_store *store, cairn_cid root) {
     cairn_error error;
     cairn_snapshot *snapshot = NULL;
-    assert_ok(cairn_snapshot_load(store, &root, NULL, &snapshot, &error), &error);
+    assert_ok(cairn_snapshot_new(store, &root, NULL, &snapshot, &error), &error);
     cairn_snapshot_free(snapshot);
 }
 
@@ -265,9 +265,9 @@ static void print_difference(cairn_world *world, const cairn_selection *selectio
     assert_store_has(store, stale);
     assert_ok(cairn_diff_new(store, &stale, &right, NULL, &diff, &error), &error);
     for (size_t i = 0; i < cairn_diff_count(diff); i++) {
-        const cairn_change *change = cairn_diff_change(diff, i);
+        const cairn_difference *change = cairn_diff_at(diff, i);
         print_error("%s differs\n", change->path);
-        for (const cairn_field_change *field = change->fields;
+        for (const cairn_field_difference *field = change->fields;
              field < change->fields + change->field_count; field++) {
             print_error("  %s.%s is %s, not %s\n", field->part, field->member,
                         field->after ? field->after : "absent",
@@ -423,7 +423,7 @@ static void any_number_of_threads_gives_one_root(void **state) {
         cairn_error error;
         cairn_parallel *pool = NULL;
         make_crowd(&all);
-        assert_ok(cairn_pool_new(NULL, threads, &pool, &error), &error);
+        assert_ok(cairn_pool_new(threads, NULL, &pool, &error), &error);
         cairn_tracker *tracker = new_tracker(all.world, NULL, pool);
         cairn_store *store = new_store();
         assert_same_root(next_root(tracker, store), root_of(all.world, NULL));

@@ -59,7 +59,7 @@ cairn_status restore_file(cairn_world *world, cairn_bytes file, cairn_error *err
     const cairn_host *host = cairn_world_host(world);
     cairn_snapshot *snapshot = NULL;
     cairn_status status = cairn_snapshot_open(
-        file, &CAIRN_DESC(cairn_read_desc, .allocator = host->allocator), &snapshot, error);
+        file, &CAIRN_DESC(cairn_snapshot_desc, .allocator = host->allocator), &snapshot, error);
     if (status == CAIRN_OK) {
         status = cairn_restore(host, snapshot, NULL, error);
     }

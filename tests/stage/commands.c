@@ -308,8 +308,10 @@ static void count_down(void *context, cairn_world *observed, const cairn_event *
 static void an_observer_may_use_the_stage_whose_merge_it_hears_of(void **state) {
     (void)state;
     int calls = 0;
-    cairn_observer_desc desc = {
-        .part = {point_type, 0}, .events = CAIRN_ON_SET, .callback = count_down, .context = &calls};
+    cairn_observer_desc desc = {.part = {point_type, 0},
+                                .events = CAIRN_EVENT_SET,
+                                .callback = count_down,
+                                .context = &calls};
     must(cairn_observe(world, &desc, NULL));
     must(stage_point(spawn(0, NULL), 9));
     must(cairn_stage_delete(stage, CAIRN_PREFAB));

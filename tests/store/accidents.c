@@ -99,7 +99,7 @@ static void hundreds_of_kills_lose_no_acknowledged_commit(void **state) {
         assert_ok(cairn_repo_open(REPO, NULL, &repo, &error), &error);
         cairn_heads heads = cairn_history_heads(cairn_repo_history(repo));
         assert_int_equal(heads.count, 1);
-        cairn_history_entry head;
+        cairn_change head;
         assert_ok(cairn_repo_get_change(repo, heads.ids, &head, &error), &error);
         /* One more may have reached the disk before its receipt was sent. */
         assert_true(memcmp(&head.id, &last.id, sizeof last.id) == 0 ||

@@ -99,7 +99,7 @@ void catch_up(person *self) {
     assert_ok(cairn_history_checkout(history_of(self), NULL, NULL, &self->error), &self->error);
 }
 
-static bool count_change(void *count, const cairn_history_entry *change) {
+static bool count_change(void *count, const cairn_change *change) {
     (void)change;
     ++*(size_t *)count;
     return true;

@@ -125,8 +125,8 @@ static void a_change_needs_its_actors_signature_before_any_other(void **state) {
     cairn_key *author = key_from(1);
     cairn_key *authority = key_from(2);
     cairn_actor judge = cairn_key_actor(authority);
-    cairn_history_entry change = {.id = cairn_cid_of(CAIRN_CODEC_DAG_CBOR, (cairn_bytes){0}),
-                                  .actor = cairn_key_actor(author)};
+    cairn_change change = {.id = cairn_cid_of(CAIRN_CODEC_DAG_CBOR, (cairn_bytes){0}),
+                           .actor = cairn_key_actor(author)};
     cairn_buffer made = {0};
     cairn_error error;
     assert_refused(cairn_change_verify_signatures(NULL, &change, &error), &error,

@@ -184,7 +184,7 @@ static void a_change_with_a_false_signature_is_refused_and_the_rest_land(void **
     (void)commit_points(&ada, "hero", 1);
     cairn_cid last = commit_points(&ada, "hero", 2);
     cairn_buffer bytes = export_all(&ada);
-    cairn_history_entry change;
+    cairn_change change;
     assert_ok(cairn_repo_get_change(ada.repo, &last, &change, &ada.error), &ada.error);
     const uint8_t *proof = change.signature.data + change.signature.size - 64;
     size_t at = 0;

@@ -20,18 +20,18 @@ void reply_ids(cairn_heads ids) {
     }
 }
 
-static cairn_status sign(void *context, const cairn_history_entry *change, cairn_buffer *signature,
+static cairn_status sign(void *context, const cairn_change *change, cairn_buffer *signature,
                          cairn_error *error) {
     return cairn_change_sign(&((branch *)context)->key, change, signature, error);
 }
 
-static cairn_status countersign(void *context, const cairn_history_entry *change,
-                                cairn_buffer *signature, cairn_error *error) {
+static cairn_status countersign(void *context, const cairn_change *change, cairn_buffer *signature,
+                                cairn_error *error) {
     return cairn_change_countersign(&((branch *)context)->key, change, signature, error);
 }
 
 /* A history that cannot verify must not let its user think that it has. */
-static cairn_status verify(void *context, const cairn_history_entry *change, cairn_error *error) {
+static cairn_status verify(void *context, const cairn_change *change, cairn_error *error) {
     const branch *self = context;
     if (self->is_signed) {
         return self->is_trusting ? CAIRN_OK : cairn_change_verify_signatures(NULL, change, error);

@@ -14,7 +14,7 @@ static void note(size_t kind, const cairn_cid *cid) {
     reply_cid(cid);
 }
 
-static void note_change(void *context, const cairn_history_entry *change) {
+static void note_change(void *context, const cairn_change *change) {
     (void)context;
     note(NOTE_CHANGE, &change->id);
 }
@@ -32,9 +32,9 @@ static void note_refused(void *context, const cairn_cid *change, const cairn_err
 /* A `page_size` is for a server, which takes blobs apart from the changes. */
 EXPORT(js_export, const branch *self, const cairn_cid *since, size_t size, bool is_shallow,
        size_t page_size) {
-    cairn_export_desc desc =
-        CAIRN_DESC(cairn_export_desc, .is_shallow = is_shallow, .max_size = page_size,
-                   .without_blobs = page_size != 0, .on_change = page_size ? note_change : NULL,
+    cairn_history_export_desc desc =
+        CAIRN_DESC(cairn_history_export_desc, .is_shallow = is_shallow, .max_size = page_size,
+                   .omit_blobs = page_size != 0, .on_change = page_size ? note_change : NULL,
                    .on_blob = page_size ? note_blob : NULL);
     (void)version_of(since, size, &desc.since);
     size_t left;
@@ -45,8 +45,8 @@ EXPORT(js_export, const branch *self, const cairn_cid *since, size_t size, bool 
 }
 
 static cairn_status import(const branch *self, cairn_bytes bytes) {
-    cairn_import_desc desc =
-        CAIRN_DESC(cairn_import_desc, .on_added = note_change, .on_refused = note_refused);
+    cairn_history_import_desc desc =
+        CAIRN_DESC(cairn_history_import_desc, .on_added = note_change, .on_refused = note_refused);
     return cairn_history_import(self->history, bytes, &desc, &call_error);
 }
 
@@ -59,8 +59,8 @@ EXPORT(js_import, const branch *self, const uint8_t *data, size_t size) {
 EXPORT(js_pull, branch *self, const branch *from, const cairn_cid *ids, size_t size,
        const cairn_cid *had, size_t had_size) {
     cairn_heads room;
-    cairn_export_desc desc = CAIRN_DESC(cairn_export_desc, .without_blobs = true,
-                                        .version = version_of(ids, size, &room));
+    cairn_history_export_desc desc = CAIRN_DESC(cairn_history_export_desc, .omit_blobs = true,
+                                                .version = version_of(ids, size, &room));
     (void)version_of(had, had_size, &desc.since);
     TRY(cairn_history_export(from->history, &desc, &call_output, NULL, &call_error));
     self->is_trusting = true;

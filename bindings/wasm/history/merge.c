@@ -8,7 +8,7 @@ enum {
     CONFLICT_PARTS = 8
 };
 
-static void describe(const cairn_merge_conflict *conflict, cairn_bytes parts[CONFLICT_PARTS]) {
+static void describe(const cairn_conflict *conflict, cairn_bytes parts[CONFLICT_PARTS]) {
     const char *texts[] = {conflict->kind_name, conflict->path,  conflict->part,   conflict->member,
                            conflict->live,      conflict->other, conflict->message};
     parts[0] = (cairn_bytes){conflict->id.bytes, sizeof conflict->id.bytes};
@@ -50,7 +50,7 @@ cairn_status resolve_conflicts(const cairn_store *store, cairn_bytes choices, ca
 }
 
 /* The answer's size is the side. */
-static cairn_merge_side ask_side(void *context, const cairn_merge_conflict *conflict,
+static cairn_merge_side ask_side(void *context, const cairn_conflict *conflict,
                                  cairn_merge_side live) {
     (void)context;
     uint8_t side = (uint8_t)live;

@@ -49,7 +49,7 @@ EXPORT(js_version_diff, const branch *self, const cairn_cid *before_ids, size_t 
 }
 
 /* `context` counts how many more are wanted. */
-static bool reply_entry(void *context, const cairn_history_entry *change) {
+static bool reply_entry(void *context, const cairn_change *change) {
     char actor[CAIRN_ACTOR_TEXT_SIZE];
     reply_cid(&change->id);
     reply_ids(change->parents);

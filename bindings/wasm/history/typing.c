@@ -1,7 +1,7 @@
 /* Splices a string in the world, and keeps the splice for the next commit. */
 #include "branch.h"
 
-#include "cairn/inspect.h"
+#include "cairn/snapshot.h"
 #include "cairn/value.h"
 
 #include <stdlib.h>

@@ -59,7 +59,7 @@ static cairn_status follow_need(call *self, size_t index, const cairn_loose *nee
         }
         CAIRN_TRY(states[other] == UNSEEN ? follow_needs(self, other, states, cycle) : CAIRN_OK);
     }
-    if (!is_found && self->desc.ignores_needs) {
+    if (!is_found && self->desc.ignore_needs) {
         self->ignored_need = need;
     } else if (!is_found) {
         cairn_error_set(error, CAIRN_ERROR_NOT_FOUND,

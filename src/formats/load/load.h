@@ -126,7 +126,7 @@ typedef struct cairn_load {
     cairn_host host;
     cairn_judge judge;
     cairn_error *error;
-    cairn_warning_fn *on_warning;
+    cairn_finding_fn *on_warning;
     void *context;
     cairn_names names;
     cairn_arena arena;

@@ -69,7 +69,7 @@ static bool is_new(const cairn_revision *revision) {
 
 /* Writes the name or the parent. `fold->out` has the current one, and then the new one. */
 static cairn_bytes write_place(const cairn_meeting *at, cairn_aspect aspect,
-                               cairn_merge_conflict_kind kind, size_t current_size) {
+                               cairn_conflict_kind kind, size_t current_size) {
     cairn_fold *fold = at->fold;
     cairn_bytes both = cairn_space_keep(fold->space, &fold->overlay.arena, &fold->out);
     if (!both.size) {
@@ -96,7 +96,7 @@ static bool merge_place(const cairn_meeting *at) {
         cairn_clash_write_name(current->name, values);
         size_t size = values->size;
         cairn_clash_write_name(revision->after.name, values);
-        cairn_bytes name = write_place(at, CAIRN_ASPECT_NAME, CAIRN_MERGE_CONFLICT_NAME, size);
+        cairn_bytes name = write_place(at, CAIRN_ASPECT_NAME, CAIRN_CONFLICT_NAME, size);
         cairn_overlay_set_name(&at->fold->overlay, at->entity, cairn_encoded_text(name));
     }
     if (moves) {
@@ -105,7 +105,7 @@ static bool merge_place(const cairn_meeting *at) {
         size_t size = values->size;
         cairn_clash_write_parent(&revision->after.parent, values);
         cairn_id parent = cairn_clash_read_parent(
-            write_place(at, CAIRN_ASPECT_PARENT, CAIRN_MERGE_CONFLICT_PARENT, size));
+            write_place(at, CAIRN_ASPECT_PARENT, CAIRN_CONFLICT_PARENT, size));
         cairn_overlay_set_parent(&at->fold->overlay, at->entity, &parent);
     }
     return renames || moves;
@@ -131,7 +131,7 @@ static void merge_layout(const cairn_meeting *at) {
     cairn_writers_add(fold, &cell->writers, (cairn_writer){.layout = revision->after.layout});
     for (const cairn_writer *writer = cell->writers; writer; writer = writer->next) {
         if (writer->layout != current->layout) {
-            cairn_clash clash = {.kind = CAIRN_MERGE_CONFLICT_LAYOUT,
+            cairn_clash clash = {.kind = CAIRN_CONFLICT_LAYOUT,
                                  .other =
                                      writer->layout ? writer->layout->record : (cairn_bytes){0}};
             cairn_overlay_flag(&fold->overlay, at->entity, &clash, writer->change);

@@ -109,7 +109,7 @@ void cairn_writers_add(cairn_fold *fold, cairn_writer **writers, cairn_writer wr
 
 /* ---- Conflicts ---- */
 
-cairn_clash cairn_notes_clash(const cairn_fold *fold, cairn_merge_conflict_kind kind,
+cairn_clash cairn_notes_clash(const cairn_fold *fold, cairn_conflict_kind kind,
                               const cairn_stored_layout *layout, cairn_bytes other) {
     cairn_diff_part part = part_of(cairn_buffer_bytes(&fold->key));
     return (cairn_clash){kind,
@@ -146,7 +146,7 @@ bool cairn_notes_withdraw(const cairn_meeting *at, unsigned kinds, bool also_bel
 }
 
 cairn_bytes cairn_notes_write_register(const cairn_meeting *at, cairn_cell *cell,
-                                       cairn_merge_conflict_kind kind, bool keeps_both,
+                                       cairn_conflict_kind kind, bool keeps_both,
                                        cairn_bytes current, cairn_writer written) {
     cairn_fold *fold = at->fold;
     if (!cell) {

@@ -88,18 +88,18 @@ bool cairn_writers_were_seen(const cairn_fold *fold, const cairn_writer *writers
 void cairn_writers_add(cairn_fold *fold, cairn_writer **writers, cairn_writer writer);
 
 /* A conflict at the fold's place. */
-cairn_clash cairn_notes_clash(const cairn_fold *fold, cairn_merge_conflict_kind kind,
+cairn_clash cairn_notes_clash(const cairn_fold *fold, cairn_conflict_kind kind,
                               const cairn_stored_layout *layout, cairn_bytes other);
 
 /* Takes back the conflicts of these kinds, a bit for each, that the fold has made at its place, or
  * also below it. Those that the revision's author kept stay. True if there were any. */
 bool cairn_notes_withdraw(const cairn_meeting *at, unsigned kinds, bool also_below);
-#define CAIRN_KIND_OF_CONFLICT(name) (1U << CAIRN_MERGE_CONFLICT_##name)
+#define CAIRN_KIND_OF_CONFLICT(name) (1U << CAIRN_CONFLICT_##name)
 
 /* Writes `written` to a register that has `current`, and returns what is live. The other values are
  * conflicts of this kind, if `keeps_both`. */
 cairn_bytes cairn_notes_write_register(const cairn_meeting *at, cairn_cell *cell,
-                                       cairn_merge_conflict_kind kind, bool keeps_both,
+                                       cairn_conflict_kind kind, bool keeps_both,
                                        cairn_bytes current, cairn_writer written);
 
 /* Starts a weave on a cell that has none. */

@@ -6,10 +6,10 @@ static cairn_diff_part *current_part(const cairn_meeting *at, const cairn_diff_p
     return cairn_facts_find(&at->entity->facts, key);
 }
 
-static void flag_part(const cairn_meeting *at, cairn_merge_conflict_kind kind,
+static void flag_part(const cairn_meeting *at, cairn_conflict_kind kind,
                       const cairn_diff_part *part, uint32_t loser) {
     cairn_clash clash = cairn_clash_of_part(kind, part);
-    if (kind == CAIRN_MERGE_CONFLICT_REMOVED) {
+    if (kind == CAIRN_CONFLICT_REMOVED) {
         clash.layout = clash.other = (cairn_bytes){0};
     }
     cairn_overlay_flag(&at->fold->overlay, at->entity, &clash, loser);
@@ -56,7 +56,7 @@ static void contest_target(const cairn_meeting *at, const cairn_diff_part *pair)
         cairn_diff_part loser = wins ? *other : *current_part(at, pair);
         cairn_notes_enter(at, &loser);
         (void)cairn_notes_withdraw(at, CAIRN_KIND_OF_CONFLICT(REMOVED), false);
-        flag_part(at, CAIRN_MERGE_CONFLICT_TARGET, &loser, fold->overlay.change - wins);
+        flag_part(at, CAIRN_CONFLICT_TARGET, &loser, fold->overlay.change - wins);
         cairn_overlay_remove_part(&fold->overlay, at->entity, loser);
     }
 }
@@ -140,7 +140,7 @@ static void restore_part(const cairn_meeting *at, const cairn_diff_part *part) {
         return;
     }
     if (is_exclusive(overlay, part) && other_target(&at->entity->facts, part, NULL)) {
-        flag_part(at, CAIRN_MERGE_CONFLICT_TARGET, part, overlay->change);
+        flag_part(at, CAIRN_CONFLICT_TARGET, part, overlay->change);
     } else {
         cairn_overlay_put_part(overlay, at->entity, *part);
     }
@@ -180,7 +180,7 @@ static void remove_part(const cairn_meeting *at, cairn_cell *cell, const cairn_d
     }
     for (const cairn_writer *writer = cell->writers; writer; writer = writer->next) {
         if (writer->value.size && current_part(at, key)) {
-            flag_part(at, CAIRN_MERGE_CONFLICT_REMOVED, key, fold->overlay.change);
+            flag_part(at, CAIRN_CONFLICT_REMOVED, key, fold->overlay.change);
         }
     }
 }
@@ -199,7 +199,7 @@ static cairn_bytes current_value(const cairn_meeting *at, const cairn_diff_part 
     cairn_bytes value = converted(overlay, current, after->layout);
     if (current && current->layout && current->layout != after->layout && !value.size &&
         !cairn_part_same(current, before)) {
-        flag_part(at, CAIRN_MERGE_CONFLICT_UNCONVERTED, current, overlay->change - 1);
+        flag_part(at, CAIRN_CONFLICT_UNCONVERTED, current, overlay->change - 1);
     }
     return value;
 }
@@ -209,14 +209,14 @@ static void write_part(const cairn_meeting *at, cairn_cell *cell, const cairn_di
     cairn_fold *fold = at->fold;
     cairn_overlay *overlay = &fold->overlay;
     if (!cairn_overlay_convert(overlay, &after, cairn_overlay_layout_for(overlay, &after))) {
-        flag_part(at, CAIRN_MERGE_CONFLICT_UNCONVERTED, &after, overlay->change);
+        flag_part(at, CAIRN_CONFLICT_UNCONVERTED, &after, overlay->change);
         return;
     }
     bool is_there = current_part(at, &after) != NULL;
     bool had_lost = !is_there && cairn_notes_withdraw(at, CAIRN_KIND_OF_CONFLICT(TARGET), false);
     uint32_t removed_by = cell->removed_by ? cell->removed_by : fold->misled_by;
     if (before && !is_there && !had_lost && removed_by) {
-        flag_part(at, CAIRN_MERGE_CONFLICT_REMOVED, &after, removed_by);
+        flag_part(at, CAIRN_CONFLICT_REMOVED, &after, removed_by);
     } else if (!before) {
         (void)cairn_notes_withdraw(at, CAIRN_KIND_OF_CONFLICT(REMOVED), false);
     }

@@ -21,8 +21,7 @@ typedef struct values {
 
 static void merge(merger *self, const cairn_rule_place *place, values value);
 
-static void flag(const merger *self, cairn_merge_conflict_kind kind, cairn_bytes other,
-                 uint32_t loser) {
+static void flag(const merger *self, cairn_conflict_kind kind, cairn_bytes other, uint32_t loser) {
     cairn_clash clash = cairn_notes_clash(self->fold, kind, self->part->layout, other);
     cairn_overlay_flag(&self->fold->overlay, self->at->entity, &clash, loser);
 }
@@ -49,7 +48,7 @@ static cairn_bytes write_register(const merger *self, const cairn_rule_place *pl
     written.change = 0;
     written.value = value.after;
     bool keeps_both = place->rule != CAIRN_MERGE_LAST_WRITER || !fold->has_clock;
-    return cairn_notes_write_register(self->at, cell, CAIRN_MERGE_CONFLICT_VALUE, keeps_both,
+    return cairn_notes_write_register(self->at, cell, CAIRN_CONFLICT_VALUE, keeps_both,
                                       value.current, written);
 }
 
@@ -59,7 +58,7 @@ static void merge_register(const merger *self, const cairn_rule_place *place, va
 
 /* Flags the later of two values as the other, and returns the earlier. Without a clock, the lesser
  * comes first. */
-static cairn_bytes flag_later(const merger *self, cairn_merge_conflict_kind kind, values value) {
+static cairn_bytes flag_later(const merger *self, cairn_conflict_kind kind, values value) {
     cairn_bytes later = cairn_rule_pick(self->fold->has_clock, value.current, value.after);
     bool is_after = later.data == value.after.data;
     flag(self, kind, later, self->fold->overlay.change - !is_after);
@@ -69,7 +68,7 @@ static cairn_bytes flag_later(const merger *self, cairn_merge_conflict_kind kind
 /* Replaces what was merged with the last valid value. */
 static void keep_valid(const merger *self, size_t start, values value) {
     cairn_buffer_roll_back(self->out, start);
-    cairn_encoded_append(self->out, flag_later(self, CAIRN_MERGE_CONFLICT_RULE, value));
+    cairn_encoded_append(self->out, flag_later(self, CAIRN_CONFLICT_RULE, value));
 }
 
 static void merge_counter(const merger *self, const cairn_rule_place *place, values value) {
@@ -92,7 +91,7 @@ static void merge_counter(const merger *self, const cairn_rule_place *place, val
     if (cairn_rule_is_broken(place, cairn_encoded_since(self->out, start))) {
         keep_valid(self, start, value);
     } else if (result == CAIRN_COUNT_SATURATED) {
-        (void)flag_later(self, CAIRN_MERGE_CONFLICT_OVERFLOW, value);
+        (void)flag_later(self, CAIRN_CONFLICT_OVERFLOW, value);
     }
 }
 
@@ -170,7 +169,7 @@ static void merge_text(const merger *self, const cairn_rule_place *place, values
     cairn_bytes merged = cairn_encoded_since(self->out, start);
     if (!cell->is_unread && cairn_rule_is_broken(place, merged) &&
         !cairn_bytes_equal(merged, value.after)) {
-        (void)flag_later(self, CAIRN_MERGE_CONFLICT_RULE, value);
+        (void)flag_later(self, CAIRN_CONFLICT_RULE, value);
     }
 }
 
@@ -189,7 +188,7 @@ static void remove_entry(const merger *self, const cairn_rule_place *place, valu
     }
     cairn_encoded_append(self->out, value.current);
     if (place->rule != CAIRN_MERGE_ADD_WINS) {
-        flag(self, CAIRN_MERGE_CONFLICT_REMOVED, (cairn_bytes){0}, fold->overlay.change);
+        flag(self, CAIRN_CONFLICT_REMOVED, (cairn_bytes){0}, fold->overlay.change);
     }
 }
 
@@ -213,7 +212,7 @@ static void merge_entry(merger *self, const cairn_rule_place *place, values valu
     if (cell && value.before.size && !value.current.size) {
         value.current = value.before;
         if (place->rule != CAIRN_MERGE_ADD_WINS) {
-            flag(self, CAIRN_MERGE_CONFLICT_REMOVED, (cairn_bytes){0},
+            flag(self, CAIRN_CONFLICT_REMOVED, (cairn_bytes){0},
                  cell->removed_by ? cell->removed_by : fold->overlay.change);
         }
     }
@@ -335,7 +334,7 @@ static void merge(merger *self, const cairn_rule_place *place, values value) {
         return;
     }
     if (cairn_rule_strategy(place) == CAIRN_STRATEGY_TEXT) {
-        (void)flag_later(self, CAIRN_MERGE_CONFLICT_RULE, value);
+        (void)flag_later(self, CAIRN_CONFLICT_RULE, value);
     } else {
         keep_valid(self, start, value);
     }

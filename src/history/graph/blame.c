@@ -40,7 +40,7 @@ static bool base_has(cairn_history *history, const cairn_place *place) {
 }
 
 static void blame(cairn_history *history, const cairn_blame_desc *desc, const cairn_place *place,
-                  cairn_history_visit_fn *visit, void *context) {
+                  cairn_change_visit_fn *visit, void *context) {
     cairn_space *space = &history->space;
     cairn_vertices list =
         cairn_graph_since(history, desc->version ? *desc->version : cairn_history_heads(history),
@@ -50,12 +50,12 @@ static void blame(cairn_history *history, const cairn_blame_desc *desc, const ca
     for (size_t i = list.count; i-- && goes_on && cairn_space_ok(space);) {
         if (!(voided_by && voided_by[i]) &&
             cairn_operations_touch(space, list.items[i]->change.operations, place)) {
-            cairn_history_entry entry = cairn_vertex_entry(list.items[i]);
+            cairn_change entry = cairn_vertex_entry(list.items[i]);
             goes_on = visit(context, &entry);
         }
     }
     if (goes_on && base_has(history, place)) {
-        cairn_history_entry entry = cairn_vertex_entry(history->base);
+        cairn_change entry = cairn_vertex_entry(history->base);
         (void)visit(context, &entry);
     }
     cairn_deallocate(&space->run.allocator, voided_by);
@@ -63,7 +63,7 @@ static void blame(cairn_history *history, const cairn_blame_desc *desc, const ca
 }
 
 cairn_status cairn_history_blame(cairn_history *history, const cairn_blame_desc *desc,
-                                 cairn_history_visit_fn *visit, void *context, cairn_error *error) {
+                                 cairn_change_visit_fn *visit, void *context, cairn_error *error) {
     cairn_blame_desc options;
     CAIRN_TRY(CAIRN_READ_DESC(desc, &options, error));
     if (!visit || !options.entity || (options.target && !options.component)) {

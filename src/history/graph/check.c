@@ -109,14 +109,14 @@ void cairn_change_check(cairn_history *history, cairn_vertex *vertex) {
 }
 
 void cairn_change_verify(cairn_history *history, const cairn_vertex *vertex) {
-    cairn_history_entry entry = cairn_vertex_entry(vertex);
+    cairn_change entry = cairn_vertex_entry(vertex);
     CAIRN_HISTORY_CALL(history, "its signature was refused", history->desc.verify,
                        history->desc.context, &entry);
 }
 
 void cairn_change_admit(cairn_history *history, const cairn_vertex *vertex,
                         const cairn_digest *before) {
-    cairn_history_entry entry = cairn_vertex_entry(vertex);
+    cairn_change entry = cairn_vertex_entry(vertex);
     cairn_cid root = cairn_cid_from_digest(before);
     CAIRN_HISTORY_CALL(history, "it was not admitted", history->desc.admit, history->desc.context,
                        &entry, &root, history->space.own);

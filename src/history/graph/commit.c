@@ -79,7 +79,7 @@ static cairn_vertex *seal(cairn_history *history, const cairn_change_block *chan
     cairn_vertex unsigned_change = {.change = *change, .block = cairn_buffer_bytes(&block)};
     cairn_digest digest = cairn_sha256(space->run.reader.kernel, unsigned_change.block);
     unsigned_change.id = cairn_cid_from_digest(&digest);
-    cairn_history_entry entry = cairn_vertex_entry(&unsigned_change);
+    cairn_change entry = cairn_vertex_entry(&unsigned_change);
     (void)cairn_space_got_memory(space, !block.failed);
     CAIRN_HISTORY_CALL(history, "the change could not be signed", history->desc.sign,
                        history->desc.context, &entry, &signature);

@@ -11,7 +11,7 @@ typedef struct section {
 
 typedef struct exporter {
     cairn_history *history;
-    cairn_export_desc desc;
+    cairn_history_export_desc desc;
     cairn_store source; /* Of blobs. It has no `get` if they stay behind. */
     cairn_cid_set blobs_seen;
     section blobs;
@@ -78,7 +78,7 @@ static void add_change(exporter *self, const cairn_vertex *vertex) {
         add_blob(self, &link);
     }
     if (self->desc.on_change) {
-        cairn_history_entry entry = cairn_vertex_entry(vertex);
+        cairn_change entry = cairn_vertex_entry(vertex);
         self->desc.on_change(self->desc.context, &entry);
     }
 }
@@ -185,12 +185,12 @@ static size_t pack(exporter *self, cairn_buffer *out) {
     return list.count - count;
 }
 
-cairn_status cairn_history_export(cairn_history *history, const cairn_export_desc *desc,
+cairn_status cairn_history_export(cairn_history *history, const cairn_history_export_desc *desc,
                                   cairn_buffer *bytes, size_t *left, cairn_error *error) {
     section empty = {cairn_space_buffer(&history->space), 0};
     exporter self = {history, .blobs = empty, .blocks = empty, .changes = empty};
     CAIRN_TRY(CAIRN_READ_DESC(desc, &self.desc, error));
-    if (history->desc.blobs && !self.desc.without_blobs) {
+    if (history->desc.blobs && !self.desc.omit_blobs) {
         CAIRN_TRY(cairn_store_for_reading(history->desc.blobs, &self.source, error));
     }
     cairn_space *space = cairn_history_begin(history, error);

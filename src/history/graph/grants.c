@@ -70,8 +70,8 @@ static void visit_void(cairn_history *history, const cairn_vertices *news,
         const cairn_vertex *voider = voided_by[i] ? region.items[voided_by[i] - 1] : NULL;
         if (voider &&
             (voider->visit == history->visit || region.items[i]->visit == history->visit)) {
-            cairn_history_entry change = cairn_vertex_entry(region.items[i]);
-            cairn_history_entry revocation = cairn_vertex_entry(voider);
+            cairn_change change = cairn_vertex_entry(region.items[i]);
+            cairn_change revocation = cairn_vertex_entry(voider);
             goes_on = visit(context, &change, &revocation);
         }
     }

@@ -6,7 +6,7 @@ bool cairn_history_is_countersigned(const cairn_history *history, const cairn_ve
     const cairn_history_desc *desc = &history->desc;
     cairn_bytes awaits = vertex->change.awaits;
     for (size_t at = 0; at < awaits.size; at += sizeof(cairn_actor)) {
-        cairn_history_entry entry = cairn_vertex_entry(vertex);
+        cairn_change entry = cairn_vertex_entry(vertex);
         if (!desc->is_countersigned ||
             !desc->is_countersigned(desc->context, &entry,
                                     (const cairn_actor *)(awaits.data + at))) {
@@ -16,7 +16,7 @@ bool cairn_history_is_countersigned(const cairn_history *history, const cairn_ve
     return true;
 }
 
-static void put(cairn_history *history, const cairn_history_entry *changes, size_t count,
+static void put(cairn_history *history, const cairn_change *changes, size_t count,
                 cairn_heads heads, cairn_heads tentative) {
     CAIRN_HISTORY_CALL(history, "the storage could not keep the changes",
                        history->storage.put_changes, history->storage.context, changes, count,
@@ -25,7 +25,7 @@ static void put(cairn_history *history, const cairn_history_entry *changes, size
 
 void cairn_history_found(cairn_history *history, cairn_vertex *first, cairn_vertex *base) {
     cairn_space *space = &history->space;
-    cairn_history_entry entries[] = {cairn_vertex_entry(first), cairn_vertex_entry(base)};
+    cairn_change entries[] = {cairn_vertex_entry(first), cairn_vertex_entry(base)};
     bool is_cut = first != base;
     cairn_state state = cairn_state_survey(space, base->change.root);
     cairn_states_add(history, &state, false);
@@ -75,7 +75,7 @@ static void sort_out(cairn_history *history, const cairn_vertices *list) {
 
 typedef struct extension {
     cairn_cids tips[2]; /* The heads, and then the tentative ones. */
-    CAIRN_ARRAY(cairn_history_entry) unstored;
+    CAIRN_ARRAY(cairn_change) unstored;
 } extension;
 
 static void plan(cairn_history *history, const cairn_vertices *list, extension *self) {
@@ -107,7 +107,8 @@ static void exchange(cairn_cids *a, cairn_cids *b) {
     *b = first;
 }
 
-void cairn_history_extend(cairn_history *history, cairn_heads ids, const cairn_import_desc *desc) {
+void cairn_history_extend(cairn_history *history, cairn_heads ids,
+                          const cairn_history_import_desc *desc) {
     cairn_cids wanted = {0};
     cairn_cids_append(history, &wanted, ids);
     cairn_cids_append(history, &wanted, cairn_history_tentative(history));
@@ -154,7 +155,7 @@ static bool has_value(cairn_bytes values, cairn_bytes value) {
 static bool brings_authority(const cairn_history *history, const cairn_vertex *vertex,
                              cairn_bytes had, cairn_bytes with) {
     const cairn_history_desc *desc = &history->desc;
-    cairn_history_entry entries[] = {cairn_vertex_entry(vertex), cairn_vertex_entry(vertex)};
+    cairn_change entries[] = {cairn_vertex_entry(vertex), cairn_vertex_entry(vertex)};
     entries[0].signature = had;
     entries[1].signature = with;
     cairn_bytes awaits = vertex->change.awaits;
@@ -213,7 +214,7 @@ cairn_status cairn_history_countersign(cairn_history *history, const cairn_cid *
         cairn_history_name(history, change, error);
     } else if (vertex) {
         cairn_buffer signature = cairn_space_buffer(space);
-        cairn_history_entry entry = cairn_vertex_entry(vertex);
+        cairn_change entry = cairn_vertex_entry(vertex);
         CAIRN_HISTORY_CALL(history, "the change could not be countersigned", desc->countersign,
                            desc->context, &entry, &signature);
         if (cairn_space_got_memory(space, !signature.failed) && cairn_space_ok(space)) {

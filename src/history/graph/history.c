@@ -149,21 +149,21 @@ cairn_status cairn_history_root(cairn_history *history, const cairn_heads *versi
 }
 
 cairn_status cairn_history_find(cairn_history *history, const cairn_cid *change,
-                                cairn_history_visit_fn *visit, void *context, cairn_error *error) {
+                                cairn_change_visit_fn *visit, void *context, cairn_error *error) {
     (void)cairn_history_begin(history, error);
     const cairn_vertex *vertex = cairn_graph_get(history, change);
     if (vertex && !vertex->is_stored) {
         CAIRN_SPACE_FAIL(&history->space, CAIRN_ERROR_NOT_FOUND, "it could not be kept");
         cairn_history_name(history, change, error);
     } else if (vertex && visit) {
-        cairn_history_entry entry = cairn_vertex_entry(vertex);
+        cairn_change entry = cairn_vertex_entry(vertex);
         (void)visit(context, &entry);
     }
     return cairn_history_end(history);
 }
 
 cairn_status cairn_history_log(cairn_history *history, const cairn_heads *version,
-                               cairn_history_visit_fn *visit, void *context, cairn_error *error) {
+                               cairn_change_visit_fn *visit, void *context, cairn_error *error) {
     if (!visit) {
         return CAIRN_FAIL(error, CAIRN_ERROR_ARGUMENT, "the visitor is NULL");
     }
@@ -171,7 +171,7 @@ cairn_status cairn_history_log(cairn_history *history, const cairn_heads *versio
     cairn_descent descent = {.history = history};
     cairn_descent_add(&descent, version ? *version : cairn_history_heads(history), false);
     for (const cairn_vertex *vertex; (vertex = cairn_descent_next(&descent)) != NULL;) {
-        cairn_history_entry entry = cairn_vertex_entry(vertex);
+        cairn_change entry = cairn_vertex_entry(vertex);
         if (!visit(context, &entry)) {
             break;
         }

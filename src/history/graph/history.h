@@ -137,7 +137,7 @@ void cairn_history_name(const cairn_history *history, const cairn_cid *change, c
 cairn_vertex *cairn_vertex_new(cairn_history *history, const cairn_cid *id, cairn_bytes block,
                                cairn_bytes signature);
 void cairn_vertex_free(cairn_history *history, cairn_vertex *vertex);
-cairn_history_entry cairn_vertex_entry(const cairn_vertex *vertex);
+cairn_change cairn_vertex_entry(const cairn_vertex *vertex);
 
 /* The graph takes it over, even on failure. */
 bool cairn_graph_add(cairn_history *history, cairn_vertex *vertex);
@@ -285,7 +285,8 @@ void cairn_history_found(cairn_history *history, cairn_vertex *first, cairn_vert
 
 /* Adds changes of the graph to the heads or the tentative ones, and to the storage: all or none.
  * `desc`, which may be NULL, is told of those that are new. */
-void cairn_history_extend(cairn_history *history, cairn_heads ids, const cairn_import_desc *desc);
+void cairn_history_extend(cairn_history *history, cairn_heads ids,
+                          const cairn_history_import_desc *desc);
 
 /* Adds to a change's signatures those values of `more` that it lacks. */
 void cairn_history_add_signatures(cairn_history *history, cairn_vertex *vertex, cairn_bytes more);

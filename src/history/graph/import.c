@@ -13,7 +13,7 @@ typedef struct signed_change {
 typedef struct importer {
     cairn_history *history;
     cairn_space *space;
-    cairn_import_desc desc;
+    cairn_history_import_desc desc;
 
     cairn_bytes blobs; /* Encoded lists, or nothing. */
     cairn_bytes blocks;
@@ -197,7 +197,7 @@ static bool has_parents(importer *self, const cairn_vertex *vertex) {
         } else if (cairn_cid_set_has(&self->refused, &parents.ids[i])) {
             CAIRN_SPACE_FAIL(self->space, CAIRN_ERROR_NOT_FOUND, "its parent %s was refused",
                              cairn_cid_format(&parents.ids[i], text));
-        } else if (self->desc.refuses_orphans) {
+        } else if (self->desc.refuse_orphans) {
             CAIRN_SPACE_FAIL(
                 self->space, CAIRN_ERROR_NOT_FOUND, "its parent %s is missing%s",
                 cairn_cid_format(&parents.ids[i], text),
@@ -335,7 +335,7 @@ static void found(importer *self) {
     cairn_states_check(history, self->space->own, base->change.root);
     cairn_history_found(history, first, base);
     if (has_passed(self, &start->id) && self->desc.on_added) {
-        cairn_history_entry entry = cairn_vertex_entry(base);
+        cairn_change entry = cairn_vertex_entry(base);
         self->desc.on_added(self->desc.context, &entry);
     }
 }
@@ -414,7 +414,7 @@ static cairn_status close_importer(importer *self) {
 }
 
 cairn_status cairn_history_import(cairn_history *history, cairn_bytes bytes,
-                                  const cairn_import_desc *desc, cairn_error *error) {
+                                  const cairn_history_import_desc *desc, cairn_error *error) {
     importer self;
     open_importer(&self, history, error);
     if (cairn_space_check(self.space, CAIRN_READ_DESC(desc, &self.desc, &self.cause)) &&

@@ -215,10 +215,11 @@ static void restore(cairn_history *history, const cairn_digest *root,
         desc.mode = CAIRN_RESTORE_IN_PLACE;
         desc.selection = &history->world.selection;
     }
-    cairn_read_desc reading = CAIRN_DESC(cairn_read_desc, .allocator = space->run.allocator);
+    cairn_snapshot_desc reading =
+        CAIRN_DESC(cairn_snapshot_desc, .allocator = space->run.allocator);
     if (cairn_space_ok(space) &&
         cairn_space_check(
-            space, cairn_snapshot_load(space->own, &cid, &reading, &snapshot, space->run.error))) {
+            space, cairn_snapshot_new(space->own, &cid, &reading, &snapshot, space->run.error))) {
         (void)cairn_space_check(
             space, cairn_restore(history->desc.host, snapshot, &desc, space->run.error));
     }
@@ -267,8 +268,9 @@ static void patch(cairn_history *history, const cairn_digest *from, const cairn_
     bool has_new_layouts = changes_layouts(space, host, difference);
     cairn_status status = space->status;
     if (status == CAIRN_OK) {
-        status = cairn_patch_apply(
-            host, difference, &CAIRN_DESC(cairn_apply_desc, .rules = &leniency), space->run.error);
+        status = cairn_patch_apply(host, difference,
+                                   &CAIRN_DESC(cairn_patch_apply_desc, .rules = &leniency),
+                                   space->run.error);
     }
     if (status == CAIRN_ERROR_STATE && has_new_layouts && cairn_space_ok(space)) {
         restore(history, to, NULL);

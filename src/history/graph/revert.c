@@ -17,7 +17,7 @@ static cairn_state merge(cairn_history *history, action what, const cairn_state 
     cairn_three_way job = {*base, {*ours, *theirs}, .skips_latest_only = what >= UNDO};
     job.desc = CAIRN_DESC(cairn_merge_desc, .migrations = migrations,
                           .rejects = history->desc.rejects, .context = history->desc.context,
-                          .winner = what >= UNDO ? CAIRN_MERGE_OURS : CAIRN_MERGE_NEITHER);
+                          .winner = what >= UNDO ? CAIRN_SIDE_OURS : CAIRN_SIDE_NEITHER);
     return cairn_space_ok(&history->space) ? cairn_three_way_merge(&history->space, &job) : *base;
 }
 
@@ -34,8 +34,8 @@ static void decide(cairn_space *space, const cairn_revision *revision, const cai
                    cairn_bytes entry, cairn_decisions *decisions) {
     cairn_clash clash;
     if (!cairn_clash_read(entry, &clash) || cairn_facts_have_conflict(&revision->before, entry) ||
-        (clash.kind != CAIRN_MERGE_CONFLICT_VALUE && clash.kind != CAIRN_MERGE_CONFLICT_NAME &&
-         clash.kind != CAIRN_MERGE_CONFLICT_PARENT)) {
+        (clash.kind != CAIRN_CONFLICT_VALUE && clash.kind != CAIRN_CONFLICT_NAME &&
+         clash.kind != CAIRN_CONFLICT_PARENT)) {
         return;
     }
     cairn_bytes written = value_in(space, &clash, &revision->after);

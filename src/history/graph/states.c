@@ -64,16 +64,17 @@ void cairn_states_check(cairn_history *history, const cairn_store *store,
     cairn_snapshot *snapshot = NULL;
     if (cairn_space_ok(space)) {
         (void)cairn_space_check(
-            space, cairn_snapshot_load(
-                       store, &cid, &CAIRN_DESC(cairn_read_desc, .allocator = space->run.allocator),
-                       &snapshot, space->run.error));
+            space,
+            cairn_snapshot_new(store, &cid,
+                               &CAIRN_DESC(cairn_snapshot_desc, .allocator = space->run.allocator),
+                               &snapshot, space->run.error));
     }
     cairn_snapshot_free(snapshot);
 }
 
 void cairn_states_save(cairn_history *history, const cairn_vertex *vertex,
                        const cairn_digest *root) {
-    cairn_history_entry entry = cairn_vertex_entry(vertex);
+    cairn_change entry = cairn_vertex_entry(vertex);
     cairn_cid cid = cairn_cid_from_digest(root);
     CAIRN_HISTORY_CALL(history, "the storage could not keep a checkpoint",
                        history->storage.put_checkpoint, history->storage.context, &entry, &cid,

@@ -110,7 +110,7 @@ static void cut(cairn_history *history, cairn_vertex *base) {
                          "neither before nor after it");
     }
     CAIRN_HISTORY_FREE(history, &list);
-    cairn_history_entry entry = cairn_vertex_entry(base);
+    cairn_change entry = cairn_vertex_entry(base);
     cairn_states_save(history, base, base->change.root);
     CAIRN_HISTORY_CALL(history, "the storage could not be cut", history->storage.cut,
                        history->storage.context, &entry);

@@ -53,18 +53,18 @@ void cairn_vertex_free(cairn_history *history, cairn_vertex *vertex) {
     }
 }
 
-cairn_history_entry cairn_vertex_entry(const cairn_vertex *vertex) {
+cairn_change cairn_vertex_entry(const cairn_vertex *vertex) {
     const cairn_change_block *change = &vertex->change;
-    return (cairn_history_entry){.id = vertex->id,
-                                 .first = change->first ? cairn_cid_from_digest(change->first)
-                                                        : vertex->id,
-                                 .parents = change->parents,
-                                 .actor = change->actor,
-                                 .clock = change->clock,
-                                 .message = change->message,
-                                 .root = cairn_cid_from_digest(change->root),
-                                 .block = vertex->block,
-                                 .signature = vertex->signature};
+    return (cairn_change){.id = vertex->id,
+                          .first =
+                              change->first ? cairn_cid_from_digest(change->first) : vertex->id,
+                          .parents = change->parents,
+                          .actor = change->actor,
+                          .clock = change->clock,
+                          .message = change->message,
+                          .root = cairn_cid_from_digest(change->root),
+                          .block = vertex->block,
+                          .signature = vertex->signature};
 }
 
 bool cairn_graph_add(cairn_history *history, cairn_vertex *vertex) {

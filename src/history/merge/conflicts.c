@@ -3,7 +3,7 @@
 #include "snapshot/diff/sort.h"
 
 typedef struct listed {
-    cairn_merge_conflict conflict;
+    cairn_conflict conflict;
     cairn_bytes entry;
 } listed;
 
@@ -93,7 +93,7 @@ size_t cairn_conflicts_count(const cairn_conflicts *conflicts) {
     return conflicts->all.count;
 }
 
-const cairn_merge_conflict *cairn_conflicts_at(const cairn_conflicts *conflicts, size_t index) {
+const cairn_conflict *cairn_conflicts_at(const cairn_conflicts *conflicts, size_t index) {
     return index < conflicts->all.count ? &conflicts->all.items[index].conflict : NULL;
 }
 

@@ -63,7 +63,7 @@ static const char *take_part(cairn_overlay *overlay, cairn_overlay_entity *entit
     if (!cairn_overlay_convert(overlay, &part, cairn_overlay_layout_for(overlay, &part))) {
         return "the other value does not convert to its type's layout";
     }
-    for (size_t i = entity->facts.parts.count; clash->kind == CAIRN_MERGE_CONFLICT_TARGET && i--;) {
+    for (size_t i = entity->facts.parts.count; clash->kind == CAIRN_CONFLICT_TARGET && i--;) {
         cairn_diff_part rival = entity->facts.parts.items[i];
         if (cairn_diff_order_relationships(&rival, &part) == 0 && cairn_part_is_pair(&rival)) {
             cairn_overlay_remove_part(overlay, entity, rival);
@@ -110,13 +110,13 @@ static const char *take_other(resolver *self, cairn_overlay_entity *entity,
         return take_part(overlay, entity, clash);
     }
     switch (clash->kind) {
-    case CAIRN_MERGE_CONFLICT_NAME:
-    case CAIRN_MERGE_CONFLICT_NAME_TAKEN:
+    case CAIRN_CONFLICT_NAME:
+    case CAIRN_CONFLICT_NAME_TAKEN:
         return take_name(overlay, entity, cairn_encoded_text(clash->other));
-    case CAIRN_MERGE_CONFLICT_PARENT:
-    case CAIRN_MERGE_CONFLICT_CYCLE:
+    case CAIRN_CONFLICT_PARENT:
+    case CAIRN_CONFLICT_CYCLE:
         return take_parent(overlay, entity, cairn_clash_read_parent(clash->other));
-    case CAIRN_MERGE_CONFLICT_LAYOUT:
+    case CAIRN_CONFLICT_LAYOUT:
         return take_layout(overlay, entity, clash->other);
     default:
         (void)cairn_id_set_add(overlay->space, &self->doomed, &entity->id);
@@ -156,7 +156,7 @@ cairn_state cairn_decisions_apply(cairn_space *space, const cairn_state *state,
             &decisions->items[i < decisions->count ? i : i - decisions->count];
         cairn_clash clash = {0};
         bool is_sound = cairn_clash_read(decision->conflict, &clash);
-        if ((clash.kind == CAIRN_MERGE_CONFLICT_LAYOUT) != (i < decisions->count)) {
+        if ((clash.kind == CAIRN_CONFLICT_LAYOUT) != (i < decisions->count)) {
             continue;
         }
         cairn_overlay_entity *entity = cairn_overlay_get(overlay, &decision->entity);

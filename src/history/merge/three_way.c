@@ -11,7 +11,7 @@
  * from the roots, so that it does not matter which is called ours. */
 static size_t first_side(const cairn_three_way *job) {
     if (job->desc.winner) {
-        return job->desc.winner == CAIRN_MERGE_OURS ? CAIRN_OURS : CAIRN_THEIRS;
+        return job->desc.winner == CAIRN_SIDE_OURS ? CAIRN_OURS : CAIRN_THEIRS;
     }
     return memcmp(&job->sides[CAIRN_OURS], &job->sides[CAIRN_THEIRS], sizeof(cairn_digest)) > 0;
 }
@@ -28,7 +28,7 @@ static void fold_sides(cairn_fold *fold, const cairn_three_way *job, size_t firs
         for (size_t i = 0; i < job->doubtful[side].ids.count; i++) {
             cairn_overlay_flag(&fold->overlay,
                                cairn_overlay_get(&fold->overlay, &job->doubtful[side].ids.items[i]),
-                               &(cairn_clash){.kind = CAIRN_MERGE_CONFLICT_DUPLICATE},
+                               &(cairn_clash){.kind = CAIRN_CONFLICT_DUPLICATE},
                                side == first ? 2 : 1);
         }
     }
@@ -45,19 +45,19 @@ typedef struct umpire {
 static void decide(umpire *self, const cairn_overlay_entity *entity, cairn_clash_entry entry) {
     cairn_space *space = self->space;
     bool ours_lost = (entry.loser == 1) == (self->first == CAIRN_OURS);
-    cairn_merge_side live = ours_lost ? CAIRN_MERGE_THEIRS : CAIRN_MERGE_OURS;
+    cairn_merge_side live = ours_lost ? CAIRN_SIDE_THEIRS : CAIRN_SIDE_OURS;
     cairn_merge_side winner = self->desc->winner;
     cairn_clash clash;
     /* Only a migration can make such a value live, and dropping it is no side's wish. */
     if (!entry.loser || !cairn_clash_read(entry.bytes, &clash) ||
-        clash.kind == CAIRN_MERGE_CONFLICT_UNCONVERTED) {
+        clash.kind == CAIRN_CONFLICT_UNCONVERTED) {
         return;
     }
     if (self->desc->choose) {
-        cairn_merge_conflict conflict =
+        cairn_conflict conflict =
             cairn_speller_spell(&self->speller, &entity->id, &entity->facts, entry.bytes);
         winner = cairn_space_ok(space) ? self->desc->choose(self->desc->context, &conflict, live)
-                                       : CAIRN_MERGE_NEITHER;
+                                       : CAIRN_SIDE_NEITHER;
     }
     if (winner) {
         CAIRN_SPACE_PUSH(space, &self->decisions,
@@ -123,7 +123,7 @@ cairn_status cairn_merge(const cairn_store *store, const cairn_cid *base, const 
     }
     cairn_three_way job = {0};
     CAIRN_TRY(CAIRN_READ_DESC(desc, &job.desc, error));
-    if (job.desc.winner > CAIRN_MERGE_THEIRS) {
+    if (job.desc.winner > CAIRN_SIDE_THEIRS) {
         return CAIRN_FAIL(error, CAIRN_ERROR_ARGUMENT, "the winner is no side");
     }
     if (cairn_cid_equal(base, ours) || cairn_cid_equal(base, theirs)) {

@@ -99,7 +99,7 @@ void cairn_speller_open(cairn_speller *speller, cairn_space *space, const cairn_
                         cairn_arena *results);
 void cairn_speller_close(cairn_speller *speller);
 
-cairn_merge_conflict cairn_speller_spell(cairn_speller *speller, const cairn_id *id,
-                                         const cairn_facts *facts, cairn_bytes conflict);
+cairn_conflict cairn_speller_spell(cairn_speller *speller, const cairn_id *id,
+                                   const cairn_facts *facts, cairn_bytes conflict);
 
 #endif

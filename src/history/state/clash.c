@@ -3,7 +3,7 @@
 
 #include "snapshot/patch/delta.h"
 
-cairn_clash cairn_clash_of_part(cairn_merge_conflict_kind kind, const cairn_diff_part *part) {
+cairn_clash cairn_clash_of_part(cairn_conflict_kind kind, const cairn_diff_part *part) {
     return (cairn_clash){kind, part->first, part->second,
                          .layout = part->layout ? part->layout->record : (cairn_bytes){0},
                          .other = part->layout ? part->value : cairn_delta_presence()};
@@ -35,10 +35,10 @@ bool cairn_clash_read(cairn_bytes entry, cairn_clash *clash) {
     (void)cairn_cbor_read_list(&in);
     uint64_t kind = cairn_cbor_read_unsigned(&in);
     size_t id_count = cairn_cbor_read_list(&in);
-    if (kind > CAIRN_MERGE_CONFLICT_DUPLICATE || id_count > 2) {
+    if (kind > CAIRN_CONFLICT_DUPLICATE || id_count > 2) {
         return false;
     }
-    *clash = (cairn_clash){.kind = (cairn_merge_conflict_kind)kind};
+    *clash = (cairn_clash){.kind = (cairn_conflict_kind)kind};
     for (size_t i = 0; i < id_count; i++) {
         *(i ? &clash->second : &clash->first) = *cairn_cbor_read_id(&in);
     }
@@ -99,19 +99,19 @@ static const cairn_layout *write_member(const cairn_clash *clash, const cairn_fa
 const cairn_layout *cairn_clash_write_live(const cairn_clash *clash, const cairn_facts *facts,
                                            cairn_buffer *out) {
     if (!cairn_id_is_none(&clash->first)) {
-        return (clash->kind == CAIRN_MERGE_CONFLICT_TARGET ? write_target
-                                                           : write_member)(clash, facts, out);
+        return (clash->kind == CAIRN_CONFLICT_TARGET ? write_target : write_member)(clash, facts,
+                                                                                    out);
     }
     switch (clash->kind) {
-    case CAIRN_MERGE_CONFLICT_NAME:
-    case CAIRN_MERGE_CONFLICT_NAME_TAKEN:
+    case CAIRN_CONFLICT_NAME:
+    case CAIRN_CONFLICT_NAME_TAKEN:
         cairn_clash_write_name(facts->name, out);
         return NULL;
-    case CAIRN_MERGE_CONFLICT_PARENT:
-    case CAIRN_MERGE_CONFLICT_CYCLE:
+    case CAIRN_CONFLICT_PARENT:
+    case CAIRN_CONFLICT_CYCLE:
         cairn_clash_write_parent(&facts->parent, out);
         return cairn_layout_of_kind(CAIRN_KIND_ENTITY);
-    case CAIRN_MERGE_CONFLICT_LAYOUT:
+    case CAIRN_CONFLICT_LAYOUT:
         cairn_encoded_append(out, facts->layout ? facts->layout->record : (cairn_bytes){0});
         return NULL;
     default:

@@ -6,7 +6,7 @@
 #include "history/state/facts.h"
 
 typedef struct cairn_clash {
-    cairn_merge_conflict_kind kind;
+    cairn_conflict_kind kind;
     cairn_id first; /* The part, or none if the conflict is about the entity. */
     cairn_id second;
     cairn_bytes path;
@@ -15,7 +15,7 @@ typedef struct cairn_clash {
 } cairn_clash;
 
 /* A conflict over a whole part, whose value is the other. */
-cairn_clash cairn_clash_of_part(cairn_merge_conflict_kind kind, const cairn_diff_part *part);
+cairn_clash cairn_clash_of_part(cairn_conflict_kind kind, const cairn_diff_part *part);
 
 static inline cairn_diff_part cairn_clash_key(const cairn_clash *clash) {
     return (cairn_diff_part){.first = clash->first, .second = clash->second};

@@ -565,15 +565,15 @@ void cairn_overlay_assign(cairn_overlay *overlay, cairn_overlay_entity *entity,
     }
 }
 
-static const char *need_for_repair(cairn_merge_conflict_kind kind) {
+static const char *need_for_repair(cairn_conflict_kind kind) {
     switch (kind) {
-    case CAIRN_MERGE_CONFLICT_CYCLE:
+    case CAIRN_CONFLICT_CYCLE:
         return "it would be its own ancestor or base, or lie too deep";
-    case CAIRN_MERGE_CONFLICT_NAME_TAKEN:
+    case CAIRN_CONFLICT_NAME_TAKEN:
         return "a sibling has that name";
-    case CAIRN_MERGE_CONFLICT_DELETED:
+    case CAIRN_CONFLICT_DELETED:
         return "it would be gone, though other entities need it";
-    case CAIRN_MERGE_CONFLICT_LAYOUT:
+    case CAIRN_CONFLICT_LAYOUT:
         return "its layout would nest one that the nested type no longer has";
     default:
         return "a value would not have its type's layout, and does not convert to it";

@@ -26,7 +26,7 @@ void cairn_overlay_revive(cairn_overlay *overlay, cairn_overlay_entity *entity,
     }
     cairn_overlay_set_standing(overlay, entity, was_content ? CAIRN_STANDING_CONTENT : needed);
     if (was_content) {
-        cairn_overlay_flag(overlay, entity, &(cairn_clash){.kind = CAIRN_MERGE_CONFLICT_DELETED},
+        cairn_overlay_flag(overlay, entity, &(cairn_clash){.kind = CAIRN_CONFLICT_DELETED},
                            entity->hidden_by);
     }
     if (overlay->on_revived) {

@@ -8,7 +8,7 @@
 typedef void repair_fn(cairn_overlay *overlay, cairn_overlay_entity *entity);
 
 static void flag_entity(cairn_overlay *overlay, cairn_overlay_entity *entity,
-                        cairn_merge_conflict_kind kind, cairn_buffer *other) {
+                        cairn_conflict_kind kind, cairn_buffer *other) {
     cairn_overlay_flag(overlay, entity,
                        &(cairn_clash){.kind = kind, .other = cairn_buffer_bytes(other)},
                        overlay->change);
@@ -93,7 +93,7 @@ static void skip_move(cairn_overlay *overlay, cairn_overlay_entity *entity) {
     bool may_go_back = entity->moved_from && entity->moved_from != entity->parent;
     cairn_overlay_set_parent(overlay, entity,
                              may_go_back ? &entity->moved_from->id : &overlay->root.id);
-    flag_entity(overlay, entity, CAIRN_MERGE_CONFLICT_CYCLE, &wanted);
+    flag_entity(overlay, entity, CAIRN_CONFLICT_CYCLE, &wanted);
 }
 
 /* One move is skipped at a time, the lowest id's first, since that may mend the rest. Where no move
@@ -220,7 +220,7 @@ static void repair_layouts(cairn_overlay *overlay) {
                                            &(nesting){overlay, layout->layout})
                    : NULL;
         if (mended && mended != layout) {
-            cairn_clash clash = {.kind = CAIRN_MERGE_CONFLICT_LAYOUT, .other = layout->record};
+            cairn_clash clash = {.kind = CAIRN_CONFLICT_LAYOUT, .other = layout->record};
             cairn_overlay_flag(overlay, entity, &clash, overlay->change);
             cairn_overlay_set_layout(overlay, entity, mended);
         }
@@ -231,10 +231,10 @@ static void repair_parts(cairn_overlay *overlay, cairn_overlay_entity *entity) {
     for (size_t i = entity->facts.parts.count; cairn_overlay_shows_parts(entity) && i--;) {
         cairn_diff_part part = entity->facts.parts.items[i];
         const cairn_stored_layout *layout = cairn_overlay_layout_for(overlay, &part);
-        cairn_clash clash = cairn_clash_of_part(CAIRN_MERGE_CONFLICT_UNCONVERTED, &part);
+        cairn_clash clash = cairn_clash_of_part(CAIRN_CONFLICT_UNCONVERTED, &part);
         if (part.mark == CAIRN_MARK_NONE && cairn_part_is_pair(&part) &&
             is_acyclic(overlay, &part.first) && leads_back(overlay, entity, &part)) {
-            clash.kind = CAIRN_MERGE_CONFLICT_CYCLE;
+            clash.kind = CAIRN_CONFLICT_CYCLE;
         } else if (part.layout == layout || (overlay->refusal != CAIRN_ERROR_FORMAT &&
                                              cairn_overlay_convert(overlay, &part, layout))) {
             cairn_overlay_put_part(overlay, entity, part);
@@ -283,7 +283,7 @@ static void repair_name(cairn_overlay *overlay, cairn_overlay_entity *entity) {
             cairn_overlay_is_content(rival) && !cairn_overlay_is_content(entity) ? rival : entity;
         cairn_buffer wanted = cairn_space_buffer(overlay->space);
         cairn_clash_write_name(entity->facts.name, &wanted);
-        flag_entity(overlay, entity, CAIRN_MERGE_CONFLICT_NAME_TAKEN, &wanted);
+        flag_entity(overlay, entity, CAIRN_CONFLICT_NAME_TAKEN, &wanted);
         cairn_overlay_set_name(overlay, entity, derive_name(overlay, entity));
     }
 }

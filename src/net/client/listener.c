@@ -143,7 +143,8 @@ static cairn_status take_changes(cairn_listener *listener, cairn_bytes pack, cai
     cairn_history *history = cairn_repo_history(listener->repo);
     CAIRN_TRY(cairn_pack_import(
         history, pack,
-        &CAIRN_DESC(cairn_import_desc, .on_refused = fall_behind, .context = listener), error));
+        &CAIRN_DESC(cairn_history_import_desc, .on_refused = fall_behind, .context = listener),
+        error));
     cairn_heads heads = cairn_ids_of(&listener->heads);
     for (size_t i = 0; i < heads.count && !listener->is_behind; i++) {
         listener->is_behind = cairn_history_find(history, &heads.ids[i], NULL, NULL, NULL);
@@ -154,7 +155,7 @@ static cairn_status take_changes(cairn_listener *listener, cairn_bytes pack, cai
 static cairn_status catch_up(cairn_listener *listener, cairn_error *error) {
     cairn_sync_report report;
     cairn_status status = cairn_sync(listener->repo, &listener->caller->remote,
-                                     &CAIRN_DESC(cairn_sync_desc, .only_receives = true,
+                                     &CAIRN_DESC(cairn_sync_desc, .only_receive = true,
                                                  .on_refused = pass_refusal, .context = listener),
                                      &report, error);
     listener->is_behind = false;

@@ -167,9 +167,9 @@ static cairn_status start(cairn_inspector_server *self, const char *listen, cair
     return cairn_buffer_status(&self->url, error);
 }
 
-cairn_status cairn_inspector_serve(const cairn_host *host, const cairn_inspector_desc *desc,
-                                   const char *listen, cairn_inspector_server **server,
-                                   cairn_error *error) {
+cairn_status cairn_inspector_server_new(const cairn_host *host, const cairn_inspector_desc *desc,
+                                        const char *listen, cairn_inspector_server **server,
+                                        cairn_error *error) {
     cairn_inspector_server *self = cairn_allocate_zeroed(NULL, 1, sizeof *self);
     *server = NULL;
     if (!self) {
@@ -212,12 +212,12 @@ void cairn_inspector_server_free(cairn_inspector_server *server) {
     cairn_deallocate(NULL, server);
 }
 
-const char *cairn_inspector_url(const cairn_inspector_server *server) {
+const char *cairn_inspector_server_url(const cairn_inspector_server *server) {
     return (const char *)server->url.data;
 }
 
-size_t cairn_inspector_poll(cairn_inspector_server *server, uint32_t wait) {
-    size_t count = cairn_errands_answer(&server->queue, server->inspector, wait);
+size_t cairn_inspector_server_poll(cairn_inspector_server *server, uint32_t wait_ms) {
+    size_t count = cairn_errands_answer(&server->queue, server->inspector, wait_ms);
     if (count) {
         server->last_heard = cairn_net_now();
     } else if (server->last_heard && cairn_net_now() - server->last_heard > SILENCE) {
@@ -231,7 +231,7 @@ size_t cairn_inspector_poll(cairn_inspector_server *server, uint32_t wait) {
     return count;
 }
 
-cairn_inspector *cairn_inspector_served(cairn_inspector_server *server) {
+cairn_inspector *cairn_inspector_server_inspector(cairn_inspector_server *server) {
     return server->inspector;
 }
 

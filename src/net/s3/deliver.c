@@ -73,7 +73,7 @@ static cairn_status point_at(cairn_s3 *self, cairn_repo *repo, cairn_heads ids,
     }
     *pointer = (cairn_s3_pointer){.reached = {copy, ids.count}};
     for (size_t i = 0; i < ids.count; i++) {
-        cairn_history_entry change;
+        cairn_change change;
         CAIRN_TRY(cairn_repo_get_change(repo, &ids.ids[i], &change, error));
         copy[i] = change.id;
         pointer->clock = change.clock > pointer->clock ? change.clock : pointer->clock;

@@ -9,7 +9,7 @@ cairn_status cairn_lineage_start(cairn_lineage *lineage, const cairn_allocator *
     *lineage = (cairn_lineage){.allocator = allocator, .repo = repo};
     const cairn_cid *base = &cairn_repo_describe(repo)->base;
     if (base->codec) {
-        cairn_history_entry change;
+        cairn_change change;
         CAIRN_TRY(cairn_repo_get_change(repo, base, &change, error));
         lineage->cut_clock = change.parents.count ? change.clock : 0;
     }
@@ -24,7 +24,7 @@ void cairn_lineage_free(cairn_lineage *lineage) {
 
 /* Sees a change's parents if it is later than `floor`, and otherwise keeps it as an edge. */
 static cairn_status pass(cairn_lineage *self, size_t member, uint64_t floor, cairn_error *error) {
-    cairn_history_entry change;
+    cairn_change change;
     CAIRN_TRY(cairn_repo_get_change(self->repo, &self->seen.members.items[member], &change, error));
     if (cairn_cid_equal(&change.id, &cairn_repo_describe(self->repo)->base)) {
         return CAIRN_OK;
@@ -56,7 +56,7 @@ cairn_status cairn_lineage_has(cairn_lineage *lineage, cairn_heads ids, bool *ha
     *has = true;
     for (size_t i = 0; i < ids.count && *has; i++) {
         if (!cairn_cid_set_has(&lineage->seen, &ids.ids[i])) {
-            cairn_history_entry change;
+            cairn_change change;
             cairn_status status = cairn_repo_get_change(lineage->repo, &ids.ids[i], &change, error);
             if (status != CAIRN_ERROR_NOT_FOUND) {
                 CAIRN_TRY(status);

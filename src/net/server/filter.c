@@ -33,9 +33,9 @@ static cairn_status load(cairn_history *history, const filter *readable,
     cairn_cid root;
     cairn_snapshot *snapshot = NULL;
     CAIRN_TRY(cairn_history_root(history, NULL, &root, error));
-    CAIRN_TRY(cairn_snapshot_load(cairn_history_blocks(history), &root,
-                                  &CAIRN_DESC(cairn_read_desc, .allocator = *readable->allocator),
-                                  &snapshot, error));
+    CAIRN_TRY(cairn_snapshot_new(
+        cairn_history_blocks(history), &root,
+        &CAIRN_DESC(cairn_snapshot_desc, .allocator = *readable->allocator), &snapshot, error));
     cairn_status status = cairn_restore(readable->host, snapshot,
                                         &CAIRN_DESC(cairn_restore_desc, .rules = rules), error);
     cairn_snapshot_free(snapshot);

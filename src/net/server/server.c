@@ -45,7 +45,7 @@ void cairn_server_follow_up(cairn_server *server) {
     cairn_pack waiting = {.bytes.allocator = server->desc.allocator};
     bool was_ailing = server->is_ailing;
     server->is_ailing =
-        server->desc.countersigns && countersign(server, &waiting, &error) != CAIRN_OK;
+        server->desc.countersign && countersign(server, &waiting, &error) != CAIRN_OK;
     cairn_pack_free(&waiting);
     server->is_ailing |= cairn_feeds_announce(server, &error) != CAIRN_OK;
     if (server->is_ailing && !was_ailing) {
@@ -90,7 +90,7 @@ static void resolve_defaults(cairn_server_desc *desc) {
 static cairn_status start(cairn_server *server, const char *path, cairn_error *error) {
     const cairn_server_desc *desc = &server->desc;
     CAIRN_TRY(CAIRN_READ_DESC(desc->repo, &server->repo_desc, error));
-    if (desc->countersigns && !server->repo_desc.key) {
+    if (desc->countersign && !server->repo_desc.key) {
         return CAIRN_FAIL(error, CAIRN_ERROR_ARGUMENT, "a server that countersigns needs a key");
     }
     if (!path || strstr(path, "://")) {

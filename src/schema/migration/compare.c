@@ -353,17 +353,19 @@ cairn_status cairn_layout_compare(const cairn_layout *before, const cairn_layout
     return status;
 }
 
-cairn_status cairn_layout_cid(const cairn_allocator *allocator, const cairn_layout *layout,
-                              cairn_cid *cid, cairn_error *error) {
+cairn_status cairn_layout_hash(const cairn_layout *layout, const cairn_allocator *allocator,
+                               cairn_cid *hash, cairn_error *error) {
+    if (!layout || !hash || cairn_id_is_none(&layout->id)) {
+        return CAIRN_FAIL(error, CAIRN_ERROR_ARGUMENT, "a hash needs the layout of a world's type");
+    }
     cairn_arena arena = {.allocator = allocator ? *allocator : (cairn_allocator){0}};
     cairn_buffer record = {.allocator = arena.allocator};
     cairn_layout normal;
-    cairn_status status = cid ? normalize(&arena, layout, &normal, error)
-                              : CAIRN_FAIL(error, CAIRN_ERROR_ARGUMENT, "the result is NULL");
+    cairn_status status = normalize(&arena, layout, &normal, error);
     if (status == CAIRN_OK) {
         cairn_layout_write_record(&normal, &record);
         status = cairn_buffer_status(&record, error);
-        *cid = cairn_cid_of(CAIRN_CODEC_DAG_CBOR, cairn_buffer_bytes(&record));
+        *hash = cairn_cid_of(CAIRN_CODEC_DAG_CBOR, cairn_buffer_bytes(&record));
     }
     cairn_buffer_free(&record);
     cairn_arena_free(&arena);

@@ -12,7 +12,8 @@ static void add_visible(cairn_buffer *out, const char *text) {
     }
 }
 
-static void add_field(cairn_buffer *out, const cairn_field_change *field, bool is_on_both_sides) {
+static void add_field(cairn_buffer *out, const cairn_field_difference *field,
+                      bool is_on_both_sides) {
     cairn_buffer_append_text(out, "    ");
     add_visible(out, field->part);
     cairn_buffer_append_text(out, field->member[0] && field->member[0] != '[' ? "." : "");
@@ -29,13 +30,13 @@ static void add_field(cairn_buffer *out, const cairn_field_change *field, bool i
     cairn_buffer_append_byte(out, '\n');
 }
 
-static void add_change(cairn_buffer *out, const cairn_change *change) {
-    static const char *const verdicts[] = {[CAIRN_CHANGE_ADDED] = " is only theirs",
-                                           [CAIRN_CHANGE_REMOVED] = " is only ours",
-                                           [CAIRN_CHANGE_CHANGED] = " differs",
-                                           [CAIRN_CHANGE_MOVED] = " is their ",
-                                           [CAIRN_CHANGE_RENAMED] = " is their ",
-                                           [CAIRN_CHANGE_REORDERED] =
+static void add_change(cairn_buffer *out, const cairn_difference *change) {
+    static const char *const verdicts[] = {[CAIRN_DIFFERENCE_ADDED] = " is only theirs",
+                                           [CAIRN_DIFFERENCE_REMOVED] = " is only ours",
+                                           [CAIRN_DIFFERENCE_CHANGED] = " differs",
+                                           [CAIRN_DIFFERENCE_MOVED] = " is their ",
+                                           [CAIRN_DIFFERENCE_RENAMED] = " is their ",
+                                           [CAIRN_DIFFERENCE_REORDERED] =
                                                " has another order of children"};
     add_visible(out, change->old_path ? change->old_path : change->path);
     cairn_buffer_append_text(out, verdicts[change->kind]);
@@ -43,14 +44,15 @@ static void add_change(cairn_buffer *out, const cairn_change *change) {
     cairn_buffer_append_byte(out, '\n');
     for (size_t i = 0; i < change->field_count; i++) {
         add_field(out, &change->fields[i],
-                  change->kind != CAIRN_CHANGE_ADDED && change->kind != CAIRN_CHANGE_REMOVED);
+                  change->kind != CAIRN_DIFFERENCE_ADDED &&
+                      change->kind != CAIRN_DIFFERENCE_REMOVED);
     }
 }
 
 void cairn_desync_write_report(const cairn_diff *diff, bool is_partial, cairn_buffer *out) {
     size_t count = cairn_diff_count(diff);
     for (size_t i = 0; i < count; i++) {
-        add_change(out, cairn_diff_change(diff, i));
+        add_change(out, cairn_diff_at(diff, i));
     }
     if (is_partial) {
         char digits[CAIRN_NUMBER_TEXT_SIZE];

@@ -24,16 +24,16 @@ static cairn_status keep_path(cairn_diff_fields *fields, cairn_diff_side side, c
 }
 
 cairn_status cairn_diff_add_change(cairn_diff *diff, cairn_diff_fields *fields,
-                                   cairn_change_kind kind, cairn_diff_side side,
+                                   cairn_difference_kind kind, cairn_diff_side side,
                                    const cairn_diff_node *node) {
     cairn_diff_run *run = fields->run;
-    cairn_change change = {.kind = kind, .id = *node->id, .field_count = fields->list.count};
+    cairn_difference change = {.kind = kind, .id = *node->id, .field_count = fields->list.count};
     CAIRN_TRY(keep_path(fields, side, node->id, &change.path));
-    if (kind == CAIRN_CHANGE_MOVED || kind == CAIRN_CHANGE_RENAMED) {
+    if (kind == CAIRN_DIFFERENCE_MOVED || kind == CAIRN_DIFFERENCE_RENAMED) {
         CAIRN_TRY(keep_path(fields, CAIRN_DIFF_BEFORE, node->partner->id, &change.old_path));
     }
     if (change.field_count) {
-        cairn_field_change *kept =
+        cairn_field_difference *kept =
             cairn_arena_allocate(fields->results, change.field_count, sizeof *kept);
         if (!kept) {
             return CAIRN_FAIL_MEMORY(run->error);
@@ -57,7 +57,7 @@ static cairn_status report_lone(reporter *report, cairn_diff_side side,
                                        &blocks[CAIRN_DIFF_AFTER]));
     return cairn_diff_add_change(
         report->diff, &report->comparer.fields,
-        side == CAIRN_DIFF_BEFORE ? CAIRN_CHANGE_REMOVED : CAIRN_CHANGE_ADDED, side, node);
+        side == CAIRN_DIFF_BEFORE ? CAIRN_DIFFERENCE_REMOVED : CAIRN_DIFFERENCE_ADDED, side, node);
 }
 
 /* A derived id follows the parent's id and the name, or, without a name, whatever the entity holds
@@ -78,13 +78,13 @@ static cairn_status report_pair(reporter *report, const cairn_diff_node *after) 
         CAIRN_TRY(cairn_diff_compare_ids(comparer, before->id, after->id));
     }
     CAIRN_TRY(cairn_diff_compare_parts(comparer, &earlier, &later));
-    cairn_change_kind kind =
-        comparer->fields.list.count ? CAIRN_CHANGE_CHANGED : CAIRN_CHANGE_REORDERED;
+    cairn_difference_kind kind =
+        comparer->fields.list.count ? CAIRN_DIFFERENCE_CHANGED : CAIRN_DIFFERENCE_REORDERED;
     CAIRN_TRY(cairn_diff_compare_orders(comparer, after, earlier.order, later.order));
     if (!cairn_id_equal(cairn_diff_later_id(report->run, before->parent), after->parent)) {
-        kind = CAIRN_CHANGE_MOVED;
+        kind = CAIRN_DIFFERENCE_MOVED;
     } else if (!cairn_bytes_equal(before->name, after->name)) {
-        kind = CAIRN_CHANGE_RENAMED;
+        kind = CAIRN_DIFFERENCE_RENAMED;
     } else if (!comparer->fields.list.count) {
         return CAIRN_OK;
     }
@@ -117,7 +117,7 @@ static cairn_status report_both_sides(reporter *report) {
 
 static cairn_bytes path_of(const void *item, cairn_diff_key *room) {
     (void)room;
-    const cairn_change *change = item;
+    const cairn_difference *change = item;
     return cairn_text(change->path);
 }
 
@@ -212,6 +212,6 @@ size_t cairn_diff_count(const cairn_diff *diff) {
     return diff->changes.count;
 }
 
-const cairn_change *cairn_diff_change(const cairn_diff *diff, size_t index) {
+const cairn_difference *cairn_diff_at(const cairn_diff *diff, size_t index) {
     return index < diff->changes.count ? &diff->changes.items[index] : NULL;
 }

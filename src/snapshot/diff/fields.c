@@ -75,7 +75,7 @@ static cairn_status keep_value(cairn_diff_fields *fields, cairn_diff_side side,
 
 cairn_status cairn_diff_add_field(cairn_diff_fields *fields, cairn_diff_value before,
                                   cairn_diff_value after) {
-    cairn_field_change field;
+    cairn_field_difference field;
     CAIRN_TRY(keep_buffer(fields, &fields->part, &field.part));
     CAIRN_TRY(keep_buffer(fields, &fields->member, &field.member));
     CAIRN_TRY(keep_value(fields, CAIRN_DIFF_BEFORE, before, &field.before));

@@ -1,4 +1,4 @@
-/* Collecting the differences within one entity as the text of cairn_field_change. */
+/* Collecting the differences within one entity as the text of cairn_field_difference. */
 #ifndef CAIRN_SNAPSHOT_DIFF_FIELDS_H
 #define CAIRN_SNAPSHOT_DIFF_FIELDS_H
 
@@ -10,7 +10,7 @@ typedef struct cairn_diff_fields {
     cairn_diff_paths paths;
     cairn_diff_members members;
     cairn_arena *results;
-    CAIRN_ARRAY(cairn_field_change) list;
+    CAIRN_ARRAY(cairn_field_difference) list;
     /* Where the comparison is. To leave a step, put back the size that `member` had. */
     cairn_buffer part;
     cairn_buffer member;

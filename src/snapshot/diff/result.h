@@ -6,7 +6,7 @@
 
 struct cairn_diff {
     cairn_arena arena;
-    CAIRN_ARRAY(cairn_change) changes;
+    CAIRN_ARRAY(cairn_difference) changes;
 };
 
 cairn_status cairn_diff_new_empty(const cairn_allocator *allocator, cairn_diff **diff,
@@ -14,7 +14,7 @@ cairn_status cairn_diff_new_empty(const cairn_allocator *allocator, cairn_diff *
 
 /* Adds a change with the fields that have been collected. */
 cairn_status cairn_diff_add_change(cairn_diff *diff, cairn_diff_fields *fields,
-                                   cairn_change_kind kind, cairn_diff_side side,
+                                   cairn_difference_kind kind, cairn_diff_side side,
                                    const cairn_diff_node *node);
 cairn_status cairn_diff_sort_changes(cairn_diff_run *run, cairn_diff *diff);
 

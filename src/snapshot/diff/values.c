@@ -197,7 +197,7 @@ static cairn_status compare_options(cairn_diff_fields *fields, cairn_diff_value 
 static cairn_status compare_across_widths(cairn_diff_fields *fields, cairn_diff_value before,
                                           cairn_diff_value after) {
     CAIRN_TRY(cairn_diff_add_field(fields, before, after));
-    const cairn_field_change *field = &fields->list.items[fields->list.count - 1];
+    const cairn_field_difference *field = &fields->list.items[fields->list.count - 1];
     if (strcmp(field->before, field->after) == 0) {
         fields->list.count--;
     }

@@ -388,8 +388,8 @@ static cairn_status migrate(live_job *self) {
     return status;
 }
 
-cairn_status cairn_migrate_world(const cairn_host *host, const cairn_migrations *migrations,
-                                 cairn_error *error) {
+cairn_status cairn_migrate(const cairn_host *host, const cairn_migrations *migrations,
+                           cairn_error *error) {
     live_job self = {.error = error};
     CAIRN_TRY(cairn_host_open(host, &self.host, error));
     CAIRN_TRY(cairn_host_check_writable(&self.host, error));

@@ -115,7 +115,7 @@ static cairn_status settle_type(cairn_rewrite *self, cairn_subject *subject, boo
     return CAIRN_OK;
 }
 
-/* A world may keep an old type beside its heirs, for cairn_migrate_world. */
+/* A world may keep an old type beside its heirs, for cairn_migrate. */
 static bool is_in_transit(const cairn_migrations *migrations, const char *path) {
     const cairn_migration *rule = cairn_migrations_next(migrations, path, 0);
     while (rule && rule->verb != CAIRN_VERB_SPLIT && !cairn_migration_ends_subject(rule)) {

@@ -29,7 +29,7 @@ static cairn_status add_part_edit(describer *self, const cairn_delta_edit *edit)
 }
 
 static cairn_status add_fields(describer *self, const cairn_delta_record *record,
-                               cairn_change_kind *kind) {
+                               cairn_difference_kind *kind) {
     cairn_delta_edits edits = cairn_delta_edits_of(self->delta, record);
     self->fields.list.count = 0;
     CAIRN_TRY(cairn_diff_compare_records(&self->fields, record->heads[CAIRN_DIFF_BEFORE].layout,
@@ -38,7 +38,7 @@ static cairn_status add_fields(describer *self, const cairn_delta_record *record
     for (; i < edits.count && edits.items[i].key.aspect != CAIRN_DELTA_ORDER; i++) {
         CAIRN_TRY(add_part_edit(self, &edits.items[i]));
     }
-    *kind = self->fields.list.count ? CAIRN_CHANGE_CHANGED : CAIRN_CHANGE_REORDERED;
+    *kind = self->fields.list.count ? CAIRN_DIFFERENCE_CHANGED : CAIRN_DIFFERENCE_REORDERED;
     for (; i < edits.count; i++) {
         if (has_both_sides(&edits.items[i])) {
             CAIRN_TRY(cairn_spell_edit(&self->fields, &edits.items[i]));
@@ -68,14 +68,14 @@ static cairn_status add_change(describer *self, const cairn_delta_record *record
     if (before->role != after->role && !exhaustive && is_incidental(self, record, side)) {
         return CAIRN_OK;
     }
-    cairn_change_kind kind;
+    cairn_difference_kind kind;
     CAIRN_TRY(add_fields(self, record, &kind));
     if (before->role != after->role) {
-        kind = is_removed ? CAIRN_CHANGE_REMOVED : CAIRN_CHANGE_ADDED;
+        kind = is_removed ? CAIRN_DIFFERENCE_REMOVED : CAIRN_DIFFERENCE_ADDED;
     } else if (!cairn_id_equal(&before->parent, &after->parent)) {
-        kind = CAIRN_CHANGE_MOVED;
+        kind = CAIRN_DIFFERENCE_MOVED;
     } else if (!cairn_bytes_equal(before->name, after->name)) {
-        kind = CAIRN_CHANGE_RENAMED;
+        kind = CAIRN_DIFFERENCE_RENAMED;
     } else if (!self->fields.list.count && !exhaustive) {
         return CAIRN_OK;
     }

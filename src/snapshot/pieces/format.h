@@ -2,7 +2,7 @@
 #ifndef CAIRN_SNAPSHOT_PIECES_FORMAT_H
 #define CAIRN_SNAPSHOT_PIECES_FORMAT_H
 
-#include "cairn/pieces.h"
+#include "cairn/detail/pieces.h"
 #include "ipld/cbor.h"
 
 /* In the order in which they come, but for the end. */

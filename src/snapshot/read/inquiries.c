@@ -1,23 +1,9 @@
 /* What a reader can ask of a snapshot without a world. */
 #include "ipld/cid.h"
 #include "ipld/cid_set.h"
-#include "schema/record.h"
 #include "snapshot/read/image.h"
 
 /* ---- Layouts ---- */
-
-cairn_status cairn_layout_hash(const cairn_layout *layout, const cairn_allocator *allocator,
-                               cairn_cid *hash, cairn_error *error) {
-    if (!layout || !hash || cairn_id_is_none(&layout->id)) {
-        return CAIRN_FAIL(error, CAIRN_ERROR_ARGUMENT, "a hash needs the layout of a world's type");
-    }
-    cairn_buffer record = {.allocator = allocator ? *allocator : (cairn_allocator){0}};
-    cairn_layout_write_record(layout, &record);
-    cairn_status status = cairn_buffer_status(&record, error);
-    *hash = cairn_cid_of(CAIRN_CODEC_DAG_CBOR, cairn_buffer_bytes(&record));
-    cairn_buffer_free(&record);
-    return status;
-}
 
 static cairn_status require_known(const cairn_snapshot *image, const cairn_cid_set *known,
                                   cairn_error *error) {
@@ -55,7 +41,7 @@ cairn_status cairn_snapshot_check_layouts(const cairn_snapshot *snapshot, const 
 
 typedef struct blob_search {
     const cairn_snapshot *image;
-    cairn_blob_fn *visit;
+    cairn_blob_fn *on_blob;
     void *context;
     cairn_cid_set seen;
     cairn_buffer entity;
@@ -86,7 +72,7 @@ static bool search_value(blob_search *search, uint32_t record, uint32_t type, ca
             !cairn_cid_set_add(&search->image->arena.allocator, &search->seen, &blob.chunks)) {
             return false;
         }
-        search->visit(search->context, &blob, entity, component);
+        search->on_blob(search->context, &blob, entity, component);
     }
     return true;
 }
@@ -103,17 +89,17 @@ static bool search_record(blob_search *search, uint32_t record) {
     return true;
 }
 
-cairn_status cairn_snapshot_blobs(const cairn_snapshot *snapshot, cairn_blob_fn *visit,
+cairn_status cairn_snapshot_blobs(const cairn_snapshot *snapshot, cairn_blob_fn *on_blob,
                                   void *context, cairn_error *error) {
-    if (!snapshot || !visit) {
-        return CAIRN_FAIL(error, CAIRN_ERROR_ARGUMENT, "the snapshot or the visitor is NULL");
+    if (!snapshot || !on_blob) {
+        return CAIRN_FAIL(error, CAIRN_ERROR_ARGUMENT, "the snapshot or `on_blob` is NULL");
     }
     bool may_have_any = false;
     for (size_t i = 0; !may_have_any && i < snapshot->types.count; i++) {
         may_have_any = has_blob(snapshot->types.items[i].layout->layout);
     }
     cairn_buffer empty = {.allocator = snapshot->arena.allocator};
-    blob_search search = {snapshot, visit, context, .entity = empty, .component = empty};
+    blob_search search = {snapshot, on_blob, context, .entity = empty, .component = empty};
     bool ok = true;
     for (uint32_t record = 1; may_have_any && ok && record < snapshot->records.count; record++) {
         ok = search_record(&search, record);

@@ -104,7 +104,8 @@ static cairn_status read_all(joiner *self, cairn_bytes bytes) {
     cairn_bytes snapshot = cairn_cbor_read_bytes(&in);
     cairn_fields_close(&fields);
     CAIRN_TRY(cairn_cbor_finish(&in));
-    cairn_read_desc desc = CAIRN_DESC(cairn_read_desc, .allocator = self->ring->host.allocator);
+    cairn_snapshot_desc desc =
+        CAIRN_DESC(cairn_snapshot_desc, .allocator = self->ring->host.allocator);
     return cairn_snapshot_open(snapshot, &desc, &self->snapshot, self->error);
 }
 
@@ -284,8 +285,8 @@ static cairn_status join(joiner *self, cairn_bytes bytes) {
     return status;
 }
 
-cairn_status cairn_rollback_join(cairn_rollback *ring, cairn_bytes bytes, uint64_t *frame,
-                                 cairn_error *error) {
+cairn_status cairn_rollback_import(cairn_rollback *ring, cairn_bytes bytes, uint64_t *frame,
+                                   cairn_error *error) {
     if (!ring || !frame || (!bytes.data && bytes.size)) {
         return CAIRN_FAIL(error, CAIRN_ERROR_ARGUMENT, "the ring, the bytes or the frame is NULL");
     }

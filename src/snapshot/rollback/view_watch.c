@@ -77,7 +77,7 @@ void cairn_view_clear(cairn_rollback *ring) {
 
 typedef struct report {
     const cairn_rollback *ring;
-    cairn_changes_fn *visit;
+    cairn_watch_fn *visit;
     void *context;
     size_t count;
     cairn_entity entities[BATCH];
@@ -102,7 +102,7 @@ static cairn_status report_index(report *self, size_t index, uint64_t bits) {
     return self->count == BATCH ? flush(self) : CAIRN_OK;
 }
 
-static cairn_status changes(void *world, cairn_watch *given, cairn_changes_fn *visit, void *context,
+static cairn_status changes(void *world, cairn_watch *given, cairn_watch_fn *visit, void *context,
                             cairn_error *error) {
     (void)error;
     view_watch *watch = (view_watch *)(void *)given;

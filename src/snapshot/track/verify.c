@@ -7,7 +7,7 @@
 typedef struct audit {
     cairn_tracker *tracker;
     cairn_tracker fresh;
-    void (*on_missed)(void *context, const cairn_error *finding);
+    cairn_finding_fn *on_missed;
     void *context;
     cairn_error finding;
     cairn_error first;
@@ -133,8 +133,8 @@ static cairn_status compare(audit *check, const cairn_store *store, cairn_cid *r
 }
 
 cairn_status cairn_tracker_verify(cairn_tracker *tracker, const cairn_store *store,
-                                  void (*on_missed)(void *context, const cairn_error *finding),
-                                  void *context, cairn_cid *root, cairn_error *error) {
+                                  cairn_finding_fn *on_missed, void *context, cairn_cid *root,
+                                  cairn_error *error) {
     CAIRN_TRY(cairn_tracker_root(tracker, store, root, error));
     audit check = {.tracker = tracker, .on_missed = on_missed, .context = context};
     cairn_status status = compare(&check, store, root, error);

@@ -43,7 +43,7 @@ static cairn_status change_world(cairn_applier *applier) {
     return status;
 }
 
-static cairn_status apply(cairn_applier *applier, const cairn_apply_desc *desc) {
+static cairn_status apply(cairn_applier *applier, const cairn_patch_apply_desc *desc) {
     cairn_diff_run *run = &applier->run;
     const cairn_host *host = &applier->host;
     const cairn_delta *delta = applier->delta;
@@ -61,9 +61,9 @@ static cairn_status apply(cairn_applier *applier, const cairn_apply_desc *desc) 
 }
 
 cairn_status cairn_patch_apply(const cairn_host *host, const cairn_patch *patch,
-                               const cairn_apply_desc *desc, cairn_error *error) {
+                               const cairn_patch_apply_desc *desc, cairn_error *error) {
     cairn_applier applier = {0};
-    cairn_apply_desc options;
+    cairn_patch_apply_desc options;
     CAIRN_TRY(cairn_host_open(host, &applier.host, error));
     CAIRN_TRY(cairn_host_check_writable(&applier.host, error));
     CAIRN_TRY(CAIRN_READ_DESC(desc, &options, error));

@@ -4,35 +4,37 @@
 #include "snapshot/patch/spell.h"
 
 static const struct {
-    cairn_conflict_kind kind;
+    cairn_patch_conflict_kind kind;
     const char *part; /* Unless an edit names one. */
     const char
         *cause; /* The path of the misfit's other entity follows it. NULL if it has values. */
 } troubles[] = {
-    [CAIRN_TROUBLE_VALUE] = {CAIRN_CONFLICT_VALUE, "", NULL},
-    [CAIRN_TROUBLE_NO_ROOM] = {CAIRN_CONFLICT_VALUE, "",
+    [CAIRN_TROUBLE_VALUE] = {CAIRN_PATCH_CONFLICT_VALUE, "", NULL},
+    [CAIRN_TROUBLE_NO_ROOM] = {CAIRN_PATCH_CONFLICT_VALUE, "",
                                "what holds it is missing, or has another length"},
-    [CAIRN_TROUBLE_NAME] = {CAIRN_CONFLICT_VALUE, "name", NULL},
-    [CAIRN_TROUBLE_PARENT] = {CAIRN_CONFLICT_VALUE, "parent", NULL},
-    [CAIRN_TROUBLE_NO_ENTITY] = {CAIRN_CONFLICT_MISSING, "",
+    [CAIRN_TROUBLE_NAME] = {CAIRN_PATCH_CONFLICT_VALUE, "name", NULL},
+    [CAIRN_TROUBLE_PARENT] = {CAIRN_PATCH_CONFLICT_VALUE, "parent", NULL},
+    [CAIRN_TROUBLE_NO_ENTITY] = {CAIRN_PATCH_CONFLICT_MISSING, "",
                                  "the patch changes it, but the world lacks it"},
-    [CAIRN_TROUBLE_NO_PARENT] = {CAIRN_CONFLICT_MISSING, "parent", "the world lacks "},
-    [CAIRN_TROUBLE_NO_REFERENT] = {CAIRN_CONFLICT_MISSING, "", "the world lacks "},
-    [CAIRN_TROUBLE_NAME_TAKEN] = {CAIRN_CONFLICT_PLACE, "name", "another entity has the path "},
-    [CAIRN_TROUBLE_CYCLE] = {CAIRN_CONFLICT_PLACE, "parent",
+    [CAIRN_TROUBLE_NO_PARENT] = {CAIRN_PATCH_CONFLICT_MISSING, "parent", "the world lacks "},
+    [CAIRN_TROUBLE_NO_REFERENT] = {CAIRN_PATCH_CONFLICT_MISSING, "", "the world lacks "},
+    [CAIRN_TROUBLE_NAME_TAKEN] = {CAIRN_PATCH_CONFLICT_PLACE, "name",
+                                  "another entity has the path "},
+    [CAIRN_TROUBLE_CYCLE] = {CAIRN_PATCH_CONFLICT_PLACE, "parent",
                              "it would be below itself, or too deep, under "},
-    [CAIRN_TROUBLE_OTHER_PART] = {CAIRN_CONFLICT_IN_USE, "",
+    [CAIRN_TROUBLE_OTHER_PART] = {CAIRN_PATCH_CONFLICT_IN_USE, "",
                                   "the patch deletes the entity, and does not know of this part"},
-    [CAIRN_TROUBLE_OTHER_CHILD] = {CAIRN_CONFLICT_IN_USE, "", "the patch deletes it, but not "},
+    [CAIRN_TROUBLE_OTHER_CHILD] = {CAIRN_PATCH_CONFLICT_IN_USE, "",
+                                   "the patch deletes it, but not "},
     [CAIRN_TROUBLE_OTHER_VALUES] =
-        {CAIRN_CONFLICT_IN_USE, "layout",
+        {CAIRN_PATCH_CONFLICT_IN_USE, "layout",
          "the world has values of this type that the patch would not replace"},
-    [CAIRN_TROUBLE_LAYOUT] = {CAIRN_CONFLICT_LAYOUT, "layout",
+    [CAIRN_TROUBLE_LAYOUT] = {CAIRN_PATCH_CONFLICT_LAYOUT, "layout",
                               "the world's layout of the type is not the patch's"},
     [CAIRN_TROUBLE_REGISTERED] =
-        {CAIRN_CONFLICT_LAYOUT, "layout",
+        {CAIRN_PATCH_CONFLICT_LAYOUT, "layout",
          "the program registered the type, and its code relies on that layout"},
-    [CAIRN_TROUBLE_STAYS_TYPE] = {CAIRN_CONFLICT_LAYOUT, "layout",
+    [CAIRN_TROUBLE_STAYS_TYPE] = {CAIRN_PATCH_CONFLICT_LAYOUT, "layout",
                                   "a living type cannot become a plain entity"}};
 
 typedef struct teller {
@@ -100,7 +102,8 @@ static cairn_status spell_values(teller *self, const cairn_misfit *misfit, const
                              &texts[1]);
 }
 
-static cairn_status explain(teller *self, const cairn_misfit *misfit, cairn_conflict *conflict) {
+static cairn_status explain(teller *self, const cairn_misfit *misfit,
+                            cairn_patch_conflict *conflict) {
     static const char *const labels[VALUE_COUNT] = {"expected ", ", found ", ", wanted "};
     const char *cause = troubles[misfit->trouble].cause;
     self->message.size = 0;
@@ -124,11 +127,12 @@ static cairn_status explain(teller *self, const cairn_misfit *misfit, cairn_conf
     return CAIRN_OK;
 }
 
-static cairn_status spell(teller *self, const cairn_misfit *misfit, cairn_conflict *conflict) {
+static cairn_status spell(teller *self, const cairn_misfit *misfit,
+                          cairn_patch_conflict *conflict) {
     cairn_diff_fields *fields = &self->fields;
     cairn_error *error = self->applier->run.error;
-    *conflict =
-        (cairn_conflict){.kind = troubles[misfit->trouble].kind, .id = misfit->subject->record->id};
+    *conflict = (cairn_patch_conflict){.kind = troubles[misfit->trouble].kind,
+                                       .id = misfit->subject->record->id};
     cairn_arena_reset(&self->text);
     cairn_bytes path;
     CAIRN_TRY(cairn_diff_path(&fields->paths, CAIRN_DIFF_AFTER, &conflict->id, &path));
@@ -146,10 +150,10 @@ static cairn_status spell(teller *self, const cairn_misfit *misfit, cairn_confli
                : CAIRN_OK;
 }
 
-static cairn_status tell(teller *self, const cairn_apply_desc *desc) {
+static cairn_status tell(teller *self, const cairn_patch_apply_desc *desc) {
     cairn_applier *applier = self->applier;
     cairn_error *error = applier->run.error;
-    cairn_conflict conflict;
+    cairn_patch_conflict conflict;
     CAIRN_TRY(cairn_spell_meet(&applier->run, applier->delta));
     for (size_t i = 0; desc->on_conflict && i < applier->misfits.count; i++) {
         CAIRN_TRY(spell(self, &applier->misfits.items[i], &conflict));
@@ -169,7 +173,7 @@ static cairn_status tell(teller *self, const cairn_apply_desc *desc) {
     return CAIRN_ERROR_STATE;
 }
 
-cairn_status cairn_applier_report(cairn_applier *applier, const cairn_apply_desc *desc) {
+cairn_status cairn_applier_report(cairn_applier *applier, const cairn_patch_apply_desc *desc) {
     if (!applier->misfits.count) {
         return CAIRN_OK;
     }

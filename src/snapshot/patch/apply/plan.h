@@ -185,6 +185,6 @@ cairn_status cairn_applier_destroy_listed(cairn_applier *applier);
 /* ---- conflicts.c ---- */
 
 /* Tells of each misfit, and fails over the first unless the rest is to be applied. */
-cairn_status cairn_applier_report(cairn_applier *applier, const cairn_apply_desc *desc);
+cairn_status cairn_applier_report(cairn_applier *applier, const cairn_patch_apply_desc *desc);
 
 #endif

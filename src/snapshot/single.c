@@ -1,5 +1,5 @@
 /* One value or one entity in the encoding of snapshots. */
-#include "cairn/inspect.h"
+#include "cairn/snapshot.h"
 
 #include "host/access.h"
 #include "schema/codec.h"
@@ -10,8 +10,8 @@ static bool id_of(void *context, cairn_entity entity, cairn_id *id) {
     return !cairn_id_is_none(id);
 }
 
-cairn_status cairn_inspect_value(const cairn_host *host, cairn_entity type, const void *value,
-                                 cairn_entity owner, cairn_buffer *encoded, cairn_error *error) {
+cairn_status cairn_value_encode(const cairn_host *host, cairn_entity type, const void *value,
+                                cairn_entity owner, cairn_buffer *encoded, cairn_error *error) {
     cairn_host world;
     CAIRN_TRY(cairn_host_open(host, &world, error));
     const cairn_layout *layout = cairn_host_describe(&world, type).layout;
@@ -67,7 +67,7 @@ static cairn_status pass_child(void *context, cairn_mst_entry entry) {
     return CAIRN_OK;
 }
 
-cairn_status cairn_inspect_entity(cairn_bytes encoded, cairn_error *error) {
+cairn_status cairn_record_check(cairn_bytes encoded, cairn_error *error) {
     CAIRN_TRY(cairn_value_check(encoded, error));
     cairn_document_record record;
     cairn_entity_block *block = &record.block;

@@ -1,7 +1,7 @@
-/* A world as a stream of uncompressed pieces: the content of a columnar archive. libcairn-archive
- * compresses and frames them, and is what programs use. docs/archive.md says what each holds. */
-#ifndef CAIRN_PIECES_H
-#define CAIRN_PIECES_H
+/* A world as a stream of uncompressed pieces, which libcairn-archive compresses and frames.
+ * It lies between those two libraries, and is not for programs. docs/archive.md has the bytes. */
+#ifndef CAIRN_DETAIL_PIECES_H
+#define CAIRN_DETAIL_PIECES_H
 
 #include "cairn/snapshot.h"
 
