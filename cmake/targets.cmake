@@ -37,6 +37,10 @@ function(cairn_configure_target target)
     # Public, because whatever links instrumented code needs the sanitizers' run time.
     target_link_options(${target} PUBLIC ${sanitizers})
   endif()
+  if(CAIRN_FUZZ)
+    target_compile_options(${target} PRIVATE -O1 -gline-tables-only -fsanitize=fuzzer-no-link
+      -fsanitize-coverage-ignorelist=${PROJECT_SOURCE_DIR}/tests/fuzz/unguided.txt)
+  endif()
 endfunction()
 
 # Configures every compiled target in `folder` and below, so that none can be forgotten.

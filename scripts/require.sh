@@ -3,7 +3,7 @@
 # those that are missing; elsewhere it names them and fails.
 #
 # Usage: require.sh [build] [bench] [js] [test] [test-npm] [test-inspector] [lint] [dist] [test-install]
-#                   [test-libreoffice] [test-servers]
+#                   [test-libreoffice] [test-servers] [fuzz]
 set -eu
 
 missing=
@@ -87,6 +87,13 @@ for task in "$@"; do
         program qemu-aarch64 qemu-user
         program wine "wine wine64"
         program python3 python3
+        ;;
+    fuzz)
+        program clang-19 clang-19
+        program llvm-symbolizer-19 llvm-19
+        program python3 python3
+        [ -f "$(clang-19 -print-resource-dir 2>/dev/null)/lib/linux/libclang_rt.fuzzer-$(uname -m).a" ] ||
+            missing="$missing libclang-rt-19-dev"
         ;;
     lint)
         program clang-format clang-format
