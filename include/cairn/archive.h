@@ -103,6 +103,22 @@ CAIRN_API cairn_status cairn_archive_load(const cairn_host *host, cairn_archive_
 CAIRN_API cairn_status cairn_archive_root(cairn_archive_source source, cairn_cid *root,
                                           cairn_error *error);
 
+/* ---- Files ----
+ *
+ * The same calls with a path, which any error names. A save writes a new file beside the old, syncs
+ * it and renames it, so a failure or a crash leaves the old one whole. A file or a folder that is
+ * not there gives CAIRN_ERROR_NOT_FOUND. */
+
+CAIRN_API cairn_status cairn_archive_save_file(const cairn_host *host, const char *path,
+                                               const cairn_archive_save_desc *desc, cairn_cid *root,
+                                               cairn_error *error);
+CAIRN_API cairn_status cairn_archive_capture_write_file(const cairn_archive_capture *capture,
+                                                        const char *path, cairn_cid *root,
+                                                        cairn_error *error);
+CAIRN_API cairn_status cairn_archive_load_file(const cairn_host *host, const char *path,
+                                               const cairn_archive_load_desc *desc, cairn_cid *root,
+                                               cairn_error *error);
+
 #ifdef __cplusplus
 }
 #endif

@@ -7,7 +7,9 @@ add_library(cairn_archive_objects OBJECT
   capture.c
   checksum.c
   compression.c
+  files.c
   planes.c
+  platform.c
   reader.c
   streams.c
   writer.c

@@ -6,5 +6,5 @@ add_library(cairn_test_values STATIC
 target_link_libraries(cairn_test_values PUBLIC cairn_test_restoring)
 
 cairn_add_test(archive
-  SOURCES bad_input.c fixture.c partial.c round_trips.c
+  SOURCES bad_input.c files.c fixture.c partial.c round_trips.c
   LIBRARIES cairn_archive_static cairn::zstd cairn_test_values Threads::Threads)

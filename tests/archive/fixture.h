@@ -18,6 +18,7 @@
 int run_round_trips(void);
 int run_partial_loads(void);
 int run_bad_input(void);
+int run_files(void);
 
 /* A script with a little of everything that an archive holds. */
 extern const char harbour[];

@@ -93,6 +93,7 @@ PURE_HEADER = re.compile(
 PROCESSOR_HEADER = re.compile(r"(\w*intrin|cpuid|arm_neon|wasm_simd128)\.h")
 CXX_HEADER = re.compile(r"memory|new|type_traits|utility")
 PLATFORM_FILE = "src/base/platform.c"
+ARCHIVE_FILES = {f"src/archive/{name}" for name in ("files.c", "platform.c", "platform.h")}
 STORE_WRAPPERS = {f"src/store/{name}.c" for name in ("platform", "database", "ed25519")}
 NET_WRAPPERS = {f"src/net/{name}.c" for name in ("platform", "tls", "http_client", "http_server", "s3/xml")}
 
@@ -137,6 +138,8 @@ def may_include_system_header(file, name):
     if file in STORE_WRAPPERS or (file.startswith("src/store/") and name == "errno.h"):
         return True
     if file.startswith("src/net/") and (name == "stdio.h" or file in NET_WRAPPERS):
+        return True
+    if file in ARCHIVE_FILES:
         return True
     if file == "src/archive/compression.c" and name.startswith("zstd"):
         return True
