@@ -7,14 +7,7 @@
 
 CAIRN_STRUCT(Health, (i32, points));
 
-static bool write_file(void *file, const void *data, size_t size) {
-    return fwrite(data, 1, size, file) == size;
-}
-
-static bool read_file(void *file, void *data, size_t *size) {
-    *size = fread(data, 1, *size, file);
-    return !ferror(file);
-}
+static const char path[] = "background.cairn";
 
 static int32_t health_of(cairn_world *world, cairn_entity entity) {
     return CAIRN_GET(world, entity, Health)->points;
@@ -28,8 +21,6 @@ int main(void) {
           CAIRN_OK);
     CHECK(CAIRN_SET(world, hero, Health, {100}) == CAIRN_OK);
     const cairn_host *host = cairn_world_host(world);
-    FILE *file = tmpfile();
-    CHECK(file != NULL);
 
     /* The game waits only for this copy. */
     cairn_archive_capture *capture = NULL;
@@ -37,17 +28,13 @@ int main(void) {
     CHECK(CAIRN_SET(world, hero, Health, {5}) == CAIRN_OK);
 
     /* Hashing, compressing and writing may happen on any thread. */
-    cairn_archive_sink sink = {write_file, file};
-    CHECK(cairn_archive_capture_write(capture, sink, NULL, NULL) == CAIRN_OK);
+    CHECK(cairn_archive_capture_write_file(capture, path, NULL, NULL) == CAIRN_OK);
     cairn_archive_capture_free(capture);
-    CHECK(fflush(file) == 0);
 
     /* Over the running game, in which `hero` stays a good handle. */
-    cairn_archive_source source = {read_file, file};
     cairn_restore_desc in_place = CAIRN_DESC(cairn_restore_desc, .mode = CAIRN_RESTORE_IN_PLACE);
     cairn_archive_load_desc load = CAIRN_DESC(cairn_archive_load_desc, .restore = &in_place);
-    CHECK(fseek(file, 0, SEEK_SET) == 0);
-    CHECK(cairn_archive_load(host, source, &load, NULL, NULL) == CAIRN_OK);
+    CHECK(cairn_archive_load_file(host, path, &load, NULL, NULL) == CAIRN_OK);
     CHECK(health_of(world, hero) == 100);
 
     /* Just enough for a menu to show. */
@@ -55,11 +42,10 @@ int main(void) {
     CHECK(cairn_world_new(NULL, &preview, NULL) == CAIRN_OK);
     load = CAIRN_DESC(cairn_archive_load_desc, .roots = (const char *[]){"hero"}, .root_count = 1,
                       .components = (const char *[]){"Health"}, .component_count = 1);
-    CHECK(fseek(file, 0, SEEK_SET) == 0);
-    CHECK(cairn_archive_load(cairn_world_host(preview), source, &load, NULL, NULL) == CAIRN_OK);
+    CHECK(cairn_archive_load_file(cairn_world_host(preview), path, &load, NULL, NULL) == CAIRN_OK);
     CHECK(health_of(preview, cairn_lookup(preview, "hero")) == 100);
 
-    CHECK(fclose(file) == 0);
+    CHECK(remove(path) == 0);
     cairn_world_free(preview);
     cairn_world_free(world);
     return 0;

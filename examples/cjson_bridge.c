@@ -128,9 +128,9 @@ static cairn_world *open_world(json_callbacks *callbacks) {
     cairn_registry *registry = NULL;
     check(cairn_world_new(NULL, &world, &error), &error);
     check(cairn_registry_new(cairn_world_host(world), &registry, &error), &error);
-    cairn_component_desc spinner =
-        CAIRN_DESC(cairn_component_desc, .id = CAIRN_TYPE(world, Spinner), .context = callbacks,
-                   .serialize = serialize_json, .deserialize = deserialize_json);
+    cairn_component_desc spinner = CAIRN_DESC(
+        cairn_component_desc, .component = CAIRN_TYPE(world, Spinner), .context = callbacks,
+        .serialize = serialize_json, .deserialize = deserialize_json);
     check(cairn_registry_add(registry, &spinner, &error), &error);
     cairn_registry_free(registry);
     return world;

@@ -73,11 +73,9 @@ int main(void) {
     /* Positions are saved, but are in no undo step, so undo takes back only what the player did. */
     must(cairn_flecs_set_rules(world, ecs_id(Position), NULL, CAIRN_MERGE_UNSTATED,
                                CAIRN_SYNC_LATEST_ONLY, &error));
-    cairn_registry *registry = NULL;
     cairn_bus *bus = NULL;
     cairn_undo_stack *steps = NULL;
-    must(cairn_registry_new(host, &registry, &error));
-    must(cairn_bus_new(registry, &bus, &error));
+    must(cairn_bus_new(host, NULL, &bus, &error));
     must(cairn_undo_new(bus, NULL, &steps, &error));
 
     cairn_buffer slot = {0};
@@ -101,6 +99,5 @@ int main(void) {
     cairn_buffer_free(&slot);
     cairn_undo_free(steps);
     cairn_bus_free(bus);
-    cairn_registry_free(registry);
     return ecs_fini(world);
 }

@@ -1,6 +1,6 @@
 /* A game that serves the inspector while it runs. Open the URL that it prints.
  *
- * Usage: example_live_game [FRAMES] */
+ * Usage: live_game [FRAMES] */
 #include "check.h"
 
 #include <cairn/cairn.h>
@@ -19,9 +19,9 @@ static cairn_inspector_desc make_editor(cairn_world *world) {
     cairn_inspector_desc desc =
         CAIRN_DESC(cairn_inspector_desc, .title = "Regatta", .allow_edits = true);
     cairn_component_desc position =
-        CAIRN_DESC(cairn_component_desc, .id = CAIRN_TYPE(world, Position));
+        CAIRN_DESC(cairn_component_desc, .component = CAIRN_TYPE(world, Position));
     cairn_component_desc velocity =
-        CAIRN_DESC(cairn_component_desc, .id = CAIRN_TYPE(world, Velocity), .context = world,
+        CAIRN_DESC(cairn_component_desc, .component = CAIRN_TYPE(world, Velocity), .context = world,
                    .set_default = set_sail);
     CHECK(cairn_registry_new(cairn_world_host(world), &desc.registry, NULL) == CAIRN_OK);
     CHECK(cairn_registry_add(desc.registry, &position, NULL) == CAIRN_OK);
@@ -29,7 +29,7 @@ static cairn_inspector_desc make_editor(cairn_world *world) {
     CHECK(cairn_preset_add(desc.registry, "Boat", boat, 2, NULL) == CAIRN_OK);
     CHECK(cairn_preset_spawn(desc.registry, "Boat", 0, "sloop", NULL, NULL) == CAIRN_OK);
     CHECK(cairn_preset_spawn(desc.registry, "Boat", 0, "ketch", NULL, NULL) == CAIRN_OK);
-    CHECK(cairn_bus_new(desc.registry, &desc.bus, NULL) == CAIRN_OK);
+    CHECK(cairn_bus_new(cairn_world_host(world), desc.registry, &desc.bus, NULL) == CAIRN_OK);
     CHECK(cairn_undo_new(desc.bus, NULL, &desc.undo, NULL) == CAIRN_OK);
     CHECK(cairn_bus_set_mode(desc.bus, CAIRN_MODE_PLAY, NULL) == CAIRN_OK);
     return desc;

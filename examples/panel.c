@@ -55,11 +55,11 @@ static void draw_inspector(const cairn_registry *registry, const cairn_world *wo
     printf("%s\n", cairn_entity_name(world, entity));
     for (size_t i = 0; i < cairn_registry_count(registry); i++) {
         const cairn_component_desc *entry = &cairn_registry_at(registry, i)->desc;
-        if (!cairn_has(world, entity, entry->id)) {
+        if (!cairn_has(world, entity, entry->component)) {
             printf("  [Add %s]\n", entry->name);
         } else if (entry->draw) {
             printf("  %s\n", entry->name);
-            entry->draw(entry->context, ui, entity, entry->id);
+            entry->draw(entry->context, ui, entity, entry->component);
         }
     }
 }
@@ -71,10 +71,11 @@ int main(void) {
     CHECK(cairn_world_new(NULL, &world, NULL) == CAIRN_OK);
     CHECK(cairn_registry_new(cairn_world_host(world), &registry, NULL) == CAIRN_OK);
     cairn_component_desc position =
-        CAIRN_DESC(cairn_component_desc, .id = CAIRN_TYPE(world, Position), .context = world,
+        CAIRN_DESC(cairn_component_desc, .component = CAIRN_TYPE(world, Position), .context = world,
                    .draw = draw_floats);
-    cairn_component_desc light = CAIRN_DESC(cairn_component_desc, .id = CAIRN_TYPE(world, Light),
-                                            .context = world, .draw = draw_light);
+    cairn_component_desc light =
+        CAIRN_DESC(cairn_component_desc, .component = CAIRN_TYPE(world, Light), .context = world,
+                   .draw = draw_light);
     CHECK(cairn_registry_add(registry, &position, NULL) == CAIRN_OK);
     CHECK(cairn_registry_add(registry, &light, NULL) == CAIRN_OK);
     CHECK(cairn_entity_new(world, &CAIRN_DESC(cairn_entity_desc, .name = "lamp"), &lamp) ==

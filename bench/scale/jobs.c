@@ -204,7 +204,7 @@ typedef struct editor {
 
 static cairn_status open_editor(const bench_world *world, editor *opened) {
     ok(cairn_registry_new(host_of(world), &opened->registry, &error));
-    ok(cairn_bus_new(opened->registry, &opened->bus, &error));
+    ok(cairn_bus_new(host_of(world), opened->registry, &opened->bus, &error));
     return cairn_undo_new(opened->bus, &CAIRN_DESC(cairn_undo_desc, .budget = SIZE_MAX),
                           &opened->stack, &error);
 }

@@ -90,7 +90,7 @@ bool playground_start(char *name, char *code) {
                                            .scripts = &script, .script_count = 1, .save = commit);
     bool ok = cairn_history_checkout(desc.history, NULL, NULL, NULL) == CAIRN_OK &&
               cairn_registry_new(host, &desc.registry, NULL) == CAIRN_OK &&
-              cairn_bus_new(desc.registry, &desc.bus, NULL) == CAIRN_OK &&
+              cairn_bus_new(host, desc.registry, &desc.bus, NULL) == CAIRN_OK &&
               cairn_undo_new(desc.bus, NULL, &desc.undo, NULL) == CAIRN_OK &&
               cairn_inspector_new(host, &desc, &playground.inspector, NULL) == CAIRN_OK;
     free(name);

@@ -27,10 +27,8 @@ static void *resize_within_limit(void *context, void *memory, size_t size) {
 void session_stop_undo(session *self) {
     cairn_undo_free(self->undo);
     cairn_bus_free(self->bus);
-    cairn_registry_free(self->registry);
     self->undo = NULL;
     self->bus = NULL;
-    self->registry = NULL;
 }
 
 EXPORT(js_world_free, session *self) {

@@ -25,7 +25,6 @@ typedef struct session {
 
     /* These are made when first needed. */
     cairn_tracker *tracker;
-    cairn_registry *registry;
     cairn_bus *bus;
     cairn_undo_stack *undo;
     attachment *attachments;

@@ -7,8 +7,7 @@ static cairn_status require_history(const session *self) {
 }
 
 static cairn_status start(session *self, size_t budget) {
-    TRY(cairn_registry_new(self->host, &self->registry, &call_error));
-    TRY(cairn_bus_new(self->registry, &self->bus, &call_error));
+    TRY(cairn_bus_new(self->host, NULL, &self->bus, &call_error));
     return cairn_undo_new(self->bus, &CAIRN_DESC(cairn_undo_desc, .budget = budget), &self->undo,
                           &call_error);
 }

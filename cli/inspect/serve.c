@@ -64,7 +64,7 @@ static bool start(editor *self, session *served) {
     desc->save = desc->allow_edits ? session_save : NULL;
     bool ok = !desc->allow_edits ||
               (succeeded(self, cairn_registry_new(host, &desc->registry, &self->error)) &&
-               succeeded(self, cairn_bus_new(desc->registry, &desc->bus, &self->error)) &&
+               succeeded(self, cairn_bus_new(host, desc->registry, &desc->bus, &self->error)) &&
                succeeded(self, cairn_undo_new(desc->bus, NULL, &desc->undo, &self->error)));
     const char *listen = arguments_value(served->given, OPTION_LISTEN);
     return ok && succeeded(self, cairn_inspector_server_new(host, desc, listen, &self->server,

@@ -1,5 +1,5 @@
 /* A small game: ships fly about a round arena and shoot. */
-#include "netcode_game.h"
+#include "game.h"
 
 #include <cairn/typed.h>
 

@@ -2,7 +2,7 @@
  * guesses the inputs that it lacks, rewinds when a guess proves wrong, and hashes each frame once
  * it is confirmed. With --plant-desync, one peer's game goes a little wrong a third of the way in.
  */
-#include "netcode_game.h"
+#include "game.h"
 
 #include <cairn/desync.h>
 #include <cairn/rollback.h>

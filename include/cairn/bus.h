@@ -10,8 +10,10 @@ extern "C" {
 
 typedef struct cairn_bus cairn_bus;
 
-/* A registry has at most one bus. Free it before the registry, and not from a callback. */
-CAIRN_API cairn_status cairn_bus_new(cairn_registry *registry, cairn_bus **bus, cairn_error *error);
+/* Make at most one for a world. `registry` is the world's, or NULL if it has none. Free the bus
+ * before both, and not from a callback. */
+CAIRN_API cairn_status cairn_bus_new(const cairn_host *host, cairn_registry *registry,
+                                     cairn_bus **bus, cairn_error *error);
 CAIRN_API void cairn_bus_free(cairn_bus *bus);
 
 /* ---- Subscribers ---- */

@@ -86,6 +86,10 @@ CAIRN_API cairn_status cairn_entity_reparent(cairn_world *world, cairn_entity en
 CAIRN_API cairn_status cairn_entity_reorder(cairn_world *world, cairn_entity entity,
                                             cairn_entity before);
 
+/* The entity with a stable id, such as a diff or a conflict gives, or zero. The first call indexes
+ * the ids, so it also gives zero without memory for that, or while a query is split. */
+CAIRN_API cairn_entity cairn_entity_find(cairn_world *world, const cairn_id *id);
+
 /* The entity at a path (see cairn/host.h), or zero. */
 CAIRN_API cairn_entity cairn_lookup(cairn_world *world, const char *path);
 

@@ -186,8 +186,8 @@ typedef struct cairn_host {
     cairn_status (*find_ids)(void *world, const cairn_id *ids, size_t count, cairn_entity *entities,
                              cairn_error *error);
 
-    /* ---- Writing. These are literal: no trait adds or removes a part, and no prefab is
-     * instantiated. They are called only between `begin` and `end`. ---- */
+    /* ---- Writing, only between `begin` and `end`. It is literal: no prefab or trait acts, except
+     * that a new tag or component brings the Ephemeral ones that its `With` names. ---- */
 
     /* `end` without `keep` puts the world back as it was at `begin`, and cannot fail. */
     cairn_status (*begin)(void *world, cairn_error *error);

@@ -18,13 +18,13 @@ CAIRN_API void cairn_registry_free(cairn_registry *registry);
 
 /* ---- Components ---- */
 
-/* Only `id` is required. */
+/* Only `component` is required. */
 typedef struct cairn_component_desc {
     size_t struct_size;
-    cairn_entity id;  /* A type or a tag. */
-    const char *name; /* The entity's path if NULL. It is copied. */
-    size_t size;      /* If not zero, it must be the type's. */
-    void *context;    /* The first argument of each callback. */
+    cairn_entity component; /* A type or a tag. */
+    const char *name;       /* The entity's path if NULL. It is copied. */
+    size_t size;            /* If not zero, it must be the type's. */
+    void *context;          /* The first argument of each callback. */
 
     /* For a type that is not described, that is, of CAIRN_KIND_RUNTIME. Without `serialize` it is
      * not serializable; without `deserialize` its saved values are passed over. The world keeps
@@ -49,8 +49,9 @@ typedef struct cairn_component {
     cairn_component_desc desc; /* As given, with the name and size filled in. */
 } cairn_component;
 
-/* No two entries have the same id or name. An entry that changes how its component is saved empties
- * the undo history, and is refused inside a group or Play mode: register first, then edit. */
+/* No two entries have the same component or name. An entry that changes how its component is saved
+ * empties the undo history, and is refused inside a group or Play mode: register first, then edit.
+ */
 CAIRN_API cairn_status cairn_registry_add(cairn_registry *registry,
                                           const cairn_component_desc *desc, cairn_error *error);
 
@@ -58,7 +59,7 @@ CAIRN_API cairn_status cairn_registry_add(cairn_registry *registry,
 CAIRN_API size_t cairn_registry_count(const cairn_registry *registry);
 CAIRN_API const cairn_component *cairn_registry_at(const cairn_registry *registry, size_t index);
 CAIRN_API const cairn_component *cairn_registry_find(const cairn_registry *registry,
-                                                     cairn_entity id);
+                                                     cairn_entity component);
 CAIRN_API const cairn_component *cairn_registry_find_by_name(const cairn_registry *registry,
                                                              const char *name);
 

@@ -3,7 +3,7 @@
  * A step is a group of the bus, or one call that changes the world outside any group. A step that
  * changes nothing is not kept. LatestOnly and Ephemeral data are in no step, except that an
  * undeleted entity has its LatestOnly data back. Nor is the making of an entity that is not
- * content, such as a type that the program registers. */
+ * content, such as a type that the program registers, or any change to a local entity. */
 #ifndef CAIRN_UNDO_H
 #define CAIRN_UNDO_H
 

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { build, button, enter, expect, field, row, show, test } from "./harness";
 
 test("a running game is watched, paused and edited", async ({ page, workshop }) => {
-  const game = await workshop.serve(join(build, "examples/example_live_game"));
+  const game = await workshop.serve(join(build, "examples/live_game"));
   await row(page, "sloop").click();
   const x = async () => Number(await field(page, "Position", "x").inputValue());
   const start = await x();

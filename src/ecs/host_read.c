@@ -252,6 +252,11 @@ static cairn_status find_ids(void *context, const cairn_id *ids, size_t count,
     return CAIRN_OK;
 }
 
+cairn_entity cairn_entity_find(cairn_world *world, const cairn_id *id) {
+    cairn_entity entity = 0;
+    return id && find_ids(world, id, 1, &entity, NULL) == CAIRN_OK ? entity : 0;
+}
+
 void cairn_host_offer_reading(cairn_host *host) {
     host->entities = list_entities;
     host->children = list_children;

@@ -213,9 +213,8 @@ static cairn_status start_observing(cairn_bus *bus, cairn_error *error) {
     return host->observe_edits ? host->observe_edits(host->world, on_edit, bus, error) : CAIRN_OK;
 }
 
-cairn_status cairn_bus_new(cairn_registry *registry, cairn_bus **bus, cairn_error *error) {
+static cairn_status make_bus(cairn_registry *registry, cairn_bus **bus, cairn_error *error) {
     const cairn_host *host = &registry->host;
-    *bus = NULL;
     if (!host->observe || !host->unobserve) {
         return CAIRN_FAIL(error, CAIRN_ERROR_ARGUMENT, "the host cannot be observed");
     }
@@ -237,6 +236,24 @@ cairn_status cairn_bus_new(cairn_registry *registry, cairn_bus **bus, cairn_erro
     return CAIRN_OK;
 }
 
+cairn_status cairn_bus_new(const cairn_host *host, cairn_registry *registry, cairn_bus **bus,
+                           cairn_error *error) {
+    *bus = NULL;
+    if (registry) {
+        return host && host->world == registry->host.world
+                   ? make_bus(registry, bus, error)
+                   : CAIRN_FAIL(error, CAIRN_ERROR_ARGUMENT, "the registry is another world's");
+    }
+    CAIRN_TRY(cairn_registry_new(host, &registry, error));
+    cairn_status status = make_bus(registry, bus, error);
+    if (status == CAIRN_OK) {
+        (*bus)->own_registry = registry;
+    } else {
+        cairn_registry_free(registry);
+    }
+    return status;
+}
+
 void cairn_bus_free(cairn_bus *bus) {
     if (!bus) {
         return;
@@ -249,5 +266,7 @@ void cairn_bus_free(cairn_bus *bus) {
     bus->registry->bus = NULL;
     cairn_buffer_free(&bus->label);
     cairn_deallocate(&host->allocator, bus->subscriptions.items);
+    cairn_registry *own_registry = bus->own_registry;
     cairn_deallocate(&host->allocator, bus);
+    cairn_registry_free(own_registry);
 }

@@ -17,6 +17,7 @@ typedef struct cairn_subscription {
 
 struct cairn_bus {
     cairn_registry *registry;
+    cairn_registry *own_registry; /* The same, if the program has none. */
     CAIRN_ARRAY(cairn_subscription) subscriptions;
     cairn_recorder recorder;
     cairn_mode mode;

@@ -26,11 +26,11 @@ static cairn_status leave(cairn_registry *registry, cairn_status status, cairn_e
 }
 
 static cairn_status construct(const cairn_host *host, cairn_entity entity,
-                              const cairn_component_desc *component, cairn_error *error) {
-    cairn_part part = {component->id, 0};
+                              const cairn_component_desc *entry, cairn_error *error) {
+    cairn_part part = {entry->component, 0};
     CAIRN_TRY(host->add(host->world, entity, part, error));
-    cairn_status status = component->set_default
-                              ? component->set_default(component->context, entity, component->id)
+    cairn_status status = entry->set_default
+                              ? entry->set_default(entry->context, entity, entry->component)
                               : CAIRN_OK;
     if (status != CAIRN_OK) {
         cairn_error_set(error, status, "its default could not be set");

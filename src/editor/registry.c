@@ -115,10 +115,10 @@ static cairn_status save_by_callbacks(const cairn_host *host, const cairn_compon
                                       cairn_error *error) {
     cairn_serializer serializer = {sizeof serializer, desc->context, desc->serialize,
                                    desc->deserialize ? desc->deserialize : pass_over};
-    cairn_layout layout = *cairn_host_describe(host, desc->id).layout;
+    cairn_layout layout = *cairn_host_describe(host, desc->component).layout;
     layout.kind = CAIRN_KIND_CUSTOM;
     layout.serializer = &serializer;
-    return host->redescribe(host->world, desc->id, &layout, error);
+    return host->redescribe(host->world, desc->component, &layout, error);
 }
 
 static cairn_status make_ephemeral(const cairn_registry *registry, cairn_entity component,
@@ -136,7 +136,7 @@ static cairn_status change_saving(cairn_registry *registry, const cairn_componen
     CAIRN_TRY(host->begin(host->world, error));
     cairn_status status = component->serializable
                               ? save_by_callbacks(host, &component->desc, error)
-                              : make_ephemeral(registry, component->desc.id, error);
+                              : make_ephemeral(registry, component->desc.component, error);
     registry->revision += status == CAIRN_OK;
     host->end(host->world, status == CAIRN_OK);
     return status;
@@ -147,7 +147,8 @@ static cairn_status settle_saving(cairn_registry *registry, cairn_component *com
     const cairn_component_desc *desc = &component->desc;
     cairn_sync_mode mode = layout ? layout->sync : CAIRN_SYNC_SYNCED;
     if (!layout) {
-        CAIRN_TRY(cairn_sync_mode_of(&registry->host, &registry->known, desc->id, &mode, error));
+        CAIRN_TRY(
+            cairn_sync_mode_of(&registry->host, &registry->known, desc->component, &mode, error));
     }
     if (mode == CAIRN_SYNC_EPHEMERAL) {
         return CAIRN_OK;
@@ -163,7 +164,7 @@ static cairn_status settle_saving(cairn_registry *registry, cairn_component *com
 static cairn_status check_component(const cairn_registry *registry,
                                     const cairn_component_desc *desc, const cairn_layout *layout,
                                     cairn_error *error) {
-    const cairn_component *existing = cairn_registry_find(registry, desc->id);
+    const cairn_component *existing = cairn_registry_find(registry, desc->component);
     if (existing) {
         return CAIRN_FAIL(error, CAIRN_ERROR_EXISTS, "it is registered already, as '%s'",
                           existing->desc.name);
@@ -188,11 +189,11 @@ static cairn_status check_component(const cairn_registry *registry,
 static cairn_status add_component(cairn_registry *registry, cairn_component_desc desc,
                                   cairn_buffer *path, cairn_error *error) {
     const cairn_allocator *allocator = &registry->host.allocator;
-    const cairn_layout *layout = cairn_host_describe(&registry->host, desc.id).layout;
+    const cairn_layout *layout = cairn_host_describe(&registry->host, desc.component).layout;
     CAIRN_TRY(check_component(registry, &desc, layout, error));
     desc.size = layout ? layout->size : 0;
     if (!desc.name) {
-        CAIRN_TRY(cairn_path_write(&registry->host, desc.id, path, error));
+        CAIRN_TRY(cairn_path_write(&registry->host, desc.component, path, error));
         desc.name = (const char *)path->data;
     }
     CAIRN_TRY(prepare_name(registry, &registry->component_names, "component", &desc.name, error));
@@ -203,8 +204,8 @@ static cairn_status add_component(cairn_registry *registry, cairn_component_desc
     }
     component->desc = desc;
     CAIRN_TRY(settle_saving(registry, component, layout, error));
-    (void)cairn_index_add(allocator, &registry->components_by_id, cairn_hash_integer(desc.id),
-                          (uint32_t)registry->components.count);
+    (void)cairn_index_add(allocator, &registry->components_by_id,
+                          cairn_hash_integer(desc.component), (uint32_t)registry->components.count);
     registry->components.items[registry->components.count++] = component;
     add_name(registry, &registry->component_names, desc.name);
     return CAIRN_OK;
@@ -214,7 +215,7 @@ cairn_status cairn_registry_add(cairn_registry *registry, const cairn_component_
                                 cairn_error *error) {
     cairn_component_desc local;
     CAIRN_TRY(CAIRN_READ_DESC(desc, &local, error));
-    cairn_entity_info info = cairn_host_describe(&registry->host, local.id);
+    cairn_entity_info info = cairn_host_describe(&registry->host, local.component);
     if (cairn_id_is_none(&info.id)) {
         return CAIRN_FAIL(error, CAIRN_ERROR_ARGUMENT, "the component is not alive");
     }
@@ -222,7 +223,7 @@ cairn_status cairn_registry_add(cairn_registry *registry, const cairn_component_
     cairn_status status = add_component(registry, local, &path, error);
     cairn_buffer_free(&path);
     if (status != CAIRN_OK) {
-        cairn_error_in_host_part(error, &registry->host, (cairn_part){local.id, 0});
+        cairn_error_in_host_part(error, &registry->host, (cairn_part){local.component, 0});
     }
     return status;
 }
@@ -235,11 +236,11 @@ const cairn_component *cairn_registry_at(const cairn_registry *registry, size_t 
     return index < registry->components.count ? registry->components.items[index] : NULL;
 }
 
-const cairn_component *cairn_registry_find(const cairn_registry *registry, cairn_entity id) {
+const cairn_component *cairn_registry_find(const cairn_registry *registry, cairn_entity component) {
     const cairn_index *index = &registry->components_by_id;
-    cairn_index_search search = cairn_index_find(index, cairn_hash_integer(id));
+    cairn_index_search search = cairn_index_find(index, cairn_hash_integer(component));
     for (uint32_t item; cairn_index_next(index, &search, &item);) {
-        if (registry->components.items[item]->desc.id == id) {
+        if (registry->components.items[item]->desc.component == component) {
             return registry->components.items[item];
         }
     }

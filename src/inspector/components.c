@@ -19,8 +19,9 @@ static cairn_status reply_offer(cairn_ask *ask, cairn_entity component, const ch
 static cairn_status reply_entries(cairn_ask *ask, const cairn_registry *registry) {
     for (size_t i = 0; i < cairn_registry_count(registry); i++) {
         const cairn_component_desc *entry = &cairn_registry_at(registry, i)->desc;
-        cairn_entity_info info = cairn_host_describe(ask->host, entry->id);
-        CAIRN_TRY(cairn_id_is_none(&info.id) ? CAIRN_OK : reply_offer(ask, entry->id, entry->name));
+        cairn_entity_info info = cairn_host_describe(ask->host, entry->component);
+        CAIRN_TRY(cairn_id_is_none(&info.id) ? CAIRN_OK
+                                             : reply_offer(ask, entry->component, entry->name));
     }
     return CAIRN_OK;
 }

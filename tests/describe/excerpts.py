@@ -15,7 +15,7 @@ def squeezed(code):
 
 def strays_in(page):
     """The paragraphs of the page's code blocks that no source has."""
-    folders = ["examples", "tests/describe", "tests/flecs", "tests/host"]
+    folders = ["examples", "examples/flecs-editor", "tests/describe", "tests/flecs", "tests/host"]
     paths = [path for folder in folders for path in (ROOT / folder).glob("*.[ch]*")]
     sources = squeezed("".join(path.read_text(encoding="utf-8") for path in paths))
     paragraphs = [text for block in BLOCK.findall(page) for text in block.split("\n\n")]

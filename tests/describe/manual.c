@@ -115,12 +115,13 @@ static void editing(void **state) {
     (void)state;
     cairn_entity position = CAIRN_TYPE(world, Position);
     cairn_entity lamp = make("lamp");
+    const cairn_host *host = cairn_world_host(world);
     cairn_registry *registry = NULL;
     cairn_bus *bus = NULL;
     cairn_undo_stack *history = NULL;
-    cairn_registry_new(cairn_world_host(world), &registry, NULL);
-    cairn_registry_add(registry, &CAIRN_DESC(cairn_component_desc, .id = position), NULL);
-    cairn_bus_new(registry, &bus, NULL);
+    cairn_registry_new(host, &registry, NULL);
+    cairn_registry_add(registry, &CAIRN_DESC(cairn_component_desc, .component = position), NULL);
+    cairn_bus_new(host, registry, &bus, NULL);
     cairn_undo_new(bus, NULL, &history, NULL);
 
     cairn_registry_construct(registry, lamp, "Position", NULL);

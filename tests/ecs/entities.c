@@ -125,6 +125,12 @@ static void bad_names_are_refused(void **state) {
                 CAIRN_ERROR_ARGUMENT, "name");
     cairn_entity dotted = make(find("a"), "b.c");
     assert_int_equal(cairn_lookup(world, "a.b\\.c"), dotted);
+
+    cairn_id id = cairn_entity_id(world, dotted);
+    assert_int_equal(cairn_entity_find(world, &id), dotted);
+    assert_int_equal(cairn_entity_delete(world, dotted), CAIRN_OK);
+    assert_int_equal(cairn_entity_find(world, &id), 0);
+    assert_int_equal(cairn_entity_find(world, &(cairn_id){{0}}), 0);
 }
 
 static void the_hierarchy_works_down_to_its_limit(void **state) {

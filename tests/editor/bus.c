@@ -141,7 +141,12 @@ static void a_second_bus_or_stack_is_refused(void **state) {
     (void)state;
     cairn_bus *other_bus = NULL;
     cairn_undo_stack *other_stack = NULL;
-    must_refuse(cairn_bus_new(registry, &other_bus, &error), CAIRN_ERROR_STATE, "already");
+    must_refuse(cairn_bus_new(host, registry, &other_bus, &error), CAIRN_ERROR_STATE, "already");
+    cairn_world *other = NULL;
+    must(cairn_world_new(NULL, &other, &error));
+    must_refuse(cairn_bus_new(cairn_world_host(other), registry, &other_bus, &error),
+                CAIRN_ERROR_ARGUMENT, "another world's");
+    cairn_world_free(other);
     must_refuse(cairn_undo_new(bus, NULL, &other_stack, &error), CAIRN_ERROR_STATE, "already");
 }
 

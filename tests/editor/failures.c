@@ -102,8 +102,8 @@ static void a_step_that_cannot_be_recorded_is_recorded_later(void **state) {
 
 static cairn_status try_registering(void) {
     return cairn_registry_add(
-        registry, &CAIRN_DESC(cairn_component_desc, .id = aim_type, .not_serializable = true),
-        &error);
+        registry,
+        &CAIRN_DESC(cairn_component_desc, .component = aim_type, .not_serializable = true), &error);
 }
 
 static cairn_status try_preset(void) {
@@ -115,7 +115,7 @@ static cairn_status try_spawning(void) {
 }
 
 static cairn_status try_bus(void) {
-    return cairn_bus_new(registry, &bus, &error);
+    return cairn_bus_new(host, registry, &bus, &error);
 }
 
 static void the_registry_and_the_bus_survive(void **state) {

@@ -59,7 +59,7 @@ int open_bus(void **state) {
     edit(cairn_type_register(world, &aim_layout, &aim_type));
     edit(cairn_type_register(world, &mixed_layout, &mixed_type));
     must(cairn_registry_new(host, &registry, &error));
-    must(cairn_bus_new(registry, &bus, &error));
+    must(cairn_bus_new(host, registry, &bus, &error));
     return 0;
 }
 

@@ -38,20 +38,20 @@ static void load_aim(void *context, const cairn_value_node *in, void *value) {
 
 static cairn_entity add_opaque_aim(void) {
     cairn_entity type = make_type(opaque_layout, "Opaque", CAIRN_SYNC_SYNCED);
-    add_component(.id = type, .serialize = save_aim, .deserialize = load_aim);
+    add_component(.component = type, .serialize = save_aim, .deserialize = load_aim);
     return type;
 }
 
 static void entries_are_found_by_index_id_and_name(void **state) {
     (void)state;
     char name[] = "Place";
-    add_component(.id = point_type, .name = name, .size = sizeof(point));
+    add_component(.component = point_type, .name = name, .size = sizeof(point));
     name[0] = 'X';
     const cairn_component *first = cairn_registry_at(registry, 0);
     for (size_t i = 0; i < 100; i++) {
-        add_component(.id = make(0, NULL));
+        add_component(.component = make(0, NULL));
     }
-    add_component(.id = label_type);
+    add_component(.component = label_type);
 
     assert_int_equal(cairn_registry_count(registry), 102);
     assert_ptr_equal(cairn_registry_find(registry, point_type), first);
@@ -66,18 +66,19 @@ static void entries_are_found_by_index_id_and_name(void **state) {
 
 static void bad_entries_are_refused(void **state) {
     (void)state;
-    add_component(.id = point_type);
+    add_component(.component = point_type);
     const struct {
         const cairn_component_desc *desc;
         cairn_status status;
         const char *words;
     } cases[] = {
         {NULL, CAIRN_ERROR_ARGUMENT, "not alive"},
-        {COMPONENT(.id = point_type, .name = "Other"), CAIRN_ERROR_EXISTS, "as 'Point'"},
-        {COMPONENT(.id = aim_type, .name = "Point"), CAIRN_ERROR_EXISTS, "as 'Point'"},
-        {COMPONENT(.id = aim_type, .name = ""), CAIRN_ERROR_ARGUMENT, "needs a name"},
-        {COMPONENT(.id = aim_type, .size = 3), CAIRN_ERROR_ARGUMENT, "size is 3 bytes"},
-        {COMPONENT(.id = aim_type, .serialize = save_aim), CAIRN_ERROR_ARGUMENT, "its layout"}};
+        {COMPONENT(.component = point_type, .name = "Other"), CAIRN_ERROR_EXISTS, "as 'Point'"},
+        {COMPONENT(.component = aim_type, .name = "Point"), CAIRN_ERROR_EXISTS, "as 'Point'"},
+        {COMPONENT(.component = aim_type, .name = ""), CAIRN_ERROR_ARGUMENT, "needs a name"},
+        {COMPONENT(.component = aim_type, .size = 3), CAIRN_ERROR_ARGUMENT, "size is 3 bytes"},
+        {COMPONENT(.component = aim_type, .serialize = save_aim), CAIRN_ERROR_ARGUMENT,
+         "its layout"}};
     for (size_t i = 0; i < CAIRN_COUNT(cases); i++) {
         must_refuse(cairn_registry_add(registry, cases[i].desc, &error), cases[i].status,
                     cases[i].words);
@@ -87,8 +88,8 @@ static void bad_entries_are_refused(void **state) {
 
 static void constructing_gives_the_default_or_zeroes(void **state) {
     (void)state;
-    add_component(.id = point_type, .set_default = set_seven, .context = world);
-    add_component(.id = aim_type);
+    add_component(.component = point_type, .set_default = set_seven, .context = world);
+    add_component(.component = aim_type);
     cairn_entity ship = make(0, "ship");
     assert_true(cairn_registry_construct(registry, ship, "Point", &error));
     assert_true(cairn_registry_construct(registry, ship, "Aim", &error));
@@ -108,8 +109,8 @@ static void a_preset_is_one_edit_in_which_traits_act(void **state) {
     cairn_entity prefab = make(0, "kit");
     edit(cairn_add(world, prefab, CAIRN_PREFAB));
     edit(cairn_add_pair(world, point_type, CAIRN_WITH, visible));
-    add_component(.id = point_type, .set_default = set_seven, .context = world);
-    add_component(.id = label_type);
+    add_component(.component = point_type, .set_default = set_seven, .context = world);
+    add_component(.component = label_type);
     must(cairn_preset_add(registry, "Sign", (const char *[]){"Point", "Label"}, 2, &error));
     assert_int_equal(cairn_preset_count(registry), 1);
     assert_string_equal(cairn_preset_name(registry, 0), "Sign");
@@ -129,9 +130,9 @@ static void a_preset_is_one_edit_in_which_traits_act(void **state) {
 static void a_preset_that_fails_leaves_nothing(void **state) {
     (void)state;
     char inner[] = "Label";
-    add_component(.id = point_type, .set_default = set_seven, .context = world);
-    add_component(.id = label_type, .set_default = refuse);
-    add_component(.id = aim_type, .set_default = construct_quietly, .context = inner);
+    add_component(.component = point_type, .set_default = set_seven, .context = world);
+    add_component(.component = label_type, .set_default = refuse);
+    add_component(.component = aim_type, .set_default = construct_quietly, .context = inner);
     must(cairn_preset_add(registry, "Sign", (const char *[]){"Point", "Label"}, 2, &error));
     must(cairn_preset_add(registry, "Gun", (const char *[]){"Aim"}, 1, &error));
     must_refuse(cairn_preset_add(registry, "Gun", NULL, 0, &error), CAIRN_ERROR_EXISTS, "'Gun'");
@@ -155,9 +156,9 @@ static void what_is_not_serializable_is_in_no_root(void **state) {
     (void)state;
     cairn_entity tag = make(0, "Selected");
     cairn_entity opaque = make_type(opaque_layout, "Opaque", CAIRN_SYNC_SYNCED);
-    add_component(.id = point_type, .not_serializable = true);
-    add_component(.id = tag, .not_serializable = true);
-    add_component(.id = opaque);
+    add_component(.component = point_type, .not_serializable = true);
+    add_component(.component = tag, .not_serializable = true);
+    add_component(.component = opaque);
     cairn_entity ship = make(0, "ship");
     cairn_cid before = root();
     for (size_t i = 0; i < cairn_registry_count(registry); i++) {
@@ -208,15 +209,15 @@ static void undo_goes_through_callbacks(void **state) {
 static void changing_how_a_type_is_saved_empties_the_history(void **state) {
     (void)state;
     set_point(make(0, "ship"), point_type, 1);
-    add_component(.id = label_type);
+    add_component(.component = label_type);
     assert_int_equal(cairn_undo_count(stack), 2);
 
     begin_group(NULL);
-    must_refuse(
-        cairn_registry_add(registry, COMPONENT(.id = aim_type, .not_serializable = true), &error),
-        CAIRN_ERROR_STATE, "while a group is open");
+    must_refuse(cairn_registry_add(
+                    registry, COMPONENT(.component = aim_type, .not_serializable = true), &error),
+                CAIRN_ERROR_STATE, "while a group is open");
     end_group();
-    add_component(.id = point_type, .not_serializable = true);
+    add_component(.component = point_type, .not_serializable = true);
     must_refuse(cairn_undo(stack, &error), CAIRN_ERROR_STATE, "nothing to undo");
 }
 

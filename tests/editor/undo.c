@@ -145,7 +145,7 @@ static void a_host_with_the_least_still_undoes(void **state) {
     cairn_bus_free(bus);
     cairn_registry_free(registry);
     must(cairn_registry_new(&plain, &registry, &error));
-    must(cairn_bus_new(registry, &bus, &error));
+    must(cairn_bus_new(&plain, registry, &bus, &error));
     cairn_entity gun = make(0, "gun");
     cairn_entity foe = make(0, "foe");
     start_history(0);
@@ -455,8 +455,8 @@ static cairn_status meddle_and_fail(void *context, cairn_entity entity, cairn_en
 static void a_default_that_fails_leaves_the_history_alone(void **state) {
     (void)state;
     must(cairn_registry_add(registry,
-                            &CAIRN_DESC(cairn_component_desc, .id = point_type, .name = "Point",
-                                        .set_default = meddle_and_fail),
+                            &CAIRN_DESC(cairn_component_desc, .component = point_type,
+                                        .name = "Point", .set_default = meddle_and_fail),
                             &error));
     cairn_entity entity = make(0, "a");
     edit(cairn_entity_rename(world, entity, "b"));

@@ -266,7 +266,7 @@ static void a_set_is_a_step_and_so_is_a_frame(void **state) {
     cairn_undo_stack *stack = NULL;
     int changes = 0;
     ok(cairn_registry_new(flecs_host(world), &registry, &last_error));
-    ok(cairn_bus_new(registry, &bus, &last_error));
+    ok(cairn_bus_new(flecs_host(world), registry, &bus, &last_error));
     ok(cairn_bus_subscribe(bus, count_change, &changes, &last_error));
     ok(cairn_undo_new(bus, NULL, &stack, &last_error));
     ecs_set(world, ann, Amount, {8});

@@ -141,10 +141,10 @@ static void steps_are_undone_and_redone(stage *self, uint64_t *random) {
     cairn_undo_stack *stack = NULL;
     cairn_error *error = &self->error;
     must(self, cairn_registry_new(self->host, &registry, error));
-    must(self,
-         cairn_registry_add(registry, &CAIRN_DESC(cairn_component_desc, .id = self->point), error));
+    must(self, cairn_registry_add(
+                   registry, &CAIRN_DESC(cairn_component_desc, .component = self->point), error));
     must(self, cairn_preset_add(registry, "Marker", (const char *[]){"game.Point"}, 1, error));
-    must(self, cairn_bus_new(registry, &bus, error));
+    must(self, cairn_bus_new(self->host, registry, &bus, error));
     must(self, cairn_undo_new(bus, NULL, &stack, error));
     cairn_cid roots[STEPS + 1] = {stage_root(self)};
     for (size_t step = 1; step <= STEPS; step++) {

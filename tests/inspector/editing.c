@@ -146,8 +146,8 @@ static void a_new_component_has_its_default(void **state) {
     expect(self, "parts/component=Spot/value/y", "8");
 
     cairn_component_desc entry =
-        CAIRN_DESC(cairn_component_desc, .id = cairn_lookup(self->world, "Spot"), .name = "Place",
-                   .context = self->world, .set_default = place_at_nine);
+        CAIRN_DESC(cairn_component_desc, .component = cairn_lookup(self->world, "Spot"),
+                   .name = "Place", .context = self->world, .set_default = place_at_nine);
     assert_int_equal(cairn_registry_add(self->registry, &entry, NULL), CAIRN_OK);
     assert_int_equal(cairn_preset_add(self->registry, "Marker", &entry.name, 1, NULL), CAIRN_OK);
     ask(self, "components", "");

@@ -31,7 +31,7 @@ int open_fixture(void **state) {
     assert_ok(cairn_script_run(self->world, &script, &error), &error);
     self->host = cairn_world_host(self->world);
     assert_ok(cairn_registry_new(self->host, &self->registry, &error), &error);
-    assert_ok(cairn_bus_new(self->registry, &self->bus, &error), &error);
+    assert_ok(cairn_bus_new(self->host, self->registry, &self->bus, &error), &error);
     assert_ok(cairn_undo_new(self->bus, NULL, &self->undo, &error), &error);
     cairn_inspector_desc desc = fixture_desc(self);
     reopen(self, &desc);

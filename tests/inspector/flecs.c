@@ -23,7 +23,7 @@ static int open_game(void **state) {
     assert_ok(cairn_flecs_attach(self->world, NULL, &with->host, &error), &error);
     assert_int_equal(ecs_script_run(self->world, "scene", scene, NULL), 0);
     assert_ok(cairn_registry_new(with->host, &with->registry, &error), &error);
-    assert_ok(cairn_bus_new(with->registry, &with->bus, &error), &error);
+    assert_ok(cairn_bus_new(with->host, with->registry, &with->bus, &error), &error);
     assert_ok(cairn_undo_new(with->bus, NULL, &with->undo, &error), &error);
     reopen(with, &CAIRN_DESC(cairn_inspector_desc, .allow_edits = true, .bus = with->bus,
                              .undo = with->undo));

@@ -41,7 +41,7 @@ build_consumer() {
 }
 
 cp -R "$checkout/tests/project/consumer" .
-cp "$checkout/examples/first_root.c" "$checkout/examples/quick_save.c" "$checkout/examples/check.h" \
+cp "$checkout/examples/first_root.c" "$checkout/examples/background_save.c" "$checkout/examples/check.h" \
     "$checkout/examples/repository.c" "$checkout/examples/shared_world.c" consumer
 
 dpkg-deb --extract "$dist"/cairn_*.deb package
@@ -64,7 +64,7 @@ export PKG_CONFIG_PATH="$libraries/pkgconfig"
     ${CC:-cc} consumer/first_root.c -o shared $(pkg-config --cflags --libs cairn)
     ${CC:-cc} consumer/first_root.c -o static -static $(pkg-config --static --cflags --libs cairn)
     ${CC:-cc} consumer/uses_formats.c -o formats $(pkg-config --cflags --libs cairn-formats)
-    ${CC:-cc} consumer/quick_save.c -o archive $(pkg-config --cflags --libs cairn-archive)
+    ${CC:-cc} consumer/background_save.c -o archive $(pkg-config --cflags --libs cairn-archive)
     ${CC:-cc} consumer/repository.c -o store $(pkg-config --cflags --libs cairn-store)
     ${CC:-cc} consumer/shared_world.c -o net $(pkg-config --cflags --libs cairn-net)
     ${CC:-cc} "$checkout/examples/bytes.c" -o bytes $(pkg-config --cflags --libs cairn-world)
@@ -82,7 +82,7 @@ build_consumer found-static -DCMAKE_PREFIX_PATH="$work/package/usr"
 for kind in shared static; do
     check find_package found-$kind/first_root $kind
     found-$kind/uses_formats
-    found-$kind/quick_save
+    found-$kind/background_save
     found-$kind/repository
     found-$kind/shared_world
 done
