@@ -60,13 +60,19 @@ static void check_restored(cairn_bytes car, cairn_cid root) {
     cairn_world_free(again);
 }
 
+static void count_finding(void *context, const cairn_error *finding) {
+    fuzz_require(finding->message[0]);
+    ++*(size_t *)context;
+}
+
 static void check_pinned(cairn_script_desc desc, cairn_cid root) {
     cairn_error error;
     cairn_buffer pinned = {0};
-    cairn_findings findings = CAIRN_DEFAULTS(cairn_findings);
+    size_t findings = 0;
     cairn_world *scene = fuzz_world(NULL);
-    if (!fuzz_refused(cairn_script_pin(scene, &desc, &pinned, &findings, &error), &error) &&
-        pinned.size && !findings.count) {
+    if (!fuzz_refused(cairn_script_pin(scene, &desc, count_finding, &findings, &pinned, &error),
+                      &error) &&
+        pinned.size && !findings) {
         desc.code = (const char *)pinned.data;
         desc.code_size = pinned.size;
         desc.budgets.steps *= 4;
@@ -121,8 +127,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     desc.is_managed = rest.size > 0;
 
     cairn_error error;
-    cairn_findings findings = CAIRN_DEFAULTS(cairn_findings);
-    if (fuzz_refused(cairn_script_lint(NULL, &desc, &findings, &error), &error)) {
+    size_t findings = 0;
+    if (fuzz_refused(cairn_script_lint(&desc, NULL, count_finding, &findings, &error), &error)) {
         return 0;
     }
     cairn_world *scene = fuzz_world(NULL);
