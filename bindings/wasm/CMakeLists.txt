@@ -24,7 +24,7 @@ cairn_configure_for_wasm(cairn_objects)
 get_target_property(unused cairn_objects SOURCES)
 list(FILTER unused INCLUDE REGEX "/snapshot/(desync|pieces|rollback)/")
 set_source_files_properties(${unused} TARGET_DIRECTORY cairn_objects PROPERTIES HEADER_FILE_ONLY ON)
-target_compile_definitions(cairn_objects PRIVATE CAIRN_WITHOUT_ROLLBACK)
+target_compile_definitions(cairn_objects PRIVATE CAIRN_WITHOUT_ROLLBACK CAIRN_WITHOUT_THREADS)
 
 # Hashing is most of a root's time, so it is built for speed. What a merge spends its time in gives
 # up a little size for speed, except in a module that is to be the smallest.

@@ -45,7 +45,7 @@ void cairn_cell_discard(cairn_world *world, cairn_cell cell) {
 cairn_status cairn_copy_for_part(cairn_world *world, uint32_t entity, cairn_typed_key part,
                                  void *to, const void *from) {
     if (!part.type->owns_memory) {
-        cairn_row_copy_bytes(to, from, part.type->layout.size);
+        cairn_copy_value(to, from, part.type->layout.size);
         return CAIRN_OK;
     }
     if (part.type->lifetime & CAIRN_LIFETIME_UNCOPYABLE) {

@@ -23,7 +23,7 @@ CAIRN_INLINE void cairn_slot_move(const cairn_table_column *column, void *to, vo
     if (!is_plain && column->has_move_hook) {
         cairn_value_move(&column->type->layout, to, from);
     } else {
-        cairn_row_copy_bytes(to, from, column->size);
+        cairn_copy_value(to, from, column->size);
     }
 }
 

@@ -36,6 +36,12 @@ static size_t list_children(void *world, cairn_entity parent, cairn_entity *chil
     return cairn_entity_children(world, parent, children, capacity);
 }
 
+CAIRN_INLINE void prefetch_record(const cairn_world *world, cairn_entity entity) {
+    if (cairn_index_of(entity) < world->entities.count) {
+        CAIRN_PREFETCH(&world->entities.records[cairn_index_of(entity)]);
+    }
+}
+
 static void describe(void *context, const cairn_entity *entities, size_t count,
                      cairn_entity_info *infos) {
     const cairn_world *world = context;
@@ -162,10 +168,14 @@ static size_t run_length(const run_reader *reader, const cairn_entity *entities,
                          size_t column_count) {
     const cairn_world *world = reader->world;
     const cairn_entity_record *first = &world->entities.records[cairn_index_of(entities[0])];
+    /* Scattered entities are told by their records, which spares a cache miss in the table. */
+    if (count == 1 || !continues(reader, first, entities[1], 1, column_count)) {
+        return 1;
+    }
     if (first->table->column_count && !world->tables.side_count) {
         return count_in_order(first->table, first->row, entities, count);
     }
-    size_t length = 1;
+    size_t length = 2;
     while (length < count && continues(reader, first, entities[length], length, column_count)) {
         length++;
     }
@@ -215,6 +225,9 @@ cairn_status cairn_host_visit_runs(cairn_world *world, const cairn_batch *chosen
     cairn_status status = CAIRN_OK;
     cairn_batch batch = {0};
     for (size_t done = 0; status == CAIRN_OK && done < count; done += batch.count) {
+        if (count - done > PREFETCH_DISTANCE) {
+            prefetch_record(world, entities[done + PREFETCH_DISTANCE]);
+        }
         status = next_run(&reader, entities + done, count - done, &batch, error);
         if (status == CAIRN_OK) {
             status = visit(context, &batch);

@@ -135,9 +135,9 @@ static void swap_slots(cairn_world *world, const cairn_table_column *column, uin
     uint8_t room[64];
     for (size_t done = 0; done < column->size; done += sizeof room) {
         size_t size = cairn_smaller(column->size - done, sizeof room);
-        cairn_row_copy_bytes(room, a + done, size);
-        cairn_row_copy_bytes(a + done, b + done, size);
-        cairn_row_copy_bytes(b + done, room, size);
+        cairn_copy_value(room, a + done, size);
+        cairn_copy_value(a + done, b + done, size);
+        cairn_copy_value(b + done, room, size);
     }
 }
 

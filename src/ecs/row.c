@@ -45,7 +45,7 @@ void cairn_row_place(cairn_world *world, uint32_t entity, cairn_table *table) {
 static inline void zero_slot(const cairn_table_column *column, uint32_t row) {
     static const uint8_t zeros[16];
     if (column->size <= sizeof zeros) {
-        cairn_row_copy_bytes(cairn_row_slot(column, row), zeros, column->size);
+        cairn_copy_value(cairn_row_slot(column, row), zeros, column->size);
     } else {
         memset(cairn_row_slot(column, row), 0, column->size);
     }
@@ -77,8 +77,8 @@ CAIRN_INLINE void transfer_bytes(cairn_world *world, uint32_t entity, cairn_tabl
         }
         if (source != sources_end && (*source)->key == key) {
             size_t size = (*target)->size;
-            cairn_row_copy_bytes((*target)->values + (new_row * size),
-                                 (*source++)->values + (old_row * size), size);
+            cairn_copy_value((*target)->values + (new_row * size),
+                             (*source++)->values + (old_row * size), size);
         } else if (!are_written) {
             zero_slot(*target, new_row);
         }
@@ -212,7 +212,7 @@ bool cairn_row_try_gain(cairn_world *world, uint32_t entity, const cairn_table_c
     /* The value goes first, since it may lie in a row that is about to move. */
     void *slot = cairn_row_slot(column, to->count);
     CAIRN_UNPOISON(slot, column->size);
-    cairn_row_copy_bytes(slot, value, column->size);
+    cairn_copy_value(slot, value, column->size);
     transfer_bytes(world, entity, to, true);
     cairn_table_drop_if_wide(world, from);
     return true;

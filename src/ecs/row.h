@@ -11,22 +11,8 @@
 #ifndef CAIRN_ECS_ROW_H
 #define CAIRN_ECS_ROW_H
 
+#include "base/copy.h"
 #include "ecs/table.h"
-
-/* As memmove, but inline for the sizes that most components have. */
-static inline void cairn_row_copy_bytes(void *to, const void *from, size_t size) {
-    if (size - 8 <= 8) {
-        uint64_t ends[2];
-        memcpy(&ends[0], from, 8);
-        memcpy(&ends[1], (const uint8_t *)from + size - 8, 8);
-        memcpy(to, &ends[0], 8);
-        memcpy((uint8_t *)to + size - 8, &ends[1], 8);
-    } else if (size == 4) {
-        memmove(to, from, 4);
-    } else {
-        memmove(to, from, size);
-    }
-}
 
 /* What the column itself holds for a row: the value, or a pointer to it. */
 static inline void *cairn_row_slot(const cairn_table_column *column, uint32_t row) {

@@ -70,7 +70,7 @@ static bool save_bytes(cairn_world *world, saved_row *saved) {
     for (uint32_t i = 0; copy && i < table->valued_count; i++) {
         const cairn_table_column *column = table->valued[i];
         if (cairn_column_is_plain(column)) {
-            cairn_row_copy_bytes(copy, cairn_row_slot(column, row), column->size);
+            cairn_copy_value(copy, cairn_row_slot(column, row), column->size);
             copy += column->size;
         }
     }

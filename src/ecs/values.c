@@ -137,7 +137,7 @@ CAIRN_INLINE cairn_status set(cairn_world *world, const char *call, cairn_entity
         return set_any(world, index, key, value, size);
     }
     cairn_track_entity(world, index);
-    cairn_row_copy_bytes(cairn_row_slot(column, record->row), value, size);
+    cairn_copy_value(cairn_row_slot(column, record->row), value, size);
     return CAIRN_OK;
 }
 

@@ -1,49 +1,50 @@
 /* Building and editing Merkle search trees in memory. */
 #include "ipld/forest.h"
 
-#include "ipld/mst_key.h"
-
 void cairn_forest_free(cairn_forest *forest) {
-    cairn_deallocate(forest->allocator, forest->open_slots.items);
     cairn_deallocate(forest->allocator, forest->slots.items);
     cairn_deallocate(forest->allocator, forest->nodes.items);
 }
 
-/* ---- Memory. A node of n items has the least power of two above n of slots. ---- */
+/* ---- Memory. A node of few items has just the slots that it needs, and others a power of two. */
+
+enum {
+    FEW = 16
+};
 
 static unsigned size_class(uint32_t item_count) {
-    unsigned power = 0;
-    while (item_count >> power) {
-        power++;
+    unsigned size = item_count < FEW ? item_count : FEW;
+    for (uint32_t rest = item_count / (2 * FEW); rest; rest /= 2) {
+        size++;
     }
-    return power;
+    return size;
 }
 
 /* Zero on failure. */
-static uint32_t take_slots(cairn_forest *forest, unsigned power) {
-    uint32_t first = forest->free_slots[power];
+CAIRN_INLINE uint32_t take_slots(cairn_forest *forest, unsigned size) {
+    uint32_t first = forest->free_slots[size];
     if (first) {
-        forest->free_slots[power] = forest->slots.items[first].subtree;
+        forest->free_slots[size] = forest->slots.items[first].subtree;
         return first;
     }
     size_t start = forest->slots.count ? forest->slots.count : 1;
-    size_t end = start + ((size_t)1 << power);
+    uint64_t end = start + (size < FEW ? size + 1 : (uint64_t)(2 * FEW) << (size - FEW));
     if (end > UINT32_MAX ||
-        !CAIRN_RESERVE(forest->allocator, &forest->slots, end - forest->slots.count)) {
+        !CAIRN_RESERVE(forest->allocator, &forest->slots, (size_t)end - forest->slots.count)) {
         forest->failed = true;
         return 0;
     }
-    forest->slots.count = end;
+    forest->slots.count = (size_t)end;
     return (uint32_t)start;
 }
 
-static void give_slots(cairn_forest *forest, uint32_t first, unsigned power) {
-    forest->slots.items[first].subtree = forest->free_slots[power];
-    forest->free_slots[power] = first;
+static void give_slots(cairn_forest *forest, uint32_t first, unsigned size) {
+    forest->slots.items[first].subtree = forest->free_slots[size];
+    forest->free_slots[size] = first;
 }
 
 /* A stale node whose slots are for the caller to fill. Zero on failure. */
-static uint32_t new_node(cairn_forest *forest, unsigned height, uint32_t count) {
+CAIRN_INLINE uint32_t new_node(cairn_forest *forest, unsigned height, uint32_t count) {
     uint32_t first = take_slots(forest, size_class(count));
     if (!first || !CAIRN_RESERVE(forest->allocator, &forest->nodes, 2)) {
         forest->failed = true;
@@ -117,65 +118,47 @@ static uint32_t prune(cairn_forest *forest, uint32_t node) {
     return 0;
 }
 
-/* ---- Building. The nodes that are still open lie on a stack of slots, the lowest on top. ---- */
+/* ---- Building, a height at a time, so that the subtrees of a node lie side by side. ---- */
 
-typedef struct open_nodes {
-    size_t starts[CAIRN_MST_MAX_HEIGHT + 1];
-    unsigned count; /* The heights below this have one. */
-} open_nodes;
-
-/* Hangs the top one, unless it is empty, on the slot below it. */
-static void close_node(cairn_forest *forest, size_t start, unsigned height) {
-    cairn_forest_slot *slots = forest->open_slots.items + start;
-    uint32_t count = (uint32_t)(forest->open_slots.count - start - 1);
-    uint32_t node = count || slots->subtree ? new_node(forest, height, count) : 0;
-    for (uint32_t at = 0; node && at <= count; at++) {
-        set_slot(forest, node, at, slots[at]);
-    }
-    slots[-1].subtree = node;
-    forest->open_slots.count = start;
-}
-
-static void open_node(cairn_forest *forest, open_nodes *open, unsigned height, uint32_t left) {
-    open->starts[height] = forest->open_slots.count;
-    forest->open_slots.items[forest->open_slots.count++] = (cairn_forest_slot){0, left};
-}
-
-static void append_item(cairn_forest *forest, open_nodes *open, uint32_t item, unsigned height) {
-    for (unsigned below = 0; below <= height; below++) {
-        if (below == open->count) {
-            open_node(forest, open, open->count++, forest->open_slots.items->subtree);
+/* Puts the items of this height into nodes, and keeps the higher ones. Returns how many those are.
+ * `subtrees` has what lies before each item and after the last, though at first there is none. */
+static size_t build_level(cairn_forest *forest, uint32_t *items, uint8_t *heights,
+                          uint32_t *subtrees, size_t count, unsigned height) {
+    size_t kept = 0;
+    for (size_t first = 0, end = 0;; first = ++end) {
+        while (end < count && heights[end] == height) {
+            end++;
         }
-        if (below < height) {
-            close_node(forest, open->starts[below], below);
+        uint32_t size = (uint32_t)(end - first);
+        uint32_t node = size || (height && subtrees[first]) ? new_node(forest, height, size) : 0;
+        cairn_forest_slot *slots = node ? cairn_forest_slots(forest, node) : NULL;
+        for (uint32_t at = 0; node && at <= size; at++) {
+            uint32_t subtree = height ? subtrees[first + at] : 0;
+            slots[at] = (cairn_forest_slot){at ? items[first + at - 1] : 0, subtree};
+            forest->nodes.items[subtree].parent = node;
         }
-    }
-    forest->open_slots.items[forest->open_slots.count++] = (cairn_forest_slot){item, 0};
-    while (height--) {
-        open_node(forest, open, height, 0);
+        subtrees[kept] = node;
+        if (end == count) {
+            return kept;
+        }
+        items[kept] = items[end];
+        heights[kept++] = heights[end];
     }
 }
 
-void cairn_forest_build(cairn_forest *forest, cairn_forest_tree *tree, const uint32_t *items,
-                        const uint8_t *heights, size_t count) {
-    open_nodes open;
-    open.count = 0;
-    forest->open_slots.count = 0;
-    /* The slot at the bottom takes the root. */
-    forest->failed |= !CAIRN_PUSH(forest->allocator, &forest->open_slots, (cairn_forest_slot){0});
-    for (size_t i = 0; i < count && !forest->failed; i++) {
-        if (CAIRN_RESERVE(forest->allocator, &forest->open_slots, CAIRN_MST_MAX_HEIGHT + 2)) {
-            append_item(forest, &open, items[i], heights ? heights[i] : 0);
-        } else {
-            forest->failed = true;
-        }
+void cairn_forest_build(cairn_forest *forest, cairn_forest_tree *tree, uint32_t *items,
+                        uint8_t *heights, size_t count) {
+    uint32_t *subtrees = cairn_allocate(forest->allocator, count + 1, sizeof *subtrees);
+    forest->failed |= !subtrees;
+    tree->count = (uint32_t)count;
+    for (unsigned height = 0; count && !forest->failed; height++) {
+        count = build_level(forest, items, heights, subtrees, count, height);
+        tree->root = *subtrees;
     }
-    for (unsigned height = 0; height < open.count && !forest->failed; height++) {
-        close_node(forest, open.starts[height], height);
+    for (size_t i = 0; tree->is_flat && i < tree->count; i++) {
+        cairn_forest_item_at(forest, items[i])->node = tree->root;
     }
-    if (!forest->failed) {
-        *tree = (cairn_forest_tree){forest->open_slots.items->subtree, (uint32_t)count, !heights};
-    }
+    cairn_deallocate(forest->allocator, subtrees);
 }
 
 static void take_items(cairn_forest *forest, uint32_t node, cairn_number_list *items) {

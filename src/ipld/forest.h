@@ -7,7 +7,10 @@
 #include "base/memory.h"
 #include "ipld/block_writer.h"
 
+#include <stddef.h>
+
 typedef struct cairn_long_key {
+    cairn_id id; /* The caller's. */
     size_t size;
     uint8_t bytes[];
 } cairn_long_key;
@@ -16,11 +19,18 @@ typedef struct cairn_long_key {
  * one. A key must not change while its item is in a tree. */
 typedef struct cairn_forest_item {
     cairn_digest value;
-    cairn_long_key *long_key; /* If not NULL, the key. */
-    uint32_t node;            /* The node that holds it, while one does. */
-    uint16_t flags;           /* The caller's. */
-    uint8_t short_key[1 + sizeof(cairn_id)];
+    uint32_t node;  /* The node that holds it, while one does. */
+    uint16_t flags; /* The caller's. */
+    bool has_long_key;
+    uint8_t mark; /* This and `id` are the key, unless it is a long one. */
+    union {
+        cairn_id id;
+        cairn_long_key *long_key;
+    } key;
 } cairn_forest_item;
+
+_Static_assert(offsetof(cairn_forest_item, key) == offsetof(cairn_forest_item, mark) + 1,
+               "a short key must lie in one piece");
 
 /* A node's first slot has no item, and leads to the keys before its first. */
 typedef struct cairn_forest_slot {
@@ -57,8 +67,7 @@ typedef struct cairn_forest {
     CAIRN_ARRAY(cairn_forest_node) nodes; /* Node zero is none. */
     CAIRN_ARRAY(cairn_forest_slot) slots;
     uint32_t free_node;
-    uint32_t free_slots[32]; /* A list for each power of two. */
-    CAIRN_ARRAY(cairn_forest_slot) open_slots;
+    uint32_t free_slots[44]; /* A list for each class of size. */
     bool failed;
 } cairn_forest;
 
@@ -69,8 +78,10 @@ static inline cairn_forest_item *cairn_forest_item_at(const cairn_forest *forest
 }
 
 static inline cairn_bytes cairn_forest_key(const cairn_forest_item *item) {
-    return item->long_key ? cairn_bytes_at(item->long_key->bytes, item->long_key->size)
-                          : cairn_bytes_at(item->short_key, sizeof item->short_key);
+    return item->has_long_key
+               ? cairn_bytes_at(item->key.long_key->bytes, item->key.long_key->size)
+               : cairn_bytes_at((const uint8_t *)item + offsetof(cairn_forest_item, mark),
+                                1 + sizeof(cairn_id));
 }
 
 static inline cairn_forest_slot *cairn_forest_slots(const cairn_forest *forest, uint32_t node) {
@@ -81,9 +92,11 @@ static inline cairn_forest_slot *cairn_forest_slots(const cairn_forest *forest, 
 void cairn_forest_measure(const cairn_forest *forest, const uint32_t *items, size_t count,
                           uint8_t *heights);
 
-/* Fills an empty tree with items whose keys ascend. It is flat if `heights` is NULL. */
-void cairn_forest_build(cairn_forest *forest, cairn_forest_tree *tree, const uint32_t *items,
-                        const uint8_t *heights, size_t count);
+/* Fills an empty tree with at least one item. Their keys ascend, and their heights are all zero if
+ * it is flat. It leaves both arrays in disorder. A tree that is not flat must be written next,
+ * since its items learn their nodes only then, when they are in the cache anyway. */
+void cairn_forest_build(cairn_forest *forest, cairn_forest_tree *tree, uint32_t *items,
+                        uint8_t *heights, size_t count);
 
 /* Empties a tree, and appends its items to `items` in key order. */
 void cairn_forest_take_all(cairn_forest *forest, cairn_forest_tree *tree, cairn_number_list *items);

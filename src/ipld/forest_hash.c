@@ -2,20 +2,26 @@
 #include "ipld/forest.h"
 #include "ipld/mst_encode.h"
 
-/* How many nodes ahead each stage of prefetching runs. A node leads to its slots, and they to its
- * items and subtrees, so each stage needs the one before it to have arrived. */
 enum {
-    AHEAD = 4
+    /* How many nodes ahead each stage of prefetching runs. A node leads to its slots, and they to
+     * its items and subtrees, so each stage needs the one before it to have arrived. */
+    AHEAD = 8,
+    /* No more keys than the CPU can fetch at once, while it hashes the ones before them. */
+    KEY_BATCH = 16
 };
 
 void cairn_forest_measure(const cairn_forest *forest, const uint32_t *items, size_t count,
                           uint8_t *heights) {
-    for (size_t first = 0; first < count; first += CAIRN_BLOCK_BATCH) {
-        cairn_bytes keys[CAIRN_BLOCK_BATCH];
-        cairn_digest digests[CAIRN_BLOCK_BATCH];
-        size_t size = cairn_smaller(count - first, CAIRN_BLOCK_BATCH);
+    for (size_t first = 0; first < count; first += KEY_BATCH) {
+        cairn_bytes keys[KEY_BATCH];
+        cairn_digest digests[KEY_BATCH];
+        size_t size = cairn_smaller(count - first, KEY_BATCH);
         for (size_t i = 0; i < size; i++) {
             keys[i] = cairn_forest_key(cairn_forest_item_at(forest, items[first + i]));
+            if (first + i + 2 * KEY_BATCH < count) {
+                CAIRN_PREFETCH(
+                    &cairn_forest_item_at(forest, items[first + i + 2 * KEY_BATCH])->key);
+            }
         }
         cairn_sha256_batch(forest->kernel, keys, size, digests);
         for (size_t i = 0; i < size; i++) {
@@ -42,7 +48,7 @@ CAIRN_INLINE void prefetch_ahead(const cairn_forest *forest, const uint32_t *nod
         if (with_items) {
             const cairn_forest_item *item = cairn_forest_item_at(forest, slots[at].item);
             CAIRN_PREFETCH(item);
-            CAIRN_PREFETCH(&item->short_key[sizeof item->short_key - 1]);
+            CAIRN_PREFETCH(&item->key.id.bytes[sizeof(cairn_id) - 1]);
         }
     }
 }
@@ -68,33 +74,41 @@ static const cairn_digest *digest_of(const cairn_forest *forest, uint32_t node) 
     return node ? &forest->nodes.items[node].digest : NULL;
 }
 
-static void write_node(const cairn_forest *forest, uint32_t node, cairn_buffer *out) {
+CAIRN_INLINE void write_node(const cairn_forest *forest, uint32_t node, cairn_buffer *out) {
     const cairn_forest_slot *slots = cairn_forest_slots(forest, node);
     uint32_t count = forest->nodes.items[node].count;
-    uint8_t *at = cairn_buffer_reserve(out, CAIRN_MST_NODE_ROOM);
-    if (!at) {
-        return;
-    }
-    out->size += (size_t)(cairn_mst_put_start(at, count) - at);
+    size_t room =
+        CAIRN_MST_NODE_ROOM + (size_t)count * (CAIRN_MST_ENTRY_ROOM + sizeof(cairn_id) + 1);
+    uint8_t *at = cairn_buffer_reserve(out, room);
+    at = at ? cairn_mst_put_start(at, count) : NULL;
     cairn_bytes previous = {0};
-    for (uint32_t i = 1; i <= count; i++) {
-        const cairn_forest_item *item = cairn_forest_item_at(forest, slots[i].item);
+    for (uint32_t i = 1; at && i <= count; i++) {
+        cairn_forest_item *item = cairn_forest_item_at(forest, slots[i].item);
         cairn_bytes key = cairn_forest_key(item);
-        at = cairn_buffer_reserve(out, key.size + CAIRN_MST_ENTRY_ROOM + CAIRN_MST_NODE_ROOM);
-        if (!at) {
-            return;
+        if (item->has_long_key) {
+            out->size = (size_t)(at - out->data);
+            at = cairn_buffer_reserve(out, room + key.size);
         }
-        uint8_t *end = cairn_mst_put_entry(at, previous, key, &item->value,
-                                           digest_of(forest, slots[i].subtree));
-        out->size += (size_t)(end - at);
+        if (item->node != node) {
+            item->node = node;
+        }
+        at = at ? cairn_mst_put_entry(at, previous, key, &item->value,
+                                      digest_of(forest, slots[i].subtree))
+                : NULL;
         previous = key;
     }
-    at = out->data + out->size;
-    out->size += (size_t)(cairn_mst_put_end(at, digest_of(forest, slots->subtree)) - at);
+    if (at) {
+        out->size = (size_t)(cairn_mst_put_end(at, digest_of(forest, slots->subtree)) - out->data);
+    }
 }
 
-void cairn_forest_write(const cairn_forest *forest, const uint32_t *nodes, size_t count,
+void cairn_forest_write(const cairn_forest *given, const uint32_t *nodes, size_t count,
                         cairn_block_writer *writer) {
+    /* No byte that is written can alias a copy, so its fields stay in registers. */
+    const cairn_forest *forest = &(cairn_forest){.items = given->items,
+                                                 .item_stride = given->item_stride,
+                                                 .nodes = given->nodes,
+                                                 .slots = given->slots};
     for (size_t i = 0; i < count && writer->status == CAIRN_OK; i++) {
         cairn_forest_node *node = &forest->nodes.items[nodes[i]];
         prefetch_ahead(forest, nodes + i, count - i, true);

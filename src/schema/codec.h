@@ -42,6 +42,14 @@ typedef struct cairn_codec_env {
 cairn_status cairn_codec_encode(const cairn_codec *codec, const void *value,
                                 const cairn_codec_env *env, cairn_buffer *out, cairn_error *error);
 
+/* The most that cairn_codec_put writes to, or zero unless the values are plain: numbers and
+ * booleans, and structs of those. */
+size_t cairn_codec_plain_room(const cairn_codec *codec);
+
+/* Writes a plain value into room that the caller has reserved, and returns its end. NULL for one
+ * that takes cairn_codec_encode, as an infinity does. */
+uint8_t *cairn_codec_put(const cairn_codec *codec, const void *value, uint8_t *at);
+
 /* Skips one value, or fails the cursor, naming the member, unless the bytes are exactly what
  * encoding some value would write. */
 void cairn_codec_check(const cairn_codec *codec, cairn_cursor *in, const cairn_codec_env *env);

@@ -59,15 +59,14 @@ CAIRN_INLINE uint8_t *put_real(uint8_t *at, uint64_t real) {
 /* NULL for one that is subnormal, negative zero, or 2^23 or more in magnitude. The rest convert
  * exactly in any mode of the FPU. */
 CAIRN_INLINE uint8_t *put_f32(uint8_t *at, uint32_t bits) {
-    if (CAIRN_UNLIKELY((bits >> 23 & 0xff) - 1 >= 126 + 23)) {
+    uint32_t exponent = bits >> 23 & 0xff;
+    if (CAIRN_UNLIKELY(exponent - 1 >= 126 + 23)) {
         return bits ? NULL : put_integer(at, CAIRN_CBOR_UNSIGNED, 0);
     }
-    double value = LOAD(float, &bits);
-    uint64_t real = LOAD(uint64_t, &value);
-    if (CAIRN_UNLIKELY(cairn_real_has_no_fraction(real))) {
-        return put_signed(at, (int32_t)value);
-    }
-    return put_double(at, real);
+    float value = LOAD(float, &bits);
+    bool is_whole = bits << ((exponent - 127 + 9) & 31) == 0 && exponent >= 127;
+    return CAIRN_UNLIKELY(is_whole) ? put_signed(at, (int32_t)value)
+                                    : put_double(at, cairn_real_bits(value));
 }
 
 CAIRN_INLINE uint8_t *put_scalar(uint8_t *at, unsigned operation, const uint8_t *from) {
@@ -101,12 +100,11 @@ CAIRN_INLINE uint8_t *put_scalar(uint8_t *at, unsigned operation, const uint8_t 
     }
 }
 
-/* Runs steps, in a buffer with room for the program, up to the first that it cannot. It returns
- * that one, whose prefix is still to be written. It makes no call, so that few registers need
- * saving. */
-CAIRN_INLINE const cairn_step *put_scalars(const cairn_step *step, const uint8_t *value,
-                                           cairn_buffer *out) {
-    uint8_t *at = out->data + out->size;
+/* Runs steps, in room for the program, up to the first that it cannot. It returns that one, whose
+ * prefix is still to be written at `*end`. It makes no call, so that few registers need saving. */
+CAIRN_INLINE const cairn_step *run_scalars(const cairn_step *step, const uint8_t *value,
+                                           uint8_t **end) {
+    uint8_t *at = *end;
     for (; step->operation < CAIRN_DO_KIND; step++) {
         unsigned operation = step->operation;
         const uint8_t *from = value + step->offset;
@@ -118,6 +116,27 @@ CAIRN_INLINE const cairn_step *put_scalars(const cairn_step *step, const uint8_t
         }
         at = next;
     }
+    *end = at;
+    return step;
+}
+
+size_t cairn_codec_plain_room(const cairn_codec *codec) {
+    const cairn_step *step = codec->steps;
+    while (step->operation < CAIRN_DO_KIND) {
+        step++;
+    }
+    return step->operation == CAIRN_DO_END ? codec->room : 0;
+}
+
+uint8_t *cairn_codec_put(const cairn_codec *codec, const void *value, uint8_t *at) {
+    return run_scalars(codec->steps, value, &at)->operation == CAIRN_DO_END ? at : NULL;
+}
+
+/* Runs them at the end of a buffer that has the room. */
+CAIRN_INLINE const cairn_step *put_scalars(const cairn_step *step, const uint8_t *value,
+                                           cairn_buffer *out) {
+    uint8_t *at = out->data + out->size;
+    step = run_scalars(step, value, &at);
     out->size = (size_t)(at - out->data);
     return step;
 }

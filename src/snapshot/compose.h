@@ -71,6 +71,11 @@ static inline void cairn_entity_block_set_sections(cairn_entity_block *block,
  * caller may give only its start and append the rest. */
 void cairn_entity_block_write(const cairn_entity_block *block, cairn_buffer *out);
 
+/* Where the id lies in what that writes: after the map's head, the key and the id's own head. */
+enum {
+    CAIRN_ENTITY_BLOCK_ID_OFFSET = 5
+};
+
 typedef struct cairn_reference {
     cairn_id id;
     const cairn_digest *block;

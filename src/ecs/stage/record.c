@@ -192,7 +192,7 @@ static cairn_status copy_value(cairn_stage *stage, cairn_command *command, const
         return SPOIL_MEMORY(stage);
     }
     if (!command->type->owns_memory) {
-        cairn_row_copy_bytes(command->data, value, layout->size);
+        cairn_copy_value(command->data, value, layout->size);
         return CAIRN_OK;
     }
     stage->recording.owns_memory = true;

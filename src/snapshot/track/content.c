@@ -1,4 +1,5 @@
 /* Writing the queued entities a level at a time, deepest first, so that hash batches stay full. */
+#include "base/copy.h"
 #include "snapshot/track/family.h"
 #include "snapshot/track/lane.h"
 #include "snapshot/track/queue.h"
@@ -7,7 +8,6 @@
 /* A level goes in waves whose nodes stay in cache from one step to the next: the host says where
  * their values are, lanes write their blocks, and what lies above them is queued. */
 enum {
-    WAVE_PER_LANE = 2048,
     AHEAD = 8
 };
 
@@ -38,17 +38,17 @@ static void take_rows(level_wave *wave, const cairn_batch *batch, size_t first, 
                       uint32_t number) {
     cairn_tracker *tracker = wave->tracker;
     const cairn_plan *plan = cairn_plan_at(tracker, number);
-    for (size_t i = 0; i < plan->step_count; i++) {
-        CAIRN_PREFETCH(cairn_column_value(&batch->columns[plan->steps[i].column], first));
-    }
-    for (size_t row = first; row < end && tracker->outline.status == CAIRN_OK; row++) {
-        uint32_t node = wave->nodes[wave->read_count++];
-        if (cairn_node_at(tracker, node)->plan != number) {
-            cairn_plan_assign(tracker, node, number);
+    const uint32_t *nodes = wave->nodes + wave->read_count;
+    size_t count = end - first;
+    wave->read_count += count;
+    for (size_t i = 0; i < count && tracker->outline.status == CAIRN_OK; i++) {
+        if (cairn_node_at(tracker, nodes[i])->plan != number) {
+            cairn_plan_assign(tracker, nodes[i], number);
         }
-        if (cairn_node_at(tracker, node)->detail) {
-            prepare_detail(tracker, node, plan);
+        if (cairn_node_at(tracker, nodes[i])->detail) {
+            prepare_detail(tracker, nodes[i], plan);
         }
+        i += count > 1 ? cairn_plan_assign_new(tracker, nodes + i + 1, count - i - 1, number) : 0;
     }
     (void)CAIRN_TRACKER_PUSH(
         tracker, &tracker->runs,
@@ -73,6 +73,14 @@ static cairn_status take_batch(void *context, const cairn_batch *batch) {
     return tracker->outline.status;
 }
 
+static void list_entities(void *job, cairn_lane *lane, size_t first, size_t end) {
+    const level_wave *wave = job;
+    cairn_entity *entities = lane->tracker->entities.items;
+    for (size_t i = first; i < end; i++) {
+        entities[i] = cairn_node_at(lane->tracker, wave->nodes[i])->entity;
+    }
+}
+
 static bool read_wave(level_wave *wave) {
     cairn_tracker *tracker = wave->tracker;
     tracker->entities.count = 0;
@@ -82,10 +90,9 @@ static bool read_wave(level_wave *wave) {
     if (!CAIRN_TRACKER_RESERVE(tracker, &tracker->entities, wave->count)) {
         return false;
     }
-    for (size_t i = 0; i < wave->count; i++) {
-        tracker->entities.items[i] = cairn_node_at(tracker, wave->nodes[i])->entity;
-    }
-    return cairn_tracker_check(tracker,
+    cairn_lanes_run(tracker, list_entities, wave, wave->count);
+    return tracker->outline.status == CAIRN_OK &&
+           cairn_tracker_check(tracker,
                                tracker->host.read(tracker->host.world, tracker->entities.items,
                                                   wave->count, take_batch, wave, tracker->error));
 }
@@ -133,27 +140,58 @@ static void keep_shadow(const cairn_node *node, cairn_row row) {
     uint8_t *shadow = cairn_plan_shadow(row.plan, node);
     for (size_t i = 0; i < row.plan->step_count; i++) {
         const cairn_plan_step *step = &row.plan->steps[i];
-        memcpy(shadow, cairn_column_value(&row.columns[step->column], row.index), step->size);
+        cairn_copy_value(shadow, cairn_column_value(&row.columns[step->column], row.index),
+                         step->size);
         shadow += step->size;
     }
 }
 
-static void write_share(void *job, cairn_lane *lane, size_t first, size_t end) {
-    const level_wave *wave = job;
-    const cairn_run *run = run_at(lane->tracker, first);
-    for (size_t position = first; position < end; position++) {
-        run += position == run->end;
-        uint32_t node = wave->nodes[position];
-        cairn_node *written = cairn_node_at(lane->tracker, node);
-        cairn_row row = row_at(wave, run, position);
+static void write_node(cairn_lane *lane, uint32_t node, cairn_row row, size_t position) {
+    cairn_node *written = cairn_node_at(lane->tracker, node);
+    if (written->detail || written->item.has_long_key ||
+        !cairn_lane_try_plain_block(lane, written, row)) {
         cairn_entity_block block;
         start_block(lane, node, &block);
         if (!cairn_lane_try_block(lane, node, row, &block)) {
             lane->failed |=
                 !CAIRN_PUSH(&lane->tracker->host.allocator, &lane->deferred, (uint32_t)position);
         }
-        if (row.plan->shadow_size) {
-            keep_shadow(written, row);
+    }
+    if (row.plan->shadow_size) {
+        keep_shadow(written, row);
+    }
+    cairn_node_flag(lane->tracker, node, CAIRN_NODE_QUEUED, false);
+}
+
+/* Asks for what the first node of a run will need. */
+CAIRN_INLINE void prefetch_run(const level_wave *wave, const cairn_run *run) {
+    cairn_row row = row_at(wave, run, run[-1].end);
+    const cairn_node *node = cairn_node_at(wave->tracker, wave->nodes[run[-1].end]);
+    for (size_t i = 0; i < row.plan->step_count; i++) {
+        const cairn_plan_step *step = &row.plan->steps[i];
+        const uint8_t *value = cairn_column_value(&row.columns[step->column], row.index);
+        CAIRN_PREFETCH(value);
+        CAIRN_PREFETCH(value + step->size - 1);
+    }
+    if (row.plan->shadow_size) {
+        CAIRN_PREFETCH(cairn_plan_shadow(row.plan, node));
+        CAIRN_PREFETCH(cairn_plan_shadow(row.plan, node) + row.plan->shadow_size - 1);
+    }
+    CAIRN_PREFETCH(node);
+}
+
+static void write_share(void *job, cairn_lane *lane, size_t first, size_t end) {
+    const level_wave *wave = job;
+    const cairn_run *last = run_at(lane->tracker, end - 1);
+    size_t position = first;
+    for (const cairn_run *run = run_at(lane->tracker, first); position < end; run++) {
+        if (last - run >= AHEAD) {
+            prefetch_run(wave, run + AHEAD);
+        }
+        cairn_row row = row_at(wave, run, position);
+        for (size_t stop = cairn_smaller(run->end, end); position < stop; position++) {
+            write_node(lane, wave->nodes[position], row, position);
+            row.index++;
         }
     }
 }
@@ -198,11 +236,14 @@ static void queue_holders(const level_wave *wave) {
     cairn_forest *forest = &tracker->outline.forest;
     for (size_t i = 0; i < wave->count; i++) {
         uint32_t node = wave->nodes[i];
-        if (forest->nodes.count && i + AHEAD < wave->count) {
-            uint32_t later = cairn_node_at(tracker, wave->nodes[i + AHEAD])->item.node;
-            CAIRN_PREFETCH(&forest->nodes.items[later].is_stale);
+        if (forest->nodes.count && i + 3 * AHEAD < wave->count) {
+            const cairn_forest_node *all = forest->nodes.items;
+            uint32_t soon = cairn_node_at(tracker, wave->nodes[i + AHEAD])->item.node;
+            uint32_t later = cairn_node_at(tracker, wave->nodes[i + 2 * AHEAD])->item.node;
+            CAIRN_PREFETCH(&cairn_node_at(tracker, wave->nodes[i + 3 * AHEAD])->item.node);
+            CAIRN_PREFETCH(&all[later].is_stale);
+            CAIRN_PREFETCH(&all[all[soon].parent].is_stale);
         }
-        cairn_node_flag(tracker, node, CAIRN_NODE_QUEUED, false);
         cairn_forest_touch(forest, cairn_node_at(tracker, node)->item.node);
         cairn_queue(tracker, cairn_family_holder(tracker, node));
     }
@@ -219,6 +260,9 @@ static void write_wave(level_wave *wave) {
     }
     if (tracker->outline.status == CAIRN_OK) {
         replace_edges(tracker);
+    }
+    /* At first there are no trees, and all is queued. */
+    if (tracker->outline.status == CAIRN_OK && tracker->outline.is_built) {
         queue_holders(wave);
     }
 }
@@ -231,10 +275,15 @@ static void write_level(cairn_tracker *tracker, size_t depth, bool has_families)
         }
     }
     cairn_families_hash(tracker);
-    size_t size = WAVE_PER_LANE * tracker->lane_count;
+    size_t size = cairn_lanes_wave_size(tracker);
     for (size_t first = 0; first < level.count && !tracker->outline.status; first += size) {
         write_wave(&(level_wave){tracker, level.items + first,
                                  cairn_smaller(level.count - first, size), 0});
+    }
+    /* The first queue has every entity, which later ones seldom do. */
+    if (!tracker->outline.is_built) {
+        cairn_deallocate(&tracker->host.allocator, level.items);
+        tracker->outline.queues.items[depth] = (cairn_number_list){0};
     }
     tracker->outline.queues.items[depth].count = 0;
 }

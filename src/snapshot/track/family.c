@@ -10,14 +10,30 @@ static cairn_bytes key_of(void *context, uint32_t node) {
 }
 
 static bool ascends(const cairn_forest_item *a, const cairn_forest_item *b) {
-    if (a->long_key || b->long_key) {
+    if (a->has_long_key || b->has_long_key) {
         return cairn_bytes_compare(cairn_forest_key(a), cairn_forest_key(b)) < 0;
     }
-    uint64_t first = cairn_load_big_endian(a->short_key + 1);
-    uint64_t second = cairn_load_big_endian(b->short_key + 1);
-    return first != second
-               ? first < second
-               : cairn_load_big_endian(a->short_key + 9) < cairn_load_big_endian(b->short_key + 9);
+    const uint8_t *first = a->key.id.bytes;
+    const uint8_t *second = b->key.id.bytes;
+    size_t at = memcmp(first, second, sizeof(uint64_t)) == 0 ? sizeof(uint64_t) : 0;
+    return cairn_load_big_endian(first + at) < cairn_load_big_endian(second + at);
+}
+
+void cairn_family_admit(cairn_tracker *tracker, uint32_t holder, uint32_t first, size_t count) {
+    cairn_node_detail *family = cairn_node_own_detail(tracker, holder);
+    if (!family || !cairn_numbers_append(tracker, &family->arrivals, first, count)) {
+        return;
+    }
+    /* Big families mostly arrive in order, which is cheapest to notice now. */
+    const uint32_t *arrivals = family->arrivals.items;
+    size_t end = family->arrivals.count;
+    bool is_sorted = !family->arrivals_are_unsorted;
+    for (size_t i = end - count + (end == count); is_sorted && i < end; i++) {
+        is_sorted = ascends(&cairn_node_at(tracker, arrivals[i - 1])->item,
+                            &cairn_node_at(tracker, arrivals[i])->item);
+    }
+    family->arrivals_are_unsorted = !is_sorted;
+    cairn_family_doubt_order(tracker, holder);
 }
 
 void cairn_family_attach(cairn_tracker *tracker, uint32_t node) {
@@ -27,20 +43,7 @@ void cairn_family_attach(cairn_tracker *tracker, uint32_t node) {
     if (is_top && parent) {
         cairn_count_mention(tracker, parent, 1);
     }
-    cairn_node_detail *family = cairn_node_own_detail(tracker, is_top ? 0 : parent);
-    if (!family) {
-        return;
-    }
-    /* Big families mostly arrive in order, which is cheapest to notice now. */
-    if (family->arrivals.count && !family->arrivals_are_unsorted) {
-        uint32_t previous = family->arrivals.items[family->arrivals.count - 1];
-        family->arrivals_are_unsorted =
-            !ascends(&cairn_node_at(tracker, previous)->item, &cairn_node_at(tracker, node)->item);
-    }
-    if (family->order) {
-        family->order->is_stale = true;
-    }
-    (void)CAIRN_TRACKER_PUSH(tracker, &family->arrivals, node);
+    cairn_family_admit(tracker, is_top ? 0 : parent, node, 1);
 }
 
 uint32_t cairn_family_detach(cairn_tracker *tracker, uint32_t node) {
@@ -66,6 +69,20 @@ static void measure_keys(void *job, cairn_lane *lane, size_t first, size_t end) 
                          tracker->heights.items + first);
 }
 
+/* Room for a tree at once saves copying it as it grows. Fifteen keys make about four nodes. */
+static void reserve_tree(cairn_tracker *tracker, size_t key_count) {
+    cairn_forest *forest = &tracker->outline.forest;
+    size_t node_count = key_count / 15 * 4;
+    size_t slot_count = key_count + node_count;
+    if (CAIRN_TRACKER_RESERVE(tracker, &forest->nodes, node_count + node_count / 8) &&
+        CAIRN_TRACKER_RESERVE(tracker, &forest->slots, slot_count + slot_count / 8)) {
+        cairn_lanes_warm(tracker, forest->nodes.items + forest->nodes.count,
+                         node_count * sizeof(cairn_forest_node));
+        cairn_lanes_warm(tracker, forest->slots.items + forest->slots.count,
+                         slot_count * sizeof(cairn_forest_slot));
+    }
+}
+
 static void rebuild(cairn_tracker *tracker, cairn_node_detail *family) {
     cairn_forest *forest = &tracker->outline.forest;
     cairn_number_list *children = &family->arrivals;
@@ -78,15 +95,17 @@ static void rebuild(cairn_tracker *tracker, cairn_node_detail *family) {
     if (forest->failed) {
         return;
     }
-    if (!is_flat) {
+    if (is_flat) {
+        memset(tracker->heights.items, 0, children->count);
+    } else {
         cairn_lanes_run(tracker, measure_keys, children, children->count);
-        /* Room for the nodes at once saves copying them as they grow. */
-        forest->failed |=
-            !CAIRN_RESERVE(forest->allocator, &forest->nodes, children->count * 3 / 8) ||
-            !CAIRN_RESERVE(forest->allocator, &forest->slots, children->count * 7 / 4);
+        reserve_tree(tracker, children->count);
     }
-    cairn_forest_build(forest, &family->children, children->items,
-                       is_flat ? NULL : tracker->heights.items, children->count);
+    if (tracker->outline.status == CAIRN_OK) {
+        family->children.is_flat = is_flat;
+        cairn_forest_build(forest, &family->children, children->items, tracker->heights.items,
+                           children->count);
+    }
 }
 
 static void note_stale_root(cairn_tracker *tracker, uint32_t root) {

@@ -12,6 +12,9 @@ static inline uint32_t cairn_family_holder(const cairn_tracker *tracker, uint32_
 /* The node is selected, has its key and its parent, and it is known whether that is selected. */
 void cairn_family_attach(cairn_tracker *tracker, uint32_t node);
 
+/* Adds nodes that are numbered in a row, and flagged as attached, to the holder's arrivals. */
+void cairn_family_admit(cairn_tracker *tracker, uint32_t holder, uint32_t first, size_t count);
+
 /* Returns the holder, whose block must be written again. */
 uint32_t cairn_family_detach(cairn_tracker *tracker, uint32_t node);
 

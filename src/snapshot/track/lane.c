@@ -5,9 +5,20 @@
 
 enum {
     LEAST_SHARE = 512,     /* Less is not worth waking a thread for. */
-    SHARES_PER_THREAD = 4, /* So that a slow thread holds up little. */
-    WAVE = 1 << 17         /* Bounds the blocks that wait in outboxes. */
+    SHARES_PER_THREAD = 8, /* So that a slow thread holds up little. */
+    SMALL_SHARE = 2048,
+    LARGE_SHARE = 8192,
+    LARGEST_WAVE = 1 << 18,
+    PAGE_SIZE = 4 << 10,
+    HUGE_PAGE_SIZE = 2 << 20
 };
+
+/* The WebAssembly modules have no way to be lent threads, and so leave out the code for them. */
+#ifdef CAIRN_WITHOUT_THREADS
+#define HAS_THREADS false
+#else
+#define HAS_THREADS true
+#endif
 
 static cairn_status put_in_outbox(void *context, const cairn_block *blocks, size_t count) {
     cairn_buffer *outbox = context;
@@ -90,10 +101,14 @@ typedef struct shared_work {
     size_t first;
     size_t count;
     size_t share_count;
+    size_t thread_count; /* It divides `share_count`. */
 } shared_work;
 
 static void do_share(void *context, size_t index) {
     const shared_work *shared = context;
+    /* Shares that run at once lie far apart, so that two threads do not wait for one fresh page. */
+    index = index % shared->thread_count * (shared->share_count / shared->thread_count) +
+            index / shared->thread_count;
     cairn_lane *lane = &shared->lanes[index];
     shared->work(shared->job, lane, shared->first + shared->count * index / shared->share_count,
                  shared->first + shared->count * (index + 1) / shared->share_count);
@@ -116,17 +131,43 @@ static void run_on_threads(cairn_tracker *tracker, shared_work *shared) {
     aim_at_store(tracker->lanes);
 }
 
+/* One thread does best on what its cache can hold, and blocks that wait for the store take memory.
+ * Otherwise, the fewer times that threads must be woken and waited for, the better. */
+size_t cairn_lanes_wave_size(const cairn_tracker *tracker) {
+    bool is_small = tracker->lane_count == 1 || tracker->store.put;
+    return cairn_smaller(tracker->lane_count * (is_small ? SMALL_SHARE : LARGE_SHARE),
+                         LARGEST_WAVE);
+}
+
 void cairn_lanes_run(cairn_tracker *tracker, cairn_share_fn *work, void *job, size_t count) {
-    for (size_t first = 0; first < count && tracker->outline.status == CAIRN_OK; first += WAVE) {
+    size_t size = cairn_lanes_wave_size(tracker);
+    for (size_t first = 0; first < count && tracker->outline.status == CAIRN_OK; first += size) {
         shared_work shared = {
-            tracker->lanes, work, job, first, cairn_smaller(count - first, WAVE), 1};
-        shared.share_count = cairn_smaller(tracker->lane_count, shared.count / LEAST_SHARE);
-        if (shared.share_count > 1) {
+            tracker->lanes, work, job, first, cairn_smaller(count - first, size), 1, 1};
+        size_t most = cairn_smaller(tracker->lane_count, shared.count / LEAST_SHARE);
+        if (HAS_THREADS && most > 1) {
+            shared.thread_count = cairn_smaller(tracker->parallel.thread_count, most);
+            shared.share_count = most - most % shared.thread_count;
             run_on_threads(tracker, &shared);
         } else {
-            shared.share_count = 1;
             do_share(&shared, 0);
             (void)cairn_tracker_check(tracker, tracker->lanes->writer.status);
         }
+    }
+}
+
+static void warm_huge_page(void *job, size_t index) {
+    uint8_t *start = (uint8_t *)job + index * HUGE_PAGE_SIZE;
+    for (size_t at = 0; at < HUGE_PAGE_SIZE; at += PAGE_SIZE) {
+        start[at] = 0;
+    }
+}
+
+void cairn_lanes_warm(const cairn_tracker *tracker, void *memory, size_t size) {
+    size_t lead = (0 - (uintptr_t)memory) % HUGE_PAGE_SIZE;
+    if (HAS_THREADS && tracker->parallel.thread_count > 1 &&
+        size >= lead + 2 * (size_t)HUGE_PAGE_SIZE) {
+        tracker->parallel.run(tracker->parallel.context, warm_huge_page, (uint8_t *)memory + lead,
+                              (size - lead) / HUGE_PAGE_SIZE);
     }
 }

@@ -22,7 +22,6 @@ typedef struct cairn_run {
 struct cairn_lane {
     cairn_tracker *tracker;
     cairn_block_writer writer;
-    cairn_error error;
     cairn_buffer outbox; /* Blocks for the store, which only the caller's thread may call. */
 
     cairn_codec_env env;
@@ -36,6 +35,7 @@ struct cairn_lane {
 
     cairn_buffer pairs;
     cairn_buffer children;
+    cairn_error error; /* Seldom written, so it also keeps lanes out of each other's cache lines. */
 };
 
 /* Makes the lanes if need be, and readies them for a call. */
@@ -47,6 +47,13 @@ typedef void cairn_share_fn(void *job, cairn_lane *lane, size_t first, size_t en
 /* Has lanes work through the numbers below `count`, then flushes them. It does nothing after a
  * failure. Outside this call, the first lane writes straight to the store. */
 void cairn_lanes_run(cairn_tracker *tracker, cairn_share_fn *work, void *job, size_t count);
+
+/* How many numbers the lanes take on at a time. */
+size_t cairn_lanes_wave_size(const cairn_tracker *tracker);
+
+/* Has the threads, if there are any, write to memory that holds nothing yet and is about to be
+ * filled, so that the filler does not wait alone for each fresh page. */
+void cairn_lanes_warm(const cairn_tracker *tracker, void *memory, size_t size);
 
 /* The values of one entity. */
 typedef struct cairn_row {
@@ -64,6 +71,10 @@ void cairn_lane_write_block(cairn_lane *lane, uint32_t node, cairn_row row,
  * handle, or to name a fault. */
 bool cairn_lane_try_block(cairn_lane *lane, uint32_t node, cairn_row row,
                           cairn_entity_block *block);
+
+/* Writes the block of a node with no name and no detail, if its plan has an opening and each value
+ * is one for the codecs' inner loop. Otherwise it returns false, having written nothing. */
+bool cairn_lane_try_plain_block(cairn_lane *lane, cairn_node *node, cairn_row row);
 
 void cairn_lane_start_codec(cairn_lane *lane);
 

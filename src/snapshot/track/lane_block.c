@@ -1,4 +1,5 @@
 /* Writing the block of one entity in a lane. */
+#include "base/copy.h"
 #include "host/path.h"
 #include "snapshot/track/lane.h"
 
@@ -113,6 +114,29 @@ CAIRN_INLINE cairn_status attempt(cairn_lane *lane, uint32_t node, cairn_row row
 bool cairn_lane_try_block(cairn_lane *lane, uint32_t node, cairn_row row,
                           cairn_entity_block *block) {
     return attempt(lane, node, row, block, NULL, NULL) == CAIRN_OK && !lane->is_unsure;
+}
+
+bool cairn_lane_try_plain_block(cairn_lane *lane, cairn_node *node, cairn_row row) {
+    const cairn_plan *plan = row.plan;
+    cairn_buffer *out = &lane->writer.pending;
+    uint8_t *start = plan->opening.size ? cairn_buffer_reserve(out, plan->room) : NULL;
+    if (!start) {
+        return false;
+    }
+    uint8_t *at = cairn_put_padded(start, cairn_buffer_bytes(&plan->opening));
+    memcpy(start + CAIRN_ENTITY_BLOCK_ID_OFFSET, &node->item.key.id, sizeof(cairn_id));
+    for (const cairn_plan_step *step = plan->steps, *end = step + plan->step_count; step < end;
+         step++) {
+        at = cairn_codec_put(step->codec, cairn_column_value(&row.columns[step->column], row.index),
+                             at);
+        if (CAIRN_UNLIKELY(!at)) {
+            return false;
+        }
+        at = cairn_put_padded(at, step->after);
+    }
+    out->size += (size_t)(at - start);
+    cairn_block_writer_end_rewrite(&lane->writer, &node->item.value);
+    return true;
 }
 
 /* The writer must first let go of the nodes, which may move. */

@@ -3,12 +3,13 @@
 #include "host/selection.h"
 #include "snapshot/track/exclusions.h"
 #include "snapshot/track/family.h"
-#include "snapshot/track/plan.h"
+#include "snapshot/track/lane.h"
 #include "snapshot/track/queue.h"
 #include "snapshot/track/uses.h"
 
 enum {
-    BATCH = 128
+    BATCH = 128,
+    AHEAD = 16
 };
 
 /* ---- The selection ---- */
@@ -93,35 +94,60 @@ static void place(cairn_tracker *tracker, uint32_t node, const cairn_entity_info
 
 /* ---- At first ---- */
 
-static void select_at_first(cairn_tracker *tracker, cairn_entity entity,
-                            const cairn_entity_info *info) {
+/* Returns the entity's node if it could be placed at once, as most can, and otherwise zero. */
+static uint32_t select_at_first(cairn_tracker *tracker, cairn_entity entity,
+                                const cairn_entity_info *info) {
     if (!is_content(tracker, entity, info)) {
-        return;
+        return 0;
     }
     uint32_t node = cairn_node_for(tracker, entity);
     node = node ? node : cairn_node_adopt(tracker, entity, info);
     if (!node) {
-        return;
+        return 0;
     }
     cairn_node_flag(tracker, node, CAIRN_NODE_SELECTED, true);
     uint32_t parent = cairn_node_for(tracker, info->parent);
-    /* Most entities can be placed at once, while their nodes are in cache. */
-    if (!info->parent || cairn_node_is(tracker, parent, CAIRN_NODE_QUEUED)) {
-        cairn_node_at(tracker, node)->parent = parent;
-        cairn_family_attach(tracker, node);
-        cairn_queue(tracker, node);
-    } else {
+    if (info->parent && !cairn_node_is(tracker, parent, CAIRN_NODE_QUEUED)) {
         (void)CAIRN_TRACKER_PUSH(tracker, &tracker->suspects, node);
+        return 0;
     }
+    cairn_node_at(tracker, node)->parent = parent;
+    cairn_family_attach(tracker, node);
+    cairn_queue(tracker, node);
+    return tracker->outline.status == CAIRN_OK ? node : 0;
+}
+
+/* The unnamed siblings that follow a placed entity go wherever it went. Returns how many. */
+static size_t select_siblings(cairn_tracker *tracker, uint32_t placed, const cairn_entity *entities,
+                              const cairn_entity_info *infos, size_t count) {
+    uint32_t first = (uint32_t)tracker->outline.nodes.count;
+    uint32_t parent = cairn_node_at(tracker, placed)->parent;
+    unsigned flags = CAIRN_NODE_SELECTED | CAIRN_NODE_ATTACHED | CAIRN_NODE_QUEUED |
+                     (parent ? 0 : CAIRN_NODE_TOP);
+    count = cairn_nodes_adopt_siblings(tracker, parent, entities, infos, count, flags);
+    if (count) {
+        cairn_number_list *queue = &tracker->outline.queues.items[cairn_node_depth(tracker, first)];
+        (void)cairn_numbers_append(tracker, queue, first, count);
+        cairn_family_admit(tracker, parent, first, count);
+    }
+    return count;
 }
 
 static void select_all(cairn_tracker *tracker, const cairn_entity_list *candidates) {
+    size_t known = tracker->outline.nodes.count;
+    if (candidates->count > known) {
+        cairn_lanes_warm(tracker, tracker->outline.nodes.items + known,
+                         (candidates->count - known) * sizeof(cairn_node));
+    }
     for (size_t first = 0; first < candidates->count && !tracker->outline.status; first += BATCH) {
         cairn_entity_info infos[BATCH];
+        const cairn_entity *entities = candidates->items + first;
         size_t count = cairn_smaller(candidates->count - first, BATCH);
-        tracker->host.describe(tracker->host.world, candidates->items + first, count, infos);
-        for (size_t i = 0; i < count && tracker->outline.status == CAIRN_OK; i++) {
-            select_at_first(tracker, candidates->items[first + i], &infos[i]);
+        tracker->host.describe(tracker->host.world, entities, count, infos);
+        for (size_t i = 0; i < count && tracker->outline.status == CAIRN_OK;) {
+            uint32_t placed = select_at_first(tracker, entities[i], &infos[i]);
+            i++;
+            i += placed ? select_siblings(tracker, placed, entities + i, infos + i, count - i) : 0;
         }
     }
     cairn_number_list *unplaced = &tracker->suspects;
@@ -176,6 +202,44 @@ void cairn_membership_doubt(cairn_tracker *tracker, cairn_entity entity) {
     (void)CAIRN_TRACKER_PUSH(tracker, &tracker->changed, entity);
 }
 
+/* Whether a selected entity is sure to keep its role and its place by itself, as after a set. If
+ * its parent loses either, the entity is doubted then. */
+static bool differs_only_in_parts(const cairn_tracker *tracker, uint32_t node,
+                                  const cairn_entity_info *info) {
+    const cairn_node *known = cairn_node_at(tracker, node);
+    const cairn_node_detail *detail = cairn_node_detail_of(tracker, node);
+    unsigned role = known->item.flags & (CAIRN_NODE_SELECTED | CAIRN_NODE_EXAMINED);
+    bool has_plain_parent =
+        !known->parent || (cairn_node_is(tracker, known->parent, CAIRN_NODE_SELECTED) &&
+                           !cairn_node_detail_of(tracker, known->parent)->type);
+    return role == CAIRN_NODE_SELECTED && has_plain_parent && !tracker->selection.tag &&
+           info->origin == CAIRN_ORIGIN_CONTENT && !info->layout && !detail->type &&
+           !detail->order && info->parent == cairn_node_at(tracker, known->parent)->entity &&
+           cairn_id_equal(&info->id, cairn_node_id(known)) &&
+           cairn_bytes_equal(cairn_text(info->name), cairn_node_name(known));
+}
+
+static void sift_changes(cairn_tracker *tracker, const cairn_entity *entities, size_t count) {
+    uint32_t nodes[BATCH];
+    cairn_entity_info infos[BATCH];
+    for (size_t i = 0; i < count; i++) {
+        nodes[i] = cairn_node_for_index(tracker, entities[i]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        CAIRN_PREFETCH(&cairn_node_at(tracker, nodes[i])->item.flags);
+        CAIRN_PREFETCH(&cairn_node_at(tracker, nodes[i])->detail);
+    }
+    tracker->host.describe(tracker->host.world, entities, count, infos);
+    for (size_t i = 0; i < count; i++) {
+        if (cairn_node_at(tracker, nodes[i])->entity == entities[i] &&
+            differs_only_in_parts(tracker, nodes[i], &infos[i])) {
+            (void)CAIRN_TRACKER_PUSH(tracker, &tracker->numbers, nodes[i]);
+        } else {
+            cairn_membership_doubt(tracker, entities[i]);
+        }
+    }
+}
+
 static cairn_status note_changes(void *context, const cairn_entity *entities, size_t count,
                                  bool values_only) {
     cairn_tracker *tracker = context;
@@ -186,9 +250,8 @@ static cairn_status note_changes(void *context, const cairn_entity *entities, si
             tracker->suspects.count += node != 0;
         }
     }
-    for (size_t i = 0; !values_only && i < count; i++) {
-        CAIRN_PREFETCH(&cairn_node_at(tracker, cairn_node_for_index(tracker, entities[i]))->entity);
-        cairn_membership_doubt(tracker, entities[i]);
+    for (size_t first = 0; !values_only && first < count; first += BATCH) {
+        sift_changes(tracker, entities + first, cairn_smaller(count - first, BATCH));
     }
     return tracker->outline.status;
 }
@@ -360,6 +423,9 @@ void cairn_membership_update(cairn_tracker *tracker) {
         return;
     }
     for (size_t i = 0; i < tracker->numbers.count; i++) {
+        if (i + AHEAD < tracker->numbers.count) {
+            CAIRN_PREFETCH(&cairn_node_at(tracker, tracker->numbers.items[i + AHEAD])->item.flags);
+        }
         cairn_queue(tracker, tracker->numbers.items[i]);
     }
     cairn_suspects_check(tracker);

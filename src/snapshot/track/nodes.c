@@ -11,6 +11,18 @@ static bool reserve_nodes(cairn_tracker *tracker, size_t extra) {
     return has_room;
 }
 
+bool cairn_numbers_append(cairn_tracker *tracker, cairn_number_list *list, uint32_t first,
+                          size_t count) {
+    if (!CAIRN_TRACKER_RESERVE(tracker, list, count)) {
+        return false;
+    }
+    for (size_t i = 0; i < count; i++) {
+        list->items[list->count + i] = first + (uint32_t)i;
+    }
+    list->count += count;
+    return true;
+}
+
 bool cairn_nodes_start(cairn_tracker *tracker, size_t count) {
     cairn_outline *outline = &tracker->outline;
     outline->arena.allocator = tracker->host.allocator;
@@ -31,10 +43,10 @@ void cairn_nodes_free(cairn_tracker *tracker) {
     cairn_outline *outline = &tracker->outline;
     /* In a large world without names, the few that have keys were met last. */
     for (size_t i = outline->nodes.count, left = outline->long_key_count; left;) {
-        cairn_long_key *key = outline->nodes.items[--i].item.long_key;
-        left -= key != NULL;
-        if (key) {
-            cairn_deallocate(allocator, key);
+        const cairn_forest_item *item = &outline->nodes.items[--i].item;
+        left -= item->has_long_key;
+        if (item->has_long_key) {
+            cairn_deallocate(allocator, item->key.long_key);
         }
     }
     for (size_t i = 0; i < outline->details.count; i++) {
@@ -66,18 +78,24 @@ static CAIRN_NOINLINE bool add_page(cairn_tracker *tracker, size_t page) {
     return cairn_tracker_got_memory(tracker, outline->pages.items[page] != NULL);
 }
 
-CAIRN_INLINE uint32_t own_index(cairn_tracker *tracker, cairn_entity entity) {
+/* Where the node for an entity's index is noted. NULL on failure. */
+CAIRN_INLINE uint32_t *own_entry(cairn_tracker *tracker, cairn_entity entity) {
     cairn_outline *outline = &tracker->outline;
     size_t page = (uint32_t)entity >> CAIRN_PAGE_BITS;
     if ((page >= outline->pages.count || !outline->pages.items[page]) && !add_page(tracker, page)) {
-        return 0;
+        return NULL;
     }
-    uint32_t *node = &outline->pages.items[page][entity % CAIRN_PAGE_SIZE];
-    if (!*node && reserve_nodes(tracker, 1)) {
+    return &outline->pages.items[page][entity % CAIRN_PAGE_SIZE];
+}
+
+static uint32_t own_index(cairn_tracker *tracker, cairn_entity entity) {
+    cairn_outline *outline = &tracker->outline;
+    uint32_t *node = own_entry(tracker, entity);
+    if (node && !*node && reserve_nodes(tracker, 1)) {
         *node = (uint32_t)outline->nodes.count++;
-        outline->nodes.items[*node] = (cairn_node){.item.short_key = {CAIRN_KEY_UNNAMED}};
+        outline->nodes.items[*node] = (cairn_node){.item.mark = CAIRN_KEY_UNNAMED};
     }
-    return *node;
+    return node ? *node : 0;
 }
 
 static bool hash_layout(cairn_tracker *tracker, const cairn_layout *layout, cairn_digest *hash) {
@@ -141,14 +159,37 @@ uint32_t cairn_node_adopt(cairn_tracker *tracker, cairn_entity entity,
     if (tracker->selects && tracker->selects(tracker->selects_context, entity, info)) {
         adopted->item.flags |= CAIRN_NODE_SELECTED;
     }
-    memcpy(adopted->item.short_key + 1, &info->id, sizeof info->id);
-    if (info->name) {
-        cairn_node_set_key(tracker, node, cairn_text(info->name));
-    }
+    cairn_node_set_key(tracker, node, (cairn_bytes){0});
+    adopted->item.key.id = info->id;
+    cairn_node_set_key(tracker, node, cairn_text(info->name));
     if (info->layout) {
         save_type(tracker, node, info->layout);
     }
     return tracker->outline.status == CAIRN_OK ? node : 0;
+}
+
+size_t cairn_nodes_adopt_siblings(cairn_tracker *tracker, uint32_t parent,
+                                  const cairn_entity *entities, const cairn_entity_info *infos,
+                                  size_t count, unsigned flags) {
+    cairn_entity wanted = cairn_node_at(tracker, parent)->entity;
+    size_t first = tracker->outline.nodes.count;
+    size_t added = 0;
+    for (count = reserve_nodes(tracker, count) ? count : 0; added < count; added++) {
+        const cairn_entity_info *info = &infos[added];
+        bool is_alike = info->parent == wanted && info->origin == CAIRN_ORIGIN_CONTENT &&
+                        !info->name && !info->layout;
+        uint32_t *entry = is_alike ? own_entry(tracker, entities[added]) : NULL;
+        if (!entry || *entry) {
+            break;
+        }
+        *entry = (uint32_t)(first + added);
+        *cairn_node_at(tracker, *entry) = (cairn_node){
+            .item = {.flags = (uint16_t)flags, .mark = CAIRN_KEY_UNNAMED, .key.id = info->id},
+            .entity = entities[added],
+            .parent = parent};
+    }
+    tracker->outline.nodes.count += added;
+    return added;
 }
 
 uint32_t cairn_node_find(cairn_tracker *tracker, cairn_entity entity) {
@@ -174,9 +215,9 @@ uint32_t cairn_node_find(cairn_tracker *tracker, cairn_entity entity) {
 
 cairn_bytes cairn_node_spell_key(cairn_tracker *tracker, uint32_t node, uint32_t outer,
                                  const char *name) {
-    if (!outer && !name) {
-        const cairn_forest_item *item = &cairn_node_at(tracker, node)->item;
-        return cairn_bytes_at(item->short_key, sizeof item->short_key);
+    const cairn_forest_item *item = &cairn_node_at(tracker, node)->item;
+    if (!outer && !name && !item->has_long_key) {
+        return cairn_forest_key(item);
     }
     tracker->key.size = 0;
     cairn_id parent = *cairn_node_id(cairn_node_at(tracker, outer));
@@ -190,18 +231,23 @@ cairn_bytes cairn_node_spell_key(cairn_tracker *tracker, uint32_t node, uint32_t
 void cairn_node_set_key(cairn_tracker *tracker, uint32_t node, cairn_bytes key) {
     const cairn_allocator *allocator = &tracker->host.allocator;
     cairn_forest_item *item = &cairn_node_at(tracker, node)->item;
-    if (item->long_key) {
-        cairn_deallocate(allocator, item->long_key);
-        item->long_key = NULL;
+    cairn_id id = *cairn_node_id(cairn_node_at(tracker, node));
+    if (item->has_long_key) {
+        cairn_deallocate(allocator, item->key.long_key);
+        item->has_long_key = false;
+        item->key.id = id;
         tracker->outline.long_key_count--;
     }
     if (key.size == 0 || key.data[0] == CAIRN_KEY_UNNAMED) {
         return;
     }
-    item->long_key = cairn_allocate(allocator, 1, sizeof *item->long_key + key.size);
-    if (cairn_tracker_got_memory(tracker, item->long_key != NULL)) {
-        item->long_key->size = key.size;
-        memcpy(item->long_key->bytes, key.data, key.size);
+    cairn_long_key *copy = cairn_allocate(allocator, 1, sizeof *copy + key.size);
+    if (cairn_tracker_got_memory(tracker, copy != NULL)) {
+        copy->id = id;
+        copy->size = key.size;
+        memcpy(copy->bytes, key.data, key.size);
+        item->has_long_key = true;
+        item->key.long_key = copy;
         tracker->outline.long_key_count++;
     }
 }

@@ -24,13 +24,14 @@ static inline void cairn_node_flag(const cairn_tracker *tracker, uint32_t node, 
     *all = (uint16_t)(are_set ? *all | flags : *all & ~flags);
 }
 
+/* It lasts until the node's key changes. */
 static inline const cairn_id *cairn_node_id(const cairn_node *node) {
-    return (const cairn_id *)(node->item.short_key + 1);
+    return node->item.has_long_key ? &node->item.key.long_key->id : &node->item.key.id;
 }
 
 /* Empty for an unnamed entity. */
 static inline cairn_bytes cairn_node_name(const cairn_node *node) {
-    const cairn_long_key *key = node->item.long_key;
+    const cairn_long_key *key = node->item.has_long_key ? node->item.key.long_key : NULL;
     size_t start = key && key->bytes[0] == CAIRN_KEY_UNDER_PARENT ? 1 + sizeof(cairn_id) : 0;
     return key && key->bytes[start] != CAIRN_KEY_UNNAMED
                ? cairn_bytes_at(key->bytes + start, key->size - start)
@@ -65,6 +66,10 @@ static inline uint32_t cairn_node_for(const cairn_tracker *tracker, cairn_entity
     return cairn_node_at(tracker, node)->entity == entity ? node : 0;
 }
 
+/* Appends `count` numbers in a row to a list. False on failure. */
+bool cairn_numbers_append(cairn_tracker *tracker, cairn_number_list *list, uint32_t first,
+                          size_t count);
+
 /* Sets up node zero, with room for `count` more. */
 bool cairn_nodes_start(cairn_tracker *tracker, size_t count);
 void cairn_nodes_free(cairn_tracker *tracker);
@@ -73,6 +78,12 @@ void cairn_nodes_free(cairn_tracker *tracker);
  * Zero on failure. */
 uint32_t cairn_node_adopt(cairn_tracker *tracker, cairn_entity entity,
                           const cairn_entity_info *info);
+
+/* Gives new nodes, numbered in a row, to the first so many of these entities that are unnamed
+ * content, no types, and children of `parent`. They take `flags`. Returns how many. */
+size_t cairn_nodes_adopt_siblings(cairn_tracker *tracker, uint32_t parent,
+                                  const cairn_entity *entities, const cairn_entity_info *infos,
+                                  size_t count, unsigned flags);
 
 /* The node of a living entity, adopted with its ancestors if need be. Zero for a dead one, whose
  * index has a node afterwards all the same, and on failure. */

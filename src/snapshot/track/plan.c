@@ -30,6 +30,7 @@ static void free_plan(const cairn_tracker *tracker, cairn_plan *plan) {
     const cairn_allocator *allocator = &tracker->host.allocator;
     if (plan) {
         cairn_buffer_free(&plan->constants);
+        cairn_buffer_free(&plan->opening);
         cairn_buffer_free(&plan->shadows);
         cairn_deallocate(allocator, plan->free_shadows.items);
         cairn_deallocate(allocator, plan);
@@ -51,6 +52,7 @@ static cairn_plan *allocate_plan(cairn_tracker *tracker, const cairn_batch *batc
     plan->terms = (cairn_plan_term *)(plan->steps + count);
     plan->column_count = count;
     plan->constants.allocator = tracker->host.allocator;
+    plan->opening.allocator = tracker->host.allocator;
     plan->shadows.allocator = tracker->host.allocator;
     for (size_t i = 0; i < count; i++) {
         plan->columns[i] = batch->columns[i];
@@ -133,13 +135,19 @@ static void count_terms(cairn_tracker *tracker, const cairn_plan *plan, int chan
     }
 }
 
+static void add_shadows(cairn_tracker *tracker, cairn_plan *plan, size_t count) {
+    size_t size = count * plan->shadow_size;
+    if (size && cairn_tracker_got_memory(tracker, cairn_buffer_reserve(&plan->shadows, size))) {
+        plan->shadows.size += size;
+    }
+}
+
 static void take_shadow(cairn_tracker *tracker, cairn_plan *plan, cairn_node *node) {
     if (plan->free_shadows.count) {
         node->shadow = plan->free_shadows.items[--plan->free_shadows.count];
-    } else if (cairn_tracker_got_memory(tracker,
-                                        cairn_buffer_reserve(&plan->shadows, plan->shadow_size))) {
+    } else {
         node->shadow = (uint32_t)plan->node_count;
-        plan->shadows.size += plan->shadow_size;
+        add_shadows(tracker, plan, 1);
     }
 }
 
@@ -168,6 +176,23 @@ void cairn_plan_assign(cairn_tracker *tracker, uint32_t node, uint32_t plan) {
     if (change) {
         cairn_count_use(tracker, node, change);
     }
+}
+
+size_t cairn_plan_assign_new(cairn_tracker *tracker, const uint32_t *nodes, size_t count,
+                             uint32_t plan) {
+    cairn_plan *next = cairn_plan_at(tracker, plan);
+    size_t taken = 0;
+    for (count = next->is_prefab || next->free_shadows.count ? 0 : count; taken < count; taken++) {
+        cairn_node *node = cairn_node_at(tracker, nodes[taken]);
+        if (node->plan || node->detail) {
+            break;
+        }
+        node->plan = plan;
+        node->shadow = (uint32_t)(next->node_count + taken);
+    }
+    next->node_count += taken;
+    add_shadows(tracker, next, taken);
+    return taken;
 }
 
 void cairn_plans_free_idle(cairn_tracker *tracker) {

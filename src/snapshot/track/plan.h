@@ -42,6 +42,11 @@ struct cairn_plan {
     size_t term_count;
     cairn_buffer constants;
 
+    /* If all its values are components of plain numbers, the block of a node with no name and no
+     * detail up to the first of them, and the most that the whole can take. Otherwise empty. */
+    cairn_buffer opening;
+    size_t room;
+
     size_t node_count; /* The selected nodes that have it. */
 
     /* A shadow is the bytes of a node's values as they were last hashed. There are none if the
@@ -63,6 +68,11 @@ bool cairn_plan_fits(const cairn_plan *plan, const cairn_batch *batch);
 
 /* Gives a node another plan, or none, and counts what that uses. */
 void cairn_plan_assign(cairn_tracker *tracker, uint32_t node, uint32_t plan);
+
+/* The same for the first so many of these nodes that have had no plan and have no detail, where
+ * another node has the plan already. Returns how many it took, which may always be none. */
+size_t cairn_plan_assign_new(cairn_tracker *tracker, const uint32_t *nodes, size_t count,
+                             uint32_t plan);
 
 /* Frees the plans that no node has, since the entities that they name may change unwatched. */
 void cairn_plans_free_idle(cairn_tracker *tracker);

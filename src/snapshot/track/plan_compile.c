@@ -1,4 +1,5 @@
 /* Working a plan out from its columns. */
+#include "base/copy.h"
 #include "base/sort.h"
 #include "schema/lifetime.h"
 #include "snapshot/track/exclusions.h"
@@ -96,6 +97,24 @@ static uint8_t *plan_section(cairn_plan *plan, uint8_t *at, const planned_part *
     return at;
 }
 
+static void plan_opening(cairn_tracker *tracker, cairn_plan *plan) {
+    size_t room = CAIRN_PADDING;
+    for (size_t i = 0; i < plan->step_count; i++) {
+        size_t value_room = cairn_codec_plain_room(plan->steps[i].codec);
+        if (!value_room || plan->sections[CAIRN_SECTION_PAIRS].step_count) {
+            return;
+        }
+        room += value_room + plan->steps[i].after.size;
+    }
+    cairn_entity_block block = {.id = &(cairn_id){{0}}};
+    for (int section = 0; section < CAIRN_SECTION_COUNT; section++) {
+        block.sections[section] = plan->sections[section].head;
+    }
+    cairn_entity_block_write(&block, &plan->opening);
+    (void)cairn_tracker_got_memory(tracker, cairn_buffer_reserve(&plan->opening, CAIRN_PADDING));
+    plan->room = room + plan->opening.size;
+}
+
 /* A callback may follow a pointer that Cairn knows nothing of. */
 static bool has_callbacks(const cairn_layout *layout) {
     bool found = layout->kind == CAIRN_KIND_PROXY || layout->kind == CAIRN_KIND_CUSTOM ||
@@ -124,7 +143,8 @@ static void plan_parts(cairn_tracker *tracker, cairn_plan *plan, planned_part *p
     for (size_t i = 0; i < plan->column_count && tracker->outline.status == CAIRN_OK; i++) {
         count += plan_column(tracker, plan, i, &parts[count]);
     }
-    uint8_t *at = cairn_buffer_reserve(&plan->constants, count * CAIRN_SECTION_ENTRY_ROOM);
+    uint8_t *at =
+        cairn_buffer_reserve(&plan->constants, count * CAIRN_SECTION_ENTRY_ROOM + CAIRN_PADDING);
     if (tracker->outline.status != CAIRN_OK ||
         !cairn_tracker_got_memory(tracker,
                                   at && cairn_sort_numbers_by_key(&tracker->host.allocator, sorted,
@@ -137,6 +157,7 @@ static void plan_parts(cairn_tracker *tracker, cairn_plan *plan, planned_part *p
         }
         at = plan_section(plan, at, parts, sorted + first, end - first);
     }
+    plan_opening(tracker, plan);
     plan->shadow_size = tracker->watch ? shadow_size(parts, count) : 0;
 }
 

@@ -39,8 +39,8 @@ enum {
 /* Each index of a handle that the tracker meets gets a node for good, which stands for whichever
  * entity has that index. Node zero is no entity, and holds the top entities. */
 typedef struct cairn_node {
-    /* The digest of its block, and its key. The short key is that of an unnamed entity, and so also
-     * where the id is kept. */
+    /* The digest of its block, and its key, with which the id is kept. A short key is that of an
+     * unnamed entity. */
     cairn_forest_item item;
     cairn_entity entity; /* Zero if it is dead, or alive and of no interest. */
     uint32_t parent;
