@@ -2,20 +2,23 @@
 #include "base/error.h"
 #include "base/index.h"
 #include "base/memory.h"
+#include "ipld/block_reader.h"
 #include "ipld/cid.h"
 #include "ipld/prefetch.h"
 #include "ipld/store.h"
 
 /* An item of the index is the place of a record: a chunk's number above an offset in units. A read
- * so costs two cache misses, where a table of pointers between them would make it three. */
+ * so costs two cache misses, where a table of pointers between them would make it three. Chunks
+ * grow large enough to be given huge pages, which spares a third in the page tables. */
 enum {
     UNIT = 16,
-    OFFSET_BITS = 16,
+    OFFSET_BITS = 20,
     MAX_CHUNK_SIZE = UNIT << OFFSET_BITS,
     MIN_CHUNK_SIZE = 4096,
-    MAX_CHUNK_COUNT = UINT16_MAX,
+    MAX_CHUNK_COUNT = UINT32_MAX >> OFFSET_BITS,
     PREFETCH_DISTANCE = 16,
-    PREFETCHED_SIZE = 2048
+    PREFETCHED_SIZE = 2048,
+    USUAL_RECORD_SIZE = 512 /* Prefetched before the size is known, so a chunk has this to spare. */
 };
 
 typedef struct record {
@@ -59,6 +62,27 @@ static cairn_status get_block(void *context, const cairn_cid *cid, cairn_bytes *
     return CAIRN_OK;
 }
 
+static uint32_t hash_of(const cairn_digest *digest) {
+    cairn_cid cid = cairn_cid_from_digest(digest);
+    return cairn_cid_hash(&cid);
+}
+
+void cairn_memory_store_prefetch(const cairn_store *store, const cairn_digest *const *digests,
+                                 size_t count) {
+    const memory_store *memory = store->context;
+    for (size_t i = 0; i < count; i++) {
+        cairn_index_prefetch(&memory->index, hash_of(digests[i]));
+    }
+    for (size_t i = 0; i < count; i++) {
+        cairn_index_search search = cairn_index_find(&memory->index, hash_of(digests[i]));
+        uint32_t place;
+        if (cairn_index_next(&memory->index, &search, &place)) {
+            cairn_prefetch_range(cairn_bytes_at(record_at(memory, place), USUAL_RECORD_SIZE), 0,
+                                 USUAL_RECORD_SIZE);
+        }
+    }
+}
+
 bool cairn_store_is_in_memory(const cairn_store *store) {
     return store->get == get_block;
 }
@@ -72,7 +96,7 @@ static bool add_chunk(memory_store *memory, size_t needed) {
         !CAIRN_RESERVE(&memory->allocator, &memory->chunks, 1)) {
         return false;
     }
-    uint8_t *chunk = cairn_allocate(&memory->allocator, size, 1);
+    uint8_t *chunk = cairn_allocate(&memory->allocator, size + USUAL_RECORD_SIZE, 1);
     if (!chunk) {
         return false;
     }

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "cairn/blocks.h"
+#include "ipld/sha256.h"
 
 /* Each reads the caller's store as a descriptor, and refuses one that lacks `get` or `put`. */
 cairn_status cairn_store_for_reading(const cairn_store *given, cairn_store *store,
@@ -13,6 +14,10 @@ cairn_status cairn_store_for_writing(const cairn_store *given, cairn_store *stor
 
 /* True for what cairn_memory_store_new makes, whose blocks never move. */
 bool cairn_store_is_in_memory(const cairn_store *store);
+
+/* Starts to bring DAG-CBOR blocks of such a store into the cache, so that their misses overlap. */
+void cairn_memory_store_prefetch(const cairn_store *store, const cairn_digest *const *digests,
+                                 size_t count);
 
 /* Refuses a block over CAIRN_MAX_BLOCK_SIZE, but does not hash it. */
 cairn_status cairn_store_get(const cairn_store *store, const cairn_cid *cid, cairn_bytes *bytes,

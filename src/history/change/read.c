@@ -273,6 +273,20 @@ static void read_entity(reader *self, cairn_revision *revision) {
     }
 }
 
+/* Looks ahead, on a copy that leaves any fault to be found in its turn. */
+static void foresee(reader ahead, size_t left) {
+    cairn_id ids[CAIRN_MAX_FORESEEN];
+    size_t count = cairn_smaller(left, CAIRN_MAX_FORESEEN);
+    ahead.in.error = NULL;
+    for (size_t i = 0; i < count; i++) {
+        for (size_t items = 2 * open_entity(&ahead); items && is_ok(&ahead); items--) {
+            (void)cairn_cbor_skip_value(&ahead.in);
+        }
+        ids[i] = ahead.id;
+    }
+    cairn_overlay_foresee(ahead.overlay, ids, count);
+}
+
 /* The cursor has an error of its own, so that it cannot overwrite the space's. */
 static void report(reader *self, cairn_error *error) {
     cairn_space *space = self->space;
@@ -319,6 +333,9 @@ cairn_revisions cairn_operations_read(cairn_overlay *overlay, cairn_bytes operat
                                                                is_ok(&self) ? self.entity_count : 0,
                                                                sizeof(cairn_revision))};
     while (revisions.count < self.entity_count && is_ok(&self)) {
+        if (revisions.count % CAIRN_MAX_FORESEEN == 0 && cairn_overlay_is_large(overlay)) {
+            foresee(self, self.entity_count - revisions.count);
+        }
         read_entity(&self, &revisions.items[revisions.count++]);
     }
     if (!is_ok(&self)) {

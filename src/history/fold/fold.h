@@ -26,6 +26,9 @@ typedef struct cairn_fold {
     bool skips_latest_only;
     cairn_merge_rejects_fn *rejects;
     void *context;
+    /* The base is the state after the first change, whose revisions are all plain. That spares
+     * writing again what only that change edits. */
+    bool starts_after_first;
     bool has_revocations; /* Some change of the fold is one. */
     uint32_t voided_by;   /* The number of one that voids the next change, or zero. */
 
@@ -52,6 +55,9 @@ void cairn_fold_close(cairn_fold *fold);
 
 /* A fold that is first told the revisions of all its changes is quicker. */
 void cairn_fold_expect(cairn_fold *fold, cairn_revisions revisions);
+
+/* Whether revisions only replace values that refer to no entity. */
+bool cairn_revisions_are_plain(cairn_revisions revisions);
 
 /* Applies the next change, and returns its number. Its parents are earlier numbers, and 0 is the
  * base. */

@@ -28,7 +28,31 @@ static bool is_plain(const cairn_revision *revision) {
     return is_alike;
 }
 
+bool cairn_revisions_are_plain(cairn_revisions revisions) {
+    size_t count = 0;
+    while (count < revisions.count && is_plain(&revisions.items[count])) {
+        count++;
+    }
+    return count == revisions.count;
+}
+
+/* Makes a plain revision's edits, or takes them back. */
+static void put_parts(cairn_overlay *overlay, const cairn_revision *revision, bool takes_back) {
+    cairn_overlay_entity *entity = cairn_overlay_get(overlay, &revision->id);
+    for (cairn_part_changes part = {.earlier = &revision->before, .later = &revision->after};
+         cairn_part_changes_next(&part);) {
+        cairn_overlay_put_part(overlay, entity, takes_back ? *part.before : *part.after);
+    }
+}
+
 bool cairn_fold_set_aside(cairn_fold *fold, const cairn_revision *revision) {
+    if (fold->starts_after_first && fold->overlay.change == 1) {
+        bool is_contested = cairn_id_set_has(&fold->contested, &revision->id);
+        if (is_contested) {
+            put_parts(&fold->overlay, revision, true);
+        }
+        return !is_contested;
+    }
     bool is_lone = fold->expected.ids.count && !fold->voided_by && revision->block_before &&
                    !cairn_id_set_has(&fold->contested, &revision->id) && is_plain(revision);
     if (is_lone) {
@@ -53,17 +77,23 @@ static bool graft(cairn_overlay *overlay, const cairn_revision *revision) {
     return true;
 }
 
+static void foresee(cairn_fold *fold, size_t first) {
+    cairn_id ids[CAIRN_MAX_FORESEEN];
+    size_t count = cairn_smaller(fold->lone.count - first, CAIRN_MAX_FORESEEN);
+    for (size_t i = 0; i < count; i++) {
+        ids[i] = fold->lone.items[first + i]->id;
+    }
+    cairn_overlay_foresee(&fold->overlay, ids, count);
+}
+
 void cairn_fold_apply_lone(cairn_fold *fold) {
     cairn_overlay *overlay = &fold->overlay;
     for (size_t i = 0; i < fold->lone.count; i++) {
-        const cairn_revision *revision = fold->lone.items[i];
-        if (graft(overlay, revision)) {
-            continue;
+        if (i % CAIRN_MAX_FORESEEN == 0 && cairn_overlay_is_large(overlay)) {
+            foresee(fold, i);
         }
-        cairn_overlay_entity *entity = cairn_overlay_get(overlay, &revision->id);
-        for (cairn_part_changes part = {.earlier = &revision->before, .later = &revision->after};
-             cairn_part_changes_next(&part);) {
-            cairn_overlay_put_part(overlay, entity, *part.after);
+        if (!graft(overlay, fold->lone.items[i])) {
+            put_parts(overlay, fold->lone.items[i], false);
         }
     }
 }

@@ -170,12 +170,16 @@ static void forget_rules(cairn_fold *fold, rule_book *book) {
 CAIRN_NOINLINE static cairn_state fold_known(cairn_history *history, const cairn_vertices *region,
                                              cairn_vertices *starts) {
     cairn_space *space = &history->space;
-    cairn_state state = known(history, (goal){region->items[0], false});
+    cairn_vertex *first = region->items[0];
     size_t *voided_by = cairn_guard_find_void(history, region);
+    bool starts_after_first = !voided_by && find(history, (goal){first, true}) &&
+                              cairn_revisions_are_plain(revisions_of(history, first));
+    cairn_state state = known(history, (goal){first, starts_after_first});
     rule_book book = {0};
     cairn_fold fold;
     cairn_fold_open(&fold, space, &state);
     fold.has_clock = true;
+    fold.starts_after_first = starts_after_first;
     fold.has_revocations = voided_by != NULL;
     fold.rejects = history->desc.rejects;
     fold.context = history->desc.context;

@@ -183,6 +183,26 @@ cairn_overlay_entity *cairn_overlay_get(cairn_overlay *overlay, const cairn_id *
     return load(overlay, id, 0);
 }
 
+/* It loads no entity, so it passes over the children of one that is yet to be loaded. */
+void cairn_overlay_foresee(cairn_overlay *overlay, const cairn_id *ids, size_t count) {
+    cairn_tree_search searches[CAIRN_MAX_FORESEEN] = {{0}};
+    for (size_t i = 0; i < count; i++) {
+        searches[i] = (cairn_tree_search){overlay->outline, cairn_bytes_at(&ids[i], sizeof *ids)};
+    }
+    cairn_trees_foresee(overlay->space, searches, count);
+    for (size_t i = 0; i < count; i++) {
+        cairn_outline_entry place = cairn_outline_get(overlay->outline, &ids[i]);
+        cairn_overlay_entity *parent = cairn_id_is_none(&place.parent)
+                                           ? &overlay->root
+                                           : cairn_overlay_peek(overlay, &place.parent);
+        cairn_bytes key = {0};
+        searches[i].tree =
+            parent ? cairn_overlay_listing(overlay, parent, place.name, &ids[i], true, &key) : NULL;
+        searches[i].key = cairn_space_copy(overlay->space, &overlay->arena, key);
+    }
+    cairn_trees_foresee(overlay->space, searches, count);
+}
+
 static cairn_status load_reference(void *context, cairn_mst_entry entry) {
     cairn_overlay *overlay = context;
     cairn_id id = {{0}};

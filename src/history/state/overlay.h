@@ -115,6 +115,14 @@ void cairn_overlay_close(cairn_overlay *overlay);
 /* Never NULL: an id that the state lacks gives an entity that is absent, and none gives `root`. */
 cairn_overlay_entity *cairn_overlay_get(cairn_overlay *overlay, const cairn_id *id);
 
+/* Whether it pays to say in advance which entities will be asked for. */
+static inline bool cairn_overlay_is_large(const cairn_overlay *overlay) {
+    return overlay->base.size > 20000;
+}
+
+/* Says so of up to CAIRN_MAX_FORESEEN, in order to have their blocks in the cache by then. */
+void cairn_overlay_foresee(cairn_overlay *overlay, const cairn_id *ids, size_t count);
+
 /* NULL unless it has been asked for. */
 cairn_overlay_entity *cairn_overlay_peek(const cairn_overlay *overlay, const cairn_id *id);
 

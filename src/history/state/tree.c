@@ -3,19 +3,22 @@
 
 #include "ipld/mst_encode.h"
 #include "ipld/mst_node.h"
+#include "ipld/prefetch.h"
+#include "ipld/store.h"
 #include "snapshot/compose.h"
 
 typedef struct entry {
     cairn_bytes key;
     const cairn_digest *value;
+    const cairn_digest *stored_value;
     cairn_tree_link right;
 } entry;
 
 typedef struct cairn_tree_node {
     CAIRN_ARRAY(entry) entries;
     cairn_tree_link left;
+    cairn_bytes stored; /* Its block, for as long as it differs from that only in digests. */
     bool is_changed;
-    struct cairn_tree_node *next; /* Among the changed nodes of its height. */
     cairn_digest digest;
 } node;
 
@@ -50,11 +53,13 @@ CAIRN_NOINLINE static node *read_node(cairn_tree *tree, const cairn_digest *dige
     node *made = new_node(tree, stored.entry_count);
     if (made) {
         made->left.digest = stored.subtree;
+        made->stored = block;
     }
     while (made && cairn_mst_node_has_next(&stored) &&
            cairn_space_check(space, cairn_mst_node_next(&stored))) {
         made->entries.items[made->entries.count++] =
             (entry){cairn_space_copy(space, tree->arena, cairn_mst_node_key(&stored)),
+                    stored.value,
                     stored.value,
                     {stored.subtree, NULL}};
     }
@@ -69,11 +74,12 @@ static node *open_node(cairn_tree *tree, cairn_tree_link *link, unsigned height)
     return link->node;
 }
 
-/* The same for a node that is about to change, which is made if need be. */
+/* The same for a node whose shape may be about to change, which is made if need be. */
 static node *change_node(cairn_tree *tree, cairn_tree_link *link, unsigned height) {
     link->node = is_empty(*link) ? new_node(tree, 1) : open_node(tree, link, height);
     if (link->node) {
         link->node->is_changed = true;
+        link->node->stored = (cairn_bytes){0};
     }
     return link->node;
 }
@@ -186,6 +192,48 @@ const cairn_digest *cairn_tree_find(cairn_tree *tree, cairn_bytes key) {
     return found ? found->value : NULL;
 }
 
+typedef struct way {
+    const cairn_tree_search *search;
+    cairn_tree_link *link; /* NULL at its end. */
+    unsigned height;
+} way;
+
+/* Goes on to a block that is yet to be read, and gives that, or NULL. */
+static const cairn_digest *go_on(way *self) {
+    for (node *in = open_node(self->search->tree, self->link, self->height); in;) {
+        size_t at;
+        if (search(in, self->search->key, &at)) {
+            self->link = NULL;
+            return in->entries.items[at].stored_value;
+        }
+        self->link = gap(in, at);
+        self->height--;
+        in = self->link->node;
+        if (!in && self->link->digest) {
+            return self->link->digest;
+        }
+    }
+    self->link = NULL;
+    return NULL;
+}
+
+void cairn_trees_foresee(cairn_space *space, const cairn_tree_search *searches, size_t count) {
+    way ways[CAIRN_MAX_FORESEEN];
+    for (size_t i = 0; i < count; i++) {
+        cairn_tree *tree = searches[i].tree;
+        ways[i] = tree ? (way){&searches[i], &tree->top, tree->height} : (way){0};
+    }
+    for (size_t wanted = count; wanted;) {
+        const cairn_digest *digests[CAIRN_MAX_FORESEEN];
+        wanted = 0;
+        for (size_t i = 0; i < count; i++) {
+            digests[wanted] = ways[i].link ? go_on(&ways[i]) : NULL;
+            wanted += digests[wanted] != NULL;
+        }
+        cairn_memory_store_prefetch(space->own, digests, wanted);
+    }
+}
+
 static void insert(cairn_tree *tree, cairn_bytes key, const cairn_digest *value) {
     unsigned wanted = 0;
     if (!tree->is_list) {
@@ -206,7 +254,7 @@ static void insert(cairn_tree *tree, cairn_bytes key, const cairn_digest *value)
         (void)search(in, key, &at);
         link = gap(in, at);
         if (height == wanted) {
-            entry made = {key, value, split(tree, link, height - 1, key)};
+            entry made = {key, value, .right = split(tree, link, height - 1, key)};
             entry *added = CAIRN_ARENA_INSERT(tree->space, tree->arena, &in->entries, at);
             if (added) {
                 *added = made;
@@ -286,30 +334,30 @@ static bool gather(cairn_tree *tree, cairn_tree_link *link, unsigned height, sho
     return true;
 }
 
-static void list_changed(node *top, unsigned height, node **levels) {
-    if (top && top->is_changed && height <= CAIRN_MST_MAX_HEIGHT) {
-        top->next = levels[height];
-        levels[height] = top;
-        for (size_t i = 0; i <= top->entries.count; i++) {
-            list_changed(gap(top, i)->node, height - 1, levels);
-        }
-    }
-}
-
 static const cairn_digest *digest_of(cairn_tree_link link) {
     return link.node && link.node->is_changed ? &link.node->digest : link.digest;
 }
 
-static void write_node(node *changed, cairn_block_writer *writer) {
-    size_t room = CAIRN_MST_NODE_ROOM;
+/* Puts a digest in a copy of the node's block, at the place where that has `stored`. */
+static void amend(const node *changed, uint8_t *copy, const cairn_digest *stored,
+                  const cairn_digest *digest) {
+    if (digest != stored) {
+        memcpy(copy + (stored->bytes - changed->stored.data), digest, sizeof *digest);
+    }
+}
+
+static uint8_t *put_amended(const node *changed, uint8_t *start) {
+    memcpy(start, changed->stored.data, changed->stored.size);
+    amend(changed, start, changed->left.digest, digest_of(changed->left));
     for (size_t i = 0; i < changed->entries.count; i++) {
-        room += CAIRN_MST_ENTRY_ROOM + changed->entries.items[i].key.size;
+        const entry *next = &changed->entries.items[i];
+        amend(changed, start, next->right.digest, digest_of(next->right));
+        amend(changed, start, next->stored_value, next->value);
     }
-    uint8_t *start = cairn_buffer_reserve(&writer->pending, room);
-    if (!start) {
-        cairn_block_writer_out_of_memory(writer);
-        return;
-    }
+    return start + changed->stored.size;
+}
+
+static uint8_t *put_anew(const node *changed, uint8_t *start) {
     uint8_t *at = cairn_mst_put_start(start, changed->entries.count);
     cairn_bytes previous = {0};
     for (size_t i = 0; i < changed->entries.count; i++) {
@@ -317,8 +365,64 @@ static void write_node(node *changed, cairn_block_writer *writer) {
         at = cairn_mst_put_entry(at, previous, next->key, next->value, digest_of(next->right));
         previous = next->key;
     }
-    writer->pending.size += (size_t)(cairn_mst_put_end(at, digest_of(changed->left)) - start);
+    return cairn_mst_put_end(at, digest_of(changed->left));
+}
+
+static void write_node(node *changed, cairn_block_writer *writer) {
+    size_t room = CAIRN_MST_NODE_ROOM + changed->stored.size;
+    for (size_t i = 0; !changed->stored.size && i < changed->entries.count; i++) {
+        room += CAIRN_MST_ENTRY_ROOM + changed->entries.items[i].key.size;
+    }
+    uint8_t *start = cairn_buffer_reserve(&writer->pending, room);
+    if (!start) {
+        cairn_block_writer_out_of_memory(writer);
+        return;
+    }
+    uint8_t *end = changed->stored.size ? put_amended(changed, start) : put_anew(changed, start);
+    writer->pending.size += (size_t)(end - start);
     cairn_block_writer_end(writer, &changed->digest);
+}
+
+typedef CAIRN_ARRAY(node *) nodes;
+
+/* Asks for the nodes that follow the one at `at`: first a node itself, then what it points to. */
+static void prefetch_after(const nodes *level, size_t at, bool with_block) {
+    enum {
+        DISTANCE = 4
+    };
+    if (at + 2 * DISTANCE < level->count) {
+        CAIRN_PREFETCH(level->items[at + 2 * DISTANCE]);
+    }
+    if (at + DISTANCE < level->count) {
+        const node *next = level->items[at + DISTANCE];
+        cairn_bytes entries = {(const uint8_t *)next->entries.items,
+                               next->entries.count * sizeof(entry)};
+        cairn_prefetch_range(entries, 0, SIZE_MAX);
+        cairn_prefetch_range(next->stored, 0, with_block ? SIZE_MAX : 0);
+    }
+}
+
+/* Writes changed nodes of one height, after those below them, so that each height is one batch. */
+static void write_level(cairn_space *space, const nodes *level, cairn_block_writer *writer) {
+    nodes below = {0};
+    for (size_t i = 0; i < level->count; i++) {
+        prefetch_after(level, i, false);
+        for (size_t k = 0; k <= level->items[i]->entries.count; k++) {
+            node *child = gap(level->items[i], k)->node;
+            if (child && child->is_changed) {
+                CAIRN_SPACE_PUSH(space, &below, child);
+            }
+        }
+    }
+    if (below.count) {
+        write_level(space, &below, writer);
+    }
+    cairn_deallocate(&space->run.allocator, (void *)below.items);
+    for (size_t i = 0; i < level->count; i++) {
+        prefetch_after(level, i, true);
+        write_node(level->items[i], writer);
+    }
+    (void)cairn_space_check(space, cairn_block_writer_flush(writer));
 }
 
 void cairn_tree_write(cairn_tree *tree, cairn_block_writer *writer, cairn_buffer *out) {
@@ -337,13 +441,7 @@ void cairn_tree_write(cairn_tree *tree, cairn_block_writer *writer, cairn_buffer
         }
         return;
     }
-    node *levels[CAIRN_MST_MAX_HEIGHT + 1] = {0};
-    list_changed(tree->top.node, tree->height, levels);
-    for (unsigned height = 0; height <= tree->height; height++) {
-        for (node *changed = levels[height]; changed; changed = changed->next) {
-            write_node(changed, writer);
-        }
-        (void)cairn_space_check(tree->space, cairn_block_writer_flush(writer));
-    }
+    bool has_changed = tree->top.node && tree->top.node->is_changed;
+    write_level(tree->space, &(nodes){.items = &tree->top.node, .count = has_changed}, writer);
     cairn_cbor_write_link(out, digest_of(tree->top));
 }

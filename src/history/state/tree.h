@@ -25,6 +25,19 @@ cairn_tree *cairn_tree_open(cairn_space *space, cairn_arena *arena, cairn_bytes 
 /* NULL if there is no such key. */
 const cairn_digest *cairn_tree_find(cairn_tree *tree, cairn_bytes key);
 
+enum {
+    CAIRN_MAX_FORESEEN = 32
+};
+
+typedef struct cairn_tree_search {
+    cairn_tree *tree; /* May be NULL. */
+    cairn_bytes key;
+} cairn_tree_search;
+
+/* Opens the nodes on the way to up to CAIRN_MAX_FORESEEN keys, and prefetches their values' blocks.
+ * In a large tree each step of a search misses the cache, and side by side those misses overlap. */
+void cairn_trees_foresee(cairn_space *space, const cairn_tree_search *searches, size_t count);
+
 /* It copies the key. The value is read only when the tree is written. */
 void cairn_tree_put(cairn_tree *tree, cairn_bytes key, const cairn_digest *value);
 void cairn_tree_remove(cairn_tree *tree, cairn_bytes key);
