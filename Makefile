@@ -5,6 +5,7 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 TEST_DIR ?= build/test
 CMAKE_FLAGS ?=
 MODULE_DIR ?= build/module
+FAULT_DIR ?= build/faults
 INTEROP := $(patsubst %/package.json,%/node_modules/.package-lock.json,$(wildcard tests/*/package.json))
 TARBALL = build/cairn-ecs-$$(node -p 'require("./js/package.json").version').tgz
 PAGE_SOURCES := $(wildcard $(addprefix inspector/,index.html vite.config.ts public/* src/*.* src/*/*))
@@ -12,9 +13,11 @@ PAGE_SOURCES := $(wildcard $(addprefix inspector/,index.html vite.config.ts publ
 # $(call configure,FOLDER,OPTIONS) and $(call compile,FOLDER)
 configure = cmake -S . -B $1 --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF $2 $(CMAKE_FLAGS)
 compile = cmake --build $1 --parallel $(JOBS)
+# $(call run_suite,FOLDER,SUITE), with the suites of tests/CMakeLists.txt
+run_suite = ctest --test-dir $1 -C slow -L $2 --parallel $(JOBS) --output-on-failure --no-tests=error
 
 MAKEFLAGS += --no-print-directory
-.PHONY: all demo bench bench-scale js npm page page-if-node playground test test-inspector test-npm test-web-sync test-install test-portable test-libreoffice test-servers proofs lint install dist clean release configured-tests
+.PHONY: all demo bench bench-scale js npm page page-if-node playground test test-inspector test-npm test-web-sync test-install test-faults test-threads coverage test-portable test-libreoffice test-servers proofs lint install dist clean release configured-tests
 # The targets share build folders, and each is parallel within itself.
 .NOTPARALLEL:
 
@@ -105,6 +108,34 @@ test-servers: release
 proofs: configured-tests
 	$(call compile,$(TEST_DIR)) --target cairn_cli proofs_replicas
 	proofs/check.sh "$(abspath $(TEST_DIR))/cairn" "$(abspath $(TEST_DIR))/proofs/proofs_replicas" $(SEED)
+
+test-faults:
+	@scripts/require.sh build bench test
+	$(call configure,$(FAULT_DIR),-DCMAKE_BUILD_TYPE=Debug -DCAIRN_SANITIZE=ON)
+	$(call compile,$(FAULT_DIR)) --target fault_tests
+	CAIRN_THOROUGH=1 $(call run_suite,$(FAULT_DIR),fault)
+	@awk '/^swept/ { s += $$2; a += $$4; w += $$7 } \
+	    END { print s " sweeps refused " a " allocations and " w " writes" }' \
+	    $(FAULT_DIR)/Testing/Temporary/LastTest.log
+
+test-threads:
+	@scripts/require.sh build bench test
+	CFLAGS="-g -fsanitize=thread" CXXFLAGS=-fsanitize=thread \
+	    $(call configure,build/threads,-DCMAKE_BUILD_TYPE=None -DCAIRN_BUILD_FLECS=OFF)
+	$(call compile,build/threads) --target thread_tests
+	TSAN_OPTIONS=halt_on_error=1 $(call run_suite,build/threads,thread)
+
+coverage: export CFLAGS = -fprofile-instr-generate -fcoverage-mapping
+coverage: export CXXFLAGS = $(CFLAGS)
+coverage:
+	@scripts/require.sh build bench test coverage
+	CC=clang-19 CXX=clang++-19 \
+	    $(call configure,build/coverage,-DCMAKE_BUILD_TYPE=None -DCAIRN_BUILD_FLECS=OFF)
+	$(call compile,build/coverage) --target cairn_shared library_tests
+	rm -rf build/coverage/profiles
+	LLVM_PROFILE_FILE=$(CURDIR)/build/coverage/profiles/%m.profraw CAIRN_TEST_DATA=absent \
+	    $(call run_suite,build/coverage,library)
+	@python3 -B scripts/coverage.py build/coverage
 
 test-portable:
 	@scripts/require.sh build test-portable

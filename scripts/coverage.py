@@ -1,37 +1,24 @@
-"""Runs the C tests of an instrumented build, and reports which branches of libcairn they took.
+"""Reports which branches of libcairn the tests took, from the profiles of `make coverage`.
 
-The counts are llvm-cov's, with no file or line left out. The tests run without the optional test
-data, so the figure is the same on every checkout.
+The counts are llvm-cov's, with no file or line left out.
 """
 
 import argparse
 import json
-import os
 import shutil
 import subprocess
 import sys
 from collections import Counter
 from pathlib import Path
 
-SOURCES = Path(__file__).resolve().parents[1] / "src"
+ROOT = Path(__file__).resolve().parents[1]
 REQUIRED_PERCENT = 90
 
 
-def run_tests(build: Path, jobs: int) -> Path:
-    """Returns the merged profile."""
-    raw, profile = build / "profiles", build / "tests.profdata"
-    shutil.rmtree(raw, ignore_errors=True)
-    environment = {"LLVM_PROFILE_FILE": f"{raw}/%m.profraw", "CAIRN_TEST_DATA": f"{build}/absent"}
-    ctest = ["ctest", "--test-dir", str(build), "-L", "library", f"--parallel={jobs}"]
-    subprocess.run(
-        [*ctest, "--output-on-failure", "--no-tests=error"], env=os.environ | environment, check=True
-    )
-    subprocess.run(["llvm-profdata-19", "merge", "--sparse", raw, "-o", profile], check=True)
-    return profile
-
-
-def report(build: Path, profile: Path) -> bool:
+def report(build: Path) -> bool:
     """Prints the table, writes the annotated files, and says whether enough is covered."""
+    profile = build / "tests.profdata"
+    subprocess.run(["llvm-profdata-19", "merge", build / "profiles", "-o", profile], check=True)
     subject = [str(build / "libcairn.so"), f"--instr-profile={profile}"]
     annotated = build / "annotated"
     shutil.rmtree(annotated, ignore_errors=True)
@@ -43,7 +30,7 @@ def report(build: Path, profile: Path) -> bool:
     taken: Counter[str] = Counter()
     total: Counter[str] = Counter()
     for file in data["files"]:
-        path = Path(file["filename"]).resolve().relative_to(SOURCES.parent)
+        path = Path(file["filename"]).resolve().relative_to(ROOT)
         folder = "/".join(path.parts[:2])
         taken[folder] += file["summary"]["branches"]["covered"]
         total[folder] += file["summary"]["branches"]["count"]
@@ -60,10 +47,7 @@ def report(build: Path, profile: Path) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path)
-    parser.add_argument("--jobs", type=int, default=1)
-    arguments = parser.parse_args()
-    build = arguments.build.resolve()
-    if not report(build, run_tests(build, arguments.jobs)):
+    if not report(parser.parse_args().build.resolve()):
         sys.exit(f"The tests take less than {REQUIRED_PERCENT}% of the branches.")
 
 

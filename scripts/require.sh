@@ -3,7 +3,7 @@
 # those that are missing; elsewhere it names them and fails.
 #
 # Usage: require.sh [build] [bench] [js] [test] [test-npm] [test-inspector] [lint] [dist] [test-install]
-#                   [test-libreoffice] [test-servers] [fuzz]
+#                   [test-libreoffice] [test-servers] [fuzz] [coverage]
 set -eu
 
 missing=
@@ -88,7 +88,7 @@ for task in "$@"; do
         program wine "wine wine64"
         program python3 python3
         ;;
-    fuzz)
+    fuzz | coverage)
         program clang-19 clang-19
         program llvm-symbolizer-19 llvm-19
         program python3 python3

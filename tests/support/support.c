@@ -1,6 +1,8 @@
 /* What tests of every folder share. */
 #include "support/support.h"
 
+#include "support/sweep.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -48,6 +50,9 @@ static void *test_heap_resize(void *context, void *memory, size_t size) {
     heap->largest = size > heap->largest ? size : heap->largest;
     if (heap->fail_at && (heap->requests == heap->fail_at ||
                           (heap->keep_failing && heap->requests > heap->fail_at))) {
+        return NULL;
+    }
+    if (heap->sweep && sweep_refuses(heap->sweep)) {
         return NULL;
     }
     heap->live += memory == NULL;

@@ -26,13 +26,15 @@ void check_refused(cairn_status got, const cairn_error *error, cairn_status stat
 uint64_t random_next(uint64_t *state);
 size_t random_below(uint64_t *state, size_t bound);
 
-/* An allocator that keeps count, and refuses one request or all from that one on. */
+/* An allocator that keeps count, and refuses one request or all from that one on. To refuse each in
+ * turn, see sweep.h. */
 typedef struct test_heap {
     size_t requests;
     size_t fail_at; /* The request to refuse, from 1. Zero for none. */
     bool keep_failing;
     size_t live;    /* Allocations not yet freed. */
     size_t largest; /* Bytes in the largest request. */
+    struct sweep *sweep;
 } test_heap;
 
 cairn_allocator test_heap_allocator(test_heap *heap);
