@@ -102,7 +102,7 @@ bool scene_change(scene *content, int kind, uint64_t *random) {
         chosen->id.bytes[random_below(random, 16)] ^= 1;
         return true;
     case 1:
-        (void)snprintf(chosen->name, sizeof chosen->name, chosen->name[0] ? "" : "new%d", index);
+        (void)snprintf(chosen->name, chosen->name[0] ? 1 : sizeof chosen->name, "new%d", index);
         return true;
     case 2:
         toggle(&chosen->parent, between(random, SCENE_FIRST_PLAIN, index));

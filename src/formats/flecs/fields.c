@@ -25,7 +25,7 @@ typedef struct query {
 static const cairn_loose null = {.kind = CAIRN_LOOSE_NULL};
 
 static const cairn_loose *item_at(const cairn_loose *list, size_t index) {
-    static const cairn_loose absent = {CAIRN_LOOSE_ABSENT};
+    static const cairn_loose absent = {.kind = CAIRN_LOOSE_ABSENT};
     return list->kind == CAIRN_LOOSE_LIST && index < list->as.list.count
                ? &list->as.list.items[index]
                : &absent;

@@ -120,7 +120,7 @@ static void warn_of_missing_value(cairn_dump *self, cairn_dump_node *node) {
 
 static cairn_status read_value(writer *self, const cairn_dump_part *part, cairn_dump_node *node,
                                written *item) {
-    static const cairn_loose absent = {CAIRN_LOOSE_ABSENT};
+    static const cairn_loose absent = {.kind = CAIRN_LOOSE_ABSENT};
     cairn_dump *dump = self->dump;
     const cairn_layout *layout = node->type->layout;
     const cairn_loose *value = part->value ? part->value : &absent;

@@ -5,7 +5,7 @@
 #include "base/hash.h"
 #include "schema/scalar.h"
 
-static const cairn_loose absent = {CAIRN_LOOSE_ABSENT};
+static const cairn_loose absent = {.kind = CAIRN_LOOSE_ABSENT};
 
 cairn_status cairn_dump_expect(cairn_dump *self, const cairn_loose *value, cairn_loose_kind kind) {
     static const char *const names[] = {

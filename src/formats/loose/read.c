@@ -9,7 +9,7 @@
 #include "snapshot/document/parse.h"
 #include "snapshot/sorted_list.h"
 
-static const cairn_loose absent = {CAIRN_LOOSE_ABSENT};
+static const cairn_loose absent = {.kind = CAIRN_LOOSE_ABSENT};
 
 /* ---- Names ---- */
 

@@ -6,7 +6,7 @@
 #include "schema/scalar.h"
 
 const cairn_loose *cairn_loose_find(const cairn_loose *map, cairn_bytes key) {
-    static const cairn_loose absent = {CAIRN_LOOSE_ABSENT};
+    static const cairn_loose absent = {.kind = CAIRN_LOOSE_ABSENT};
     for (size_t i = 0; map->kind == CAIRN_LOOSE_MAP && i < map->as.list.count; i++) {
         if (cairn_bytes_equal(map->as.list.items[i].key, key)) {
             return &map->as.list.items[i];

@@ -140,8 +140,8 @@ cairn_status cairn_server_standing(cairn_server *server, const cairn_actor *acto
 static cairn_status check_standing(admission *entry) {
     static const char *const limits[] = {
         "has no grant here: ask an admin, or if the repository is empty use the server's own key",
-        "may read only part of this world, so it can have snapshots but not the history: that "
-        "needs read on the whole world",
+        ("may read only part of this world, so it can have snapshots but not the history: that "
+         "needs read on the whole world"),
         "may read this world but not write to it, so it can only pull"};
     cairn_visit *visit = &entry->visit;
     /* Keys cost nothing to make, so one that may be a stranger's waits in its address's line. */
