@@ -1,7 +1,7 @@
 # With CAIRN_FUZZ each target is a libFuzzer program. Otherwise they are all linked into one test
 # program, which replays their seeds and past findings.
 
-add_library(cairn_fuzz_support STATIC fuzz.c)
+add_library(cairn_fuzz_support STATIC bundle.c fuzz.c scene.c)
 target_include_directories(cairn_fuzz_support PUBLIC . ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(cairn_fuzz_support PUBLIC
   CAIRN_SOURCE_DIR="${PROJECT_SOURCE_DIR}" _POSIX_C_SOURCE=200809L)
@@ -49,6 +49,9 @@ function(cairn_add_fuzzer name)
   target_link_options(${program} PRIVATE ${arg_LINK_OPTIONS})
 endfunction()
 
+foreach(name forms history ipld migration patch snapshot value)
+  cairn_add_fuzzer(${name})
+endforeach()
 cairn_add_fuzzer(script LIBRARIES cairn_world_static)
 
 include(outer.cmake OPTIONAL)

@@ -35,6 +35,14 @@ cairn_buffer fuzz_read_file(const char *path) {
     return content;
 }
 
+void fuzz_seed_in_mode(uint8_t mode, cairn_bytes input) {
+    cairn_buffer whole = {0};
+    cairn_buffer_append_byte(&whole, mode);
+    cairn_buffer_append(&whole, input.data, input.size);
+    fuzz_seed(fuzz_bytes(&whole));
+    cairn_buffer_free(&whole);
+}
+
 size_t fuzz_seed_files(const char *pattern) {
     char whole[PATH_SIZE];
     glob_t found;
@@ -88,12 +96,17 @@ cairn_bytes fuzz_text(const char *text) {
     return (cairn_bytes){(const uint8_t *)text, strlen(text)};
 }
 
-uint8_t fuzz_take_byte(cairn_bytes *input) {
-    if (input->size == 0) {
-        return 0;
+cairn_bytes fuzz_take(cairn_bytes *input, size_t size) {
+    cairn_bytes taken = {input->data, size < input->size ? size : input->size};
+    if (taken.size) {
+        input->data += taken.size;
+        input->size -= taken.size;
     }
-    input->size--;
-    return *input->data++;
+    return taken;
+}
+
+uint8_t fuzz_take_byte(cairn_bytes *input) {
+    return input->size ? *fuzz_take(input, 1).data : 0;
 }
 
 cairn_bytes fuzz_take_until(cairn_bytes *input, uint8_t separator) {

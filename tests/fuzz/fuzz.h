@@ -18,6 +18,9 @@ void fuzz_seeds(void);
 /* Puts the input in the corpus or, in the tests, runs it. */
 void fuzz_seed(cairn_bytes input);
 
+/* The same for a target whose inputs start with a byte that chooses what to do. */
+void fuzz_seed_in_mode(uint8_t mode, cairn_bytes input);
+
 /* Seeds each file that a shell pattern matches, from the top of the sources. Returns how many. */
 size_t fuzz_seed_files(const char *pattern);
 
@@ -50,6 +53,9 @@ cairn_bytes fuzz_text(const char *text);
 /* Takes bytes from the front of `input`, up to `separator` or else the end. It drops the separator.
  */
 cairn_bytes fuzz_take_until(cairn_bytes *input, uint8_t separator);
+
+/* Takes so many bytes from the front, or as many as there are. */
+cairn_bytes fuzz_take(cairn_bytes *input, size_t size);
 
 /* Takes one byte from the front. Zero if there is none. */
 uint8_t fuzz_take_byte(cairn_bytes *input);

@@ -15,6 +15,9 @@ HERE = Path(__file__).resolve().parent
 
 LIMITS = ["-timeout=25", "-malloc_limit_mb=512", "-rss_limit_mb=2048", "-max_len=32768"]
 
+# An input frees far less than this, and a larger quarantine only costs cache misses.
+SANITIZERS = {"ASAN_OPTIONS": "quarantine_size_mb=16", "UBSAN_OPTIONS": "print_stacktrace=1"}
+
 # Targets that read text also start from the string literals of these tests.
 LITERALS = {
     "script": ["script/*.c", "writer/*.c"],
@@ -56,7 +59,7 @@ def run_once(program: Path, folder: Path, seconds: int) -> Tally:
     command = [str(program), str(corpus), *LIMITS, f"-max_total_time={seconds}"]
     command += ["-print_final_stats=1", f"-artifact_prefix={folder / 'found' / target}-"]
     command += [f"-dict={words}" for words in HERE.glob(f"{target}.dict")]
-    settings = {"UBSAN_OPTIONS": "print_stacktrace=1", "CAIRN_FUZZ_SEEDS": str(corpus)}
+    settings = SANITIZERS | {"CAIRN_FUZZ_SEEDS": str(corpus)}
     with log.open("wb") as output:
         child = subprocess.Popen(command, stdout=output, stderr=output, env=settings | os.environ)
         _, child.returncode, usage = os.wait4(child.pid, 0)
