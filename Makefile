@@ -6,6 +6,8 @@ TEST_DIR ?= build/test
 CMAKE_FLAGS ?=
 MODULE_DIR ?= build/module
 FAULT_DIR ?= build/faults
+FUZZ_DIR ?= build/fuzz
+FUZZ_SECONDS ?= 600
 INTEROP := $(patsubst %/package.json,%/node_modules/.package-lock.json,$(wildcard tests/*/package.json))
 TARBALL = build/cairn-ecs-$$(node -p 'require("./js/package.json").version').tgz
 PAGE_SOURCES := $(wildcard $(addprefix inspector/,index.html vite.config.ts public/* src/*.* src/*/*))
@@ -17,7 +19,7 @@ compile = cmake --build $1 --parallel $(JOBS)
 run_suite = ctest --test-dir $1 -C slow -L $2 --parallel $(JOBS) --output-on-failure --no-tests=error
 
 MAKEFLAGS += --no-print-directory
-.PHONY: all demo bench bench-scale js npm page page-if-node playground test test-inspector test-npm test-web-sync test-install test-faults test-threads coverage test-portable test-libreoffice test-servers proofs lint install dist clean release configured-tests
+.PHONY: all demo bench bench-scale js npm page page-if-node playground test test-inspector test-npm test-web-sync test-install test-faults test-threads coverage test-portable test-libreoffice test-servers proofs fuzz lint install dist clean release configured-tests
 # The targets share build folders, and each is parallel within itself.
 .NOTPARALLEL:
 
@@ -136,6 +138,12 @@ coverage:
 	LLVM_PROFILE_FILE=$(CURDIR)/build/coverage/profiles/%m.profraw CAIRN_TEST_DATA=absent \
 	    $(call run_suite,build/coverage,library)
 	@python3 -B scripts/coverage.py build/coverage
+
+fuzz:
+	@scripts/require.sh build fuzz
+	CC=clang-19 CXX=clang++-19 $(call configure,$(FUZZ_DIR),-DCAIRN_FUZZ=ON -DCMAKE_BUILD_TYPE=None)
+	$(call compile,$(FUZZ_DIR)) --target $(or $(FUZZ_TARGETS:%=fuzz_%),fuzzers)
+	python3 -B tests/fuzz/run.py --jobs $(JOBS) --seconds $(FUZZ_SECONDS) $(FUZZ_DIR) $(FUZZ_TARGETS)
 
 test-portable:
 	@scripts/require.sh build test-portable
