@@ -1,20 +1,20 @@
-// A board of notes that everyone with the page edits at once, online or not.
-import { Cairn, type Ephemeral, History, Key, type Peer, Remote } from "cairn-ecs/history";
+// The page of the board.
+import { Cairn, Key } from "cairn-ecs/history";
 
-interface Position {
-  x: number;
-  y: number;
-}
+import { Board, type Position } from "./board.js";
 
 const server = new URLSearchParams(location.search).get("server") ?? "http://127.0.0.1:4000";
 const [cairn, key] = await Promise.all([Cairn.load(), Key.open()]);
-const world = cairn.world();
-const history = new History(world, { key });
-const connection = new Remote(server, key).connect(history, {
+const board = new Board(cairn, server, key, {
+  onChange: draw,
+  onPointers: (pointers) => {
+    find("aside").replaceChildren(...pointers.map(makePointer));
+  },
   onState: (state) => (find("#state").textContent = state),
   onError: (error) => (find("#error").textContent = error.message),
-  onPeers: drawPointers,
 });
+const elements = new Map<string, HTMLElement>();
+let dragged: HTMLElement | undefined;
 
 function find(selector: string, within: ParentNode = document): HTMLElement {
   return within.querySelector(selector) as HTMLElement;
@@ -24,53 +24,66 @@ function place(element: HTMLElement, { x, y }: Position): void {
   Object.assign(element.style, { left: `${x}px`, top: `${y}px` });
 }
 
-/** Every edit is committed at once. The connection sends it when it can. */
-function edit(change: () => unknown): void {
-  try {
-    change();
-    history.commit();
-    find("#error").textContent = "";
-  } catch (error) {
-    find("#error").textContent = (error as Error).message;
-    if (history.first) {
-      history.checkout(undefined, { discardEdits: true });
+/** Makes a handler that shows why its edit failed, and then the board as it still is. */
+function handler<Event>(edit: (event: Event) => void): (event: Event) => void {
+  return (event) => {
+    try {
+      edit(event);
+      find("#error").textContent = "";
+    } catch (error) {
+      find("#error").textContent = (error as Error).message;
       draw();
     }
-  }
+  };
 }
 
-// ---- Notes ----
-
-const notes = new Map<string, HTMLElement>();
+/** A drag is committed when it ends, so that it is one edit to undo. */
+function startDrag(path: string, note: HTMLElement, start: PointerEvent): void {
+  const { offsetX, offsetY } = start;
+  const handle = find(".handle", note);
+  const positionOf = ({ pageX, pageY }: PointerEvent) => ({
+    x: Math.round(pageX - offsetX),
+    y: Math.round(pageY - offsetY),
+  });
+  dragged = note;
+  handle.setPointerCapture(start.pointerId);
+  handle.onpointermove = (event) => {
+    place(note, positionOf(event));
+  };
+  handle.onpointerup = handler((event) => {
+    board.move(path, positionOf(event));
+  });
+  handle.onlostpointercapture = () => {
+    dragged = undefined;
+    handle.onpointermove = handle.onpointerup = null;
+    draw();
+  };
+}
 
 function makeNote(path: string): HTMLElement {
   const template = find("template") as HTMLTemplateElement;
   const note = find(".note", template.content).cloneNode(true) as HTMLElement;
-  const [handle, field] = [find(".handle", note), find("textarea", note) as HTMLTextAreaElement];
-  field.oninput = () => {
-    edit(() => {
-      world.set(path, "Note", { text: field.value });
-    });
-  };
-  find("button", note).onclick = () => {
-    edit(() => {
-      world.delete(path);
-    });
-  };
-  handle.onpointerdown = ({ target, pointerId, offsetX, offsetY }) => {
-    if (target === handle) {
-      handle.setPointerCapture(pointerId);
-      handle.onpointerup = () => (handle.onpointermove = null);
-      handle.onpointermove = ({ pageX, pageY }) => {
-        const [x, y] = [Math.round(pageX - offsetX), Math.round(pageY - offsetY)];
-        edit(() => {
-          world.set(path, "Position", { x, y });
-        });
-      };
+  const field = find("textarea", note) as HTMLTextAreaElement;
+  field.oninput = handler(() => {
+    board.write(path, field.value);
+  });
+  find("button", note).onclick = handler(() => {
+    board.delete(path);
+  });
+  find(".handle", note).onpointerdown = (event) => {
+    if (event.target === event.currentTarget) {
+      startDrag(path, note, event);
     }
   };
-  notes.set(path, find("main").appendChild(note));
+  elements.set(path, find("main").appendChild(note));
   return note;
+}
+
+function makePointer({ actor, position }: { actor: string; position: Position }): HTMLElement {
+  const pointer = Object.assign(document.createElement("div"), { className: "pointer" });
+  pointer.textContent = actor.slice(0, 6);
+  place(pointer, position);
+  return pointer;
 }
 
 /** Replaces only what differs, so that the caret stays with its text. */
@@ -90,53 +103,32 @@ function show(field: HTMLTextAreaElement, text: string): void {
 }
 
 function draw(): void {
-  const paths = world.select("Note", "Position").paths();
-  for (const [path, note] of notes) {
-    if (!paths.includes(path)) {
+  const { notes } = board;
+  const paths = new Set(notes.map(({ path }) => path));
+  for (const [path, note] of elements) {
+    if (!paths.has(path)) {
       note.remove();
-      notes.delete(path);
+      elements.delete(path);
     }
   }
-  for (const path of paths) {
-    const note = notes.get(path) ?? makeNote(path);
-    const { text } = world.get(path, "Note") as { text: string | null };
-    place(note, world.get(path, "Position") as unknown as Position);
-    show(find("textarea", note) as HTMLTextAreaElement, text ?? "");
+  for (const { path, text, position } of notes) {
+    const note = elements.get(path) ?? makeNote(path);
+    show(find("textarea", note) as HTMLTextAreaElement, text);
+    if (note !== dragged) {
+      place(note, position);
+    }
   }
 }
 
-history.subscribe(draw);
-find("#undo").onclick = () => {
-  edit(() => history.undo());
-};
-find("#add").onclick = () => {
-  edit(() => {
-    const path = world.create({ parent: "board" });
-    world.set(path, "Note", { text: "" });
-    world.set(path, "Position", { x: 40 + 220 * (notes.size % 4), y: 80 + 40 * notes.size });
-  });
-};
-
-// ---- Pointers ----
-
+find("#add").onclick = handler(() => {
+  board.add({ x: 40 + 220 * (elements.size % 4), y: 80 + 40 * elements.size });
+});
+find("#undo").onclick = handler(() => {
+  board.undo();
+});
+find("#redo").onclick = handler(() => {
+  board.redo();
+});
 document.onpointermove = ({ pageX, pageY }) => {
-  if (history.first) {
-    world.set("board", "Pointer", { x: Math.round(pageX), y: Math.round(pageY) });
-    connection.share(world.ephemeral(["board"]));
-  }
+  board.point({ x: Math.round(pageX), y: Math.round(pageY) });
 };
-
-function drawPointers(peers: ReadonlyMap<number, Peer>): void {
-  const pointers = [...peers.values()].map(({ actor, value }) => {
-    const pointer = Object.assign(document.createElement("div"), { className: "pointer" });
-    pointer.textContent = actor.slice(0, 6);
-    try {
-      const { entities } = value as unknown as Ephemeral;
-      place(pointer, entities[0]?.parts[0]?.value as unknown as Position);
-    } catch {
-      pointer.hidden = true; // A peer may send anything.
-    }
-    return pointer;
-  });
-  find("aside").replaceChildren(...pointers);
-}

@@ -1,4 +1,5 @@
 // The quick tests, in one process so that the module is compiled once.
+import "./editor.js";
 import "./history.js";
 import "./manual.js";
 import "./module.js";

@@ -1,7 +1,7 @@
 // A repository and its `cairn serve` for a test, on loopback. $CAIRN names the command.
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { cpSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -29,6 +29,16 @@ export class Server {
 
   cairn(...words) {
     return execFileSync(command, words, { ...this.settings, encoding: "utf8" }).trim();
+  }
+
+  /** Copies examples/shared-editor here, and makes board.repo with the commands in its README. */
+  setUpBoard() {
+    const filter = (path) => !/(node_modules|dist|package-lock\.json|\.repo.*)$/.test(path);
+    cpSync(pathFromRoot("examples/shared-editor"), this.folder, { recursive: true, filter });
+    const readme = readFileSync(join(this.folder, "README.md"), "utf8");
+    for (const line of /^```sh\n(.*?)\n```/ms.exec(readme)[1].split("\n")) {
+      this.cairn(...line.split(" ").slice(1));
+    }
   }
 
   /** After the first time, on the port that it had. */

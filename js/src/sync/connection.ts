@@ -82,7 +82,10 @@ export class Connection implements Disposable {
   ) {
     const Socket = options.WebSocket ?? (globalThis as { WebSocket?: unknown }).WebSocket;
     if (!Socket) {
-      throw new CairnError("argument", "this host has no WebSocket, so give one as an option");
+      throw new CairnError(
+        "argument",
+        "this host has no WebSocket: pass that of the package ws as the option WebSocket",
+      );
     }
     this.#Socket = Socket as typeof WebSocket;
     this.#branch = history.branchNamed(history.branch);

@@ -3,26 +3,19 @@
 // Usage: node pages.js TARBALL. $CHROMIUM names the browser, and $CAIRN the command.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { test } from "node:test";
 
 import * as vite from "vite";
 
-import { pathFromRoot, Server, until } from "../server.js";
+import { Server, until } from "../server.js";
 import { launchChromium } from "./browser.js";
 
-const example = (name) => pathFromRoot(`examples/shared-editor/${name}`);
-
-/** Sets the repository up with the commands in the example's README, and builds the page beside it. */
+/** Builds the page beside its repository, with the tarball and the tests' own Vite. */
 async function publish(t, server) {
   const root = server.folder;
-  ["board.flecs", "index.html", "main.ts"].forEach((name) =>
-    copyFileSync(example(name), join(root, name)),
-  );
-  for (const [line] of readFileSync(example("README.md"), "utf8").matchAll(/(?<=^cairn ).*/gm)) {
-    server.cairn(...line.split(" "));
-  }
+  server.setUpBoard();
   writeFileSync(join(root, "package.json"), '{ "type": "module" }');
   execFileSync("npm", ["install", "--no-audit", "--no-fund", resolve(process.argv[2])], {
     cwd: root,
@@ -77,6 +70,10 @@ test("two pages edit one world and see each other's edits", async (t) => {
     return box?.x === x && box.y === y;
   };
   await until(async () => (await isAt(".note", 340, 280)) && isAt(".pointer", 350, 290));
+  await left.click("#undo");
+  await until(() => isAt(".note", 40, 80));
+  await left.click("#redo");
+  await until(() => isAt(".note", 340, 280));
 
   await server.kill();
   await allAre("offline");
