@@ -54,7 +54,8 @@ void cairn_world_set_language(cairn_world *world, cairn_language *language);
 cairn_entity cairn_entity_find_child(const cairn_world *world, cairn_entity parent,
                                      cairn_bytes name);
 
-/* Makes an unnamed child, as cairn_entity_new does. */
+/* Makes an unnamed child, as cairn_entity_new does. Its id is only good until the transaction ends,
+ * so the caller gives it another. */
 cairn_status cairn_entity_new_child(cairn_world *world, cairn_entity parent, cairn_entity *child);
 
 /* Finds the child of that name, or makes it as content with the id that derives from the name. */
@@ -67,6 +68,9 @@ cairn_status cairn_entity_set_id(cairn_world *world, cairn_entity entity, const 
 /* The same for an entity that the transaction has made, but an id that is taken is no failure. */
 cairn_status cairn_entity_try_id(cairn_world *world, cairn_entity entity, const cairn_id *id,
                                  bool *is_taken);
+
+/* A hint that the id is soon to be tried. */
+void cairn_world_expect_id(const cairn_world *world, const cairn_id *id);
 
 /* Makes the entity CAIRN_ORIGIN_CONTENT. */
 cairn_status cairn_entity_claim(cairn_world *world, cairn_entity entity);
@@ -92,6 +96,16 @@ cairn_status cairn_part_ensure(cairn_world *world, cairn_entity entity, cairn_pa
 /* Sets a value that needs no care, as if it were copied into what cairn_part_ensure lends. */
 cairn_status cairn_part_put(cairn_world *world, cairn_entity entity, cairn_part part,
                             const void *value, size_t size);
+
+typedef struct cairn_plain_part {
+    cairn_entity type;
+    cairn_bytes value;
+} cairn_plain_part;
+
+/* As cairn_part_put for each of one or more living types, in one move. Where that would take more
+ * than copying bytes into a table that has room, it does nothing and returns false. */
+bool cairn_parts_try_gain(cairn_world *world, cairn_entity entity, const cairn_plain_part *parts,
+                          size_t count);
 
 /* Makes an entity a type, or gives a type another shape, which is refused while a value or another
  * type uses the old one. Nested layouts are those of cairn_type_layout, or anonymous. Each member

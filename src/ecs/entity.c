@@ -334,7 +334,12 @@ cairn_status cairn_entity_new_child(cairn_world *world, cairn_entity parent, cai
     }
     CAIRN_TRY(cairn_call_begin(world, __func__));
     CAIRN_TRY(parent ? prepare_parent(world, index) : CAIRN_OK);
-    return cairn_call_end(world, spawn_unnamed(world, index, child));
+    CAIRN_TRY(spawn_unnamed(world, index, child));
+    /* To index an id and take it out again would cost more than making the entity does. */
+    uint32_t made = cairn_index_of(*child);
+    cairn_ids_withdraw(world, made);
+    world->entities.ids[made] = cairn_ids_stand_in(made);
+    return cairn_call_end(world, CAIRN_OK);
 }
 
 cairn_status cairn_entity_ensure_child(cairn_world *world, cairn_entity parent, cairn_bytes name,

@@ -31,7 +31,8 @@ size_t cairn_entity_children(const cairn_world *world, cairn_entity parent, cair
 
 cairn_entity cairn_entity_find_child(const cairn_world *world, cairn_entity parent,
                                      cairn_bytes name) {
-    if (parent && !cairn_is_alive(world, parent)) {
+    if ((parent && !cairn_is_alive(world, parent)) ||
+        !cairn_detail_of(world, cairn_index_of(parent))->child_count) {
         return 0;
     }
     return cairn_handle_of(world, cairn_hierarchy_find(world, cairn_index_of(parent), name));

@@ -22,7 +22,7 @@ static cairn_status catch_up(cairn_world *world) {
             cairn_index_prefetch(&ids->index,
                                  cairn_hash_id(&store->ids[entity + PREFETCH_DISTANCE]));
         }
-        if (store->records[entity].table) {
+        if (store->records[entity].table && !cairn_ids_has_stand_in(world, entity)) {
             (void)cairn_index_add(&world->allocator, &ids->index,
                                   cairn_hash_id(&store->ids[entity]), entity);
         }
@@ -31,8 +31,16 @@ static cairn_status catch_up(cairn_world *world) {
     return CAIRN_OK;
 }
 
-/* The index cannot catch up while several threads are reading. */
+/* A stand-in, or any id that the index could not catch up with while several threads are reading.
+ */
 static uint32_t find_unindexed(const cairn_world *world, const cairn_id *id) {
+    uint64_t halves[2];
+    memcpy(halves, id, sizeof halves);
+    uint32_t stood_in = (uint32_t)halves[1];
+    if (halves[0] == CAIRN_STAND_IN_MARK && halves[1] < world->entities.count &&
+        cairn_table_of(world, stood_in) && cairn_ids_has_stand_in(world, stood_in)) {
+        return stood_in;
+    }
     for (uint32_t entity = world->ids.indexed_count; entity < world->entities.count; entity++) {
         if (cairn_table_of(world, entity) && cairn_id_equal(&world->entities.ids[entity], id)) {
             return entity;
@@ -130,6 +138,10 @@ cairn_status cairn_entity_try_id(cairn_world *world, cairn_entity entity, const 
     CAIRN_TRY(cairn_ids_find(world, id, &holder));
     *is_taken = holder && holder != cairn_index_of(entity);
     return holder ? CAIRN_OK : replace_id(world, cairn_index_of(entity), id);
+}
+
+void cairn_world_expect_id(const cairn_world *world, const cairn_id *id) {
+    cairn_index_prefetch(&world->ids.index, cairn_hash_id(id));
 }
 
 cairn_id cairn_entity_id(const cairn_world *world, cairn_entity entity) {

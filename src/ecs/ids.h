@@ -41,6 +41,24 @@ static inline cairn_status cairn_ids_next_for(cairn_world *world, cairn_origin o
                                                         : cairn_ids_next(world, id);
 }
 
+/* A stand-in id is this mark and then its entity's index, so it is found without the index. */
+#define CAIRN_STAND_IN_MARK UINT64_C(0x7374616e642d696e)
+
+static inline cairn_id cairn_ids_stand_in(uint32_t entity) {
+    cairn_id id;
+    memcpy(&id, (const uint64_t[]){CAIRN_STAND_IN_MARK, entity}, sizeof id);
+    return id;
+}
+
+static inline bool cairn_ids_has_stand_in(const cairn_world *world, uint32_t entity) {
+    cairn_id stand_in = cairn_ids_stand_in(entity);
+    return cairn_id_equal(&world->entities.ids[entity], &stand_in);
+}
+
+static inline bool cairn_ids_is_indexed(const cairn_world *world, uint32_t entity) {
+    return entity < world->ids.indexed_count && !cairn_ids_has_stand_in(world, entity);
+}
+
 /* Gives a free id to an entity that has none. The index has room for all that it covers. */
 static inline void cairn_ids_assign(cairn_world *world, uint32_t entity, const cairn_id *id) {
     cairn_id_store *ids = &world->ids;
@@ -50,13 +68,13 @@ static inline void cairn_ids_assign(cairn_world *world, uint32_t entity, const c
         ids->counter = count;
     }
     world->entities.ids[entity] = *id;
-    if (entity < ids->indexed_count) {
+    if (cairn_ids_is_indexed(world, entity)) {
         (void)cairn_index_add(&world->allocator, &ids->index, cairn_hash_id(id), entity);
     }
 }
 
 static inline void cairn_ids_withdraw(cairn_world *world, uint32_t entity) {
-    if (entity < world->ids.indexed_count) {
+    if (cairn_ids_is_indexed(world, entity)) {
         cairn_index_remove(&world->ids.index, cairn_hash_id(&world->entities.ids[entity]), entity);
     }
 }

@@ -38,8 +38,9 @@ cairn_status cairn_rows_reserve(cairn_world *world, cairn_table *table, size_t e
 /* Moves an entity to another table. The one that it leaves may be freed unless it is pinned. */
 cairn_status cairn_row_move(cairn_world *world, uint32_t entity, cairn_table *to);
 
-/* Moves an entity to the table of `column`, which differs by just that part, and gives it the
- * value. Where that would take more than copying bytes, it does nothing and returns false. */
+/* Moves an entity to the table of `column`, which has that part besides its own, and gives it the
+ * value. The caller has written those of any further parts into the row that is next. Where the
+ * move would take more than copying bytes, it does nothing and returns false. */
 bool cairn_row_try_gain(cairn_world *world, uint32_t entity, const cairn_table_column *column,
                         const void *value);
 

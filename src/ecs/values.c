@@ -6,6 +6,7 @@
 #include "ecs/failure.h"
 #include "ecs/id_component.h"
 #include "ecs/journal.h"
+#include "ecs/poison.h"
 #include "ecs/traits.h"
 
 /* A value up to this size is held on the stack while its entity moves. */
@@ -247,6 +248,45 @@ cairn_status cairn_part_put(cairn_world *world, cairn_entity entity, cairn_part 
                             const void *value, size_t size) {
     CAIRN_TRY(require_not_id(world, entity, part));
     return set(world, __func__, entity, part, value, size);
+}
+
+/* The table that has all these parts besides the entity's own, if known edges lead there. */
+static const cairn_table *table_with(const cairn_world *world, uint32_t entity,
+                                     const cairn_plain_part *parts, size_t count) {
+    const cairn_table *table = cairn_table_of(world, entity);
+    for (size_t i = 0; i < count; i++) {
+        cairn_part_key key = cairn_key_of(cairn_index_of(parts[i].type), 0);
+        const cairn_table *next = cairn_part_map_get(&table->edges, key);
+        if (!next || next->column_count < table->column_count || is_singleton(entity, key) ||
+            cairn_is_id_key(world, key) || !cairn_traits_are_idle(world, entity, key)) {
+            return NULL;
+        }
+        table = next;
+    }
+    return table;
+}
+
+bool cairn_parts_try_gain(cairn_world *world, cairn_entity entity, const cairn_plain_part *parts,
+                          size_t count) {
+    uint32_t index = cairn_index_of(entity);
+    const cairn_table *to = cairn_is_alive(world, entity) && !is_set_heard(world)
+                                ? table_with(world, index, parts, count)
+                                : NULL;
+    if (!to || to->needs_care || to->count == to->capacity) {
+        return false;
+    }
+    for (;; parts++) {
+        const cairn_table_column *column =
+            cairn_table_find(to, cairn_key_of(cairn_index_of(parts->type), 0));
+        if (column->size != parts->value.size) {
+            return false;
+        }
+        if (--count == 0) {
+            return cairn_row_try_gain(world, index, column, parts->value.data);
+        }
+        CAIRN_UNPOISON(cairn_row_slot(column, to->count), column->size);
+        cairn_row_copy_bytes(cairn_row_slot(column, to->count), parts->value.data, column->size);
+    }
 }
 
 cairn_status cairn_part_ensure(cairn_world *world, cairn_entity entity, cairn_part part,

@@ -2,6 +2,7 @@ target_sources(cairn_objects PRIVATE
   addition.c
   addition_data.c
   addition_value.c
+  arithmetic.c
   call.c
   code.c
   control.c
@@ -39,6 +40,7 @@ target_sources(cairn_objects PRIVATE
   parser.c
   part.c
   pin.c
+  plain.c
   rehearsal.c
   run.c
   script.c

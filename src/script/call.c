@@ -19,9 +19,10 @@ typedef struct invocation {
     const cairn_layout *result;
     size_t first_given; /* One for a method, whose first argument is not in the parentheses. */
     size_t count;
+    const cairn_layout *vector;
+    /* Only the first `count` of these are set. */
     const cairn_layout *parameters[CAIRN_MAX_SCRIPT_PARAMETERS + 1];
     void *arguments[CAIRN_MAX_SCRIPT_PARAMETERS + 1];
-    const cairn_layout *vector;
 } invocation;
 
 /* ---- Defining ---- */
@@ -62,7 +63,7 @@ cairn_status cairn_function_define(cairn_run *run, const cairn_statement *statem
 /* ---- Finding what is called ---- */
 
 static const cairn_layout *layout_in_signature(cairn_kind kind) {
-    return kind == CAIRN_ANY_VECTOR ? NULL : cairn_layout_of_kind(kind);
+    return kind == CAIRN_ANY_VECTOR ? NULL : &cairn_primitives[kind];
 }
 
 static void take_built_in(const cairn_built_in *built_in, invocation *call) {
@@ -131,6 +132,7 @@ static cairn_status find_method(cairn_run *run, const cairn_operand *receiver, c
         layout->kind == CAIRN_KIND_ENTITY ? CAIRN_HOME_ENTITY : cairn_home_of(run, type);
     const cairn_built_in *built_in = cairn_built_in_find(home, name);
     call->first_given = call->count = 1;
+    call->parameters[0] = layout;
     if (built_in) {
         take_built_in(built_in, call);
         return CAIRN_OK;
@@ -322,7 +324,8 @@ static cairn_status call_native(cairn_run *run, const invocation *call, cairn_ty
 
 CAIRN_NOINLINE cairn_status cairn_evaluate_call(cairn_run *run, const cairn_expression *expression,
                                                 cairn_operand *result) {
-    invocation call = {0};
+    invocation call;
+    memset(&call, 0, offsetof(invocation, parameters));
     cairn_typed value;
     CAIRN_TRY(cairn_run_spend(run, CAIRN_BUDGET_STEPS, CAIRN_STEPS_PER_STATEMENT));
     CAIRN_TRY(find_callee(run, expression->as.first, &call));

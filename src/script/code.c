@@ -18,7 +18,7 @@ typedef struct cairn_made {
 
 typedef struct cairn_replaced_maker {
     uint32_t index;
-    made_child made;
+    uint32_t makers; /* Those of the child that is there now. */
 } replaced_maker;
 
 /* ---- Files ---- */
@@ -122,7 +122,8 @@ cairn_outer_name *cairn_outer_name_search(const cairn_run *run, cairn_definition
 }
 
 const cairn_variable *cairn_run_outer_variable(const cairn_run *run, const cairn_name *name) {
-    const cairn_outer_name *outer = find_outer_name(run->frame.definition, name);
+    const cairn_outer_name *outer = cairn_outer_name_hinted(run->frame.definition, name);
+    outer = outer ? outer : find_outer_name(run->frame.definition, name);
     return outer && outer->variable.value.data ? &outer->variable : NULL;
 }
 
@@ -256,17 +257,18 @@ cairn_status cairn_maker_set(cairn_run *run, cairn_maker maker) {
         if (!CAIRN_RESERVE(run->allocator, &code->made, extra)) {
             return CAIRN_FAIL_MEMORY(run->error);
         }
+        extra = code->made.capacity - code->made.count;
         memset(code->made.items + code->made.count, 0, extra * sizeof(made_child));
         code->made.count += extra;
+    }
+    made_child *made = &code->made.items[index];
+    if (made->child != maker.child) {
+        *made = (made_child){maker.child, 0};
     } else if (cairn_maker_is_set(code, maker)) {
         return CAIRN_OK;
     }
-    made_child old = code->made.items[index];
-    made_child made = {maker.child, old.child == maker.child ? old.makers : 0};
-    CAIRN_TRY(prepend_maker(run, maker.props, &made.makers));
-    CAIRN_TRY(CAIRN_RUN_PUSH(run, &code->replaced_makers, (replaced_maker){index, old}));
-    code->made.items[index] = made;
-    return CAIRN_OK;
+    CAIRN_TRY(CAIRN_RUN_PUSH(run, &code->replaced_makers, (replaced_maker){index, made->makers}));
+    return prepend_maker(run, maker.props, &made->makers);
 }
 
 bool cairn_maker_is_set(const cairn_code *code, cairn_maker maker) {
@@ -284,7 +286,7 @@ bool cairn_maker_is_set(const cairn_code *code, cairn_maker maker) {
 static void take_back(cairn_code *code) {
     while (code->replaced_makers.count) {
         replaced_maker replaced = code->replaced_makers.items[--code->replaced_makers.count];
-        code->made.items[replaced.index] = replaced.made;
+        code->made.items[replaced.index].makers = replaced.makers;
     }
     while (code->definitions.count > code->committed_count) {
         cairn_definition *definition = code->definitions.items[--code->definitions.count];

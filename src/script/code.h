@@ -115,15 +115,22 @@ cairn_definition *cairn_definition_find(const cairn_code *code, cairn_entity ent
 cairn_outer_name *cairn_outer_name_search(const cairn_run *run, cairn_definition *definition,
                                           const cairn_name *name);
 
-/* Finds or adds the entry for a name of the definition's file. NULL if there is no memory. */
-static inline cairn_outer_name *cairn_outer_name_ensure(const cairn_run *run,
-                                                        cairn_definition *definition,
+/* The entry for a name of the definition's file, if it is where it was last found. */
+static inline cairn_outer_name *cairn_outer_name_hinted(const cairn_definition *definition,
                                                         const cairn_name *name) {
     uint32_t hint = definition->file->outer_hints[name->number];
     return hint < definition->outer_names.count &&
                    definition->outer_names.items[hint].variable.name == name
                ? &definition->outer_names.items[hint]
-               : cairn_outer_name_search(run, definition, name);
+               : NULL;
+}
+
+/* Finds or adds that entry. NULL if there is no memory. */
+static inline cairn_outer_name *cairn_outer_name_ensure(const cairn_run *run,
+                                                        cairn_definition *definition,
+                                                        const cairn_name *name) {
+    cairn_outer_name *outer = cairn_outer_name_hinted(definition, name);
+    return outer ? outer : cairn_outer_name_search(run, definition, name);
 }
 
 /* A child may have several. */

@@ -58,11 +58,14 @@ cairn_status cairn_deriver_flush(cairn_deriver *deriver) {
         messages[i] = cairn_bytes_at(deriver->messages.data + start, deriver->ends[i] - start);
     }
     cairn_sha256_batch(deriver->kernel, messages, count, digests);
+    cairn_id ids[CAIRN_DERIVER_BATCH];
+    for (size_t i = 0; i < count; i++) {
+        memcpy(&ids[i], &digests[i], sizeof *ids);
+        cairn_world_expect_id(deriver->run->world, &ids[i]);
+    }
     for (size_t i = 0, start = 0; i < count; start = deriver->ends[i++]) {
-        cairn_id id;
-        memcpy(&id, &digests[i], sizeof id);
-        CAIRN_TRY(take_free_id(deriver, deriver->entities[i], id, deriver->messages.data + start,
-                               messages[i].size));
+        CAIRN_TRY(take_free_id(deriver, deriver->entities[i], ids[i],
+                               deriver->messages.data + start, messages[i].size));
     }
     return CAIRN_OK;
 }

@@ -10,14 +10,15 @@
 enum {
     BATCH = 128,
     KEPT_PLANS = 64,
-    /* The encoding of an unnamed child starts with four bytes that never differ. */
-    UNNAMED_CHILD_HEAD = 4
+    HEAD_ROOM = 48, /* For three list heads or marks, and two ids. */
+    CHILD_ROOM = CAIRN_CBOR_MAX_HEAD_SIZE + 3 + sizeof(cairn_digest) /* And its name. */
 };
 
 /* One Owned item of the entities that have the same parts. */
 typedef struct step {
+    uint8_t head[HEAD_ROOM]; /* All that comes before the value. */
+    size_t head_size;
     size_t column;
-    cairn_bytes head; /* All that comes before the value. */
     const cairn_codec *codec;
 } step;
 
@@ -41,7 +42,7 @@ typedef struct digester {
 
     /* Breadth first, so the children of one entity lie together, and so does each level. */
     CAIRN_ARRAY(cairn_entity) entities;
-    CAIRN_ARRAY(size_t) first_child; /* One more than the entities. */
+    CAIRN_ARRAY(uint32_t) first_child; /* One more than the entities. */
     CAIRN_ARRAY(size_t) level_starts;
     cairn_digest *digests;
 
@@ -67,22 +68,18 @@ static cairn_status end_item(digester *self, size_t start) {
                           (cairn_key){0, {NULL, self->out.size - start}, start});
 }
 
-/* Sorts the noted items, which end the output and agree in their first `shared` bytes. */
-static cairn_status sort_items(digester *self, size_t shared) {
+/* Sorts the noted items, which end the output. */
+static cairn_status sort_items(digester *self) {
     cairn_key *keys = self->keys.items;
     size_t count = self->keys.count;
     self->keys.count = 0;
     CAIRN_TRY(cairn_buffer_status(&self->out, self->run->error));
-    if (count < 2) {
-        return CAIRN_OK;
-    }
     size_t start = keys[0].item;
     self->unsorted.size = 0;
     cairn_buffer_append(&self->unsorted, self->out.data + start, self->out.size - start);
     CAIRN_TRY(cairn_buffer_status(&self->unsorted, self->run->error));
     for (size_t i = 0; i < count; i++) {
         keys[i].bytes.data = self->unsorted.data + (keys[i].item - start);
-        keys[i].number = shared ? cairn_load_big_endian(keys[i].bytes.data + shared) : 0;
     }
     cairn_keys_sort(keys, count);
     self->out.size = start;
@@ -161,7 +158,6 @@ static cairn_status sort_columns(digester *self, const cairn_batch *batch) {
     return CAIRN_OK;
 }
 
-/* The steps and their heads share one allocation. */
 static cairn_status make_plan(digester *self, const cairn_batch *batch, plan *made) {
     cairn_run *run = self->run;
     cairn_deallocate(run->allocator, made->steps);
@@ -170,7 +166,7 @@ static cairn_status make_plan(digester *self, const cairn_batch *batch, plan *ma
     const cairn_key *keys = self->keys.items;
     size_t count = self->keys.count;
     self->keys.count = 0;
-    step *steps = cairn_allocate(run->allocator, 1, (count * sizeof *steps) + self->unsorted.size);
+    step *steps = cairn_allocate(run->allocator, count, sizeof *steps);
     if (!steps) {
         return CAIRN_FAIL_MEMORY(run->error);
     }
@@ -180,10 +176,9 @@ static cairn_status make_plan(digester *self, const cairn_batch *batch, plan *ma
                    .has_ties = cairn_keys_find_repeat(keys, count) != NULL,
                    .is_ordered = cairn_part_is_owned(run->world, batch->entities[0],
                                                      (cairn_part){CAIRN_ORDERED_CHILDREN, 0})};
-    uint8_t *head = (uint8_t *)(steps + count);
-    for (size_t i = 0; i < count; head += keys[i++].bytes.size) {
-        memcpy(head, keys[i].bytes.data, keys[i].bytes.size);
-        steps[i] = (step){keys[i].item, {head, keys[i].bytes.size}, NULL};
+    for (size_t i = 0; i < count; i++) {
+        steps[i] = (step){.head_size = keys[i].bytes.size, .column = keys[i].item};
+        memcpy(steps[i].head, keys[i].bytes.data, keys[i].bytes.size);
         cairn_entity type = batch->columns[keys[i].item].type;
         CAIRN_TRY(type ? codec_of(self, type, &steps[i].codec) : CAIRN_OK);
     }
@@ -192,37 +187,81 @@ static cairn_status make_plan(digester *self, const cairn_batch *batch, plan *ma
 
 /* ---- Messages ---- */
 
+/* Appends the head of a list, which may be the first item of a list of two. */
+static void open_list(cairn_buffer *out, bool opens_pair, size_t count) {
+    uint8_t *end = cairn_buffer_reserve(out, 1 + CAIRN_CBOR_MAX_HEAD_SIZE);
+    if (end) {
+        *end = CAIRN_CBOR_LIST | 2;
+        out->size += (size_t)(cairn_cbor_put_head(end + opens_pair, CAIRN_CBOR_LIST, count) - end);
+    }
+}
+
 static cairn_status write_parts(digester *self, const plan *parts, const cairn_batch *batch,
                                 size_t row) {
-    cairn_cbor_write_head(&self->out, CAIRN_CBOR_LIST, parts->count);
+    cairn_buffer *out = &self->out;
+    open_list(out, true, parts->count);
     for (const step *at = parts->steps; at < parts->steps + parts->count; at++) {
-        size_t start = self->out.size;
-        cairn_buffer_append(&self->out, at->head.data, at->head.size);
+        size_t start = out->size;
+        uint8_t *end = cairn_buffer_reserve(out, sizeof at->head);
+        if (!end) {
+            return CAIRN_FAIL_MEMORY(self->run->error);
+        }
+        memcpy(end, at->head, sizeof at->head);
+        out->size += at->head_size;
         if (at->codec) {
             const void *value = cairn_column_value(&batch->columns[at->column], row);
-            CAIRN_TRY(
-                cairn_codec_encode(at->codec, value, &self->env, &self->out, self->run->error));
+            CAIRN_TRY(cairn_codec_encode(at->codec, value, &self->env, out, self->run->error));
         }
         CAIRN_TRY(parts->has_ties ? end_item(self, start) : CAIRN_OK);
     }
-    return parts->has_ties ? sort_items(self, 0) : CAIRN_OK;
+    return parts->has_ties ? sort_items(self) : CAIRN_OK;
+}
+
+#define NAMED (UINT64_C(1) << 63)
+
+/* It sorts as the child's encoding does: by the size of the name, the name, then the digest. */
+static cairn_key key_of_child(const digester *self, size_t child) {
+    const char *name = cairn_entity_name(self->run->world, self->entities.items[child]);
+    const cairn_digest *digest = &self->digests[child];
+    return name ? (cairn_key){NAMED | strlen(name), cairn_text(name), child}
+                : (cairn_key){cairn_load_big_endian(digest->bytes) >> 1,
+                              cairn_bytes_at(digest, sizeof *digest), child};
+}
+
+static void write_child(digester *self, const cairn_key *key) {
+    size_t name_size = key->number & NAMED ? key->bytes.size : 0;
+    uint8_t *start = cairn_buffer_reserve(&self->out, CHILD_ROOM + name_size);
+    if (!start) {
+        return;
+    }
+    *start = CAIRN_CBOR_LIST | 2;
+    uint8_t *end = cairn_cbor_put_head(start + 1, CAIRN_CBOR_TEXT, name_size);
+    if (name_size) {
+        memcpy(end, key->bytes.data, name_size);
+    }
+    end = cairn_cbor_put_head(end + name_size, CAIRN_CBOR_BYTES, sizeof(cairn_digest));
+    memcpy(end, &self->digests[key->item], sizeof(cairn_digest));
+    self->out.size += (size_t)(end - start) + sizeof(cairn_digest);
 }
 
 static cairn_status write_children(digester *self, size_t parent, bool is_ordered) {
     size_t first = self->first_child.items[parent];
-    size_t end = self->first_child.items[parent + 1];
-    size_t shared = UNNAMED_CHILD_HEAD;
-    cairn_cbor_write_head(&self->out, CAIRN_CBOR_LIST, end - first);
-    for (size_t i = first; i < end; i++) {
-        const char *name = cairn_entity_name(self->run->world, self->entities.items[i]);
-        size_t start = self->out.size;
-        shared = name ? 0 : shared;
-        cairn_cbor_write_head(&self->out, CAIRN_CBOR_LIST, 2);
-        cairn_cbor_write_text(&self->out, cairn_text(name));
-        cairn_cbor_write_bytes(&self->out, cairn_bytes_at(&self->digests[i], sizeof(cairn_digest)));
-        CAIRN_TRY(is_ordered ? CAIRN_OK : end_item(self, start));
+    size_t count = self->first_child.items[parent + 1] - first;
+    open_list(&self->out, false, count);
+    if (!CAIRN_RESERVE(self->run->allocator, &self->keys, count)) {
+        return CAIRN_FAIL_MEMORY(self->run->error);
     }
-    return self->keys.count ? sort_items(self, shared) : CAIRN_OK;
+    cairn_key *keys = self->keys.items;
+    for (size_t i = 0; i < count; i++) {
+        keys[i] = key_of_child(self, first + i);
+    }
+    if (count > 1 && !is_ordered) {
+        cairn_keys_sort(keys, count);
+    }
+    for (size_t i = 0; i < count; i++) {
+        write_child(self, &keys[i]);
+    }
+    return CAIRN_OK;
 }
 
 static cairn_status write_messages(void *context, const cairn_batch *batch) {
@@ -232,7 +271,6 @@ static cairn_status write_messages(void *context, const cairn_batch *batch) {
         CAIRN_TRY(make_plan(self, batch, parts));
     }
     for (size_t row = 0; row < batch->count; row++) {
-        cairn_cbor_write_head(&self->out, CAIRN_CBOR_LIST, 2);
         CAIRN_TRY(write_parts(self, parts, batch, row));
         CAIRN_TRY(write_children(self, self->first + self->written, parts->is_ordered));
         self->ends[self->written++] = self->out.size;
@@ -271,7 +309,7 @@ static cairn_status list_children(digester *self, cairn_entity parent) {
         cairn_entity *end = self->entities.items + self->entities.count;
         self->entities.count += cairn_entity_children(run->world, parent, end, count);
     }
-    return CAIRN_RUN_PUSH(run, &self->first_child, self->entities.count);
+    return CAIRN_RUN_PUSH(run, &self->first_child, (uint32_t)self->entities.count);
 }
 
 static cairn_status list_levels(digester *self, const cairn_entity *tops, size_t count) {
@@ -279,7 +317,7 @@ static cairn_status list_levels(digester *self, const cairn_entity *tops, size_t
     for (size_t i = 0; i < count; i++) {
         CAIRN_TRY(CAIRN_RUN_PUSH(run, &self->entities, tops[i]));
     }
-    CAIRN_TRY(CAIRN_RUN_PUSH(run, &self->first_child, count));
+    CAIRN_TRY(CAIRN_RUN_PUSH(run, &self->first_child, (uint32_t)count));
     for (size_t at = 0; at < self->entities.count;) {
         CAIRN_TRY(CAIRN_RUN_PUSH(run, &self->level_starts, at));
         for (size_t end = self->entities.count; at < end; at++) {
@@ -303,7 +341,7 @@ static cairn_status digest_levels(digester *self) {
 }
 
 cairn_status cairn_digest_trees(cairn_run *run, const cairn_digest_job *job,
-                                const cairn_entity *tops, size_t count) {
+                                const cairn_entity *tops, size_t count, cairn_digest **digests) {
     const cairn_allocator *allocator = run->allocator;
     digester self = {.run = run,
                      .job = job,
@@ -317,7 +355,7 @@ cairn_status cairn_digest_trees(cairn_run *run, const cairn_digest_job *job,
     cairn_deallocate(allocator, self.entities.items);
     cairn_deallocate(allocator, self.first_child.items);
     cairn_deallocate(allocator, self.level_starts.items);
-    cairn_deallocate(allocator, self.digests);
+    *digests = self.digests;
     cairn_deallocate(allocator, self.codecs.items);
     cairn_index_free(allocator, &self.codecs_by_type);
     for (size_t i = 0; i < KEPT_PLANS; i++) {

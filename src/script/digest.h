@@ -15,8 +15,8 @@ typedef struct cairn_digest_job {
 } cairn_digest_job;
 
 /* Works out the digests of these entities, none of which lies below another, and of all below
- * them. */
+ * them. They lie in `*digests`, which the caller frees, even after a failure. */
 cairn_status cairn_digest_trees(cairn_run *run, const cairn_digest_job *job,
-                                const cairn_entity *tops, size_t count);
+                                const cairn_entity *tops, size_t count, cairn_digest **digests);
 
 #endif

@@ -90,14 +90,21 @@ static bool is_superseded(const cairn_run *run, size_t index) {
     return false;
 }
 
-cairn_status cairn_declare_entity(cairn_run *run, const cairn_expression *name, uint32_t offset,
-                                  cairn_entity *entity) {
+cairn_status cairn_declare_bare_entity(cairn_run *run, const cairn_expression *name,
+                                       cairn_entity *entity) {
     CAIRN_TRY(cairn_run_spend(run, CAIRN_BUDGET_STEPS, CAIRN_STEPS_PER_ENTITY));
     CAIRN_TRY(find_or_make(run, name, entity));
     cairn_entity instance = run->frame.instance;
-    if (instance && cairn_entity_parent(run->world, *entity) == instance) {
-        CAIRN_TRY(cairn_maker_set(run, (cairn_maker){*entity, run->frame.definition->props}));
+    if (instance &&
+        (name ? cairn_entity_parent(run->world, *entity) : run->scope.parent) == instance) {
+        return cairn_maker_set(run, (cairn_maker){*entity, run->frame.definition->props});
     }
+    return CAIRN_OK;
+}
+
+cairn_status cairn_declare_entity(cairn_run *run, const cairn_expression *name, uint32_t offset,
+                                  cairn_entity *entity) {
+    CAIRN_TRY(cairn_declare_bare_entity(run, name, entity));
     for (size_t i = run->frame.first_shared_part; i < run->shared_parts.count; i++) {
         CAIRN_TRY(cairn_run_spend(run, CAIRN_BUDGET_STEPS, CAIRN_STEPS_PER_STATEMENT));
         cairn_shared_part shared = run->shared_parts.items[i];

@@ -13,6 +13,10 @@ cairn_status cairn_ensure_path(cairn_run *run, cairn_entity parent, const cairn_
 cairn_status cairn_declare_entity(cairn_run *run, const cairn_expression *name, uint32_t offset,
                                   cairn_entity *entity);
 
+/* The same without the shared parts. */
+cairn_status cairn_declare_bare_entity(cairn_run *run, const cairn_expression *name,
+                                       cairn_entity *entity);
+
 /* Applies the annotations from the first up to the statement. */
 cairn_status cairn_annotate(cairn_run *run, cairn_entity entity, const cairn_statement *annotations,
                             const cairn_statement *statement);

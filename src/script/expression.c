@@ -3,6 +3,7 @@
 
 #include "schema/layout.h"
 #include "script/addition.h"
+#include "script/arithmetic.h"
 #include "script/call.h"
 #include "script/control.h"
 #include "script/draft.h"
@@ -389,10 +390,11 @@ static CAIRN_NOINLINE cairn_status evaluate_deeper(cairn_run *run,
     return CAIRN_OK;
 }
 
-/* Numbers and variables are most operands, and go no deeper. */
+/* Numbers and variables go no deeper. */
 cairn_status cairn_evaluate(cairn_run *run, const cairn_expression *expression,
                             const cairn_layout *expected, cairn_operand *result) {
     uint8_t kind = expression->kind;
+    bool has_constants = expected && cairn_layout_has_constants(expected);
     if (kind == CAIRN_EXPRESSION_SIGNED || kind == CAIRN_EXPRESSION_REAL) {
         *result =
             cairn_operand_of_bits(kind == CAIRN_EXPRESSION_REAL ? CAIRN_KIND_F64 : CAIRN_KIND_I64,
@@ -400,9 +402,16 @@ cairn_status cairn_evaluate(cairn_run *run, const cairn_expression *expression,
         result->is_literal = true;
         return cairn_run_spend(run, CAIRN_BUDGET_STEPS, 1);
     }
+    if (CAIRN_SHORT_CUTS && !has_constants &&
+        (kind == CAIRN_EXPRESSION_CHAIN || kind == CAIRN_EXPRESSION_UNARY)) {
+        cairn_number number = cairn_number_of_operators(run, expression);
+        if (number.kind) {
+            *result = cairn_operand_of_bits(number.kind, number.as.bits);
+            return cairn_run_spend(run, CAIRN_BUDGET_STEPS, number.steps);
+        }
+    }
     bool is_word = (kind == CAIRN_EXPRESSION_NAME || kind == CAIRN_EXPRESSION_VARIABLE) &&
-                   expression->as.name && !expression->as.name->rest &&
-                   !(expected && cairn_layout_has_constants(expected));
+                   expression->as.name && !expression->as.name->rest && !has_constants;
     const cairn_variable *variable = is_word ? cairn_run_variable(run, expression->as.name) : NULL;
     if (!variable) {
         return evaluate_deeper(run, expression, expected, result);

@@ -28,8 +28,14 @@ cairn_status cairn_frame_enter(cairn_run *run, cairn_script_file *file,
     run->bindings = file->bindings;
     file->source.error = run->error;
     CAIRN_TRY(status);
-    for (size_t i = 0; definition && i < definition->usings.count; i++) {
-        CAIRN_TRY(CAIRN_RUN_PUSH(run, &run->usings, definition->usings.items[i]));
+    size_t count = definition ? definition->usings.count : 0;
+    if (!CAIRN_RESERVE(run->allocator, &run->usings, count)) {
+        return CAIRN_FAIL_MEMORY(run->error);
+    }
+    if (count) {
+        memcpy(run->usings.items + run->usings.count, definition->usings.items,
+               count * sizeof *run->usings.items);
+        run->usings.count += count;
     }
     return cairn_run_descend(run);
 }

@@ -7,6 +7,7 @@
 #include "schema/lifetime.h"
 #include "schema/proxy.h"
 #include "script/addition.h"
+#include "script/arithmetic.h"
 #include "script/control.h"
 #include "script/expression.h"
 #include "script/operator.h"
@@ -23,28 +24,18 @@ static size_t count_elements(const cairn_expression *list) {
     return count;
 }
 
-/* Whether the expression is a number, a word or a chain of operators. None is an added value. */
-static bool is_simple(const cairn_expression *expression) {
-    uint8_t kind = expression->kind;
-    if (kind == CAIRN_EXPRESSION_NAME || kind == CAIRN_EXPRESSION_VARIABLE) {
-        return expression->as.name && !expression->as.name->rest;
-    }
-    return kind == CAIRN_EXPRESSION_REAL || kind == CAIRN_EXPRESSION_SIGNED ||
-           kind == CAIRN_EXPRESSION_CHAIN;
-}
-
 /* As cairn_assign, by a short cut for most members. */
 CAIRN_INLINE cairn_status assign_element(cairn_run *run, const cairn_expression *expression,
                                          cairn_typed to) {
-    if (to.layout->kind > CAIRN_KIND_F64 || !is_simple(expression)) {
-        return cairn_assign(run, expression, to);
+    if (CAIRN_SHORT_CUTS && to.layout->kind == CAIRN_KIND_F32) {
+        cairn_number number = cairn_number_of(run, expression);
+        double real = cairn_number_real(number);
+        if (number.kind && real >= -FLT_MAX && real <= FLT_MAX) {
+            memcpy(to.data, &(float){(float)real}, sizeof(float));
+            return cairn_run_spend(run, CAIRN_BUDGET_STEPS, number.steps);
+        }
     }
-    cairn_operand operand;
-    size_t temporaries = run->temporaries.count;
-    CAIRN_TRY_AT(run, expression->offset, cairn_evaluate(run, expression, to.layout, &operand));
-    CAIRN_TRY_AT(run, expression->offset, cairn_operand_store(run, &operand, to.layout, to.data));
-    cairn_run_release(run, temporaries);
-    return CAIRN_OK;
+    return cairn_assign(run, expression, to);
 }
 
 /* ---- Structs ---- */
@@ -115,20 +106,23 @@ static cairn_status assign_member(cairn_run *run, const cairn_expression *elemen
     return assign_element(run, element, value_at(member->layout, to.data, member->offset));
 }
 
-static cairn_status assign_object(cairn_run *run, const cairn_expression *object, cairn_typed to) {
+cairn_status cairn_assign_members(cairn_run *run, const cairn_expression *object, cairn_typed to) {
     const cairn_expression *element = object->as.first;
-    if (to.layout->kind != CAIRN_KIND_STRUCT) {
-        bool is_list = to.layout->element && element->kind != CAIRN_EXPRESSION_COLLECTION;
-        if (element->next || element->kind == CAIRN_EXPRESSION_KEYED) {
-            return CAIRN_RUN_FAIL(run, "%s takes %s", cairn_layout_label(run, to.layout),
-                                  is_list ? "its elements in [brackets]" : "one value, unnamed");
-        }
-        return cairn_assign(run, element, to);
-    }
     for (size_t position = 0; element; element = element->next, position++) {
         CAIRN_TRY_AT(run, element->offset, assign_member(run, element, to, &position));
     }
     return CAIRN_OK;
+}
+
+/* Braces around the value of any other type. */
+static cairn_status assign_enclosed(cairn_run *run, const cairn_expression *element,
+                                    cairn_typed to) {
+    bool is_list = to.layout->element && element->kind != CAIRN_EXPRESSION_COLLECTION;
+    if (element->next || element->kind == CAIRN_EXPRESSION_KEYED) {
+        return CAIRN_RUN_FAIL(run, "%s takes %s", cairn_layout_label(run, to.layout),
+                              is_list ? "its elements in [brackets]" : "one value, unnamed");
+    }
+    return cairn_assign(run, element, to);
 }
 
 /* ---- Collections ---- */
@@ -350,11 +344,21 @@ static cairn_status assign_proxy(cairn_run *run, const cairn_expression *initial
 
 /* ---- Any value ---- */
 
+static cairn_status assign_evaluated(cairn_run *run, const cairn_expression *expression,
+                                     cairn_typed to) {
+    cairn_operand operand;
+    size_t temporaries = run->temporaries.count;
+    CAIRN_TRY(cairn_evaluate(run, expression, cairn_layout_saved_as(to.layout), &operand));
+    CAIRN_TRY(assign_operand(run, &operand, to));
+    cairn_run_release(run, temporaries);
+    return CAIRN_OK;
+}
+
 static cairn_status assign_kind(cairn_run *run, const cairn_expression *expression,
                                 cairn_typed to) {
     if (expression->kind == CAIRN_EXPRESSION_OBJECT && expression->as.first &&
         to.layout->kind == CAIRN_KIND_STRUCT) {
-        return assign_object(run, expression, to);
+        return cairn_assign_members(run, expression, to);
     }
     if (expression->kind == CAIRN_EXPRESSION_MATCH) {
         size_t temporaries = run->temporaries.count;
@@ -368,12 +372,7 @@ static cairn_status assign_kind(cairn_run *run, const cairn_expression *expressi
     }
     bool is_object = expression->kind == CAIRN_EXPRESSION_OBJECT;
     if (!is_object && expression->kind != CAIRN_EXPRESSION_COLLECTION) {
-        cairn_operand operand;
-        size_t temporaries = run->temporaries.count;
-        CAIRN_TRY(cairn_evaluate(run, expression, cairn_layout_saved_as(to.layout), &operand));
-        CAIRN_TRY(assign_operand(run, &operand, to));
-        cairn_run_release(run, temporaries);
-        return CAIRN_OK;
+        return assign_evaluated(run, expression, to);
     }
     if (!expression->as.first) {
         return reset(run, to);
@@ -381,10 +380,25 @@ static cairn_status assign_kind(cairn_run *run, const cairn_expression *expressi
     if (to.layout->kind == CAIRN_KIND_PROXY) {
         return assign_proxy(run, expression, NULL, to);
     }
-    return is_object ? assign_object(run, expression, to) : assign_collection(run, expression, to);
+    return is_object ? assign_enclosed(run, expression->as.first, to)
+                     : assign_collection(run, expression, to);
+}
+
+/* Whether the expression is a number, a word or a chain of operators. None is an added value. */
+static bool is_simple(const cairn_expression *expression) {
+    uint8_t kind = expression->kind;
+    if (kind == CAIRN_EXPRESSION_NAME || kind == CAIRN_EXPRESSION_VARIABLE) {
+        return expression->as.name && !expression->as.name->rest;
+    }
+    return kind == CAIRN_EXPRESSION_REAL || kind == CAIRN_EXPRESSION_SIGNED ||
+           kind == CAIRN_EXPRESSION_CHAIN;
 }
 
 cairn_status cairn_assign(cairn_run *run, const cairn_expression *expression, cairn_typed to) {
+    if (to.layout->kind <= CAIRN_KIND_F64 && is_simple(expression)) {
+        CAIRN_TRY_AT(run, expression->offset, assign_evaluated(run, expression, to));
+        return CAIRN_OK;
+    }
     CAIRN_TRY_AT(run, expression->offset, cairn_run_descend(run));
     CAIRN_TRY_AT(run, expression->offset, assign_kind(run, expression, to));
     run->depth--;

@@ -8,6 +8,9 @@
  * the initialiser is empty. */
 cairn_status cairn_assign(cairn_run *run, const cairn_expression *expression, cairn_typed to);
 
+/* The same for an OBJECT and a struct, except that an empty one changes nothing. */
+cairn_status cairn_assign_members(cairn_run *run, const cairn_expression *object, cairn_typed to);
+
 /* Makes a vector of a collection that has elements but is assigned to no type. */
 cairn_status cairn_evaluate_list(cairn_run *run, const cairn_expression *list,
                                  cairn_operand *result);

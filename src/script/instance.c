@@ -34,9 +34,8 @@ static cairn_status add_defaults(cairn_run *run, cairn_entity entity,
     return CAIRN_OK;
 }
 
-static const cairn_definition *mutables_of(const cairn_run *run,
-                                           const cairn_definition *definition) {
-    return definition->mutables ? cairn_template_find(run->code, definition->mutables) : NULL;
+static const cairn_definition *mutables_of(cairn_run *run, const cairn_definition *definition) {
+    return definition->mutables ? cairn_template_find(run, definition->mutables) : NULL;
 }
 
 cairn_status cairn_template_add(cairn_run *run, cairn_entity entity,
@@ -104,7 +103,7 @@ static cairn_status run_body(cairn_run *run, const instance *turn) {
 
 static cairn_status take_turn(cairn_run *run, const instance *turn) {
     cairn_entity props = turn->definition->props;
-    if (cairn_template_find(run->code, props) != turn->definition ||
+    if (cairn_template_of(run, (cairn_part){props, 0}) != turn->definition ||
         !cairn_has(run->world, turn->entity, props) ||
         cairn_part_is_owned(run->world, turn->entity, (cairn_part){CAIRN_PREFAB, 0})) {
         return CAIRN_OK;
@@ -152,7 +151,7 @@ static CAIRN_NOINLINE cairn_status run_waiting(cairn_run *run, cairn_status stat
 }
 
 static cairn_status enqueue(cairn_run *run, cairn_entity entity, cairn_entity props) {
-    const cairn_definition *definition = cairn_template_find(run->code, props);
+    const cairn_definition *definition = cairn_template_of(run, (cairn_part){props, 0});
     if (!definition || !cairn_part_is_owned(run->world, entity, (cairn_part){props, 0})) {
         return CAIRN_OK;
     }

@@ -52,7 +52,7 @@ static inline bool cairn_kind_is_wide(cairn_kind kind) {
 }
 
 static inline cairn_operand cairn_operand_load(const cairn_layout *layout, const void *from) {
-    if (layout->kind == CAIRN_KIND_F32) {
+    if (CAIRN_SHORT_CUTS && layout->kind == CAIRN_KIND_F32) {
         float real = 0;
         memcpy(&real, from, sizeof real);
         /* The general way keeps the bits of a NaN. */
@@ -60,7 +60,7 @@ static inline cairn_operand cairn_operand_load(const cairn_layout *layout, const
             return (cairn_operand){.layout = layout, .as.real = real};
         }
     }
-    if (layout->kind == CAIRN_KIND_I32) {
+    if (CAIRN_SHORT_CUTS && layout->kind == CAIRN_KIND_I32) {
         int32_t integer = 0;
         memcpy(&integer, from, sizeof integer);
         return (cairn_operand){.layout = layout, .as.bits = (uint64_t)(int64_t)integer};
@@ -91,7 +91,12 @@ static inline cairn_status cairn_operand_store(cairn_run *run, const cairn_opera
         memcpy(to, &operand->as.bits, sizeof operand->as.bits);
         return CAIRN_OK;
     }
-    if ((cairn_kind_is_wide(from) || from == CAIRN_KIND_F32) && layout->kind == CAIRN_KIND_F32) {
+    if (CAIRN_SHORT_CUTS && from == CAIRN_KIND_I64 && layout->kind == CAIRN_KIND_F64) {
+        memcpy(to, &(double){(double)(int64_t)operand->as.bits}, sizeof(double));
+        return CAIRN_OK;
+    }
+    if (CAIRN_SHORT_CUTS && (cairn_kind_is_wide(from) || from == CAIRN_KIND_F32) &&
+        layout->kind == CAIRN_KIND_F32) {
         double real = from == CAIRN_KIND_I64 ? (double)(int64_t)operand->as.bits : operand->as.real;
         if (real >= -FLT_MAX && real <= FLT_MAX) {
             memcpy(to, &(float){(float)real}, sizeof(float));

@@ -1,6 +1,8 @@
 /* The operators, with the typing rules of Flecs's manual. */
 #include "script/operator.h"
 
+#include "script/arithmetic.h"
+
 /* The manual's two scores. A kind without them takes no part in arithmetic. */
 static const struct score {
     uint8_t expressiveness;
@@ -293,26 +295,9 @@ static void take_zero_as_reference(cairn_operand *number, const cairn_operand *o
     }
 }
 
-/* A short cut for most of a scene's arithmetic: an f64 with another, or with a literal. */
-static bool apply_to_doubles(uint8_t operation, cairn_operand *left, const cairn_operand *right) {
-    bool is_left_real = left->layout->kind == CAIRN_KIND_F64;
-    bool is_right_real = right->layout->kind == CAIRN_KIND_F64;
-    bool is_literal = right->is_literal && right->layout->kind == CAIRN_KIND_I64;
-    if (!is_left_real || !(is_right_real || (is_literal && !left->is_literal))) {
-        return false;
-    }
-    double real = is_right_real ? right->as.real : (double)(int64_t)right->as.bits;
-    if (real == 0 || !apply_to_reals(operation, &left->as.real, real)) {
-        return false;
-    }
-    left->layout = &cairn_primitives[CAIRN_KIND_F64];
-    left->is_literal = false;
-    return true;
-}
-
 cairn_status cairn_operator_apply(cairn_run *run, uint8_t operation, const cairn_layout *expected,
                                   cairn_operand *left, cairn_operand right) {
-    if (apply_to_doubles(operation, left, &right)) {
+    if (CAIRN_SHORT_CUTS && cairn_number_try_operator(operation, left, &right)) {
         return CAIRN_OK;
     }
     if (is_scalar(left->layout) && is_scalar(right.layout)) {

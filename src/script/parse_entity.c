@@ -28,6 +28,20 @@ static bool accept_on_line(cairn_parser *parser, uint8_t kind) {
     return !parser->token.starts_line && cairn_parser_accept(parser, kind);
 }
 
+static bool is_arithmetic(const cairn_expression *list) {
+    for (const cairn_expression *at = list->as.first; at; at = at->next) {
+        uint8_t kind = at->kind;
+        bool is_word = (kind == CAIRN_EXPRESSION_NAME || kind == CAIRN_EXPRESSION_VARIABLE) &&
+                       at->as.name && !at->as.name->rest;
+        bool is_list = kind == CAIRN_EXPRESSION_CHAIN || kind == CAIRN_EXPRESSION_UNARY ||
+                       kind == CAIRN_EXPRESSION_KEYED;
+        if (is_list ? !is_arithmetic(at) : !is_word && kind > CAIRN_EXPRESSION_REAL) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static cairn_statement *parse_part_value(cairn_parser *parser, cairn_statement *part) {
     if (accept_on_line(parser, ':')) {
         part->value = cairn_parse_expression(parser);
@@ -111,6 +125,11 @@ static cairn_statement *parse_after_name(cairn_parser *parser, cairn_statement *
     if (accept_on_line(parser, ':')) {
         if (!at_bases(parser, name)) {
             statement->value = cairn_parse_expression(parser);
+            statement->is_arithmetic = CAIRN_SHORT_CUTS && parser->status == CAIRN_OK &&
+                                       name->kind == CAIRN_EXPRESSION_NAME && name->as.name &&
+                                       statement->value->kind == CAIRN_EXPRESSION_OBJECT &&
+                                       statement->value->as.first &&
+                                       is_arithmetic(statement->value);
             return statement;
         }
         statement->bases = parse_bases(parser);

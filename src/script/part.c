@@ -153,55 +153,12 @@ static cairn_status state_parent(cairn_run *run, cairn_entity entity,
     return CAIRN_OK;
 }
 
-/* ---- Small structs of numbers, which most of a scene's parts are ---- */
-
-typedef union plain_value {
-    uint8_t bytes[64];
-    uint64_t integer;
-    double real;
-} plain_value;
-
-static const cairn_layout *plain_layout_of(cairn_run *run, cairn_part part) {
-    cairn_plain_type *known =
-        &run->plain_types[cairn_entity_index(part.first) % CAIRN_PLAIN_TYPE_SLOTS];
-    if (part.second || run->undeclared_count) {
-        return NULL;
-    }
-    if (CAIRN_UNLIKELY(known->type != part.first || known->epoch != run->code->epoch)) {
-        const cairn_layout *layout = cairn_type_layout(run->world, part.first);
-        bool is_plain = layout && layout->size <= sizeof(plain_value) &&
-                        cairn_layout_is_flat(layout) && !cairn_part_is_consumed(run, part) &&
-                        !cairn_definition_find(run->code, part.first);
-        *known = (cairn_plain_type){part.first, run->code->epoch, is_plain ? layout : NULL};
-    }
-    return known->layout;
-}
-
-static cairn_status set_plain(cairn_run *run, cairn_entity entity, cairn_part part,
-                              const cairn_expression *expression, const cairn_layout *layout) {
-    plain_value value = {{0}};
-    const void *old = expression->names_member ? cairn_get(run->world, entity, part.first) : NULL;
-    if (old) {
-        memcpy(&value, old, layout->size);
-    }
-    CAIRN_TRY(cairn_run_spend(run, CAIRN_BUDGET_MEMORY, layout->size));
-    CAIRN_TRY(cairn_assign(run, expression, (cairn_typed){layout, &value}));
-    CAIRN_TRY_WORLD(run, cairn_part_put(run->world, entity, part, &value, layout->size));
-    return CAIRN_OK;
-}
-
-/* ---- Any part ---- */
-
 static cairn_status apply(cairn_run *run, cairn_entity entity, cairn_part part,
                           const cairn_expression *value, uint32_t offset) {
     /* Flecs has no such entity, so the author most likely takes it for one of their own. */
     if (entity == run->words[CAIRN_WORD_SYNC]) {
         return CAIRN_RUN_FAIL(run, "'sync' is built in, so no snapshot would keep its parts; give "
                                    "this entity another name or a parent");
-    }
-    const cairn_layout *plain = value ? plain_layout_of(run, part) : NULL;
-    if (plain) {
-        return set_plain(run, entity, part, value, plain);
     }
     cairn_word word = consumed_word(run, part);
     if (word == CAIRN_WORD_ID) {

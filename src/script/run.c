@@ -130,17 +130,20 @@ static bool is_bare(const cairn_layout *layout) {
              layout->saved_default.size);
 }
 
-bool cairn_layout_is_flat(const cairn_layout *layout) {
-    if (layout->kind != CAIRN_KIND_STRUCT) {
-        return layout->kind <= CAIRN_KIND_F64 && is_bare(layout);
-    }
+static CAIRN_NOINLINE bool has_flat_members(const cairn_layout *layout) {
     for (size_t i = 0; i < layout->member_count; i++) {
-        const cairn_layout *member = layout->members[i].layout;
-        if (member->kind <= CAIRN_KIND_F64 ? !is_bare(member) : !cairn_layout_is_flat(member)) {
+        if (!cairn_layout_is_flat(layout->members[i].layout)) {
             return false;
         }
     }
-    return is_bare(layout);
+    return true;
+}
+
+bool cairn_layout_is_flat(const cairn_layout *layout) {
+    cairn_kind kind = layout->kind;
+    return is_bare(layout) &&
+           (kind <= CAIRN_KIND_F64 || kind == CAIRN_KIND_ENTITY || kind == CAIRN_KIND_BITMASK ||
+            (kind == CAIRN_KIND_STRUCT && has_flat_members(layout)));
 }
 
 /* The byte before a temporary says how far it lies into its memory, to be aligned. */
@@ -161,7 +164,11 @@ cairn_status cairn_run_temporary(cairn_run *run, const cairn_layout *layout, cai
     }
     size_t lead = layout->alignment - ((uintptr_t)memory & (layout->alignment - 1));
     memory[lead - 1] = (uint8_t)lead;
-    memset(memory + lead, 0, layout->size);
+    if (CAIRN_SHORT_CUTS && layout->size == sizeof(uint64_t)) {
+        memset(memory + lead, 0, sizeof(uint64_t));
+    } else {
+        memset(memory + lead, 0, layout->size);
+    }
     *value = (cairn_typed){layout, memory + lead};
     bool is_flat = cairn_layout_is_flat(layout);
     run->temporaries.items[run->temporaries.count++] =

@@ -60,7 +60,8 @@ typedef struct cairn_temporary {
     bool is_flat;
 } cairn_temporary;
 
-/* Whether values are numbers, or structs of them, that start as zeroes and need no care. */
+/* Whether values are numbers or entities, or structs of them, that start as zeroes and need no
+ * care. */
 bool cairn_layout_is_flat(const cairn_layout *layout);
 
 typedef struct cairn_variable {
@@ -199,6 +200,11 @@ typedef struct cairn_run {
     cairn_buffer text;
     cairn_arena path_memory;
     cairn_plain_type plain_types[CAIRN_PLAIN_TYPE_SLOTS]; /* By the type's index. */
+
+    /* The last template that cairn_template_of found, with the code's epoch then. */
+    cairn_entity found_type;
+    uint64_t found_epoch;
+    const cairn_definition *found_template;
 
     CAIRN_ARRAY(struct cairn_draft *) drafts;
     cairn_index drafts_by_type;

@@ -4,7 +4,6 @@
  * that none of them sees an id that another one led to, and then the other ids. */
 #include "script/settle.h"
 
-#include "base/hash.h"
 #include "script/deriver.h"
 #include "script/digest.h"
 
@@ -18,13 +17,12 @@ typedef enum progress {
 /* An entity that the script made, and whose id may be wrong. */
 typedef struct record {
     cairn_creation made;
-    /* The records that its id derives from, or NULL: its parent's, and its prefab child's. */
-    struct record *sources[2];
-    uint32_t rank; /* Above those of its sources. */
+    const cairn_digest *digest;
+    uint32_t next; /* In its bucket, from one. */
+    uint32_t rank; /* Above those that its id derives from: its parent's and its prefab child's. */
     uint8_t progress;
     bool is_from_content;
     bool needs_digest; /* Its own, or that of an entity that its id derives from. */
-    cairn_digest digest;
 } record;
 
 typedef struct settler {
@@ -32,29 +30,26 @@ typedef struct settler {
     cairn_deriver deriver;
     bool derives_all; /* A stated id or a move can change the id of any new entity. */
     CAIRN_ARRAY(record) records;
-    cairn_index records_by_entity;
+    /* By the low bits of an entity's index, since new entities mostly have indices in a row. */
+    uint32_t *buckets;
+    uint32_t bucket_mask;
+    cairn_digest *digests;
     uint32_t *order; /* The records by rank, and within one in the order that they were made. */
 } settler;
 
-/* New entities mostly have indices in a row, which this keeps together in the table. */
-static uint32_t hash_of(cairn_entity entity) {
-    enum {
-        ROW = 8
-    };
-    uint32_t index = cairn_entity_index(entity);
-    return (cairn_hash_integer(index / ROW) * ROW) + (index % ROW);
+static uint32_t *bucket_of(const settler *self, cairn_entity entity) {
+    return &self->buckets[cairn_entity_index(entity) & self->bucket_mask];
 }
 
 static record *find_record(const settler *self, cairn_entity entity) {
-    cairn_index_search search = cairn_index_find(&self->records_by_entity, hash_of(entity));
-    for (uint32_t item; cairn_index_next(&self->records_by_entity, &search, &item);) {
-        if (self->records.items[item].made.entity == entity) {
-            return &self->records.items[item];
-        }
+    uint32_t at = *bucket_of(self, entity);
+    while (at && self->records.items[at - 1].made.entity != entity) {
+        at = self->records.items[at - 1].next;
     }
-    return NULL;
+    return at ? &self->records.items[at - 1] : NULL;
 }
 
+/* There is room for a record. */
 static cairn_status note_creation(void *context, cairn_creation made) {
     settler *self = context;
     cairn_run *run = self->run;
@@ -64,42 +59,23 @@ static cairn_status note_creation(void *context, cairn_creation made) {
         return CAIRN_OK;
     }
     made.prefab_child = is_named ? 0 : made.prefab_child;
-    uint32_t item = (uint32_t)self->records.count;
-    CAIRN_TRY(
-        CAIRN_RUN_PUSH(run, &self->records,
-                       (record){.made = made, .is_from_content = !is_named && !made.prefab_child}));
-    return cairn_index_add(run->allocator, &self->records_by_entity, hash_of(made.entity), item)
-               ? CAIRN_OK
-               : CAIRN_FAIL_MEMORY(run->error);
+    uint32_t *bucket = bucket_of(self, made.entity);
+    self->records.items[self->records.count++] =
+        (record){.made = made, .next = *bucket, .is_from_content = !is_named && !made.prefab_child};
+    *bucket = (uint32_t)self->records.count;
+    return CAIRN_OK;
 }
 
 /* ---- The order ---- */
 
-static void find_sources(const settler *self, record *at) {
-    cairn_entity original = at->made.prefab_child;
-    at->sources[0] = find_record(self, cairn_entity_parent(self->run->world, at->made.entity));
-    at->sources[1] = original ? find_record(self, original) : NULL;
-}
-
-static record *source_at(const record *at, progress wanted) {
-    for (size_t i = 0; i < CAIRN_COUNT(at->sources); i++) {
-        if (at->sources[i] && at->sources[i]->progress == wanted) {
-            return at->sources[i];
-        }
+/* Ranks a record after one that its id derives from. Returns that if it has no rank yet. */
+static record *follow(const settler *self, record *at, cairn_entity entity) {
+    record *source = entity ? find_record(self, entity) : NULL;
+    if (source && source->progress == RANKED) {
+        at->rank = source->rank >= at->rank ? source->rank + 1 : at->rank;
+        at->needs_digest |= source->needs_digest;
     }
-    return NULL;
-}
-
-static void take_rank(record *at) {
-    at->needs_digest = at->is_from_content;
-    for (size_t i = 0; i < CAIRN_COUNT(at->sources); i++) {
-        const record *source = at->sources[i];
-        if (source && source->progress == RANKED) {
-            at->rank = source->rank >= at->rank ? source->rank + 1 : at->rank;
-            at->needs_digest |= source->needs_digest;
-        }
-    }
-    at->progress = RANKED;
+    return source && source->progress < RANKED ? source : NULL;
 }
 
 /* Ranks a record after its sources. `order` serves as the stack. */
@@ -109,16 +85,18 @@ static cairn_status rank_record(settler *self, uint32_t start) {
     while (depth) {
         record *at = &self->records.items[self->order[depth - 1]];
         at->progress = VISITING;
-        find_sources(self, at);
-        const record *source = source_at(at, UNRANKED);
-        if (source) {
-            self->order[depth++] = (uint32_t)(source - self->records.items);
-        } else if (source_at(at, VISITING)) {
+        const record *source =
+            follow(self, at, cairn_entity_parent(self->run->world, at->made.entity));
+        source = source ? source : follow(self, at, at->made.prefab_child);
+        if (!source) {
+            at->needs_digest |= at->is_from_content;
+            at->progress = RANKED;
+            depth--;
+        } else if (source->progress == VISITING) {
             return CAIRN_RUN_FAIL(self->run, "an unnamed child of a prefab was moved below its own "
                                              "copy, so it needs a sync.Id");
         } else {
-            take_rank(at);
-            depth--;
+            self->order[depth++] = (uint32_t)(source - self->records.items);
         }
     }
     return CAIRN_OK;
@@ -161,7 +139,7 @@ static cairn_status derive(settler *self, const record *at) {
     cairn_entity entity = at->made.entity;
     if (at->is_from_content) {
         return cairn_deriver_add(&self->deriver, entity, CAIRN_ID_FROM_CONTENT,
-                                 cairn_bytes_at(&at->digest, sizeof at->digest));
+                                 cairn_bytes_at(at->digest, sizeof *at->digest));
     }
     if (!at->made.prefab_child) {
         return cairn_deriver_add(&self->deriver, entity, CAIRN_ID_FROM_NAME,
@@ -199,7 +177,7 @@ static bool settled_id_of(void *context, cairn_entity entity, cairn_id *id) {
 static void note_digest(void *context, cairn_entity entity, const cairn_digest *digest) {
     record *at = find_record(context, entity);
     if (at) {
-        at->digest = *digest;
+        at->digest = digest;
     }
 }
 
@@ -209,9 +187,6 @@ static bool wants_digest(const record *at) {
 
 /* Whether the digest of an ancestor takes this one's in. */
 static bool is_covered(const settler *self, const record *at) {
-    if (wants_digest(at->sources[0])) {
-        return true;
-    }
     cairn_entity above = cairn_entity_parent(self->run->world, at->made.entity);
     while (above && !wants_digest(find_record(self, above))) {
         above = cairn_entity_parent(self->run->world, above);
@@ -231,7 +206,7 @@ static cairn_status digest_records(settler *self) {
     }
     cairn_digest_job job = {self->deriver.kernel, settled_id_of, note_digest, self};
     if (status == CAIRN_OK) {
-        status = cairn_digest_trees(run, &job, tops.items, tops.count);
+        status = cairn_digest_trees(run, &job, tops.items, tops.count, &self->digests);
     }
     cairn_deallocate(run->allocator, tops.items);
     return status;
@@ -269,8 +244,12 @@ static cairn_status apply_stated(settler *self, const cairn_stated_id *stated) {
 static cairn_status settle(settler *self) {
     cairn_run *run = self->run;
     size_t most = cairn_world_created_count(run->world);
-    if (!CAIRN_RESERVE(run->allocator, &self->records, most) ||
-        !cairn_index_reserve(run->allocator, &self->records_by_entity, most)) {
+    while (self->bucket_mask < most) {
+        self->bucket_mask = (self->bucket_mask * 2) + 1;
+    }
+    self->buckets =
+        cairn_allocate_zeroed(run->allocator, (size_t)self->bucket_mask + 1, sizeof *self->buckets);
+    if (!self->buckets || !CAIRN_RESERVE(run->allocator, &self->records, most)) {
         return CAIRN_FAIL_MEMORY(run->error);
     }
     CAIRN_TRY(cairn_world_visit_created(run->world, note_creation, self));
@@ -296,7 +275,8 @@ cairn_status cairn_ids_settle(cairn_run *run) {
                     .derives_all = derives_all};
     cairn_status status = settle(&self);
     cairn_deallocate(run->allocator, self.records.items);
-    cairn_index_free(run->allocator, &self.records_by_entity);
+    cairn_deallocate(run->allocator, self.buckets);
+    cairn_deallocate(run->allocator, self.digests);
     cairn_deallocate(run->allocator, self.order);
     cairn_deriver_free(&self.deriver);
     return status;

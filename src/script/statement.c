@@ -13,6 +13,7 @@
 #include "script/instance.h"
 #include "script/lookup.h"
 #include "script/part.h"
+#include "script/plain.h"
 
 /* ---- Parts ---- */
 
@@ -358,13 +359,20 @@ static cairn_status run_within_budgets(cairn_run *run, const cairn_statement *an
 }
 
 cairn_status cairn_run_statements(cairn_run *run, const cairn_statement *statements) {
-    const cairn_statement *annotations = statements;
-    for (const cairn_statement *statement = statements; statement && !run->is_continuing;
-         statement = statement->next) {
-        if (statement->kind != CAIRN_STATEMENT_ANNOTATION) {
-            CAIRN_TRY_AT(run, statement->offset, run_within_budgets(run, annotations, statement));
-            annotations = statement->next;
+    const cairn_statement *statement = statements;
+    while (statement && !run->is_continuing) {
+        const cairn_statement *annotations = statement;
+        if (CAIRN_SHORT_CUTS && cairn_may_be_plain(statement)) {
+            CAIRN_TRY(cairn_run_plain(run, &statement));
+            if (statement != annotations) {
+                continue;
+            }
         }
+        while (statement->kind == CAIRN_STATEMENT_ANNOTATION) {
+            statement = statement->next;
+        }
+        CAIRN_TRY_AT(run, statement->offset, run_within_budgets(run, annotations, statement));
+        statement = statement->next;
     }
     return CAIRN_OK;
 }

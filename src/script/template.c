@@ -9,7 +9,8 @@
 #include "script/rehearsal.h"
 
 /* A type that has since been given another shape is a template no more. */
-const cairn_definition *cairn_template_find(const cairn_code *code, cairn_entity type) {
+const cairn_definition *cairn_template_find(cairn_run *run, cairn_entity type) {
+    const cairn_code *code = run->code;
     cairn_definition *definition = cairn_definition_find(code, type);
     if (!definition || !definition->defaults.data) {
         return NULL;
@@ -21,6 +22,9 @@ const cairn_definition *cairn_template_find(const cairn_code *code, cairn_entity
         }
         definition->checked_epoch = code->epoch;
     }
+    run->found_type = type;
+    run->found_epoch = code->epoch;
+    run->found_template = definition;
     return definition;
 }
 

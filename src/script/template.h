@@ -8,12 +8,17 @@
 cairn_status cairn_template_define(cairn_run *run, const cairn_statement *annotations,
                                    const cairn_statement *statement);
 
-const cairn_definition *cairn_template_find(const cairn_code *code, cairn_entity type);
+/* As cairn_template_of, without its memory. */
+const cairn_definition *cairn_template_find(cairn_run *run, cairn_entity type);
 
 /* The definition if the part is a template's props or mutables, and otherwise NULL. */
-static inline const cairn_definition *cairn_template_of(const cairn_run *run, cairn_part part) {
-    return run->code->template_count && !part.second ? cairn_template_find(run->code, part.first)
-                                                     : NULL;
+static inline const cairn_definition *cairn_template_of(cairn_run *run, cairn_part part) {
+    if (!run->code->template_count || part.second) {
+        return NULL;
+    }
+    return CAIRN_SHORT_CUTS && run->found_type == part.first && run->found_epoch == run->code->epoch
+               ? run->found_template
+               : cairn_template_find(run, part.first);
 }
 
 #endif

@@ -5,6 +5,13 @@
 #include "base/arena.h"
 #include "script/lexer.h"
 
+/* A short cut changes no result, so a build for size does without. */
+#ifdef __OPTIMIZE_SIZE__
+#define CAIRN_SHORT_CUTS 0
+#else
+#define CAIRN_SHORT_CUTS 1
+#endif
+
 /* A path. Each spelling is in a tree once, so equal words are the same pointer. */
 typedef struct cairn_name {
     cairn_bytes spelling; /* As written, without quotes. */
@@ -111,6 +118,7 @@ typedef enum cairn_statement_kind {
 
 struct cairn_statement {
     uint8_t kind;
+    bool is_arithmetic; /* It is `Name: {...}` with only numbers, words and operators inside. */
     uint32_t offset;
     cairn_statement *next;
     const cairn_expression *subject;
