@@ -285,7 +285,7 @@ bool cairn_parts_try_gain(cairn_world *world, cairn_entity entity, const cairn_p
             return cairn_row_try_gain(world, index, column, parts->value.data);
         }
         CAIRN_UNPOISON(cairn_row_slot(column, to->count), column->size);
-        cairn_row_copy_bytes(cairn_row_slot(column, to->count), parts->value.data, column->size);
+        cairn_copy_value(cairn_row_slot(column, to->count), parts->value.data, column->size);
     }
 }
 
