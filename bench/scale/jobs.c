@@ -172,7 +172,9 @@ static void compare(const bench_world *world, cairn_cid base) {
     cairn_diff_free(diff);
 
     cairn_cid merged;
-    JOB("merge, 1%", edits, cairn_merge(store, &base, &roots[1], &roots[3], NULL, &merged, &error));
+    /* It reads the whole base. */
+    JOB("merge", world->count,
+        cairn_merge(store, &base, &roots[1], &roots[3], NULL, &merged, &error));
     require_same(merged, roots[2], "the merge has another root");
 
     cairn_patch *patch = NULL;
@@ -254,6 +256,7 @@ static void write_script(const bench_world *world, cairn_cid root) {
     cairn_buffer_free(&text);
 }
 
+/* It has the path of each entity, so its size is that of the job. */
 static void write_json(const bench_world *world, cairn_cid root) {
     cairn_buffer document = {0};
     cairn_buffer json = {0};
@@ -261,14 +264,14 @@ static void write_json(const bench_world *world, cairn_cid root) {
     ok(cairn_save(host_of(world), &CAIRN_DESC(cairn_save_desc, .form = CAIRN_FORM_DOCUMENT),
                   &document, NULL, &error));
     ok(cairn_json_from_cbor(bytes_of(&document), &json, &error));
-    scale_stop("JSON, save", world->count);
+    scale_stop("JSON, save a byte", json.size);
 
     bench_world copy = bench_world_new(0);
     document.size = 0;
     scale_start();
     ok(cairn_json_to_cbor(bytes_of(&json), &document, &error));
     ok(restore(host_of(&copy), bytes_of(&document), CAIRN_RESTORE_BESIDE));
-    scale_stop("JSON, load", world->count);
+    scale_stop("JSON, load a byte", json.size);
     require_root(host_of(&copy), root, "JSON loads as another world");
     bench_world_free(&copy);
     cairn_buffer_free(&json);

@@ -16,7 +16,7 @@ typedef struct scale_shape {
 
 static const scale_shape shapes[] = {
     {"entities", scale_entities, 10000000, "unnamed entities in one table"},
-    {"depth", scale_depth, CAIRN_MAX_HIERARCHY_DEPTH, "entities in each chain, of 20,000 in all"},
+    {"depth", scale_depth, CAIRN_MAX_HIERARCHY_DEPTH, "entities in each chain, of 4,000 in all"},
     {"archetypes", scale_archetypes, 10000, "entities, each with another set of tags"},
     {"types", scale_types, 10000, "entities, each with a type of its own"},
     {"children", scale_children, 100000, "named children of one parent"},
@@ -87,6 +87,9 @@ static void measure(const scale_shape *shape, size_t size) {
     printf("  %-22s %12s %12s %8s\n", "job", "usual, ns", "tenfold, ns", "ratio");
     for (const job_costs *job = run.jobs; job < run.jobs + run.job_count; job++) {
         const double *cost = job->nanoseconds;
+        if (cost[USUAL] == 0 || cost[TENFOLD] == 0) {
+            continue;
+        }
         printf("  %-22s %12.1f %12.1f %8.2f\n", job->name, cost[USUAL], cost[TENFOLD],
                cost[TENFOLD] / cost[USUAL]);
     }

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 enum {
-    CHAINED_ENTITIES = 20 * CAIRN_MAX_HIERARCHY_DEPTH,
+    CHAINED_ENTITIES = 4 * CAIRN_MAX_HIERARCHY_DEPTH,
     MAX_TAGS = 32
 };
 
