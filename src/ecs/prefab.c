@@ -41,7 +41,9 @@ static cairn_status hand_down(cairn_world *world, counterparts pair, cairn_part_
     if (!supplier) {
         supplier = cairn_prefab_supplier(world, pair.copy, key);
     }
-    cairn_cell cell = supplier ? cairn_cell_find(world, supplier, key) : (cairn_cell){0};
+    /* Only a script has a budget. */
+    bool is_weighed = supplier && world->journal.is_authored;
+    cairn_cell cell = is_weighed ? cairn_cell_find(world, supplier, key) : (cairn_cell){0};
     if (cell.column && cell.column->type) {
         world->handed_down +=
             cairn_value_weight(&cell.column->type->layout, cairn_row_value(cell.column, cell.row));
