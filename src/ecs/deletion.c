@@ -18,7 +18,7 @@ static uint32_t last_entity(const cairn_table *table) {
 
 static cairn_status vacate_side_table(cairn_world *world, const cairn_table *table) {
     while (table->count) {
-        CAIRN_TRY(cairn_row_toggle(world, last_entity(table), table->columns[0].key));
+        CAIRN_TRY(cairn_row_toggle(world, last_entity(table), table->columns[0]->key));
     }
     return CAIRN_OK;
 }
@@ -171,6 +171,31 @@ static bool cascade_is_sure(const cairn_world *world, const cairn_entity_set *do
     return true;
 }
 
+/* The same holds for a wide table, which the journal would also have copied. If it is all that
+ * stands in the way of a sure deletion, the one part that names the first of the doomed goes now.
+ */
+static void narrow_holders(cairn_world *world, const cairn_entity_set *doomed) {
+    for (size_t i = 0; i < doomed->members.count; i++) {
+        uint32_t entity = doomed->members.items[i];
+        if ((i && others_may_depend_on(world, entity)) || !cairn_row_clear_is_sure(world, entity)) {
+            return;
+        }
+    }
+    const cairn_entity_detail *top = cairn_detail_of(world, doomed->members.items[0]);
+    const cairn_part_use *use = top->uses[1];
+    if (top->type || top->uses[0] || !use || use->next[1] || world->journal.is_open) {
+        return;
+    }
+    for (const cairn_table_column *column = use->columns; column; column = column->next) {
+        if (!cairn_table_can_reshape(world, column->table, use->key)) {
+            return;
+        }
+    }
+    while (top->uses[1]) {
+        cairn_table_narrow(world, use->columns);
+    }
+}
+
 static cairn_status delete_doomed(cairn_world *world, const cairn_entity_set *doomed) {
     CAIRN_TRY(remove_mentions(world, doomed));
     /* In reverse, so that an entity outlasts those that it has doomed. */
@@ -187,6 +212,7 @@ static cairn_status delete_doomed(cairn_world *world, const cairn_entity_set *do
 static cairn_status delete_cascade(cairn_world *world, cairn_entity_set *doomed, uint32_t top) {
     CAIRN_TRY(cairn_entity_set_add(world, doomed, top));
     CAIRN_TRY(cairn_cascade_spread(world, doomed));
+    narrow_holders(world, doomed);
     bool outermost = !cascade_is_sure(world, doomed) && cairn_journal_enter(world);
     return cairn_journal_leave(world, outermost, delete_doomed(world, doomed));
 }

@@ -99,7 +99,7 @@ static cairn_cell find_cell(const run_reader *reader, uint32_t entity, size_t po
         return cairn_cell_after(world, entity,
                                 position ? reader->cells[position - 1].column->key : 0);
     }
-    return (cairn_cell){&cairn_table_of(world, entity)->columns[position], 0};
+    return (cairn_cell){cairn_table_of(world, entity)->columns[position], 0};
 }
 
 static bool describe_columns(run_reader *reader, uint32_t entity, size_t count) {

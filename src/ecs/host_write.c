@@ -374,7 +374,7 @@ static cairn_status find_remainder(cairn_world *world, const cairn_table *from,
         const cairn_table_column *column =
             cairn_table_find(from, cairn_key_of_column(&request->columns[i]));
         if (column) {
-            parts[column - from->columns].key = 0;
+            parts[cairn_table_bound(from, column->key)].key = 0;
         }
     }
     world->tables.draft.count = 0;

@@ -1,12 +1,12 @@
 /* Finding an entity's own parts, however they are stored. */
 #include "ecs/table.h"
 
-uint32_t cairn_table_bound(const cairn_table *table, cairn_part_key key) {
+uint32_t cairn_columns_bound(cairn_table_column *const *columns, uint32_t count,
+                             cairn_part_key key) {
     uint32_t low = 0;
-    uint32_t high = table->column_count;
-    while (low < high) {
+    for (uint32_t high = count; low < high;) {
         uint32_t middle = low + ((high - low) / 2);
-        if (table->columns[middle].key < key) {
+        if (columns[middle]->key < key) {
             low = middle + 1;
         } else {
             high = middle;
@@ -18,10 +18,10 @@ uint32_t cairn_table_bound(const cairn_table *table, cairn_part_key key) {
 uint32_t cairn_table_next_target(const cairn_table *table, uint32_t relationship, uint32_t after) {
     uint32_t at = cairn_table_bound(table, cairn_key_of(relationship, after) + 1);
     if (at == table->column_count ||
-        table->columns[at].key > cairn_key_of(relationship, CAIRN_MAX_ENTITY_INDEX)) {
+        table->columns[at]->key > cairn_key_of(relationship, CAIRN_MAX_ENTITY_INDEX)) {
         return 0;
     }
-    return cairn_key_second(table->columns[at].key);
+    return cairn_key_second(table->columns[at]->key);
 }
 
 uint32_t cairn_side_parts_bound(const cairn_side_parts *parts, cairn_part_key key) {
@@ -54,10 +54,10 @@ cairn_cell cairn_cell_after(const cairn_world *world, uint32_t entity, cairn_par
     cairn_cell side = side_cell_from(world, entity, after + 1);
     uint32_t at = cairn_table_bound(record->table, after + 1);
     if (at == record->table->column_count ||
-        (side.column && side.column->key < record->table->columns[at].key)) {
+        (side.column && side.column->key < record->table->columns[at]->key)) {
         return side;
     }
-    return (cairn_cell){&record->table->columns[at], record->row};
+    return (cairn_cell){record->table->columns[at], record->row};
 }
 
 uint32_t cairn_next_target(const cairn_world *world, uint32_t entity, uint32_t relationship,

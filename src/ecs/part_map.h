@@ -77,12 +77,6 @@ bool cairn_part_map_reserve(const cairn_allocator *allocator, cairn_part_map *ma
 /* Adds a new key, for which there is room. */
 void cairn_part_map_add(cairn_part_map *map, cairn_part_key key, void *value);
 
-/* Gives another value to a key that is there. */
-static inline void cairn_part_map_replace(const cairn_part_map *map, cairn_part_key key,
-                                          void *value) {
-    map->slots[cairn_part_map_position(map, key)].value = value;
-}
-
 /* Removes a key that is there. */
 void cairn_part_map_remove(cairn_part_map *map, cairn_part_key key);
 

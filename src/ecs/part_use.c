@@ -72,7 +72,10 @@ cairn_status cairn_use_link(cairn_world *world, cairn_table_column *column) {
         column->previous = column->next;
         column->next = column->next->next;
     }
-    cairn_use_relink(column);
+    if (column->next) {
+        column->next->previous = column;
+    }
+    *(column->previous ? &column->previous->next : &use->columns) = column;
     return CAIRN_OK;
 }
 

@@ -10,12 +10,4 @@ cairn_status cairn_use_link(cairn_world *world, cairn_table_column *column);
 /* The last ends the part's use. */
 void cairn_use_unlink(cairn_world *world, const cairn_table_column *column);
 
-/* Has the list lead to a column that has been copied to another address. */
-static inline void cairn_use_relink(cairn_table_column *column) {
-    if (column->next) {
-        column->next->previous = column;
-    }
-    *(column->previous ? &column->previous->next : &column->use->columns) = column;
-}
-
 #endif

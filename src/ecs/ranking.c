@@ -22,7 +22,7 @@ static uint64_t stir_id(const cairn_world *world, uint64_t state, uint32_t entit
 cairn_ranked cairn_rank_table(const cairn_world *world, cairn_table *table) {
     uint64_t sum = 0;
     for (uint32_t i = 0; i < table->column_count; i++) {
-        cairn_part_key key = table->columns[i].key;
+        cairn_part_key key = table->columns[i]->key;
         sum += stir_id(world, stir_id(world, cairn_key_mark(key), cairn_key_first(key)),
                        cairn_key_second(key));
     }

@@ -115,8 +115,8 @@ void cairn_row_carry(cairn_world *world, uint32_t entity, cairn_table *to, cairn
 static cairn_status queue_difference(cairn_world *world, cairn_event_kind kind, uint32_t entity,
                                      const cairn_table *table, const cairn_table *other) {
     for (uint32_t i = 0; (world->queue.observed & kind) && i < table->column_count; i++) {
-        if (!cairn_table_find(other, table->columns[i].key)) {
-            CAIRN_TRY(cairn_events_queue(world, kind, entity, &table->columns[i]));
+        if (!cairn_table_find(other, table->columns[i]->key)) {
+            CAIRN_TRY(cairn_events_queue(world, kind, entity, table->columns[i]));
         }
     }
     return CAIRN_OK;
@@ -218,17 +218,20 @@ bool cairn_row_try_gain(cairn_world *world, uint32_t entity, const cairn_table_c
     return true;
 }
 
-static cairn_status widen(cairn_world *world, uint32_t entity, cairn_part_key key) {
+static cairn_status reshape(cairn_world *world, uint32_t entity, cairn_part_key key) {
+    cairn_table_column *lost = cairn_table_find(cairn_table_of(world, entity), key);
+    if (lost) {
+        cairn_table_narrow(world, lost);
+        return CAIRN_OK;
+    }
     size_t queued = world->queue.events.count;
     CAIRN_TRY(
         cairn_events_queue(world, CAIRN_EVENT_ADD, entity, &(cairn_table_column){.key = key}));
     cairn_status status = cairn_table_widen(world, cairn_table_of(world, entity), key);
     if (status != CAIRN_OK) {
         cairn_events_discard(world, queued);
-        return status;
     }
-    cairn_track_entity(world, entity);
-    return CAIRN_OK;
+    return status;
 }
 
 cairn_status cairn_row_toggle_any(cairn_world *world, uint32_t entity, cairn_part_key key) {
@@ -242,8 +245,8 @@ cairn_status cairn_row_toggle_any(cairn_world *world, uint32_t entity, cairn_par
                                             (cairn_typed_key){key, cairn_key_type(world, key)});
     }
     if (!cairn_journal_lacks(world, entity, CAIRN_FLAG_ROW_SAVED) &&
-        cairn_table_can_widen(world, cairn_table_of(world, entity), key)) {
-        return widen(world, entity, key);
+        cairn_table_can_reshape(world, cairn_table_of(world, entity), key)) {
+        return reshape(world, entity, key);
     }
     cairn_table *to = NULL;
     CAIRN_TRY(cairn_table_toggle(world, cairn_table_of(world, entity), key, &to));

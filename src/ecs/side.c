@@ -34,10 +34,10 @@ static cairn_cell *listed(const cairn_world *world, uint32_t entity, cairn_part_
 
 cairn_cell cairn_side_place(cairn_world *world, uint32_t entity, cairn_table *table) {
     cairn_side_parts *parts = cairn_detail_of(world, entity)->side_parts;
-    cairn_cell *at = listed(world, entity, table->columns[0].key);
+    cairn_cell *at = listed(world, entity, table->columns[0]->key);
     memmove(at + 1, at, (size_t)(parts->cells + parts->count - at) * sizeof *at);
     parts->count++;
-    *at = (cairn_cell){table->columns, cairn_table_append(world, table, entity)};
+    *at = (cairn_cell){table->columns[0], cairn_table_append(world, table, entity)};
     return *at;
 }
 
@@ -67,9 +67,10 @@ cairn_status cairn_side_add(cairn_world *world, uint32_t entity, cairn_typed_key
     CAIRN_TRY(cairn_side_reserve(world, entity));
     CAIRN_TRY(cairn_journal_touch_row(world, entity));
     size_t queued = world->queue.events.count;
-    CAIRN_TRY(cairn_events_queue(world, CAIRN_EVENT_ADD, entity, table->columns));
+    CAIRN_TRY(cairn_events_queue(world, CAIRN_EVENT_ADD, entity, table->columns[0]));
     cairn_status status =
-        part.type ? cairn_cell_start(world, (cairn_cell){table->columns, table->count}) : CAIRN_OK;
+        part.type ? cairn_cell_start(world, (cairn_cell){table->columns[0], table->count})
+                  : CAIRN_OK;
     if (status != CAIRN_OK) {
         cairn_events_discard(world, queued);
         return status;

@@ -94,8 +94,7 @@ static bool swap_boxing(cairn_world *world, cairn_part_use *use) {
     for (size_t i = 0; i < twins.count; i++) {
         const cairn_table_column *twin = &twins.items[i];
         if (has_all) {
-            replace_column(world, &twin->table->columns[cairn_table_bound(twin->table, twin->key)],
-                           twin);
+            replace_column(world, cairn_table_find(twin->table, twin->key), twin);
         } else {
             release(world, twin, twin->table->count);
         }
@@ -176,7 +175,7 @@ static bool move_from_side(cairn_world *world, cairn_part_use *use) {
     }
     bool is_prepared = use->storage != CAIRN_STORAGE_SIDE;
     while (is_prepared && side->count) {
-        cairn_cell cell = {side->columns, side->count - 1};
+        cairn_cell cell = {side->columns[0], side->count - 1};
         uint32_t entity = cairn_index_of(side->entities[cell.row]);
         void *box = box_in(cell);
         cairn_side_unplace(world, entity, cell);

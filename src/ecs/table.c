@@ -71,7 +71,7 @@ static cairn_status add_column(cairn_world *world, cairn_table *table, cairn_typ
                        part.type->layout.size + cairn_type_slack(part.type))) {
         return CAIRN_WORLD_FAIL_MEMORY(world);
     }
-    cairn_table_column *column = &table->columns[table->column_count];
+    cairn_table_column *column = table->columns[table->column_count];
     *column = (cairn_table_column){.key = part.key, .type = part.type, .table = table};
     CAIRN_TRY(cairn_use_link(world, column));
     table->column_count++;
@@ -111,7 +111,7 @@ cairn_status cairn_table_start_draft(cairn_world *world, const cairn_table *tabl
         return CAIRN_WORLD_FAIL_MEMORY(world);
     }
     for (uint32_t i = 0; i < table->column_count; i++) {
-        tables->draft.items[i] = (cairn_typed_key){table->columns[i].key, table->columns[i].type};
+        tables->draft.items[i] = (cairn_typed_key){table->columns[i]->key, table->columns[i]->type};
     }
     tables->draft.count = table->column_count;
     return CAIRN_OK;
@@ -156,7 +156,7 @@ static bool matches_draft(const cairn_table_store *tables, const cairn_table *ta
         return false;
     }
     for (uint32_t i = 0; i < table->column_count; i++) {
-        if (table->columns[i].key != tables->draft.items[i].key) {
+        if (table->columns[i]->key != tables->draft.items[i].key) {
             return false;
         }
     }
@@ -233,7 +233,7 @@ static cairn_status add_draft_columns(cairn_world *world, cairn_table *table) {
 static cairn_status make_table(cairn_world *world, cairn_part_key hash, cairn_table **made) {
     size_t count = world->tables.draft.count;
     count += count > CAIRN_WIDE_TABLE ? count / 2 : 0;
-    size_t per_column = sizeof(cairn_table_column) + sizeof(cairn_table_column *);
+    size_t per_column = sizeof(cairn_table_column) + (2 * sizeof(cairn_table_column *));
     if (count > (SIZE_MAX - sizeof(cairn_table)) / per_column ||
         !cairn_part_map_reserve(&world->allocator, &world->tables.by_parts, 1)) {
         return CAIRN_WORLD_FAIL_MEMORY(world);
@@ -246,7 +246,11 @@ static cairn_status make_table(cairn_world *world, cairn_part_key hash, cairn_ta
     table->hash = hash;
     table->column_capacity = (uint32_t)count;
     table->is_side = hash == 0;
-    table->valued = (cairn_table_column **)(void *)(table->columns + count);
+    table->valued = (cairn_table_column **)(void *)(table->places + count);
+    table->columns = table->valued + count;
+    for (size_t i = 0; i < count; i++) {
+        table->columns[i] = &table->places[i];
+    }
     list_table(&world->tables, table);
     cairn_status status = add_draft_columns(world, table);
     if (status != CAIRN_OK) {
@@ -307,35 +311,49 @@ static void cut_edges(cairn_world *world, cairn_table *table) {
     table->edges = (cairn_part_map){0};
 }
 
-/* ---- Widening a table in place ---- */
+/* ---- Reshaping a table in place ---- */
 
-bool cairn_table_can_widen(const cairn_world *world, const cairn_table *table, cairn_part_key key) {
-    if (table->column_count == table->column_capacity || table->count != 1 || table->pins ||
-        table->locks || world->pins || trait_of(key) || cairn_table_find(table, key) ||
+bool cairn_table_can_reshape(const cairn_world *world, const cairn_table *table,
+                             cairn_part_key key) {
+    bool loses = cairn_table_find(table, key) != NULL;
+    if (table->column_count <= CAIRN_WIDE_TABLE || table->count != 1 || table->pins ||
+        table->locks || world->pins || trait_of(key) ||
+        (loses ? world->queue.observed & CAIRN_EVENT_REMOVE
+               : table->column_count == table->column_capacity) ||
         (world->journal.is_open && table->serial <= world->journal.table_serial)) {
         return false;
     }
     const cairn_type *type = cairn_key_type(world, key);
+    uint64_t hash = loses ? table->hash - hash_key(key) : table->hash + hash_key(key);
     return !(type && (type->owns_memory || type->lifetime)) &&
            cairn_key_storage(world, key) == CAIRN_STORAGE_DENSE &&
-           !cairn_part_map_get(&world->tables.by_parts, table->hash + hash_key(key));
+           !cairn_part_map_get(&world->tables.by_parts, hash);
 }
 
-static void insert_column(cairn_table *table, const cairn_table_column *added) {
-    uint32_t position = cairn_table_bound(table, added->key);
-    table->valued_count += added->type != NULL;
-    uint32_t valued = table->valued_count;
-    cairn_part_map_add(&table->by_key, added->key, &table->columns[position]);
-    for (uint32_t i = ++table->column_count; i-- > position;) {
-        cairn_table_column *column = &table->columns[i];
-        *column = i == position ? *added : column[-1];
-        cairn_use_relink(column);
-        cairn_part_map_replace(&table->by_key, column->key, column);
-        if (column->type) {
-            table->valued[--valued] = column;
-        }
-    }
-    table->plain_size += added->size;
+static void insert_column(cairn_table_column **list, uint32_t *count, cairn_table_column *column) {
+    uint32_t at = cairn_columns_bound(list, *count, column->key);
+    memmove((void *)(list + at + 1), (void *)(list + at),
+            ((*count)++ - at) * sizeof(cairn_table_column *));
+    list[at] = column;
+}
+
+/* It is left just past the end. */
+static void remove_column(cairn_table_column **list, uint32_t *count, cairn_table_column *column) {
+    uint32_t at = cairn_columns_bound(list, *count, column->key);
+    memmove((void *)(list + at), (void *)(list + at + 1),
+            (--*count - at) * sizeof(cairn_table_column *));
+    list[*count] = column;
+}
+
+/* It needs no memory, since the index is at most half full. */
+static void reindex(cairn_world *world, cairn_table *table, cairn_part_key hash) {
+    cut_edges(world, table);
+    unindex_table(&world->tables, table);
+    table->same_hash = NULL;
+    table->hash = hash;
+    index_table(&world->tables, table);
+    world->tables.freed_count++;
+    cairn_track_entity(world, cairn_index_of(table->entities[0]));
 }
 
 static bool start_zero_value(cairn_world *world, cairn_table_column *column) {
@@ -348,25 +366,38 @@ static bool start_zero_value(cairn_world *world, cairn_table_column *column) {
 }
 
 cairn_status cairn_table_widen(cairn_world *world, cairn_table *table, cairn_part_key key) {
-    cairn_table_column column = {.key = key, .type = cairn_key_type(world, key), .table = table};
+    cairn_table_column *column = table->columns[table->column_count];
+    *column = (cairn_table_column){.key = key, .type = cairn_key_type(world, key), .table = table};
     if (!cairn_part_map_reserve(&world->allocator, &table->by_key, 1) ||
-        !cairn_part_map_reserve(&world->allocator, &world->tables.by_parts, 1) ||
-        (column.type && !start_zero_value(world, &column))) {
+        (column->type && !start_zero_value(world, column))) {
         return CAIRN_WORLD_FAIL_MEMORY(world);
     }
-    cairn_status status = cairn_use_link(world, &column);
+    cairn_status status = cairn_use_link(world, column);
     if (status != CAIRN_OK) {
-        cairn_column_release(world, &column);
+        cairn_column_release(world, column);
         return status;
     }
-    insert_column(table, &column);
-    cut_edges(world, table);
-    unindex_table(&world->tables, table);
-    table->same_hash = NULL;
-    table->hash += hash_key(key);
-    index_table(&world->tables, table);
-    world->tables.freed_count++;
+    cairn_part_map_add(&table->by_key, key, column);
+    insert_column(table->columns, &table->column_count, column);
+    if (column->type) {
+        insert_column(table->valued, &table->valued_count, column);
+    }
+    table->plain_size += column->size;
+    reindex(world, table, table->hash + hash_key(key));
     return CAIRN_OK;
+}
+
+void cairn_table_narrow(cairn_world *world, cairn_table_column *column) {
+    cairn_table *table = column->table;
+    cairn_part_map_remove(&table->by_key, column->key);
+    remove_column(table->columns, &table->column_count, column);
+    if (column->type) {
+        remove_column(table->valued, &table->valued_count, column);
+    }
+    table->plain_size -= column->size;
+    reindex(world, table, table->hash - hash_key(column->key));
+    cairn_table_bump_version(world, table);
+    free_column(world, column);
 }
 
 /* ---- Freeing tables ---- */
@@ -374,7 +405,7 @@ cairn_status cairn_table_widen(cairn_world *world, cairn_table *table, cairn_par
 void cairn_table_free(cairn_world *world, cairn_table *table) {
     cut_edges(world, table);
     for (uint32_t i = 0; i < table->column_count; i++) {
-        free_column(world, &table->columns[i]);
+        free_column(world, table->columns[i]);
     }
     unlist_table(&world->tables, table);
     cairn_untrack_table(table);

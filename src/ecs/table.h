@@ -86,7 +86,8 @@ struct cairn_table {
     cairn_table *same_hash;
     cairn_table *older;
     cairn_table *newer;
-    cairn_table_column columns[]; /* In order of keys. */
+    cairn_table_column **columns; /* In order of keys, and then the places that are free. */
+    cairn_table_column places[];  /* A column never moves. */
 };
 
 typedef struct cairn_typed_key {
@@ -132,8 +133,13 @@ static inline const cairn_side_parts *cairn_side_parts_of(const cairn_world *wor
 }
 
 /* The position of the first part whose key is not below `key`. */
-uint32_t cairn_table_bound(const cairn_table *table, cairn_part_key key);
+uint32_t cairn_columns_bound(cairn_table_column *const *columns, uint32_t count,
+                             cairn_part_key key);
 uint32_t cairn_side_parts_bound(const cairn_side_parts *parts, cairn_part_key key);
+
+static inline uint32_t cairn_table_bound(const cairn_table *table, cairn_part_key key) {
+    return cairn_columns_bound(table->columns, table->column_count, key);
+}
 
 cairn_cell cairn_side_find(const cairn_world *world, uint32_t entity, cairn_part_key key);
 
@@ -212,11 +218,13 @@ static inline void cairn_table_drop_if_wide(cairn_world *world, cairn_table *tab
     }
 }
 
-/* A wide table with one row would be copied and freed for each part that its entity gains. If
- * nothing else holds on to it, it can gain a column of zero bytes instead, in time for the columns
- * with higher keys. It keeps its serial. */
-bool cairn_table_can_widen(const cairn_world *world, const cairn_table *table, cairn_part_key key);
+/* A wide table with one row would be copied and freed for each part that comes or goes. If
+ * nothing else holds on to it, it can itself gain a column of zero bytes, or lose one. It keeps its
+ * serial. */
+bool cairn_table_can_reshape(const cairn_world *world, const cairn_table *table,
+                             cairn_part_key key);
 cairn_status cairn_table_widen(cairn_world *world, cairn_table *table, cairn_part_key key);
+void cairn_table_narrow(cairn_world *world, cairn_table_column *column);
 
 static inline void cairn_table_unpin(cairn_world *world, cairn_table *table) {
     table->pins--;

@@ -115,7 +115,7 @@ typedef struct cairn_table_store {
     cairn_part_map by_parts; /* From a hash of the keys to a chain of tables. */
     cairn_part_map uses;     /* From a key to its cairn_part_use. */
     uint64_t last_serial;
-    uint64_t freed_count;   /* How many tables have been freed or widened, side tables included. */
+    uint64_t freed_count;   /* How many tables have been freed or reshaped, side tables included. */
     size_t side_count;      /* How many side tables there are. */
     bool has_stale_storage; /* Some part may not be stored as its traits now say. */
     CAIRN_ARRAY(struct cairn_typed_key) draft; /* The parts of the table being looked for. */

@@ -129,6 +129,43 @@ static void deleting_a_dont_fragment_target_takes_no_memory_for_the_others(void 
     assert_in_range(heap.largest, 0, 4096);
 }
 
+static void losing_many_pairs_makes_no_table_for_each(void **state) {
+    (void)state;
+    enum {
+        MANY = 1009, /* A prime, so that a stride visits each. */
+        LEFT = 100
+    };
+    static cairn_entity many[MANY];
+    must(cairn_entity_new_many(world, 0, NULL, 0, MANY, many));
+    cairn_entity fans[] = {make(0, NULL), make(0, NULL)};
+    for (size_t fan = 0; fan < 2; fan++) {
+        must(cairn_add(world, fans[fan], make(0, NULL)));
+        for (int32_t i = 0; i < MANY; i++) {
+            must(cairn_set_pair(world, fans[fan], point_type, many[i], &(point){i, 0},
+                                sizeof(point)));
+        }
+    }
+    static change_auditor auditor;
+    start_audit(&auditor);
+    uint64_t table = cairn_entity_location(world, fans[0]).table;
+    size_t moves = 0;
+    for (size_t i = 0; i < MANY - LEFT; i++) {
+        cairn_entity target = many[i * 389 % MANY];
+        must(i % 3 ? CAIRN_OK : cairn_remove_pair(world, fans[0], point_type, target));
+        must(cairn_entity_delete(world, target));
+        assert_int_equal(cairn_targets(world, fans[i % 2], point_type, NULL, 0), MANY - i - 1);
+        moves += cairn_entity_location(world, fans[0]).table != table;
+        table = cairn_entity_location(world, fans[0]).table;
+    }
+    audit_changes(&auditor);
+    /* The narrow tables that the fans once passed through still name the first targets. */
+    assert_in_range(moves, 0, 50);
+    for (size_t i = MANY - LEFT; i < MANY; i++) {
+        const point *found = cairn_get_pair(world, fans[i % 2], point_type, many[i * 389 % MANY]);
+        assert_int_equal(found->x, i * 389 % MANY);
+    }
+}
+
 static void reorder_in_a_transaction(const cairn_entity *entities, size_t count) {
     must(cairn_world_begin(world));
     for (size_t i = 0; i < count; i++) {
@@ -164,6 +201,7 @@ int main(void) {
         world_test(many_pairs_come_and_go_in_any_order),
         world_test(gaining_many_pairs_makes_few_tables_and_ends_in_a_shared_one),
         world_test(deleting_a_dont_fragment_target_takes_no_memory_for_the_others),
+        world_test(losing_many_pairs_makes_no_table_for_each),
         world_test(only_large_transactions_that_recur_keep_their_memory),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

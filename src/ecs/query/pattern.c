@@ -19,7 +19,7 @@ bool cairn_pattern_fits_table(cairn_pattern pattern, const cairn_table *table) {
         return cairn_table_next_target(table, cairn_key_first(pattern), 0) != 0;
     }
     for (uint32_t i = 0; i < table->column_count; i++) {
-        if (cairn_pattern_fits(pattern, table->columns[i].key)) {
+        if (cairn_pattern_fits(pattern, table->columns[i]->key)) {
             return true;
         }
     }

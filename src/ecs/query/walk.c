@@ -162,11 +162,11 @@ CAIRN_INLINE void prefetch_tables(const cairn_walk *walk) {
         table = ahead[1].table;
         CAIRN_PREFETCH(table->by_key.slots);
         for (uint32_t i = 0; i < table->column_count && i < PREFETCHED_COLUMNS; i++) {
-            CAIRN_PREFETCH(&table->columns[i]);
+            CAIRN_PREFETCH(&table->places[i]);
         }
         table = ahead[0].table;
         for (uint32_t i = 0; i < table->column_count && i < PREFETCHED_COLUMNS; i++) {
-            CAIRN_PREFETCH(table->columns[i].values);
+            CAIRN_PREFETCH(table->places[i].values);
         }
     }
 }
