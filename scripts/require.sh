@@ -47,6 +47,7 @@ for task in "$@"; do
         header cjson/cJSON.h libcjson-dev libcjson
         header zlib.h zlib1g-dev zlib
         header simde/simde-common.h libsimde-dev
+        program clang-19 clang-19
         program openssl openssl
         program mandoc mandoc
         program zsh zsh

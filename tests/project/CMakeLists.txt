@@ -1,9 +1,12 @@
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 include(CheckLanguage)
 check_language(CXX)
+find_program(CLANG_EXECUTABLE NAMES clang-19 clang REQUIRED)
 
 set(environment
+    CAIRN=$<TARGET_FILE:cairn_cli>
     CC=${CMAKE_C_COMPILER}
+    CLANG=${CLANG_EXECUTABLE}
     CXX=$<$<BOOL:${CMAKE_CXX_COMPILER}>:${CMAKE_CXX_COMPILER}>
     LIBCAIRN_STATIC=$<TARGET_FILE:cairn_static>
     LIBCAIRN_SHARED=$<TARGET_FILE:cairn_shared>

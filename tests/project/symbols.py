@@ -103,7 +103,7 @@ class Libraries(unittest.TestCase):
     def test_each_shared_library_exports_exactly_what_its_headers_declare(self):
         headers = {path.name for path in HEADERS.glob("*.h")}
         others = ADAPTER_HEADERS | ARCHIVE_HEADERS | STORE_HEADERS | NET_HEADERS | FORMATS_HEADERS
-        core = declared_in(headers - others)
+        core = declared_in(headers - others | {"detail/pieces.h"})
         self.assertIn("cairn_version", core)
         self.assertEqual(exported_by(SHARED), core)
         self.assertEqual(exported_by(ARCHIVE_SHARED), declared_in(ARCHIVE_HEADERS) - core)
