@@ -1,6 +1,7 @@
 // The quick tests, in one process so that the module is compiled once.
 import "./editor.js";
 import "./history.js";
+import "./interface.js";
 import "./manual.js";
 import "./module.js";
 import "./native.js";

@@ -7,6 +7,7 @@
  * It uses only the C library, so that it builds wherever libcairn does. */
 #include "base/buffer.h"
 #include "cairn/cairn.h"
+#include "cairn/detail/pieces.h"
 #include "ipld/sha256.h"
 
 #include <stdio.h>
@@ -71,6 +72,26 @@ static void ignore_finding(void *context, const cairn_error *finding) {
     (void)context, (void)finding;
 }
 
+static cairn_status append_piece(void *out, const cairn_piece *piece, const uint8_t *bytes,
+                                 cairn_error *failure) {
+    char head[40];
+    (void)snprintf(head, sizeof head, "%u %u %u:", (unsigned)piece->kind, (unsigned)piece->width,
+                   (unsigned)piece->size);
+    cairn_buffer_append_text(out, head);
+    cairn_buffer_append(out, bytes, piece->size);
+    return cairn_buffer_status(out, failure);
+}
+
+/* What an archive holds before zstd compresses it. */
+static void tell_pieces(const char *what, const cairn_host *host, const cairn_rule_desc *rules) {
+    cairn_buffer out = {0};
+    must(cairn_pieces_write(host,
+                            &CAIRN_DESC(cairn_pieces_write_desc, .rules = rules,
+                                        .write = append_piece, .context = &out),
+                            &error));
+    tell_buffer(what, &out);
+}
+
 static void tell_forms(cairn_world *world) {
     const cairn_host *host = cairn_world_host(world);
     cairn_rule_desc rules = CAIRN_DESC(cairn_rule_desc, .on_broken = ignore_finding);
@@ -83,6 +104,7 @@ static void tell_forms(cairn_world *world) {
     tell_buffer("  document", &out);
     must(cairn_script_write(host, NULL, &out, &error));
     tell_buffer("  script", &out);
+    tell_pieces("  pieces", host, &rules);
 }
 
 /* ---- What needs no other input ---- */
@@ -200,6 +222,7 @@ static void tell_live_world(void) {
     tell_buffer("live car", &out);
     must(cairn_rollback_export(ring, 1, &out, &error));
     tell_buffer("live join", &out);
+    tell_pieces("live pieces", host, NULL);
 
     cairn_patch *patch = NULL;
     must(cairn_patch_new(store, &roots[1], &roots[2], NULL, &patch, &error));
@@ -213,6 +236,39 @@ static void tell_live_world(void) {
     cairn_pool_free(pool);
     cairn_memory_store_free(store);
     cairn_world_free(world);
+}
+
+/* Two replicas start from the golden history, edit at once, and merge. */
+static void tell_history(const char *folder) {
+    static const char *const edits[] = {
+        "l.a { P: {0.1, -7}\n T: {\"oh, h\xc3\xa9llo you\"} }\nl.new {}",
+        "l.a { P: {1e-9, 1}\n T: {\"ah, h\xc3\xa9llo\"} }"};
+    cairn_buffer pack = read_file(folder, "history.pack");
+    cairn_world *worlds[2];
+    cairn_history *replicas[2];
+    for (int i = 0; i < 2; i++) {
+        worlds[i] = new_world();
+        must(cairn_history_new(&CAIRN_DESC(cairn_history_desc, .actor = {{(uint8_t)(7 + i)}},
+                                           .host = cairn_world_host(worlds[i])),
+                               &replicas[i], &error));
+        must(cairn_history_import(replicas[i], cairn_buffer_bytes(&pack), NULL, &error));
+        must(cairn_history_checkout(replicas[i], NULL, NULL, &error));
+        must(run(worlds[i], edits[i]));
+        must(cairn_history_commit(
+            replicas[i], &CAIRN_DESC(cairn_commit_desc, .time = UINT64_C(1) << 41), NULL, &error));
+    }
+    pack.size = 0;
+    must(cairn_history_export(replicas[1], NULL, &pack, NULL, &error));
+    must(cairn_history_import(replicas[0], cairn_buffer_bytes(&pack), NULL, &error));
+    must(cairn_history_checkout(replicas[0], NULL, NULL, &error));
+    pack.size = 0;
+    must(cairn_history_export(replicas[0], NULL, &pack, NULL, &error));
+    tell_buffer("history.pack, with two more changes", &pack);
+    tell_forms(worlds[0]);
+    for (int i = 0; i < 2; i++) {
+        cairn_history_free(replicas[i]);
+        cairn_world_free(worlds[i]);
+    }
 }
 
 /* ---- Scripts ---- */
@@ -244,6 +300,7 @@ int main(int count, char **words) {
         tell_golden_files(words[1]);
         tell_arithmetic();
         tell_live_world();
+        tell_history(words[1]);
     } else if (count == 3) {
         cairn_buffer list = read_file("", words[2]);
         (void)cairn_buffer_terminate(&list);
