@@ -4,7 +4,18 @@
 include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/cairn)
 
+# The HEADERS are in include/cairn, and FINDER, in cmake, finds the library's dependencies.
 function(cairn_install_library stem file)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "FINDER" "HEADERS")
+  list(TRANSFORM arg_HEADERS PREPEND include/cairn/)
+  list(TRANSFORM arg_FINDER PREPEND cmake/)
+  install(FILES ${arg_HEADERS} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/cairn)
+  install(FILES ${arg_FINDER} DESTINATION ${package_folder})
+  if(NOT stem STREQUAL cairn)
+    # It finds libcairn beside itself, under any prefix.
+    set_target_properties(${stem}_shared PROPERTIES
+      INSTALL_RPATH $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>)
+  endif()
   install(TARGETS ${stem}_static ${stem}_shared EXPORT ${file}-targets)
   install(EXPORT ${file}-targets NAMESPACE cairn:: DESTINATION ${package_folder})
 
@@ -14,51 +25,37 @@ function(cairn_install_library stem file)
   install(FILES ${PROJECT_BINARY_DIR}/${file}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 endfunction()
 
-cairn_install_library(cairn cairn)
-install(DIRECTORY include/cairn TYPE INCLUDE PATTERN archive.h EXCLUDE PATTERN json.h EXCLUDE
-        PATTERN flecs_json.h EXCLUDE PATTERN aurora.h EXCLUDE PATTERN sheet.h EXCLUDE PATTERN key.h EXCLUDE PATTERN repo.h EXCLUDE
-        PATTERN sync.h EXCLUDE
-        PATTERN inspector_server.h EXCLUDE)
+set(archive_headers archive.h)
+set(formats_headers aurora.h flecs_json.h json.h sheet.h)
+set(store_headers key.h repo.h)
+set(net_headers inspector_server.h sync.h)
+file(GLOB core_headers RELATIVE ${PROJECT_SOURCE_DIR}/include/cairn include/cairn/*.h)
+list(REMOVE_ITEM core_headers ${archive_headers} ${formats_headers} ${store_headers} ${net_headers})
+
+cairn_install_library(cairn cairn HEADERS ${core_headers})
+install(DIRECTORY include/cairn/detail DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/cairn
+        PATTERN pieces.h EXCLUDE)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 
 if(CAIRN_BUILD_WORLD)
   cairn_install_library(cairn_world cairn-world)
   install(FILES include/world.h TYPE INCLUDE)
-  set_target_properties(cairn_world_shared PROPERTIES
-    INSTALL_RPATH $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>)
 endif()
 if(CAIRN_BUILD_ARCHIVE)
-  cairn_install_library(cairn_archive cairn-archive)
-  install(FILES include/cairn/archive.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/cairn)
-  install(FILES cmake/cairn-zstd.cmake DESTINATION ${package_folder})
-  set_target_properties(cairn_archive_shared PROPERTIES
-    INSTALL_RPATH $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>)
+  cairn_install_library(cairn_archive cairn-archive HEADERS ${archive_headers}
+                        FINDER cairn-zstd.cmake)
 endif()
 if(CAIRN_BUILD_STORE)
-  cairn_install_library(cairn_store cairn-store)
-  install(FILES include/cairn/key.h include/cairn/repo.h
-          DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/cairn)
-  install(FILES cmake/cairn-store-dependencies.cmake DESTINATION ${package_folder})
-  set_target_properties(cairn_store_shared PROPERTIES
-    INSTALL_RPATH $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>)
+  cairn_install_library(cairn_store cairn-store HEADERS ${store_headers}
+                        FINDER cairn-store-dependencies.cmake)
 endif()
 if(CAIRN_BUILD_NET)
-  cairn_install_library(cairn_net cairn-net)
-  install(FILES include/cairn/inspector_server.h include/cairn/sync.h
-          DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/cairn)
-  install(FILES cmake/cairn-net-dependencies.cmake DESTINATION ${package_folder})
-  set_target_properties(cairn_net_shared PROPERTIES
-    INSTALL_RPATH $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>)
+  cairn_install_library(cairn_net cairn-net HEADERS ${net_headers}
+                        FINDER cairn-net-dependencies.cmake)
 endif()
 if(CAIRN_BUILD_FORMATS)
-  cairn_install_library(cairn_formats cairn-formats)
-  install(FILES include/cairn/aurora.h include/cairn/flecs_json.h
-                include/cairn/json.h include/cairn/sheet.h
-          DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/cairn)
-  install(FILES cmake/cairn-parsers.cmake DESTINATION ${package_folder})
-  # It finds libcairn beside itself, under any prefix.
-  set_target_properties(cairn_formats_shared PROPERTIES
-    INSTALL_RPATH $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>)
+  cairn_install_library(cairn_formats cairn-formats HEADERS ${formats_headers}
+                        FINDER cairn-parsers.cmake)
 endif()
 # Flecs's structs depend on its version and options, so the adapter comes as sources. The library is
 # for programs that are not built with CMake.

@@ -34,7 +34,7 @@ export {
 export type * from "./format.js";
 export type { ModuleSource } from "./load.js";
 export type { Dropped, Migrations, TypeChange, Verdict } from "./migration.js";
-export { type Conflict, ConflictError, Patch } from "./patch.js";
+export { type PatchConflict, ConflictError, Patch } from "./patch.js";
 export type { Column, Rows } from "./rows.js";
 export type { Code, RunOptions } from "./script.js";
 export type { Input } from "./values.js";

@@ -14,7 +14,7 @@ import { Shelf } from "./shelf.js";
 const CONFLICT_KINDS = ["value", "missing", "place", "inUse", "layout"] as const;
 
 /** One change of a patch that does not fit the world. */
-export interface Conflict {
+export interface PatchConflict {
   kind: (typeof CONFLICT_KINDS)[number];
   id: Id;
   path: string;
@@ -32,7 +32,7 @@ export class ConflictError extends CairnError {
   override readonly name = "ConflictError";
 
   constructor(
-    readonly conflicts: Conflict[],
+    readonly conflicts: PatchConflict[],
     reason: string,
     { entity, component, member }: Place,
   ) {
@@ -41,7 +41,7 @@ export class ConflictError extends CairnError {
 }
 
 /** @internal */
-export function readConflict(reply: Reply): Conflict {
+export function readConflict(reply: Reply): PatchConflict {
   return {
     kind: reply.oneOf(CONFLICT_KINDS),
     id: reply.bytes(),

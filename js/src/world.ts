@@ -22,7 +22,7 @@ import {
   joinNames,
   numberOf,
 } from "./module.js";
-import { type Conflict, ConflictError, type Patch, readConflict } from "./patch.js";
+import { type PatchConflict, ConflictError, type Patch, readConflict } from "./patch.js";
 import { decodeText, type Reply } from "./reply.js";
 import { Rows } from "./rows.js";
 import { type Code, type RunOptions, runScript } from "./script.js";
@@ -324,7 +324,7 @@ export class World implements Disposable {
   }
 
   /** Throws a ConflictError if a change does not fit. With `applyRest`, gives those it left out. */
-  apply(patch: Patch | Uint8Array, { applyRest = false } = {}): Conflict[] {
+  apply(patch: Patch | Uint8Array, { applyRest = false } = {}): PatchConflict[] {
     const bytes = bytesOf(patch instanceof Uint8Array ? patch : patch.bytes);
     const reply = this.session.attempt("js_patch_apply", bytes, applyRest);
     const conflicts = reply.list(readConflict);

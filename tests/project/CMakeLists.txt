@@ -15,7 +15,7 @@ set(environment
     LIBCAIRN_STORE_SHARED=$<TARGET_FILE:cairn_store_shared>
     LIBCAIRN_FORMATS_SHARED=$<TARGET_FILE:cairn_formats_shared>)
 
-foreach(name layers headers symbols)
+foreach(name layers headers interface symbols)
   add_test(NAME project/${name}
            COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${name}.py --verbose)
   set_tests_properties(project/${name} PROPERTIES

@@ -19,7 +19,7 @@ import { type Access, type Grant, passGrant, readAccess, readGrant } from "./acc
 import { Branch, type Update } from "./branch.js";
 import { type Entry, idsOf, packVersion, readEntry, type Version } from "./entry.js";
 import { type Actor, Key, toHex } from "./key.js";
-import { choicesFor, type MergeConflict, readConflicts, type Resolver } from "./merge.js";
+import { choicesFor, type Conflict, readConflicts, type Resolver } from "./merge.js";
 import { notify } from "./notify.js";
 import { answersFrom, type Validators } from "./validators.js";
 
@@ -238,7 +238,7 @@ export class History implements Disposable {
     return this.#current.call("js_version_diff", ...given).list(readChange);
   }
 
-  conflicts(version?: Version): MergeConflict[] {
+  conflicts(version?: Version): Conflict[] {
     return readConflicts(this.#current.call("js_version_conflicts", packVersion(version)));
   }
 

@@ -23,7 +23,7 @@ export { type Actor, Key } from "./key.js";
 export {
   conflictsOf,
   merge,
-  type MergeConflict,
+  type Conflict,
   type Merged,
   type MergeOptions,
   type Resolution,

@@ -19,10 +19,10 @@ export type Side = (typeof SIDES)[number];
 export type Resolution = (typeof RESOLUTIONS)[number];
 
 /** One resolution for every conflict, or a function that gives each its own. */
-export type Resolver = Resolution | ((conflict: MergeConflict) => Resolution | undefined);
+export type Resolver = Resolution | ((conflict: Conflict) => Resolution | undefined);
 
 /** It is content, so it is saved and sent with the world until someone resolves it. */
-export interface MergeConflict {
+export interface Conflict {
   /** Such as "value", "deleted" or "name-taken". */
   kind: string;
   id: Id;
@@ -41,17 +41,17 @@ export type Snapshot = Pick<Blocks, "car"> | Uint8Array | ArrayBuffer;
 
 export interface Merged extends Blocks {
   /** In the order of their paths. */
-  readonly conflicts: MergeConflict[];
+  readonly conflicts: Conflict[];
 }
 
 export interface MergeOptions extends Pick<Validators, "rejects"> {
   /** Who wins each conflict of this merge. The function is told whose value is live. */
-  winner?: Side | ((conflict: MergeConflict, live: Side) => Side | undefined);
+  winner?: Side | ((conflict: Conflict, live: Side) => Side | undefined);
   /** Converts one side's values where the other changed their type. */
   migrations?: Migrations | string;
 }
 
-function conflictOf([id, kind, path, part, member, live, other, message]: Parts): MergeConflict {
+function conflictOf([id, kind, path, part, member, live, other, message]: Parts): Conflict {
   return {
     kind: textOf(kind),
     id: id as Id,
@@ -65,14 +65,14 @@ function conflictOf([id, kind, path, part, member, live, other, message]: Parts)
 }
 
 /** @internal */
-export function readConflicts(reply: Reply): MergeConflict[] {
+export function readConflicts(reply: Reply): Conflict[] {
   return reply.list(() =>
     conflictOf(Array.from({ length: CONFLICT_PARTS }, () => reply.optionalBytes())),
   );
 }
 
 /** @internal */
-export function choicesFor(conflicts: MergeConflict[], resolver: Resolver): Uint8Array {
+export function choicesFor(conflicts: Conflict[], resolver: Resolver): Uint8Array {
   const resolve = typeof resolver === "function" ? resolver : () => resolver;
   return Uint8Array.from(conflicts, (each) => numberOf(resolve(each) ?? "later", RESOLUTIONS));
 }
@@ -125,7 +125,7 @@ export function merge(
   return readMerged(reply);
 }
 
-export function conflictsOf(snapshot: Snapshot): MergeConflict[] {
+export function conflictsOf(snapshot: Snapshot): Conflict[] {
   const module = anyModuleNow(WITH_HISTORY);
   return readConflicts(module.call("js_resolve", carOf(snapshot), new Uint8Array()));
 }
