@@ -54,9 +54,10 @@ static bool query_value(const char *query, const char *name, char *value, size_t
     const char *at = query;
     while (strncmp(at, name, strlen(name)) != 0 || at[strlen(name)] != '=') {
         at = strchr(at, '&');
-        if (!at++) {
+        if (!at) {
             return false;
         }
+        at++;
     }
     size_t size = 0;
     for (at += strlen(name) + 1; *at && *at != '&' && size + 1 < capacity; size++) {
