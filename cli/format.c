@@ -116,6 +116,7 @@ static const format json_format = {.name = "json",
                                    .extension = ".json",
                                    .recognise = recognise_json,
                                    .unpack = unpack_json,
+                                   .locate = cairn_json_locate,
                                    .save = save_json};
 const format script_format = {
     .name = "flecs", .extension = ".flecs", .recognise = recognise_script, .save = save_script};

@@ -35,6 +35,8 @@ typedef struct format {
     cairn_status (*unpack)(cairn_bytes file, cairn_buffer *room, cairn_bytes *snapshot,
                            cairn_error *error);
 
+    /* Adds the line to an error about what `unpack` gave. NULL if the format has no lines. */
+    void (*locate)(cairn_bytes file, const cairn_allocator *allocator, cairn_error *error);
     /* NULL if the format is only read. */
     cairn_status (*save)(const cairn_host *host, const cairn_selection *selection,
                          cairn_buffer *file, cairn_cid *root, cairn_error *error);

@@ -90,7 +90,8 @@ cairn_status source_restore(cairn_world *world, const input *file, const cairn_s
     cairn_snapshot *snapshot = NULL;
     cairn_status status = file->format->unpack(input_bytes(file), &room, &bytes, error);
     if (status == CAIRN_OK) {
-        status = cairn_snapshot_open(bytes, desc, &snapshot, error);
+        /* Such a file has no blocks to go on past, so its one finding is the error. */
+        status = cairn_snapshot_open(bytes, file->format->locate ? NULL : desc, &snapshot, error);
     }
     if (status == CAIRN_OK && root) {
         *root = cairn_snapshot_root(snapshot);
@@ -100,6 +101,9 @@ cairn_status source_restore(cairn_world *world, const input *file, const cairn_s
     }
     cairn_snapshot_free(snapshot);
     cairn_buffer_free(&room);
+    if (status != CAIRN_OK && file->format->locate) {
+        file->format->locate(input_bytes(file), NULL, error);
+    }
     return status;
 }
 

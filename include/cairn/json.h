@@ -29,6 +29,12 @@ CAIRN_API cairn_status cairn_json_from_cbor(cairn_bytes cbor, cairn_buffer *json
  * negative zero, numbers out of range and nesting past CAIRN_MAX_VALUE_DEPTH. */
 CAIRN_API cairn_status cairn_json_to_cbor(cairn_bytes json, cairn_buffer *cbor, cairn_error *error);
 
+/* Gives a line to an error about the document that `json` was read as, from opening or restoring
+ * it: that of the member, key, entity or layout that the error names. It reads the text again, and
+ * leaves the error alone if it finds no such place. `allocator` may be NULL. */
+CAIRN_API void cairn_json_locate(cairn_bytes json, const cairn_allocator *allocator,
+                                 cairn_error *error);
+
 #ifdef __cplusplus
 }
 #endif

@@ -10,6 +10,7 @@ set(parsers cairn::parsers ${cxx_runtime})
 add_library(cairn_formats_objects OBJECT
   base64.c
   json_builder.c
+  json_locate.c
   json_read.c
   json_token.c
   json_write.c

@@ -25,12 +25,10 @@ void cairn_error_at_offset(cairn_error *error, cairn_bytes text, size_t offset) 
     error->line = 1;
     error->column = 1;
     for (size_t i = 0; i < offset; i++) {
-        uint8_t byte = text.data[i];
-        bool precedes_newline = i + 1 < text.size && text.data[i + 1] == '\n';
-        if (byte == '\n' || (byte == '\r' && !precedes_newline)) {
+        if (cairn_ends_line(text, i)) {
             error->line += error->line < UINT32_MAX;
             error->column = 1;
-        } else if ((byte & 0xc0) != 0x80) {
+        } else if ((text.data[i] & 0xc0) != 0x80) {
             error->column += error->column < UINT32_MAX;
         }
     }

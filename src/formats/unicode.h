@@ -18,6 +18,12 @@ void cairn_append_character(cairn_buffer *text, uint32_t character);
 cairn_status cairn_unicode_decode(cairn_bytes file, cairn_buffer *room, cairn_bytes *text,
                                   cairn_error *error);
 
+/* Whether the byte is a newline, or a carriage return that none follows. */
+static inline bool cairn_ends_line(cairn_bytes text, size_t at) {
+    return text.data[at] == '\n' ||
+           (text.data[at] == '\r' && (at + 1 == text.size || text.data[at + 1] != '\n'));
+}
+
 /* Gives the error the line and column of an offset in UTF-8 text. */
 void cairn_error_at_offset(cairn_error *error, cairn_bytes text, size_t offset);
 

@@ -2,6 +2,7 @@
 
 import json
 import unittest
+from pathlib import Path
 
 from harness import FORMATS, CommandTest, binary_cid, block_of, cid_of, flip, split_car
 
@@ -92,6 +93,26 @@ class DamagedFiles(CommandTest):
 
     def test_json_errors_have_a_line_and_column(self):
         self.assert_refused("x", '{\n  "version": 1,\n  "version": 1\n}', "3:3: .*repeated")
+
+    def test_errors_about_the_content_of_json_have_the_line(self):
+        golden = (Path(__file__).parents[1] / "golden/scene.json").read_text(encoding="utf-8")
+        for old, new, marked in [
+            ('"berth": "South"', '"berth": "West"', "West"),
+            ('"x": 0.10000000149011612', '"x": "near"', "near"),
+            ('"x": 16777216', '"x": "far"', "far"),
+            ("[200, 0, 0]", "[200,\n900,\n0]", "900,"),
+            ('"debt": -9007199254740993', '"debt": 0,\n"credit": 1', "credit"),
+            ('"role": "content"', '"role": "extra"', "extra"),
+            ('"name": "barge",', '"name": "barge",\n"colour": 1,', "colour"),
+            ('"path": "Berth"', '"path":\n-77', "-77"),
+            ('"version": 1', '"version": 7', '"version": 7'),
+        ]:
+            lines = golden.replace(old, new, 1).splitlines()
+            number = 1 + next(i for i, line in enumerate(lines) if marked in line)
+            for ending in ("\n", "\r\n", "\r"):
+                self.write("x.json", ending.join(lines).encode())
+                self.assertRegex(self.refusal("snapshot", "x.json"), rf"^x.json:{number}: ")
+            self.assertRegex(self.output("check", "x.json", status=1), rf"^x.json:{number}: ")
 
     def test_nesting_and_sizes_past_the_limits(self):
         self.assert_refused("x.json", '{"layouts": ' + "[" * 100000, "128")

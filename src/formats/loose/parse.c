@@ -27,7 +27,7 @@ static cairn_status advance(parser *self) {
     size_t from = self->cursor.at;
     CAIRN_TRY(cairn_json_take(&self->cursor, &self->token));
     for (size_t i = from; i < self->token.start; i++) {
-        self->line += self->cursor.text.data[i] == '\n';
+        self->line += cairn_ends_line(self->cursor.text, i);
     }
     return CAIRN_OK;
 }
