@@ -4,6 +4,7 @@
 extern "C" {
 #include "base/error.h"
 #include "formats/loose/file.h"
+#include "formats/unicode.h"
 }
 
 #include <toml++/toml.h>
@@ -60,12 +61,38 @@ void convert_scalar(cairn_arena *arena, const toml::node &node, cairn_loose *val
     }
 }
 
+cairn_status refuse_depth(cairn_error *error) {
+    return CAIRN_FAIL(error, CAIRN_ERROR_LIMIT, "lists and tables are nested more than %d deep",
+                      CAIRN_MAX_VALUE_DEPTH);
+}
+
+void set_lines(cairn_loose *value, uint32_t line) {
+    bool has_items = value->kind == CAIRN_LOOSE_LIST || value->kind == CAIRN_LOOSE_MAP;
+    value->line = line;
+    for (size_t i = 0; has_items && i < value->as.list.count; i++) {
+        set_lines(&value->as.list.items[i], line);
+    }
+}
+
+/* All that the JSON holds is at the escape's line of the file. */
+cairn_status convert_escape(cairn_arena *arena, std::string_view json, cairn_loose *value,
+                            cairn_error *error) {
+    uint32_t line = value->line;
+    cairn_status status = cairn_loose_parse_json(arena, copy(arena, json), value, error);
+    if (status == CAIRN_OK) {
+        set_lines(value, line);
+    } else if (error) {
+        error->line = line;
+        error->column = 1;
+    }
+    return status;
+}
+
 cairn_status convert(cairn_arena *arena, const toml::node &node, size_t depth, cairn_loose *value,
                      cairn_error *error) {
     value->line = node.source().begin.line;
     if (depth > CAIRN_MAX_VALUE_DEPTH) {
-        cairn_error_set(error, CAIRN_ERROR_LIMIT, "lists and tables are nested more than %d deep",
-                        CAIRN_MAX_VALUE_DEPTH);
+        (void)refuse_depth(error);
         cairn_error_in_file(error, "", value->line, 1);
         return CAIRN_ERROR_LIMIT;
     }
@@ -77,7 +104,7 @@ cairn_status convert(cairn_arena *arena, const toml::node &node, size_t depth, c
     } else if (const auto *table = node.as_table()) {
         const auto *json = table->get_as<std::string>(CAIRN_TOML_ESCAPE);
         if (json && table->size() == 1) {
-            return cairn_loose_parse_json(arena, copy(arena, json->get()), value, error);
+            return convert_escape(arena, json->get(), value, error);
         }
         cairn_loose *item = make_items(arena, CAIRN_LOOSE_MAP, table->size(), value);
         for (const auto &[key, element] : *table) {
@@ -90,6 +117,53 @@ cairn_status convert(cairn_arena *arena, const toml::node &node, size_t depth, c
     return CAIRN_OK;
 }
 
+/* The offset of the last byte of the comment or string that starts at `at`, or else `at`. */
+size_t pass_over_text(std::string_view text, size_t at) {
+    char mark = text[at];
+    if (mark != '"' && mark != '\'') {
+        return mark == '#' ? std::min(text.find('\n', at), text.size()) - 1 : at;
+    }
+    size_t wanted = text.substr(at, 3) == std::string(3, mark) ? 3 : 1;
+    size_t seen = 0;
+    /* A string of many lines may end with more quotes than close it. */
+    for (at += wanted; at < text.size() && (seen < wanted || (wanted > 1 && text[at] == mark));
+         at++) {
+        seen = text[at] == mark ? seen + 1 : 0;
+        at += mark == '"' && text[at] == '\\' ? 1U : 0U;
+    }
+    return at - 1;
+}
+
+/* toml++ limits the nesting of brackets, but not of dotted keys, and runs out of stack on the
+ * tables that those make. This refuses what is far too deep, and `convert` keeps the exact limit.
+ */
+cairn_status screen_depth(std::string_view text, cairn_error *error) {
+    constexpr size_t most = 2 * CAIRN_MAX_VALUE_DEPTH;
+    size_t outer[most + 2] = {0}; /* The depth just within each open bracket. */
+    size_t open = 0;
+    size_t depth = 0;
+    for (size_t at = 0; at < text.size(); at = pass_over_text(text, at) + 1) {
+        char mark = text[at];
+        if (mark == '[' || mark == '{') {
+            outer[++open] = ++depth;
+        } else if (mark == ']' || mark == '}') {
+            open -= open ? 1U : 0U;
+            depth = outer[open];
+        } else if (mark == ',' || (mark == '\n' && !open)) {
+            depth = outer[open];
+        } else if (mark == '.') {
+            depth++;
+        }
+        if (depth > most) {
+            cairn_status status = refuse_depth(error);
+            cairn_error_at_offset(
+                error, {reinterpret_cast<const uint8_t *>(text.data()), text.size()}, at);
+            return status;
+        }
+    }
+    return CAIRN_OK;
+}
+
 } // namespace
 
 cairn_status cairn_loose_parse_toml(cairn_arena *arena, cairn_bytes text, cairn_loose *value,
@@ -97,6 +171,7 @@ cairn_status cairn_loose_parse_toml(cairn_arena *arena, cairn_bytes text, cairn_
     *value = cairn_loose{};
     try {
         std::string_view view(reinterpret_cast<const char *>(text.data), text.size);
+        CAIRN_TRY(screen_depth(view, error));
         return convert(arena, toml::parse(view), 0, value, error);
     } catch (const toml::parse_error &fault) {
         cairn_error_set(error, CAIRN_ERROR_FORMAT, "not valid TOML: %s", fault.what());
