@@ -256,5 +256,34 @@ class BadInput(TableTest):
         self.assertRegex(self.refused("in.toml"), r"\nhull\.csv:4:2: .*row 4, column 'Hull\.hits'")
 
 
+class Large(TableTest):
+    def test_dotted_keys_nest_no_deeper_than_brackets_do(self):
+        key = "a." * 200000 + "a"
+        inline = "{" + "a." * 100 + "a = "
+        for line in (f"{key} = 1", f"[{key}]", f"[[{key}]]", "b = " + inline * 250 + "1" + "}" * 250):
+            self.write("in.toml", f"[world]\nname = 'deep'\n{line}\n")
+            self.assertRegex(self.refusal("snapshot", "in.toml"), r"^in\.toml:3:\d+: .*more than 128 deep")
+
+    def test_dots_in_text_and_numbers_are_no_nesting(self):
+        dots = "." * 300
+        texts = [f'"\\"{dots}"', f"'{dots}\\'", f'"""\n"{dots}"""""', f"'''{dots}''{dots}''''", '""']
+        notes = "".join(f"n{i} = {text} # {dots} '\n" for i, text in enumerate(texts))
+        self.write("in.toml", f"[world]\narchetypes = []\n[metadata]\n{notes}all = [{'[1.5], ' * 300}]\n")
+        self.assertEqual(self.root("in.toml"), self.root(self.write("none.flecs", "// Nothing")))
+
+    def test_a_fault_in_an_escape_has_the_line_of_the_file(self):
+        self.write("in.toml", "[world]\n\nresources.R = {'$json' = '[1,]'}\n")
+        self.assertRegex(self.refusal("snapshot", "in.toml"), r"^in\.toml:3:")
+
+    def test_tables_that_would_share_a_name_are_ranked(self):
+        tags = [letter * 48 + str(i) for letter in "aA" for i in range(1000)]
+        script = "".join(f"{tag} {{}}\n_ {{ {tag} }}\n" for tag in tags)
+        root = self.root(self.write("wide.flecs", script), "-o", "wide.toml")
+        names = tomllib.loads(self.text("wide.toml"))["world"]["embed"]
+        ranked = {"a" * 48, *(f"{'a' * 48}_{rank}" for rank in range(2, 2001))}
+        self.assertLessEqual(ranked, {name.lower() for name in names})
+        self.assertEqual(self.root("wide.toml"), root)
+
+
 if __name__ == "__main__":
     unittest.main()

@@ -270,7 +270,7 @@ static cairn_status read_archetype(const reader *self, const cairn_loose *archet
                        "an archetype's 'source' starts with embed:// or file://, not '%.*s'",
                        CAIRN_QUOTE(source.as.text));
     }
-    const cairn_loose *blob = cairn_loose_find(&self->embedded, rest);
+    const cairn_loose *blob = cairn_loose_search(&self->embedded, rest);
     if (blob->kind != CAIRN_LOOSE_MAP) {
         return FAIL_AT(self, &source, CAIRN_ERROR_FORMAT, "'world.embed' has no table '%.*s'",
                        CAIRN_QUOTE(rest));
@@ -283,6 +283,7 @@ static cairn_status read_archetypes(reader *self) {
     cairn_loose archetypes;
     CAIRN_TRY(get_list(self, self->world, "archetypes", CAIRN_LOOSE_MAP, &archetypes));
     CAIRN_TRY(get(self, self->world, "embed", CAIRN_LOOSE_MAP, &self->embedded));
+    cairn_loose_sort(&self->embedded);
     size_t count = self->embedded.as.list.count;
     self->is_used = cairn_arena_allocate(&self->load->arena, count, sizeof *self->is_used);
     if (!self->is_used) {
@@ -387,6 +388,7 @@ static cairn_status read_own(const reader *self, const cairn_loose *own) {
     segment->is_patch = self->desc->is_patch || value.as.boolean;
     CAIRN_TRY(get_list(self, own, "needs", CAIRN_LOOSE_TEXT, &segment->needs));
     CAIRN_TRY(get(self, own, "labels", CAIRN_LOOSE_MAP, &segment->labels));
+    cairn_loose_sort(&segment->labels);
     CAIRN_TRY(get(self, own, "layouts", CAIRN_LOOSE_MAP, &segment->layouts));
     CAIRN_TRY(cairn_names_take(&self->load->arena, cairn_loose_get(own, "names"), segment->file,
                                &segment->names, self->error));

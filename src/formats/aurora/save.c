@@ -6,18 +6,25 @@
 #include "formats/aurora/manifest.h"
 #include "formats/aurora/writer.h"
 #include "formats/loose/file.h"
+#include "formats/loose/read.h"
 #include "formats/table/numbers.h"
 
 enum {
     MAX_TABLE_NAME_SIZE = 48
 };
 
+typedef struct table_name {
+    cairn_bytes text;
+    uint64_t namesakes; /* The later tables that would have had it, and so got a rank after it. */
+} table_name;
+
 /* A lack of memory is sticky, and what is built after it goes to `waste`. */
 typedef struct builder {
     cairn_aurora_writer *writer;
     cairn_buffer text;
     cairn_loose waste;
-    CAIRN_ARRAY(cairn_bytes) table_names;
+    CAIRN_ARRAY(table_name) table_names;
+    cairn_index tables_by_name;
 } builder;
 
 /* ---- The tree ---- */
@@ -124,13 +131,17 @@ static void write_json(builder *self, const cairn_aurora_table *table) {
     cairn_buffer_append_text(out, "]}\n");
 }
 
-static bool is_name_taken(const builder *self) {
-    for (size_t i = 0; i < self->table_names.count; i++) {
-        if (cairn_text_is_like(self->table_names.items[i], cairn_buffer_bytes(&self->text))) {
-            return true;
+/* The name that is like what `text` holds, or NULL. */
+static table_name *find_name(const builder *self) {
+    cairn_bytes wanted = cairn_buffer_bytes(&self->text);
+    cairn_index_search search =
+        cairn_index_find(&self->tables_by_name, cairn_text_hash_alike(wanted));
+    for (uint32_t item; cairn_index_next(&self->tables_by_name, &search, &item);) {
+        if (cairn_text_is_like(self->table_names.items[item].text, wanted)) {
+            return &self->table_names.items[item];
         }
     }
-    return false;
+    return NULL;
 }
 
 static void append_word(cairn_buffer *name, cairn_bytes label) {
@@ -154,13 +165,16 @@ static cairn_bytes name_table(builder *self, const cairn_loose *components) {
     }
     cairn_buffer_append_text(&self->text, self->text.size ? "" : "entities");
     size_t size = self->text.size;
-    for (uint64_t rank = 2; is_name_taken(self) && !self->text.failed; rank++) {
+    for (table_name *first = find_name(self); first && find_name(self) && !self->text.failed;) {
         self->text.size = size;
         cairn_buffer_append_byte(&self->text, '_');
-        cairn_spell_unsigned(rank, &self->text);
+        cairn_spell_unsigned(2 + first->namesakes++, &self->text);
     }
     cairn_bytes name = keep(self);
-    self->text.failed |= !CAIRN_PUSH(&self->text.allocator, &self->table_names, name);
+    self->text.failed |=
+        !CAIRN_PUSH(&self->text.allocator, &self->table_names, (table_name){name, 0}) ||
+        !cairn_index_add(&self->text.allocator, &self->tables_by_name, cairn_text_hash_alike(name),
+                         (uint32_t)self->table_names.count - 1);
     return name;
 }
 
@@ -422,6 +436,7 @@ static cairn_status write_manifest(cairn_aurora_writer *writer, cairn_buffer *ma
         manifest->size = status == CAIRN_OK ? manifest->size : start;
     }
     cairn_deallocate(&self.text.allocator, self.table_names.items);
+    cairn_index_free(&self.text.allocator, &self.tables_by_name);
     cairn_buffer_free(&self.text);
     return status;
 }

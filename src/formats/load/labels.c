@@ -27,8 +27,14 @@ static cairn_status list_named(cairn_load *self) {
     }
     (void)host->entities(host->world, named->items, count);
     for (size_t i = 0; i < count; i++) {
+        const char *name = cairn_host_describe(host, named->items[i]).name;
+        if (name &&
+            !cairn_index_add(&host->allocator, &self->named_by_name,
+                             cairn_text_hash_alike(cairn_text(name)), (uint32_t)named->count)) {
+            return CAIRN_FAIL_MEMORY(self->error);
+        }
         named->items[named->count] = named->items[i];
-        named->count += cairn_host_describe(host, named->items[i]).name != NULL;
+        named->count += name != NULL;
     }
     return CAIRN_OK;
 }
@@ -75,9 +81,10 @@ static cairn_status search(cairn_load *self, const cairn_segment *segment, cairn
     unsigned best = 0;
     bool is_tied = false;
     CAIRN_TRY(list_named(self));
-    for (size_t i = 0; i < self->named.count; i++) {
-        unsigned fit = fit_of(self, segment, self->named.items[i], path,
-                              cairn_bytes_at(path.data + start, path.size - start));
+    cairn_bytes name = cairn_bytes_at(path.data + start, path.size - start);
+    cairn_index_search alike = cairn_index_find(&self->named_by_name, cairn_text_hash_alike(name));
+    for (uint32_t i; cairn_index_next(&self->named_by_name, &alike, &i);) {
+        unsigned fit = fit_of(self, segment, self->named.items[i], path, name);
         is_tied = fit > best ? false : is_tied || (fit && fit == best);
         *entity = fit > best ? self->named.items[i] : *entity;
         best = fit > best ? fit : best;
@@ -98,7 +105,7 @@ static cairn_status search(cairn_load *self, const cairn_segment *segment, cairn
 
 static cairn_entity find_stated(const cairn_load *self, const cairn_segment *segment,
                                 cairn_bytes label) {
-    const cairn_loose *stated = cairn_loose_find(&segment->labels, label);
+    const cairn_loose *stated = cairn_loose_search(&segment->labels, label);
     cairn_id id;
     if (!cairn_text_to_id(stated->kind == CAIRN_LOOSE_TEXT ? stated->as.text : label, &id)) {
         return 0;

@@ -26,6 +26,8 @@ void cairn_load_close(cairn_load *self) {
     }
     cairn_index_free(allocator, &self->keys_by_number);
     cairn_index_free(allocator, &self->rows_by_id);
+    cairn_index_free(allocator, &self->parts_by_entity);
+    cairn_index_free(allocator, &self->named_by_name);
     cairn_index_free(allocator, &self->types_by_entity);
     cairn_buffer_free(&self->text);
     cairn_arena_free(&self->scratch);
@@ -50,6 +52,8 @@ void cairn_load_start_run(cairn_load *self) {
     self->named.count = 0;
     self->types.count = 0;
     cairn_index_clear(&self->rows_by_id);
+    cairn_index_clear(&self->parts_by_entity);
+    cairn_index_clear(&self->named_by_name);
     cairn_index_clear(&self->types_by_entity);
 }
 

@@ -23,7 +23,7 @@ typedef struct cairn_segment {
     cairn_id namespace_id;
     cairn_loose needs;   /* A list of names. */
     cairn_loose adds;    /* If a patch lists these numbers, the world must have its other rows. */
-    cairn_loose labels;  /* From a label to a stable id. */
+    cairn_loose labels;  /* From a label to a stable id, sorted. */
     cairn_loose layouts; /* From a stable id to a layout record as JSON. */
     cairn_names names;   /* Those that it was written with. */
     bool is_patch;
@@ -142,8 +142,10 @@ typedef struct cairn_load {
     CAIRN_ARRAY(cairn_load_row *) rows;
     cairn_index rows_by_id;
     CAIRN_ARRAY(cairn_load_part) parts;
+    cairn_index parts_by_entity;
     cairn_load_row *awaited; /* The row that a reference last found not to be placed yet. */
     cairn_entity_list named; /* What a label may mean, listed when one is first not a path. */
+    cairn_index named_by_name;
 
     CAIRN_ARRAY(const cairn_load_type *) types;
     cairn_index types_by_entity;

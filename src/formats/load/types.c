@@ -1,4 +1,5 @@
 /* Giving the world the types that a run needs: as its manifests describe them, or else inferred. */
+#include "base/hash.h"
 #include "base/sort.h"
 #include "cairn/json.h"
 #include "formats/load/load.h"
@@ -97,7 +98,9 @@ static cairn_status make_placeholder(cairn_load *self, cairn_entity *entity) {
 
 /* NULL unless the entity's type is being inferred. */
 static cairn_load_part *inferred_part(const cairn_load *self, cairn_entity entity) {
-    for (size_t i = 0; i < self->parts.count; i++) {
+    cairn_index_search search =
+        cairn_index_find(&self->parts_by_entity, cairn_hash_integer(entity));
+    for (uint32_t i; cairn_index_next(&self->parts_by_entity, &search, &i);) {
         if (self->parts.items[i].entity == entity) {
             return &self->parts.items[i];
         }
@@ -119,7 +122,9 @@ static cairn_status find_group(cairn_load *self, const cairn_load_table *table,
                             .entity = group->entity,
                             .guess = cairn_arena_allocate(&self->arena, 1, sizeof(cairn_guess)),
                             .table = table};
-    return part.guess && CAIRN_PUSH(&self->host.allocator, &self->parts, part)
+    return part.guess && CAIRN_PUSH(&self->host.allocator, &self->parts, part) &&
+                   cairn_index_add(&self->host.allocator, &self->parts_by_entity,
+                                   cairn_hash_integer(part.entity), (uint32_t)self->parts.count - 1)
                ? CAIRN_OK
                : CAIRN_FAIL_MEMORY(self->error);
 }

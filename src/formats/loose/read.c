@@ -1,6 +1,7 @@
 /* From a loose value to the one DAG-CBOR encoding that a layout accepts. */
 #include "formats/loose/read.h"
 
+#include "base/hash.h"
 #include "base/suggest.h"
 #include "formats/loose/scalars.h"
 #include "schema/any.h"
@@ -23,6 +24,14 @@ bool cairn_text_is_like(cairn_bytes a, cairn_bytes b) {
         is_like = lower(a.data[i]) == lower(b.data[i]);
     }
     return is_like;
+}
+
+uint32_t cairn_text_hash_alike(cairn_bytes text) {
+    uint64_t hash = 0;
+    for (size_t i = 0; i < text.size; i++) {
+        hash = cairn_hash_mix(hash + lower(text.data[i]));
+    }
+    return cairn_hash_integer(hash);
 }
 
 cairn_bytes cairn_text_trim(cairn_bytes text) {

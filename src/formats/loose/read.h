@@ -46,6 +46,9 @@ bool cairn_layout_holds_null(const cairn_layout *layout);
 /* Whether two texts differ at most in the case of ASCII letters. */
 bool cairn_text_is_like(cairn_bytes a, cairn_bytes b);
 
+/* The same for texts that are alike. */
+uint32_t cairn_text_hash_alike(cairn_bytes text);
+
 /* Without the spaces and tabs at its ends. */
 cairn_bytes cairn_text_trim(cairn_bytes text);
 

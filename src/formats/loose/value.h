@@ -55,6 +55,10 @@ static inline bool cairn_loose_is_nothing(const cairn_loose *value) {
 const cairn_loose *cairn_loose_get(const cairn_loose *map, const char *key);
 const cairn_loose *cairn_loose_find(const cairn_loose *map, cairn_bytes key);
 
+/* For a map that may be large: once its entries are sorted, a search need not go through them. */
+void cairn_loose_sort(cairn_loose *map);
+const cairn_loose *cairn_loose_search(const cairn_loose *sorted, cairn_bytes key);
+
 /* The value of a map that has only this key, and otherwise NULL. */
 const cairn_loose *cairn_loose_unwrap(const cairn_loose *map, const char *key);
 

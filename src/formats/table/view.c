@@ -56,6 +56,19 @@ static cairn_bytes file_name(void *context, const cairn_layout *layout, cairn_by
     return cairn_names_member_in_file(&view->names, &layout->id, name);
 }
 
+static bool list_rivals(cairn_view *view, size_t side) {
+    const cairn_snapshot *image = view->images[side];
+    bool ok = true;
+    for (uint32_t record = 1; ok && image && record < image->records.count; record++) {
+        const cairn_record *other = &image->records.items[record];
+        bool is_rival = other->flags & CAIRN_RECORD_DEFINED || (view->is_sheet && !other->parent);
+        ok = !is_rival || !(other->flags & CAIRN_RECORD_NAMED) ||
+             cairn_index_add(&view->arena.allocator, &view->rivals[side],
+                             cairn_text_hash_alike(cairn_image_name(image, record)), record);
+    }
+    return ok;
+}
+
 cairn_status cairn_view_open(cairn_view *view, const cairn_text_file *names, cairn_error *error) {
     const cairn_snapshot *image = view->images[0];
     view->arena.allocator = image->arena.allocator;
@@ -63,6 +76,9 @@ cairn_status cairn_view_open(cairn_view *view, const cairn_text_file *names, cai
     view->path.allocator = image->arena.allocator;
     view->speller.file_name = file_name;
     view->speller.context = view;
+    if (!list_rivals(view, 0) || !list_rivals(view, 1)) {
+        return CAIRN_FAIL_MEMORY(error);
+    }
     CAIRN_TRY(cairn_names_read(&view->arena, names, &view->names, error));
     const cairn_loose *members = &view->names.members;
     for (size_t i = 0; members->as.list.count && i < image->types.count; i++) {
@@ -79,6 +95,8 @@ cairn_status cairn_view_open(cairn_view *view, const cairn_text_file *names, cai
 void cairn_view_close(cairn_view *view) {
     cairn_deallocate(&view->arena.allocator, view->labels.items);
     cairn_index_free(&view->arena.allocator, &view->labels_by_id);
+    cairn_index_free(&view->arena.allocator, &view->rivals[0]);
+    cairn_index_free(&view->arena.allocator, &view->rivals[1]);
     cairn_buffer_free(&view->path);
     cairn_arena_free(&view->scratch);
     cairn_arena_free(&view->arena);
@@ -93,11 +111,10 @@ static bool is_name_shared(const cairn_view *view, const cairn_id *id, cairn_byt
     }
     for (size_t side = 0; side < 2 && view->images[side]; side++) {
         const cairn_snapshot *image = view->images[side];
-        for (uint32_t record = 1; record < image->records.count; record++) {
-            const cairn_record *other = &image->records.items[record];
-            bool is_rival =
-                other->flags & CAIRN_RECORD_DEFINED || (view->is_sheet && !other->parent);
-            if (is_rival && other->flags & CAIRN_RECORD_NAMED && !cairn_id_equal(&other->id, id) &&
+        cairn_index_search search =
+            cairn_index_find(&view->rivals[side], cairn_text_hash_alike(name));
+        for (uint32_t record; cairn_index_next(&view->rivals[side], &search, &record);) {
+            if (!cairn_id_equal(&image->records.items[record].id, id) &&
                 cairn_text_is_like(cairn_image_name(image, record), name)) {
                 return true;
             }

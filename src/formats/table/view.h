@@ -56,6 +56,7 @@ typedef struct cairn_view {
     cairn_names names;
     CAIRN_ARRAY(cairn_view_label) labels;
     cairn_index labels_by_id;
+    cairn_index rivals[2]; /* The records of each image that a label might be taken for, by name. */
 } cairn_view;
 
 cairn_status cairn_view_open(cairn_view *view, const cairn_text_file *names, cairn_error *error);
