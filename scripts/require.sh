@@ -50,6 +50,7 @@ for task in "$@"; do
         program clang-19 clang-19
         program openssl openssl
         program mandoc mandoc
+        program curl curl
         program zsh zsh
         program fish fish
         program python3 python3
@@ -106,6 +107,7 @@ for task in "$@"; do
         ;;
     test-install)
         program git git
+        program python3 python3
         ;;
     *)
         echo "$0: unknown task '$task'" >&2

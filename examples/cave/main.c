@@ -125,6 +125,7 @@ int main(int argc, char **argv) {
         session_close(&self);
         return EXIT_FAILURE;
     }
+    terminal_open();
     for (int key = '?'; key != 'q' && key != EOF; key = terminal_key()) {
         const char *news = obey(&self, key);
         terminal_clear();

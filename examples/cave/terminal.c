@@ -5,6 +5,7 @@
 
 #include <ctype.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -14,7 +15,21 @@ enum {
     ESCAPE = 27
 };
 
-static int read_key(void) {
+static struct termios usual;
+
+static void put_back(void) {
+    tcsetattr(STDIN_FILENO, TCSANOW, &usual);
+}
+
+void terminal_open(void) {
+    if (tcgetattr(STDIN_FILENO, &usual) == 0 && atexit(put_back) == 0) {
+        struct termios raw = usual;
+        raw.c_lflag &= ~(tcflag_t)(ICANON | ECHO | ISIG);
+        tcsetattr(STDIN_FILENO, TCSANOW, &raw);
+    }
+}
+
+int terminal_key(void) {
     int key = getchar();
     while (isspace(key)) {
         key = getchar();
@@ -24,19 +39,6 @@ static int read_key(void) {
         return key >= 'A' && key <= 'D' ? "wsda"[key - 'A'] : ESCAPE;
     }
     return key == CONTROL_C || key == CONTROL_D ? EOF : key;
-}
-
-int terminal_key(void) {
-    struct termios usual;
-    if (tcgetattr(STDIN_FILENO, &usual) != 0) {
-        return read_key();
-    }
-    struct termios raw = usual;
-    raw.c_lflag &= ~(tcflag_t)(ICANON | ECHO | ISIG);
-    tcsetattr(STDIN_FILENO, TCSANOW, &raw);
-    int key = read_key();
-    tcsetattr(STDIN_FILENO, TCSANOW, &usual);
-    return key;
 }
 
 void terminal_clear(void) {

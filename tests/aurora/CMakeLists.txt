@@ -9,7 +9,7 @@ else()
 endif()
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
-foreach(name bevy manifests segments sheets scenes manual)
+foreach(name bevy manifests segments sheets scenes)
   add_test(NAME aurora/${name}
            COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py --verbose)
   set_tests_properties(aurora/${name} PROPERTIES

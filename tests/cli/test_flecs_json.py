@@ -2,7 +2,6 @@
 
 import json
 import unittest
-from pathlib import Path
 
 from harness import CommandTest
 
@@ -231,14 +230,6 @@ class BadInput(FlecsJsonTest):
             '{"x": 1}': "neither 'results' nor 'name'",
         }.items():
             self.assertIn(message, self.refusal("show", self.write("dump.json", text), "--format", "flecs-json"))
-
-
-class Manual(unittest.TestCase):
-    def test_the_example_is_one_that_runs(self):
-        root = Path(__file__).resolve().parents[2]
-        example = (root / "docs/flecs-json.md").read_text().split("```c\n")[1].split("```")[0]
-        source = (root / "tests/formats/flecs_json.c").read_text()
-        self.assertIn(" ".join(example.split()), " ".join(source.split()))
 
 
 if __name__ == "__main__":

@@ -331,16 +331,6 @@ class Manual(RepositoryTest):
         with closing(sqlite3.connect(self.folder / "new.repo")) as file:
             self.assertEqual(file.execute("SELECT sql FROM sqlite_master").fetchall(), tables)
 
-    def test_the_session_in_the_guide_runs(self):
-        page = (ROOT / "docs/history.md").read_text(encoding="utf-8")
-        script = "".join(re.findall(r"^```sh\n(.*?)^```", page, re.MULTILINE | re.DOTALL))
-        self.write("types.flecs", TYPES)
-        self.write("scene.flecs", scene().replace(TYPES, ""))
-        environment = {**self.environment("ada"), "PATH": f"{Path(CAIRN).parent}:/usr/bin:/bin"}
-        run = subprocess.run(["sh", "-ec", script], cwd=self.folder, env=environment, capture_output=True)
-        self.assertEqual(run.returncode, 0, run.stderr)
-        self.assertEqual(self.position(), (4, 9))
-
 
 if __name__ == "__main__":
     unittest.main()

@@ -12,9 +12,7 @@ target_link_libraries(test_describe_classes PRIVATE test_describe_fixture)
 add_test(NAME describe/classes COMMAND test_describe_classes)
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
-foreach(name compiler excerpts)
-  add_test(NAME describe/${name}
-           COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${name}.py --verbose)
-endforeach()
+add_test(NAME describe/compiler
+         COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/compiler.py --verbose)
 set_tests_properties(describe/compiler PROPERTIES
   ENVIRONMENT "CC=${CMAKE_C_COMPILER};CXX=${CMAKE_CXX_COMPILER}")

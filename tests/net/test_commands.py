@@ -16,7 +16,7 @@ from harness import CAIRN, ENVIRONMENT
 from protocol import PATIENCE, Client, Link, encode
 from team import ADA, BOB, CY, EVE, WORLD, TeamTest, environment
 
-DOCS = Path(__file__).resolve().parents[2] / "docs"
+ROOT = Path(__file__).resolve().parents[2]
 
 
 class Syncing(TeamTest):
@@ -154,7 +154,7 @@ class Syncing(TeamTest):
         self.assertIn(f"refused: change {large}", self.log())
 
     def test_a_clone_asks_its_origin_for_a_blob_when_that_is_first_read(self):
-        golden = shutil.copy(DOCS.parent / "tests/golden/history.repo", self.folder)
+        golden = shutil.copy(ROOT / "tests/golden/history.repo", self.folder)
         self.by(ADA, "snapshot", golden, "-o", "hill.car")
         self.by(ADA, "commit", "hub.repo", "hub.repo", "hill.car", "-m", "Add a blob")
         data = b"the heights of the hill"
@@ -286,46 +286,6 @@ class Syncing(TeamTest):
         for repo in ("hub.repo", *(key.name for key in people)):
             self.assertLessEqual(made, changes_in(repo))
             self.by(ADA, "verify", repo)
-
-
-class Guides(TeamTest):
-    def example(self, page, language):
-        return re.search(rf"```{language}\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)[1]
-
-    def shell(self, script):
-        path = f"{Path(CAIRN).parent}:{os.environ['PATH']}"
-        run = subprocess.run(
-            ["bash", "-ec", script],
-            cwd=self.folder,
-            env={**environment(ADA), "PATH": path},
-            capture_output=True,
-            text=True,
-            timeout=PATIENCE,
-        )
-        self.assertEqual(run.returncode, 0, run.stderr)
-        return run.stdout
-
-    def test_the_session_of_sync_runs(self):
-        session = self.example("sync.md", "sh")
-        self.assertIn("cairn serve", session)
-        # The guide's fixed port becomes any free one.
-        session = re.sub(r"(cairn serve .*):4000 &.*", r"exec 3< <(exec \1:0); read url <&3", session)
-        self.shell("trap 'kill $!' EXIT\n" + session.replace("http://127.0.0.1:4000", "$url"))
-        self.assertIn("east.door", self.paths("team.repo@HEAD"))
-
-    def test_the_examples_of_access_run_and_agree(self):
-        level = self.write("level.flecs", "level {\n east {}\n west {}\n}\n")
-        self.by(ADA, "init", "team.repo")
-        self.by(ADA, "commit", "team.repo", level, "-m", "Begin")
-        script = self.example("access.md", "flecs")
-        told = self.shell(self.example("access.md", "sh"))
-        self.assertIn("may write: Its role Designer", told)
-        self.assertEqual(
-            self.by(ADA, "snapshot", "team.repo@HEAD~1"),
-            self.by(ADA, "snapshot", level, self.write("grants.flecs", script)),
-        )
-        key = re.search("[0-9a-f]{64}", script)[0]
-        self.by(ADA, "access", "team.repo", "level.east", "--actor", key, status=1)
 
 
 class Mock(http.server.BaseHTTPRequestHandler):

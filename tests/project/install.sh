@@ -87,12 +87,23 @@ for kind in shared static; do
     found-$kind/shared_world
 done
 
+cp -R "$checkout/examples/cave" "$checkout/examples/flecs-editor" .
+# try_program NAME TEST
+try_program() {
+    quietly cmake -S "$1" -B "$1/build" -DCMAKE_PREFIX_PATH="$work/package/usr"
+    quietly cmake --build "$1/build" --parallel "$jobs"
+    quietly env EXAMPLES="$1/build" python3 -B "$checkout/tests/examples/$2"
+    echo "ok: find_package, $1"
+}
+try_program cave test_cave.py
+
 cp -R "$checkout/tests/flecs/consumer" flecs-game
 if cmake -S flecs-game -B found-flecs -DCMAKE_PREFIX_PATH="$work/package/usr" \
     -DEXAMPLES="$checkout/examples" >log 2>&1; then
     quietly cmake --build found-flecs --parallel "$jobs"
     found-flecs/game
     echo "ok: find_package, flecs"
+    try_program flecs-editor test_flecs_editor.py
     if [ -f "$libraries/pkgconfig/cairn-flecs.pc" ]; then
         LD_LIBRARY_PATH=$libraries found-flecs/prebuilt
         echo "ok: pkg-config, flecs"

@@ -1,0 +1,3 @@
+before() {
+    echo 'ship {}' >scene.flecs
+}

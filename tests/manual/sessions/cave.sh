@@ -1,0 +1,3 @@
+before() {
+    cp "$ROOT/examples/cave/release-1.cairn" .
+}

@@ -1,0 +1,3 @@
+before() {
+    command -v flecs-editor || { echo 'Flecs is not installed' && exit 77; }
+}

@@ -1,0 +1,3 @@
+before() {
+    cp "$ROOT/examples/shared-editor/board.flecs" .
+}

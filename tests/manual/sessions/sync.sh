@@ -1,0 +1,7 @@
+before() {
+    echo 'east {}' >world.flecs
+}
+
+after() {
+    cairn show team.repo | grep door
+}
