@@ -15,7 +15,7 @@ from contextlib import closing
 from pathlib import Path
 
 from harness import CAIRN, cid_of, flip
-from repositories import REPO, TYPES, RepositoryTest, scene
+from repositories import REPO, RepositoryTest, scene
 
 ROOT = Path(__file__).resolve().parents[2]
 

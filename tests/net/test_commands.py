@@ -12,7 +12,7 @@ import unittest
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from harness import CAIRN, ENVIRONMENT
+from harness import CAIRN
 from protocol import PATIENCE, Client, Link, encode
 from team import ADA, BOB, CY, EVE, WORLD, TeamTest, environment
 
