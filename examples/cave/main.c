@@ -98,7 +98,7 @@ static cairn_status load(session *self) {
 /* Returns what to tell the player, or NULL after a failure. */
 static const char *obey(session *self, int key) {
     static const char moves[] = "wsda.f"; /* In the order of game_move. */
-    const char *move = memchr(moves, key, strlen(moves));
+    const char *move = key ? strchr(moves, key) : NULL;
     if (move && game_state(self->world) == GAME_ON) {
         return take_turn(self, (game_move)(move - moves)) == CAIRN_OK ? "" : NULL;
     }
