@@ -65,21 +65,20 @@ static void check_number(cairn_bytes input) {
     }
 }
 
+/* A path may have needless backslashes, so it is each step that must come through spelling. */
 static void check_path(const char *text) {
-    cairn_buffer again = {0};
-    char name[CAIRN_MAX_NAME_SIZE];
-    size_t size;
-    cairn_id id;
-    bool is_sound = true;
-    for (const char *rest = text; *rest && is_sound;) {
-        is_sound = cairn_path_take_step(&rest, name, &size, &id);
-        if (is_sound) {
-            cairn_path_append(&again, cairn_bytes_at(name, size), &id);
-        }
+    char names[2][CAIRN_MAX_NAME_SIZE];
+    size_t sizes[2];
+    cairn_id ids[2];
+    while (cairn_path_take_step(&text, names[0], &sizes[0], &ids[0])) {
+        cairn_buffer step = {0};
+        cairn_path_append(&step, cairn_bytes_at(names[0], sizes[0]), &ids[0]);
+        const char *spelled = cairn_buffer_terminate(&step);
+        fuzz_require(cairn_path_take_step(&spelled, names[1], &sizes[1], &ids[1]) && !*spelled);
+        fuzz_require(sizes[0] == sizes[1] && memcmp(names[0], names[1], sizes[0]) == 0);
+        fuzz_require(sizes[0] || memcmp(&ids[0], &ids[1], sizeof *ids) == 0);
+        cairn_buffer_free(&step);
     }
-    /* An id may be spelled in either case. */
-    fuzz_require(!is_sound || strcasecmp(cairn_buffer_terminate(&again), text) == 0);
-    cairn_buffer_free(&again);
 }
 
 static void check_names(cairn_bytes input) {

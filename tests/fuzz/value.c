@@ -99,7 +99,7 @@ static void check_layout(cairn_bytes input, bool is_whole) {
     const cairn_layout *layout;
     const cairn_codec *codec;
     cairn_cursor in = cairn_cursor_over(input, NULL);
-    cairn_bytes record = cairn_cbor_skip_value(&in);
+    cairn_bytes record = cairn_cbor_read_value(&in);
     record = fuzz_take(&input, in.status == CAIRN_OK ? record.size : input.size);
     if (!fuzz_refused(cairn_layout_read_record(&arena, record, &layout, &error), &error)) {
         cairn_layout_write_record(layout, &again);
