@@ -44,6 +44,8 @@ cairn_status cairn_observe_program(cairn_world *world, const cairn_observer_desc
 
 typedef struct cairn_language {
     void (*free)(struct cairn_language *language); /* Before anything else of the world goes. */
+    /* What a new value of the type starts as, or NULL for the usual. It may be NULL itself. */
+    const void *(*initial_value)(const cairn_world *world, cairn_entity type);
 } cairn_language;
 
 cairn_language *cairn_world_language(const cairn_world *world);

@@ -42,6 +42,7 @@ static const struct group {
     {"flecs.meta", CAIRN_KIND_NONE,
      "type primitive struct member member_ranges enum bitmask constants array vector map opaque "
      "value unit unit_prefix quantity"},
+    {"flecs.meta", CAIRN_KIND_ANY, "value"},
     {"flecs.meta", CAIRN_KIND_BOOL, "bool"},
     {"flecs.meta", CAIRN_KIND_CHAR, "char"},
     {"flecs.meta", CAIRN_KIND_BYTE, "byte"},

@@ -3,6 +3,7 @@
 
 #include "ecs/acyclic.h"
 #include "ecs/bases.h"
+#include "ecs/cell.h"
 #include "ecs/failure.h"
 #include "ecs/journal.h"
 #include "ecs/prefab.h"
@@ -112,6 +113,30 @@ cairn_status cairn_traits_check(cairn_world *world, uint32_t entity, cairn_part_
     return cairn_rules_check(world, entity, key);
 }
 
+/* What the world's language has a new value of the part start as, or NULL. */
+static const void *initial_value(const cairn_world *world, cairn_part_key key) {
+    const cairn_language *language = world->language;
+    const cairn_type *type =
+        language && language->initial_value ? cairn_key_type(world, key) : NULL;
+    return type ? language->initial_value(world, cairn_handle_of(world, type->entity)) : NULL;
+}
+
+/* That is no set, so no observer hears of it. A failure is taken back with the addition. */
+static cairn_status start_value(cairn_world *world, uint32_t entity, cairn_part_key key) {
+    const void *value = initial_value(world, key);
+    if (!value) {
+        return CAIRN_OK;
+    }
+    cairn_cell cell = cairn_cell_find(world, entity, key);
+    cairn_status status =
+        cairn_copy_for_part(world, entity, (cairn_typed_key){key, cell.column->type},
+                            cairn_cell_vacate(world, entity, cell), value);
+    if (status != CAIRN_OK) {
+        (void)cairn_cell_renew(world, cell);
+    }
+    return status;
+}
+
 cairn_status cairn_traits_apply(cairn_world *world, uint32_t entity, cairn_part_key key,
                                 uint32_t source) {
     CAIRN_TRY(cairn_traits_check(world, entity, key));
@@ -122,9 +147,8 @@ cairn_status cairn_traits_apply(cairn_world *world, uint32_t entity, cairn_part_
         CAIRN_TRY(remove_targets(world, entity, cairn_key_first(key)));
     }
     CAIRN_TRY(toggle(world, entity, key));
-    if (source) {
-        CAIRN_TRY(cairn_row_copy_value(world, entity, key, source));
-    }
+    CAIRN_TRY(source ? cairn_row_copy_value(world, entity, key, source)
+                     : start_value(world, entity, key));
     return add_consequences(world, entity, key);
 }
 
@@ -143,7 +167,7 @@ cairn_status cairn_traits_add(cairn_world *world, uint32_t entity, cairn_part_ke
     if (cairn_owns(world, entity, key)) {
         return CAIRN_OK;
     }
-    if (cairn_traits_are_idle(world, entity, key)) {
+    if (cairn_traits_are_idle(world, entity, key) && !initial_value(world, key)) {
         return cairn_row_toggle(world, entity, key);
     }
     bool outermost = cairn_journal_enter(world);

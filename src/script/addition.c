@@ -6,7 +6,9 @@
 #include "schema/lifetime.h"
 #include "schema/record.h"
 #include "script/draft.h"
+#include "script/entity.h"
 #include "script/initializer.h"
+#include "script/lookup.h"
 #include "script/part.h"
 
 /* ---- References by id ---- */
@@ -37,8 +39,48 @@ static cairn_status find_stated(cairn_run *run, const cairn_id *id, cairn_entity
     return CAIRN_OK;
 }
 
+static bool is_number(const cairn_name *name) {
+    return name->word.size < CAIRN_ID_TEXT_SIZE;
+}
+
+/* The entity that the file has given this number, or zero. */
+static cairn_entity find_numbered(const cairn_run *run, const cairn_name *name) {
+    const cairn_index *index = &run->additions.numbered_by_name;
+    cairn_index_search search = cairn_index_find(index, cairn_hash_integer(name->head->number));
+    for (uint32_t item; cairn_index_next(index, &search, &item);) {
+        if (run->additions.numbered.items[item].number == name->head) {
+            return run->additions.numbered.items[item].entity;
+        }
+    }
+    return 0;
+}
+
+static cairn_status declare_numbered(cairn_run *run, const cairn_name *name, cairn_entity *entity) {
+    cairn_additions *additions = &run->additions;
+    *entity = find_numbered(run, name);
+    if (!*entity) {
+        run->made_unnamed = true;
+        CAIRN_TRY_WORLD(run, cairn_entity_new_child(run->world, 0, entity));
+        CAIRN_TRY(CAIRN_RUN_PUSH(run, &additions->numbered, (cairn_numbered){name->head, *entity}));
+        if (!cairn_index_add(run->allocator, &additions->numbered_by_name,
+                             cairn_hash_integer(name->head->number),
+                             (uint32_t)additions->numbered.count - 1)) {
+            return CAIRN_FAIL_MEMORY(run->error);
+        }
+    }
+    return cairn_ensure_path(run, *entity, name->rest, entity);
+}
+
 cairn_status cairn_find_by_id(cairn_run *run, const cairn_expression *reference,
                               cairn_entity *entity) {
+    const cairn_name *name = reference->as.name;
+    if (is_number(name)) {
+        *entity = find_numbered(run, name);
+        *entity = *entity && name->rest ? cairn_find_below(run, *entity, name->rest) : *entity;
+        return *entity ? CAIRN_OK
+                       : CAIRN_RUN_FAIL(run, "this file has not declared %.*s so far",
+                                        CAIRN_SPELL(name->spelling));
+    }
     cairn_id id = id_in(reference);
     CAIRN_TRY(find_stated(run, &id, entity));
     if (!*entity) {
@@ -53,6 +95,9 @@ cairn_status cairn_find_by_id(cairn_run *run, const cairn_expression *reference,
  */
 cairn_status cairn_declare_by_id(cairn_run *run, const cairn_expression *reference,
                                  cairn_entity *entity) {
+    if (is_number(reference->as.name)) {
+        return declare_numbered(run, reference->as.name, entity);
+    }
     cairn_stated_id stated = {
         .id = id_in(reference), .source = run->source, .offset = reference->offset};
     CAIRN_TRY(find_stated(run, &stated.id, entity));
@@ -128,6 +173,8 @@ cairn_status cairn_additions_finish(cairn_run *run) {
 
 void cairn_additions_free(cairn_run *run) {
     cairn_index_free(run->allocator, &run->additions.stated_by_id);
+    cairn_index_free(run->allocator, &run->additions.numbered_by_name);
+    cairn_deallocate(run->allocator, run->additions.numbered.items);
     cairn_index_free(run->allocator, &run->additions.outside_by_entity);
     cairn_deallocate(run->allocator, run->additions.outside.items);
     cairn_deallocate(run->allocator, run->additions.claimed.items);

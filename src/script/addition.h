@@ -4,7 +4,7 @@
 #ifndef CAIRN_SCRIPT_ADDITION_H
 #define CAIRN_SCRIPT_ADDITION_H
 
-#include "script/run.h"
+#include "script/operand.h"
 
 static inline bool cairn_is_spelled(const cairn_expression *expression, const char *spelling) {
     return expression && expression->kind == CAIRN_EXPRESSION_NAME && expression->as.name &&
@@ -12,7 +12,7 @@ static inline bool cairn_is_spelled(const cairn_expression *expression, const ch
            cairn_bytes_equal(expression->as.name->spelling, cairn_text(spelling));
 }
 
-/* Whether the expression is `#` and an id. No other rooted path starts so. */
+/* Whether the expression is `#` and an id or a number. No other rooted path starts so. */
 static inline bool cairn_is_id_reference(const cairn_expression *expression) {
     return expression->kind == CAIRN_EXPRESSION_ROOTED &&
            expression->as.name->spelling.data[0] == '#';
@@ -20,11 +20,12 @@ static inline bool cairn_is_id_reference(const cairn_expression *expression) {
 
 /* ---- addition.c ---- */
 
-/* The entity that has stated this id so far, or else the one that holds it. */
+/* The entity that has stated this id so far, or else the one that holds it. A number stands for the
+ * entity that the file has declared with it, and a path may follow. */
 cairn_status cairn_find_by_id(cairn_run *run, const cairn_expression *reference,
                               cairn_entity *entity);
 
-/* The same, or a new unnamed child of the scope that has the id. */
+/* The same, or a new unnamed child of the scope that has the id; or a new root for a number. */
 cairn_status cairn_declare_by_id(cairn_run *run, const cairn_expression *reference,
                                  cairn_entity *entity);
 
@@ -51,6 +52,12 @@ void cairn_additions_free(cairn_run *run);
 bool cairn_is_added_value(const cairn_expression *expression, const cairn_layout *layout);
 cairn_status cairn_assign_added(cairn_run *run, const cairn_expression *expression, cairn_typed to);
 
+/* Puts a bool, number, string or entity into a value of the kind `any`. */
+cairn_status cairn_any_wrap(cairn_run *run, const cairn_operand *operand, cairn_typed to);
+
+/* Replaces an operand of that kind with what it holds, if that is one of those. */
+cairn_status cairn_any_unwrap(cairn_run *run, cairn_operand *operand);
+
 /* ---- addition_data.c ---- */
 
 /* The argument of `function(argument)`, or NULL for any other expression. */
@@ -58,6 +65,9 @@ const cairn_expression *cairn_argument_of(const cairn_expression *expression, co
 
 /* Appends the bytes that a string of hexadecimal digits spells. */
 cairn_status cairn_evaluate_hex(cairn_run *run, const cairn_expression *digits, cairn_buffer *out);
+
+/* Appends the DAG-CBOR of a bool, number, string or entity. */
+cairn_status cairn_operand_encode(cairn_run *run, const cairn_operand *operand, cairn_buffer *out);
 
 /* Appends the DAG-CBOR of a value of the kind `any`, as a snapshot has it. With a `type`, it is
  * that type's layout record instead, in which an entity stands for its own. */

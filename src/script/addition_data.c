@@ -101,6 +101,11 @@ static cairn_status encode_operand(encoder *self, const cairn_operand *operand) 
     return CAIRN_OK;
 }
 
+cairn_status cairn_operand_encode(cairn_run *run, const cairn_operand *operand, cairn_buffer *out) {
+    CAIRN_TRY(encode_operand(&(encoder){.run = run, .out = out}, operand));
+    return cairn_buffer_status(out, run->error);
+}
+
 static cairn_status encode_scalar(encoder *self, const cairn_expression *expression) {
     const cairn_expression *bytes = cairn_argument_of(expression, "sync.Hex");
     const cairn_expression *text = cairn_argument_of(expression, "sync.HexText");

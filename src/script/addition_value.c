@@ -1,7 +1,7 @@
 /* The spellings that Cairn adds for values. */
 #include "script/addition.h"
 
-#include "schema/codec.h"
+#include "schema/any.h"
 #include "schema/layout.h"
 #include "schema/lifetime.h"
 #include "schema/real.h"
@@ -197,13 +197,49 @@ static cairn_status decode(cairn_run *run, cairn_bytes data, cairn_typed to, cai
     return self.status == CAIRN_OK ? in.status : self.status;
 }
 
-static cairn_status assign_any(cairn_run *run, const cairn_expression *expression, cairn_typed to,
-                               cairn_buffer *data) {
-    CAIRN_TRY(cairn_evaluate_data(run, expression, 0, data));
+static cairn_status assign_data(cairn_run *run, const cairn_buffer *data, cairn_typed to) {
     cairn_arena arena = {.allocator = *run->allocator};
     cairn_status status = decode(run, cairn_buffer_bytes(data), to, &arena);
     cairn_arena_free(&arena);
     return status;
+}
+
+cairn_status cairn_any_wrap(cairn_run *run, const cairn_operand *operand, cairn_typed to) {
+    cairn_buffer data = {.allocator = *run->allocator};
+    cairn_status status = cairn_operand_encode(run, operand, &data);
+    status = status == CAIRN_OK ? assign_data(run, &data, to) : status;
+    cairn_buffer_free(&data);
+    return status;
+}
+
+static cairn_status unwrap_text(cairn_run *run, cairn_bytes text, cairn_operand *operand) {
+    CAIRN_TRY(cairn_run_spend(run, CAIRN_BUDGET_MEMORY, text.size));
+    const char *copy = cairn_arena_copy(&run->arena, text);
+    *operand = cairn_operand_load(cairn_layout_of_kind(CAIRN_KIND_STRING), (const void *)&copy);
+    return copy ? CAIRN_OK : CAIRN_FAIL_MEMORY(run->error);
+}
+
+cairn_status cairn_any_unwrap(cairn_run *run, cairn_operand *operand) {
+    const cairn_vector *value = operand->as.data;
+    cairn_cursor in = cairn_cursor_over(cairn_bytes_at(value->items, value->count), NULL);
+    bool is_reference = cairn_any_accept_reference(&in);
+    cairn_item item = cairn_cbor_read_item(&in);
+    if (item.kind == CAIRN_ITEM_TEXT) {
+        return unwrap_text(run, item.as.bytes, operand);
+    }
+    if (is_reference) {
+        *operand = cairn_operand_load(cairn_layout_of_kind(CAIRN_KIND_ENTITY), &item.as.integer);
+    } else if (item.kind == CAIRN_ITEM_BOOL) {
+        *operand = cairn_operand_of_bits(CAIRN_KIND_BOOL, item.as.boolean);
+    } else if (item.kind == CAIRN_ITEM_FLOAT) {
+        *operand = cairn_operand_of_bits(CAIRN_KIND_F64, cairn_real_bits(item.as.real));
+    } else if (item.kind == CAIRN_ITEM_UNSIGNED) {
+        *operand = cairn_operand_of_bits(
+            item.as.integer > INT64_MAX ? CAIRN_KIND_U64 : CAIRN_KIND_I64, item.as.integer);
+    } else if (item.kind == CAIRN_ITEM_NEGATIVE && item.as.integer <= INT64_MAX) {
+        *operand = cairn_operand_of_bits(CAIRN_KIND_I64, ~item.as.integer);
+    }
+    return CAIRN_OK;
 }
 
 /* ---- Any of them ---- */
@@ -257,7 +293,8 @@ static cairn_status assign_initializer(cairn_run *run, const cairn_expression *f
 static cairn_status assign_with(cairn_run *run, const cairn_expression *expression, cairn_typed to,
                                 cairn_buffer *scratch) {
     if (is_any(to.layout)) {
-        return assign_any(run, expression, to, scratch);
+        CAIRN_TRY(cairn_evaluate_data(run, expression, 0, scratch));
+        return assign_data(run, scratch, to);
     }
     if (is_initializer(expression)) {
         return assign_initializer(run, expression->as.first, to);

@@ -22,7 +22,7 @@ static cairn_operand operand_of_entity(cairn_entity entity) {
 
 /* Whether the word picks members by their one-letter names, one for each member of `expected`. */
 static bool is_swizzle(const cairn_layout *layout, cairn_bytes word, const cairn_layout *expected) {
-    if (!expected || expected->kind != CAIRN_KIND_STRUCT || expected->member_count != word.size) {
+    if (expected->kind != CAIRN_KIND_STRUCT || expected->member_count != word.size) {
         return false;
     }
     for (size_t i = 0; i < word.size; i++) {
@@ -55,10 +55,11 @@ static cairn_status swizzle(cairn_run *run, cairn_bytes word, const cairn_layout
 cairn_status cairn_select_members(cairn_run *run, const cairn_name *path, const cairn_name *end,
                                   const cairn_layout *expected, cairn_operand *value) {
     for (; path && path != end; path = path->rest) {
+        const cairn_layout *swizzled = expected ? expected : value->layout;
         if (!path->rest && value->layout->kind == CAIRN_KIND_STRUCT &&
             !cairn_layout_find_member(value->layout, path->word) &&
-            is_swizzle(value->layout, path->word, expected)) {
-            return swizzle(run, path->word, expected, value);
+            is_swizzle(value->layout, path->word, swizzled)) {
+            return swizzle(run, path->word, swizzled, value);
         }
         const cairn_member *member = NULL;
         CAIRN_TRY(cairn_member_find(run, value->layout, path->word, &member));
@@ -214,6 +215,11 @@ static cairn_status evaluate_name(cairn_run *run, const cairn_expression *expres
     if (!variable || (name->rest && variable->value.layout->kind != CAIRN_KIND_STRUCT)) {
         entity =
             is_rooted ? cairn_find_below(run, 0, name) : cairn_find_in_scope(run, name, &members);
+    }
+    /* After `using flecs.script.math`, its PI comes before one of the script's own scopes. */
+    if (entity && !is_rooted && !name->rest && cairn_built_in_find(CAIRN_HOME_MATH, name->word) &&
+        load_built_in(run, name, result)) {
+        return CAIRN_OK;
     }
     if (entity && cairn_has(run->world, entity, run->words[CAIRN_WORD_EXPORTED])) {
         CAIRN_TRY(read_exported(run, entity, result));
@@ -387,7 +393,9 @@ static CAIRN_NOINLINE cairn_status evaluate_deeper(cairn_run *run,
     CAIRN_TRY_AT(run, expression->offset, cairn_run_descend(run));
     CAIRN_TRY_AT(run, expression->offset, evaluate_kind(run, expression, expected, result));
     run->depth--;
-    return CAIRN_OK;
+    bool keeps_any = expected && expected->kind == CAIRN_KIND_ANY;
+    return result->layout->kind == CAIRN_KIND_ANY && !keeps_any ? cairn_any_unwrap(run, result)
+                                                                : CAIRN_OK;
 }
 
 /* Numbers and variables go no deeper. */
@@ -413,7 +421,7 @@ cairn_status cairn_evaluate(cairn_run *run, const cairn_expression *expression,
     bool is_word = (kind == CAIRN_EXPRESSION_NAME || kind == CAIRN_EXPRESSION_VARIABLE) &&
                    expression->as.name && !expression->as.name->rest && !has_constants;
     const cairn_variable *variable = is_word ? cairn_run_variable(run, expression->as.name) : NULL;
-    if (!variable) {
+    if (!variable || variable->value.layout->kind == CAIRN_KIND_ANY) {
         return evaluate_deeper(run, expression, expected, result);
     }
     *result = cairn_operand_load(variable->value.layout, variable->value.data);

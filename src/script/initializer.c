@@ -312,6 +312,9 @@ static cairn_status assign_operand(cairn_run *run, const cairn_operand *operand,
         !cairn_layout_same_type(operand->layout, to.layout)) {
         return assign_proxy(run, NULL, operand, to);
     }
+    if (to.layout->kind == CAIRN_KIND_ANY && operand->layout->kind != CAIRN_KIND_ANY) {
+        return cairn_any_wrap(run, operand, to);
+    }
     return cairn_operand_store(run, operand, to.layout, to.data);
 }
 

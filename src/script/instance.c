@@ -21,27 +21,28 @@ typedef struct cairn_instance {
 
 /* ---- Running ---- */
 
-static cairn_status add_defaults(cairn_run *run, cairn_entity entity,
+static cairn_status add_mutables(cairn_run *run, cairn_entity entity,
                                  const cairn_definition *definition) {
-    cairn_entity type = definition ? definition->entity : 0;
-    if (!type || cairn_part_is_owned(run->world, entity, (cairn_part){type, 0})) {
-        return CAIRN_OK;
+    if (definition->mutables && cairn_template_find(run, definition->mutables)) {
+        CAIRN_TRY_WORLD(run, cairn_add(run->world, entity, definition->mutables));
     }
-    CAIRN_TRY_WORLD(run, cairn_has(run->world, entity, type)
-                             ? cairn_add(run->world, entity, type)
-                             : cairn_set(run->world, entity, type, definition->defaults.data,
-                                         definition->defaults.layout->size));
     return CAIRN_OK;
-}
-
-static const cairn_definition *mutables_of(cairn_run *run, const cairn_definition *definition) {
-    return definition->mutables ? cairn_template_find(run, definition->mutables) : NULL;
 }
 
 cairn_status cairn_template_add(cairn_run *run, cairn_entity entity,
                                 const cairn_definition *definition) {
-    CAIRN_TRY(add_defaults(run, entity, definition));
-    return add_defaults(run, entity, mutables_of(run, definition));
+    cairn_part part = {definition->entity, 0};
+    cairn_typed defaults = definition->defaults;
+    if (!cairn_has(run->world, entity, part.first)) {
+        /* It is what adding would give, by the quicker way of a set. */
+        CAIRN_TRY_WORLD(
+            run, cairn_set(run->world, entity, part.first, defaults.data, defaults.layout->size));
+    } else if (!cairn_part_is_owned(run->world, entity, part)) {
+        /* As in Flecs, the copy of an inherited value counts as set. */
+        CAIRN_TRY_WORLD(run, cairn_add(run->world, entity, part.first));
+        CAIRN_TRY(cairn_template_follow_set(run, entity, part));
+    }
+    return add_mutables(run, entity, definition);
 }
 
 cairn_status cairn_template_delete_made(cairn_run *run, cairn_entity parent, cairn_entity props) {
@@ -93,7 +94,8 @@ static cairn_status run_body(cairn_run *run, const instance *turn) {
     CAIRN_TRY(
         bind_members(run, statement->body, CAIRN_STATEMENT_PROP, definition->props, turn->props));
     if (definition->mutables) {
-        cairn_entity type = mutables_of(run, definition) ? definition->mutables : 0;
+        cairn_entity type =
+            cairn_template_find(run, definition->mutables) ? definition->mutables : 0;
         CAIRN_TRY(bind_members(run, statement->body, CAIRN_STATEMENT_MUT, type,
                                cairn_get(run->world, turn->entity, type)));
     }
@@ -163,7 +165,7 @@ static cairn_status enqueue(cairn_run *run, cairn_entity entity, cairn_entity pr
     }
     CAIRN_TRY(cairn_run_spend(run, CAIRN_BUDGET_STEPS, CAIRN_STEPS_PER_ENTITY));
     CAIRN_TRY(cairn_run_spend(run, CAIRN_BUDGET_MEMORY, 2 * sizeof(instance)));
-    CAIRN_TRY(add_defaults(run, entity, mutables_of(run, definition)));
+    CAIRN_TRY(add_mutables(run, entity, definition));
     CAIRN_TRY(CAIRN_RUN_PUSH(run, &run->instances,
                              (instance){entity, definition, NULL, cause,
                                         run->frame.file ? run->source : NULL, run->offset, depth}));

@@ -223,6 +223,9 @@ static cairn_status store_reference(cairn_run *run, const cairn_operand *operand
         part = operand->as.part;
     } else if (from == CAIRN_KIND_STRING && operand->as.text) {
         part.first = cairn_lookup(run->world, operand->as.text);
+        part.first = part.first ? part.first
+                                : cairn_entity_find_child(run->world, run->words[CAIRN_WORD_CORE],
+                                                          cairn_text(operand->as.text));
         if (!part.first && strcmp(operand->as.text, "#0") != 0) {
             return CAIRN_RUN_FAIL(run, "no entity has the path \"%s\"", operand->as.text);
         }
@@ -251,6 +254,10 @@ cairn_status cairn_operand_store_any(cairn_run *run, const cairn_operand *operan
     case CAIRN_KIND_ID:
         return store_reference(run, operand, layout, to);
     default:
+        /* As in Flecs, a lone number is an array's first element. */
+        if (kind == CAIRN_KIND_ARRAY && cairn_kind_is_number(operand->layout->kind)) {
+            return cairn_operand_store_any(run, operand, layout->element, to);
+        }
         return cairn_layout_same_type(layout, operand->layout)
                    ? cairn_run_copy(run, (cairn_typed){layout, to}, operand->as.data)
                    : fail_conversion(run, operand, layout);

@@ -224,9 +224,11 @@ static cairn_expression *take_format(cairn_parser *parser, uint32_t *at, cairn_e
     return node;
 }
 
-static cairn_expression *take_piece(cairn_parser *parser, uint32_t *at) {
+/* As in Flecs, a brace right after `$name` opens nothing. */
+static cairn_expression *take_piece(cairn_parser *parser, uint32_t *at, bool follows_name) {
     cairn_bytes text = cairn_bytes_at(parser->text.data + *at, parser->text.size - *at);
-    text.size = cairn_plain_text_size(text);
+    size_t brace = follows_name && text.data[0] == '{';
+    text.size = brace + cairn_plain_text_size(cairn_bytes_at(text.data + brace, text.size - brace));
     if (text.size) {
         *at += (uint32_t)text.size;
         /* As in Flecs, a string that embeds anything keeps its backslashes. */
@@ -251,7 +253,9 @@ static cairn_expression *parse_pieces(cairn_parser *parser, cairn_bytes content)
     parser->text.size = at + content.size;
     for (cairn_expression *last = &pieces;
          last && at < parser->text.size && parser->status == CAIRN_OK; last = last->next) {
-        last->next = take_piece(parser, &at);
+        bool follows_name =
+            last->kind == CAIRN_EXPRESSION_VARIABLE && parser->text.data[at - 1] != '}';
+        last->next = take_piece(parser, &at, follows_name);
     }
     parser->text.size = whole_size;
     node->as.first = pieces.next;

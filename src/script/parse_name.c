@@ -166,15 +166,23 @@ static bool is_id(cairn_bytes spelling) {
     return cairn_id_parse(digits, &id) && !cairn_id_is_none(&id);
 }
 
-/* Flecs spells an entity's handle as `#12`. Only `#0`, the root, is the same in every world. */
+static bool is_number(cairn_bytes step) {
+    size_t size = 1;
+    while (size < step.size && cairn_is_digit(step.data[size])) {
+        size++;
+    }
+    return size == step.size && size > 1 && size < CAIRN_ID_TEXT_SIZE && step.data[1] != '0';
+}
+
+/* `#0` is the root. Any other number is an unnamed entity, as in Flecs, and so is an id. */
 static cairn_expression *parse_handle(cairn_parser *parser, cairn_bytes spelling) {
-    if (is_id(spelling)) {
+    size_t size = step_size(spelling);
+    if (is_id(spelling) || is_number(cairn_bytes_at(spelling.data, size))) {
         return take_name(parser, CAIRN_EXPRESSION_ROOTED, spelling);
     }
-    size_t size = step_size(spelling);
     if (size != 2 || spelling.data[1] != '0') {
         CAIRN_PARSER_FAIL(parser, parser->token.start,
-                          "an entity cannot be named by its number; for a name, write \"%.*s\"",
+                          "expected a number or an id after '#'; for a name, write \"%.*s\"",
                           CAIRN_SPELL(spelling));
     }
     if (size == spelling.size) {

@@ -47,6 +47,9 @@ static cairn_word consumed_word(const cairn_run *run, cairn_part part) {
         if (part.first == run->words[CAIRN_WORD_CHILD_OF]) {
             return CAIRN_WORD_CHILD_OF;
         }
+        if (part.first == run->words[CAIRN_WORD_IDENTIFIER]) {
+            return CAIRN_WORD_IDENTIFIER;
+        }
         return part.first == run->words[CAIRN_WORD_CONSTANT] ? CAIRN_WORD_CONSTANT
                                                              : CAIRN_WORD_COUNT;
     }
@@ -137,19 +140,39 @@ static cairn_status state_id(cairn_run *run, cairn_entity entity, const cairn_ex
     return CAIRN_RUN_PUSH(run, &run->stated_ids, stated);
 }
 
-/* In Flecs, Parent is a struct whose one member is the entity. */
+/* In Flecs, Parent and Identifier are structs whose one member is `value`. */
+static cairn_status evaluate_wrapped(cairn_run *run, const cairn_expression *expression,
+                                     cairn_kind kind, cairn_typed *value) {
+    CAIRN_TRY(cairn_run_temporary(run, cairn_layout_of_kind(kind), value));
+    cairn_member member = {.name = "value", .layout = value->layout, .kind = kind};
+    cairn_layout layout = *value->layout;
+    layout.kind = CAIRN_KIND_STRUCT;
+    layout.members = &member;
+    layout.member_count = 1;
+    size_t temporaries = run->temporaries.count;
+    cairn_status status = cairn_assign(run, expression, (cairn_typed){&layout, value->data});
+    cairn_run_release(run, temporaries); /* None may outlive the layout. */
+    return status;
+}
+
 static cairn_status state_parent(cairn_run *run, cairn_entity entity,
                                  const cairn_expression *value) {
-    static const cairn_member member = {
-        .name = "value", .layout = &cairn_primitives[CAIRN_KIND_ENTITY], .kind = CAIRN_KIND_ENTITY};
-    static const cairn_layout layout = {
-        CAIRN_LAYOUT_SIZES,           .kind = CAIRN_KIND_STRUCT,
-        .size = sizeof(cairn_entity), .alignment = _Alignof(cairn_entity),
-        .members = &member,           .member_count = 1};
-    cairn_entity parent = 0;
-    CAIRN_TRY(cairn_assign(run, value, (cairn_typed){&layout, &parent}));
+    cairn_typed parent;
+    CAIRN_TRY(evaluate_wrapped(run, value, CAIRN_KIND_ENTITY, &parent));
     run->moved_entity = true;
-    CAIRN_TRY_WORLD(run, cairn_entity_reparent(run->world, entity, parent));
+    CAIRN_TRY_WORLD(run, cairn_entity_reparent(run->world, entity, *(cairn_entity *)parent.data));
+    return CAIRN_OK;
+}
+
+/* The world has names, but no symbols or aliases. */
+static cairn_status state_identifier(cairn_run *run, cairn_entity entity, cairn_entity kind,
+                                     const cairn_expression *value) {
+    cairn_typed text;
+    CAIRN_TRY(evaluate_wrapped(run, value, CAIRN_KIND_STRING, &text));
+    if (kind == run->words[CAIRN_WORD_NAME]) {
+        run->moved_entity = true;
+        CAIRN_TRY_WORLD(run, cairn_entity_rename(run->world, entity, *(char **)text.data));
+    }
     return CAIRN_OK;
 }
 
@@ -168,6 +191,9 @@ static cairn_status apply(cairn_run *run, cairn_entity entity, cairn_part part,
     if (word == CAIRN_WORD_PARENT) {
         return value ? state_parent(run, entity, value)
                      : CAIRN_RUN_FAIL(run, "Parent needs a value, as in 'Parent: {ship}'");
+    }
+    if (word == CAIRN_WORD_IDENTIFIER) {
+        return value ? state_identifier(run, entity, part.second, value) : CAIRN_OK;
     }
     if (word < CAIRN_WORD_ID) {
         return cairn_meta_apply(run, entity, word, value, offset);

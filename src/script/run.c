@@ -23,6 +23,7 @@ static const char *const word_paths[CAIRN_WORD_COUNT] = {
     [CAIRN_WORD_MAP] = "flecs.meta.map",
     [CAIRN_WORD_ID] = "sync.Id",
     [CAIRN_WORD_CHILD_OF] = "flecs.core.ChildOf",
+    [CAIRN_WORD_IDENTIFIER] = "flecs.core.Identifier",
     [CAIRN_WORD_PARENT] = "flecs.core.Parent",
     [CAIRN_WORD_SCRIPT] = "flecs.script",
     [CAIRN_WORD_CORE] = "flecs.core",

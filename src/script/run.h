@@ -25,10 +25,11 @@ typedef enum cairn_word {
     CAIRN_WORD_VECTOR,
     CAIRN_WORD_PRIMITIVE,
     CAIRN_WORD_MAP,
-    /* Nor are these three stored as parts. */
+    /* Nor are these four stored as parts. */
     CAIRN_WORD_ID,
     CAIRN_WORD_PARENT,
     CAIRN_WORD_CHILD_OF,
+    CAIRN_WORD_IDENTIFIER,
 
     CAIRN_WORD_CORE,
     CAIRN_WORD_SCRIPT,
@@ -136,9 +137,17 @@ typedef struct cairn_stated_id {
     uint32_t offset;
 } cairn_stated_id;
 
+/* The entity that a file calls `#12`. */
+typedef struct cairn_numbered {
+    const cairn_name *number;
+    cairn_entity entity;
+} cairn_numbered;
+
 /* What script/addition.h keeps until the script ends. */
 typedef struct cairn_additions {
     cairn_index stated_by_id;
+    CAIRN_ARRAY(cairn_numbered) numbered;
+    cairn_index numbered_by_name;
     CAIRN_ARRAY(cairn_entity) claimed; /* These were outside before. */
     CAIRN_ARRAY(cairn_entity) outside;
     cairn_index outside_by_entity;

@@ -31,8 +31,8 @@ const cairn_definition *cairn_template_find(cairn_run *run, cairn_entity type) {
 const void *cairn_script_defaults(const cairn_world *world, cairn_entity type) {
     const cairn_code *code = (const cairn_code *)cairn_world_language(world);
     const cairn_definition *definition = code ? cairn_definition_find(code, type) : NULL;
-    const cairn_layout *layout = cairn_type_layout(world, type);
-    return layout && definition && definition->defaults.data &&
+    const cairn_layout *layout = definition ? cairn_type_layout(world, type) : NULL;
+    return layout && definition->defaults.data &&
                    cairn_layout_same_shape(layout, definition->defaults.layout)
                ? definition->defaults.data
                : NULL;
@@ -96,6 +96,7 @@ static cairn_status add_definition(cairn_run *run, cairn_entity type,
     (*definition)->is_template = true;
     (*definition)->budgets = run->budgets;
     code->template_count++;
+    code->language.initial_value = cairn_script_defaults;
     cairn_observer_desc observer =
         CAIRN_DESC(cairn_observer_desc, .part = {type, 0}, .events = CAIRN_EVENT_SET,
                    .callback = cairn_template_hear_set, .context = *definition);

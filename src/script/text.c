@@ -46,7 +46,13 @@ static cairn_status append_operand(cairn_run *run, const cairn_operand *operand)
     } else if (cairn_kind_is_real(kind)) {
         CAIRN_TRY(cairn_run_spend(run, CAIRN_BUDGET_STEPS, CAIRN_STEPS_PER_ENTITY));
         cairn_decimal_append(&run->text, operand->as.real, CAIRN_USUAL_PRECISION, 0);
-    } else if (kind != CAIRN_KIND_ENTITY) {
+    } else if (kind == CAIRN_KIND_ID && operand->as.part.second) {
+        cairn_buffer_append_byte(&run->text, '(');
+        CAIRN_TRY(append_entity(run, operand->as.part.first));
+        cairn_buffer_append_byte(&run->text, ',');
+        CAIRN_TRY(append_entity(run, operand->as.part.second));
+        cairn_buffer_append_byte(&run->text, ')');
+    } else if (kind != CAIRN_KIND_ENTITY && kind != CAIRN_KIND_ID) {
         return CAIRN_RUN_FAIL(run, "a value of type %s cannot be turned into a string",
                               cairn_layout_label(run, operand->layout));
     } else if (operand->as.part.first) {
