@@ -39,10 +39,6 @@ static cairn_status find_stated(cairn_run *run, const cairn_id *id, cairn_entity
     return CAIRN_OK;
 }
 
-static bool is_number(const cairn_name *name) {
-    return name->word.size < CAIRN_ID_TEXT_SIZE;
-}
-
 /* The entity that the file has given this number, or zero. */
 static cairn_entity find_numbered(const cairn_run *run, const cairn_name *name) {
     const cairn_index *index = &run->additions.numbered_by_name;
@@ -74,7 +70,7 @@ static cairn_status declare_numbered(cairn_run *run, const cairn_name *name, cai
 cairn_status cairn_find_by_id(cairn_run *run, const cairn_expression *reference,
                               cairn_entity *entity) {
     const cairn_name *name = reference->as.name;
-    if (is_number(name)) {
+    if (cairn_is_number_name(name)) {
         *entity = find_numbered(run, name);
         *entity = *entity && name->rest ? cairn_find_below(run, *entity, name->rest) : *entity;
         return *entity ? CAIRN_OK
@@ -95,7 +91,7 @@ cairn_status cairn_find_by_id(cairn_run *run, const cairn_expression *reference,
  */
 cairn_status cairn_declare_by_id(cairn_run *run, const cairn_expression *reference,
                                  cairn_entity *entity) {
-    if (is_number(reference->as.name)) {
+    if (cairn_is_number_name(reference->as.name)) {
         return declare_numbered(run, reference->as.name, entity);
     }
     cairn_stated_id stated = {

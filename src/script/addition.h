@@ -18,6 +18,17 @@ static inline bool cairn_is_id_reference(const cairn_expression *expression) {
            expression->as.name->spelling.data[0] == '#';
 }
 
+static inline bool cairn_is_number_name(const cairn_name *name) {
+    return name->word.size < CAIRN_ID_TEXT_SIZE;
+}
+
+/* Whether an ENTITY statement declares one whose id comes from its content. */
+static inline bool cairn_declares_unnamed(const cairn_statement *statement) {
+    const cairn_expression *subject = statement->subject;
+    return !subject || (cairn_is_id_reference(subject) && cairn_is_number_name(subject->as.name) &&
+                        !subject->as.name->rest);
+}
+
 /* ---- addition.c ---- */
 
 /* The entity that has stated this id so far, or else the one that holds it. A number stands for the

@@ -235,7 +235,8 @@ cairn_status cairn_open_entity(cairn_run *run, const cairn_statement *annotation
     CAIRN_TRY(cairn_evaluate_kind(run, statement->object, &kind));
     CAIRN_TRY(cairn_declare_entity(run, name_to_declare(run, statement->subject, &text),
                                    statement->offset, &entity));
-    if (run->unnamed_log && !statement->subject && run->frame.file == run->files.items[0]) {
+    if (run->unnamed_log && cairn_declares_unnamed(statement) &&
+        run->frame.file == run->files.items[0]) {
         CAIRN_TRY(
             CAIRN_RUN_PUSH(run, run->unnamed_log, (cairn_unnamed){entity, statement->offset}));
     }

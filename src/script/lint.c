@@ -3,6 +3,7 @@
 
 #include "base/bytes.h"
 #include "base/memory.h"
+#include "script/addition.h"
 #include "script/lint_findings.h"
 #include "script/lookup.h"
 
@@ -139,7 +140,9 @@ static void check_references(linter *self, const cairn_expression *references) {
 static const char *objection_to_statement(const cairn_statement *statement) {
     switch (statement->kind) {
     case CAIRN_STATEMENT_ENTITY:
-        return statement->subject ? NULL : "an unnamed entity is not allowed; give it a name";
+        return cairn_declares_unnamed(statement)
+                   ? "an unnamed entity is not allowed; give it a name"
+                   : NULL;
     case CAIRN_STATEMENT_CONST:
     case CAIRN_STATEMENT_EXPORT:
         return "a variable is not allowed; write its value where it is used";

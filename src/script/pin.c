@@ -228,7 +228,8 @@ static void copy_up_to(pinner *self, size_t offset) {
 /* An entity in a list such as `a, _, b` can have no body. */
 static bool is_listed(cairn_bytes text, uint32_t offset) {
     bool is_followed = cairn_token_read(text, cairn_token_read(text, offset).end).kind == ',';
-    bool is_bare = text.data[offset] == '_' && cairn_token_read(text, offset).end == offset + 1;
+    bool is_bare = text.data[offset] == '#' ||
+                   (text.data[offset] == '_' && cairn_token_read(text, offset).end == offset + 1);
     while (offset && cairn_is_blank(text.data[offset - 1])) {
         offset--;
     }
