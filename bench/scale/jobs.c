@@ -229,7 +229,7 @@ static void undo(const bench_world *world, cairn_cid root) {
     close_editor(&opened);
 }
 
-void scale_run_game_jobs(bench_world *world) {
+void scale_run_game_jobs(const bench_world *world) {
     query(world, "query", 0);
     query(world, "query, parents first", CAIRN_QUERY_PARENTS_FIRST);
     cairn_cid root;
@@ -337,19 +337,7 @@ static void bring_back(const bench_world *world, cairn_cid root) {
 
 #ifdef BENCH_HAS_ADAPTER
 
-static size_t depth_of(const bench_world *world, cairn_entity entity) {
-    size_t depth = 0;
-    for (; entity; entity = cairn_entity_parent(world->world, entity)) {
-        depth++;
-    }
-    return depth;
-}
-
-/* Flecs has a lower limit on depth. */
-static void load_in_flecs(const bench_world *world, cairn_cid root) {
-    if (depth_of(world, world->entities[world->count - 1]) > FLECS_DAG_DEPTH_MAX / 2) {
-        return;
-    }
+void scale_run_flecs_jobs(const bench_world *world) {
     cairn_buffer file = {0};
     ok(cairn_save(host_of(world), NULL, &file, NULL, &error));
     ecs_world_t *flecs = ecs_init();
@@ -361,26 +349,29 @@ static void load_in_flecs(const bench_world *world, cairn_cid root) {
     ok(cairn_tracker_new(host, NULL, &tracker, &error));
     JOB("Flecs, root", world->count, cairn_tracker_root(tracker, NULL, &now, &error));
     JOB("Flecs, next root", world->count, cairn_tracker_root(tracker, NULL, &now, &error));
-    require_same(now, root, "Flecs has another root");
+    require_root(host_of(world), now, "Flecs has another root");
     cairn_tracker_free(tracker);
     ecs_fini(flecs);
     cairn_buffer_free(&file);
 }
 
+#else
+
+void scale_run_flecs_jobs(const bench_world *world) {
+    (void)world;
+}
+
 #endif
 
-void scale_run_tool_jobs(bench_world *world) {
+void scale_run_tool_jobs(const bench_world *world) {
     cairn_cid root = root_of(host_of(world), NULL);
     write_script(world, root);
     write_json(world, root);
     patch_whole(world);
     bring_back(world, root);
-#ifdef BENCH_HAS_ADAPTER
-    load_in_flecs(world, root);
-#endif
 }
 
-void scale_run_deletion(bench_world *world) {
+void scale_run_deletion(const bench_world *world) {
     bench_require(count_positions(world, 0) == world->count, "there is too little to delete");
     scale_start();
     delete_all(world);

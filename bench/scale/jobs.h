@@ -6,11 +6,14 @@
 #include "../workload.h"
 
 /* Those that a game does. Each of the world's listed entities has a position. */
-void scale_run_game_jobs(bench_world *world);
+void scale_run_game_jobs(const bench_world *world);
 
 /* Those that spell out each entity, or keep a record of each: too much for ten million. */
-void scale_run_tool_jobs(bench_world *world);
+void scale_run_tool_jobs(const bench_world *world);
 
-void scale_run_deletion(bench_world *world);
+/* A copy in Flecs, if that is installed. */
+void scale_run_flecs_jobs(const bench_world *world);
+
+void scale_run_deletion(const bench_world *world);
 
 #endif

@@ -13,6 +13,7 @@ enum {
 typedef struct builder {
     bench_world made;
     size_t size;
+    bool is_unfit_for_flecs;
     cairn_entity shared[MAX_TAGS]; /* What a shape makes once, for all its entities. */
 } builder;
 
@@ -61,6 +62,9 @@ static void run(make_fn *make, size_t size, size_t count) {
     scale_stop("create", count);
     scale_run_game_jobs(made);
     scale_run_tool_jobs(made);
+    if (!self.is_unfit_for_flecs) {
+        scale_run_flecs_jobs(made);
+    }
     scale_run_deletion(made);
     bench_world_free(made);
 }
@@ -75,6 +79,7 @@ void scale_entities(size_t size) {
 }
 
 static cairn_entity make_link(builder *self, size_t number) {
+    self->is_unfit_for_flecs = true; /* Its limit on depth is lower. */
     cairn_entity parent = number % self->size ? self->made.entities[number - 1] : 0;
     return number % 2 ? unnamed(self, parent) : named(self, parent, "link", number);
 }
@@ -147,6 +152,7 @@ void scale_targets(size_t size) {
 
 static cairn_entity make_target(builder *self, size_t number) {
     (void)number;
+    self->is_unfit_for_flecs = true; /* Its own ecs_fini takes many minutes. */
     cairn_entity holder = shared(self, 1);
     cairn_entity entity = unnamed(self, 0);
     check(self, cairn_add_pair(self->made.world, holder, shared(self, 0), entity));
