@@ -7,6 +7,7 @@ static bool takes_place(const cairn_subject *subject) {
 }
 
 static cairn_status stay_put(cairn_applier *applier, cairn_subject *subject) {
+    applier->withdrawals++;
     if (subject->is_made) {
         *subject = (cairn_subject){.record = subject->record};
         return CAIRN_OK;
@@ -38,13 +39,17 @@ static cairn_status withdraw(cairn_applier *applier, cairn_subject *subject, cai
     return CAIRN_OK;
 }
 
-static cairn_status is_under_itself(const cairn_applier *applier, const cairn_subject *subject,
+/* Or too deep. The climb ends at an ancestor that has been measured since the plan last changed. */
+static cairn_status is_under_itself(const cairn_applier *applier, cairn_subject *subject,
                                     bool *is) {
     cairn_id above = subject->parent;
-    for (size_t depth = 1; depth < CAIRN_MAX_HIERARCHY_DEPTH && !cairn_id_is_none(&above) &&
-                           !cairn_id_equal(&above, &subject->record->id);
-         depth++) {
+    size_t depth = 1;
+    for (; depth <= CAIRN_MAX_HIERARCHY_DEPTH && !cairn_id_is_none(&above); depth++) {
         const cairn_subject *planned = cairn_applier_subject(applier, &above);
+        if (planned && planned->depth && planned->measured_at == applier->withdrawals) {
+            depth += planned->depth;
+            break;
+        }
         if (planned) {
             above = planned->parent;
             continue;
@@ -55,7 +60,9 @@ static cairn_status is_under_itself(const cairn_applier *applier, const cairn_su
             cairn_host_describe(&applier->host, cairn_host_describe(&applier->host, entity).parent)
                 .id;
     }
-    *is = !cairn_id_is_none(&above);
+    *is = depth > CAIRN_MAX_HIERARCHY_DEPTH;
+    subject->depth = depth;
+    subject->measured_at = applier->withdrawals;
     return CAIRN_OK;
 }
 

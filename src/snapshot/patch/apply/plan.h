@@ -40,6 +40,9 @@ typedef struct cairn_subject {
     cairn_entity evicted;         /* It must give up the name that this one wants. */
     struct cairn_subject *waiter; /* It wants the name that this one gives up. */
 
+    size_t depth;       /* In the planned hierarchy, or zero, */
+    size_t measured_at; /* after so many withdrawals. */
+
     /* As a type of the world. */
     bool is_type;
     cairn_digest layout_hash;
@@ -111,6 +114,7 @@ typedef struct cairn_applier {
     CAIRN_ARRAY(cairn_misfit) misfits;
     CAIRN_ARRAY(cairn_action) actions; /* Those of a subject are together. */
     bool *is_left_out;                 /* For each edit of an order. */
+    size_t withdrawals;
 
     /* Working memory. */
     cairn_diff_members members;
