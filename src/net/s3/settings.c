@@ -49,6 +49,7 @@ static cairn_status set_text(cairn_buffer *out, const char *start, const char *m
 
 /* Servers and proxies tidy away "." and ".." and empty steps, so that signatures then fail. */
 static cairn_status read_prefix(const char *path, cairn_buffer *prefix, cairn_error *error) {
+    path += strspn(path, "/");
     bool is_valid = strlen(path) <= MAX_PREFIX_SIZE && cairn_utf8_is_valid(cairn_text(path));
     for (const char *at = path; *at; at++) {
         is_valid = is_valid && (uint8_t)*at >= ' ';

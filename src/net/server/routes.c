@@ -170,10 +170,9 @@ static cairn_status take_slice(cairn_visit *visit, const wish *asked) {
     cairn_repo *repo;
     CAIRN_TRY(cairn_file_remote_branch(server->file, NULL, &repo, &visit->error));
     /* An empty repository is sent a whole world, and only by the server's own key. */
-    uint64_t most = cairn_history_first(cairn_repo_history(repo)).codec
-                        ? server->desc.max_change_size
-                        : CAIRN_MAX_SNAPSHOT_PACK - CAIRN_SLICE_SIZE;
-    if (asked->slice.size > most + CAIRN_SLICE_SIZE) {
+    bool is_empty = !cairn_history_first(cairn_repo_history(repo)).codec;
+    uint64_t most = is_empty ? CAIRN_MAX_SNAPSHOT_PACK : server->desc.max_change_size;
+    if (asked->slice.size > most + (is_empty ? 0 : CAIRN_SLICE_SIZE)) {
         return CAIRN_FAIL(&visit->error, CAIRN_ERROR_LIMIT,
                           "it has %llu bytes, and this server takes changes of up to %llu",
                           (unsigned long long)asked->slice.size, (unsigned long long)most);
