@@ -1,0 +1,271 @@
+"""Probes of the limits that take a server, a bucket or a compiler. They answer as probe.c does.
+
+Usage: commands.py WHAT LIMIT SIZE
+"""
+
+import contextlib
+import http.client
+import os
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import urlsplit
+
+from constants import ROOT
+
+sys.path[1:1] = [str(ROOT / "tests" / folder) for folder in ("cli", "net", "bucket")]
+
+from harness import CAIRN
+from mock import BUCKET, Mock
+from protocol import PATIENCE, Key, Link, connect, encode
+from scenarios import variables_for
+from team import ADA, TeamTest, environment
+
+PROBES = {}
+OK = ("ok", "")
+SLICE_SIZE = 2 << 20
+
+
+def probe(what):
+    return lambda function: PROBES.setdefault(what, function)
+
+
+def answered(status, reply):
+    return OK if status == 200 else (status, reply)
+
+
+def command(team, *words, later_failure=None, **variables):
+    """A refusal must leave the repository as it was."""
+    before = team.head("hub.repo")
+    variables = {**environment(ADA), **variables}
+    run = subprocess.run([CAIRN, *words], cwd=team.folder, env=variables, capture_output=True, text=True)
+    team.assertIn(run.returncode, (0, 2), run.stderr)
+    team.assertEqual(team.head("hub.repo"), before)
+    if run.returncode == 0 or (later_failure and later_failure in run.stderr):
+        return OK
+    return "refused", run.stderr
+
+
+def post(team, route, request):
+    team.serve()
+    before = team.read("hub.repo")
+    status, reply = team.client(ADA).post(route, request)
+    if status != 200:
+        team.assertEqual(team.read("hub.repo"), before)
+    return answered(status, reply)
+
+
+def start_of_upload(size, name=b""):
+    return {"pack": b"a", "part": {"of": Link.to(name, 0x55), "size": size, "offset": 0}}
+
+
+@probe("Members in one `CAIRN_DESCRIBE_STRUCT`")
+def described_members(team, size):
+    fields = "".join(f"float m{i};" for i in range(size))
+    members = "".join(f", (f32, m{i})" for i in range(size))
+    team.write(
+        "wide.c",
+        f"#include <cairn/cairn.h>\ntypedef struct Wide {{{fields}}} Wide;\nCAIRN_DESCRIBE_STRUCT(Wide{members});\n",
+    )
+    words = [os.environ.get("CC", "cc"), "-std=c11", "-fsyntax-only", f"-I{ROOT}/include", "wide.c"]
+    return ("refused", "") if subprocess.run(words, cwd=team.folder, capture_output=True).returncode else OK
+
+
+# ---- The server ----
+
+
+@probe("Connections, by default")
+def connections(team, size):
+    team.url = team.start(ADA, "serve", "hub.repo", "--listen", "127.0.0.1:0", "--max", "timeout-ms=600000").stdout.readline().strip()
+    for _ in range(size - size // 4 - 1):
+        team.assertEqual(team.client(ADA).post("/v1/blocks/lacks", {"ids": []})[0], 200)
+    last = http.client.HTTPConnection(urlsplit(team.url).netloc, timeout=PATIENCE)
+    with contextlib.closing(last):
+        last.request("GET", "/health")
+        return answered(last.getresponse().status, "")
+
+
+@probe("Connections that `--max connections` allows")
+def most_connections(team, size):
+    if team.is_past:
+        return command(team, "serve", "hub.repo", "--listen", "127.0.0.1:0", "--max", f"connections={size}")
+    team.serve(connections=size)
+    return answered(*team.client(ADA).post("/v1/blocks/lacks", {"ids": []}))
+
+
+@probe("A request's headers")
+def headers(team, size):
+    with connect(team.serve()) as connection:
+        connection.sendall(b"GET /health HTTP/1.1\r\nHost: 127.0.0.1\r\nX: ".ljust(size - 4, b"x") + b"\r\n\r\n")
+        return answered(int(connection.recv(100).split()[1]), "")
+
+
+@probe("A request's body, packed or unpacked")
+def body(team, size):
+    def request(length):
+        return encode({"blocks": [[Link.to(bytes(length), 0x55), bytes(length)]]})
+
+    return post(team, "/v1/blocks/put", request(2 * size - len(request(size))))
+
+
+@probe("Ids in a request")
+def ids(team, size):
+    return post(team, "/v1/blocks/lacks", {"ids": [Link.to(b"%d" % i, 0x55) for i in range(size)]})
+
+
+@probe("A pushed change")
+def pushed_change(team, size):
+    """Its pack may have a slice more."""
+    return post(team, "/v1/push", start_of_upload(size + SLICE_SIZE))
+
+
+@probe("The snapshot that starts an empty repository")
+def first_snapshot(team, size):
+    (team.folder / "hub.repo").unlink()
+    team.by(ADA, "init", "hub.repo")
+    return post(team, "/v1/push", start_of_upload(size))
+
+
+@probe("Uploads in slices at once")
+def uploads(team, size):
+    keys = [Key(f"uploader {i}") for i in range(size)]
+    for key in keys:
+        team.grant(key, "write")
+    team.serve("--max", "timeout-ms=600000")
+    answers = [answered(*team.client(key).post("/v1/push", start_of_upload(9, key.actor))) for key in keys]
+    team.assertEqual(answers[:-1], [OK] * (size - 1))
+    return answers[-1]
+
+
+@probe("An Ephemeral value")
+def ephemeral_value(team, size):
+    team.serve()
+    witness, sender = team.listen(ADA), team.listen(ADA)
+    value = encode(bytes(size - 3))
+    sender.send(value)
+    team.assertEqual(witness.receive()["type"], "joined")
+    event = witness.receive()
+    if event["type"] == "left":
+        return "dropped", ""
+    team.assertEqual(event["value"], value)
+    return OK
+
+
+@probe("A body without the token")
+def untrusted_body(team, size):
+    url = urlsplit(team.start(ADA, "inspect", "world.flecs").stdout.readline().strip())
+    with contextlib.closing(http.client.HTTPConnection(url.netloc, timeout=PATIENCE)) as connection:
+        sent = b"" if team.is_past else b"{}".ljust(size)
+        connection.request("POST", "/api/root", sent, {"Content-Length": str(size)})
+        reply = connection.getresponse()
+        return answered(reply.status, reply.read().decode())
+
+
+# ---- Its clients ----
+
+
+def sync_with_fetches(team, fetch, **options):
+    """Against a server that answers each fetch as told, and takes whatever is pushed."""
+    replies = {
+        "/v1/challenge": lambda: encode({"challenge": bytes(32)}),
+        "/v1/fetch": fetch,
+        "/v1/push": lambda: encode({"refused": []}),
+    }
+
+    class Handler(BaseHTTPRequestHandler):
+        protocol_version = "HTTP/1.1"
+        disable_nagle_algorithm = True
+
+        def log_message(self, *_):
+            pass
+
+        def answer(self):
+            self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            reply = replies[self.path]()
+            self.send_response(200)
+            self.send_header("Content-Length", str(len(reply)))
+            self.end_headers()
+            with contextlib.suppress(ConnectionError):
+                self.wfile.write(reply)
+
+        do_GET = do_POST = answer
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            return command(team, "sync", "hub.repo", f"http://127.0.0.1:{server.server_port}", **options)
+        finally:
+            server.shutdown()
+
+
+def fetched(**changes):
+    return encode({"left": 0, "pack": b"", "heads": [], "known": [], "reached": [], **changes})
+
+
+@probe("A reply")
+def reply_size(team, size):
+    return sync_with_fetches(team, lambda: bytes(size), later_failure="expected a map")
+
+
+@probe("A pack from a server")
+def pack_size(team, size):
+    return sync_with_fetches(team, lambda: fetched(**start_of_upload(size)), later_failure="not asked for")
+
+
+@probe("Packs in a row with nothing new")
+def fruitless_packs(team, size):
+    left = iter(range(size - 1, 0, -1))
+    return sync_with_fetches(team, lambda: fetched(left=next(left, 0)))
+
+
+# ---- Buckets ----
+
+
+def bucket(team):
+    mock = Mock()
+    team.addCleanup(mock.stop)
+    return mock
+
+
+def sync_with_bucket(team, mock, prefix="team", **options):
+    return command(team, "sync", "hub.repo", f"s3://{BUCKET}/{prefix}", **options, **variables_for(mock.url))
+
+
+@probe("A prefix")
+def prefix_size(team, size):
+    return sync_with_bucket(team, bucket(team), "p" * size)
+
+
+@probe("A head or a record")
+def head_size(team, size):
+    mock = bucket(team)
+    team.assertEqual(sync_with_bucket(team, mock), OK)
+    head = next(key for key in mock.objects if "/heads/" in key)
+    mock.objects[head[:-32] + "0" * 32] = bytes(size)
+    return sync_with_bucket(team, mock, later_failure="expected a map")
+
+
+@probe("Pages in the listing of heads")
+def pages(team, size):
+    mock = bucket(team)
+    page = b"<ListBucketResult><IsTruncated>true</IsTruncated><NextContinuationToken>YQ==</NextContinuationToken></ListBucketResult>"
+    faults = iter([(200, page)] * (size - 1))
+    mock.fault = lambda method, key: None if key else next(faults, None)
+    return sync_with_bucket(team, mock)
+
+
+def main(what, limit, size):
+    team = TeamTest()
+    team.is_past = int(size) > int(limit)
+    team.setUp()
+    try:
+        status, message = PROBES[what](team, int(size))
+    finally:
+        is_clean = team.doCleanups()
+    print("outcome", status, " ".join(message.split()), sep="\t")
+    return not is_clean
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
