@@ -173,7 +173,9 @@ static const char *without_folder(const char *path, cairn_bytes folder) {
         const uint8_t *tail = size <= folder.size ? folder.data + folder.size - size : NULL;
         if (size && path[size] == '/' && tail && memcmp(tail, path, size) == 0 &&
             (tail == folder.data || is_slash(tail[-1]))) {
-            return path + size + 1;
+            /* What is left must be relative too, however many slashes came before it. */
+            const char *rest = path + size + strspn(path + size, "/");
+            return *rest ? rest : NULL;
         }
     }
     return NULL;
