@@ -28,7 +28,10 @@ cairn_status cairn_block_reader_init(cairn_block_reader *reader, const cairn_sto
 
 static cairn_status get_block(cairn_block_reader *reader, const cairn_digest *digest,
                               cairn_bytes *bytes, cairn_error *error) {
-    cairn_cid cid = cairn_cid_from_digest(digest);
+    /* Filled in place, since a copy of one that was just written would stall. */
+    cairn_cid cid;
+    cid.codec = CAIRN_CODEC_DAG_CBOR;
+    memcpy(cid.digest, digest, sizeof cid.digest);
     CAIRN_TRY(cairn_store_get(&reader->store, &cid, bytes, error));
     if (reader->reads_in_place) {
         return CAIRN_OK;

@@ -132,10 +132,6 @@ const char *cairn_section_key(cairn_section section) {
     return keys[section];
 }
 
-size_t cairn_section_open(cairn_cursor *in) {
-    return cairn_cbor_read_list(in);
-}
-
 /* Reads the head of an entry that has one of two lengths, and says whether it is the longer. */
 static bool read_entry_head(cairn_cursor *in, const char *what, size_t shorter, size_t longer) {
     size_t count = cairn_cbor_read_list(in);

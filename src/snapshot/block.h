@@ -67,7 +67,9 @@ typedef struct cairn_stored_part {
 } cairn_stored_part;
 
 /* Reads the head of a section that is not empty, and returns its number of entries. */
-size_t cairn_section_open(cairn_cursor *in);
+static inline size_t cairn_section_open(cairn_cursor *in) {
+    return cairn_cbor_read_list(in);
+}
 
 /* Reads an entry up to its value. If it has one, the caller reads that next. */
 cairn_stored_part cairn_section_next(cairn_cursor *in, cairn_section section);

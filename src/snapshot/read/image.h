@@ -39,6 +39,7 @@ typedef struct cairn_record {
 
 typedef struct cairn_shape_part {
     cairn_section section;
+    cairn_bytes lead; /* Its entry, up to any value. */
     const cairn_id *first_id;
     const cairn_id *second_id;         /* NULL unless it is a pair. */
     const cairn_stored_layout *layout; /* NULL unless it has a value. */
@@ -153,7 +154,8 @@ static inline uint32_t cairn_value_walk_reach(cairn_value_walk *walk, size_t ind
         walk->in = cairn_cursor_over(walk->block.sections[part->section], walk->in.error);
         (void)cairn_section_open(&walk->in);
     }
-    (void)cairn_section_next(&walk->in, part->section);
+    /* A cursor that has failed stands at its end. */
+    walk->in.at += cairn_smaller(part->lead.size, (size_t)(walk->in.end - walk->in.at));
     return part->type;
 }
 

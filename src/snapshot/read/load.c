@@ -1,7 +1,8 @@
 /* Walking the blocks under a root, to make a record of each entity. */
 #include "snapshot/read/loader.h"
 
-/* A record enters the index of ids this many records late, so that its slot can be prefetched. */
+/* A record enters the index of ids at least this many records late, so that its slot can be
+ * prefetched. */
 enum {
     INDEX_DELAY = 16
 };
@@ -17,20 +18,25 @@ typedef struct block_walk {
 static cairn_status index_records(block_walk *walk, size_t end) {
     cairn_snapshot *image = walk->loader.image;
     cairn_error *error = walk->loader.error;
+    cairn_index *index = &image->records_by_id;
+    if (!cairn_index_reserve(&image->arena.allocator, index, end - walk->indexed_end)) {
+        return CAIRN_FAIL_MEMORY(error);
+    }
     for (; walk->indexed_end < end; walk->indexed_end++) {
         const cairn_record *record = &image->records.items[walk->indexed_end];
         const cairn_id *id = &record->id;
         if (image->records.count - walk->indexed_end > INDEX_DELAY) {
-            cairn_index_prefetch(&image->records_by_id, cairn_image_hash(&record[INDEX_DELAY].id));
+            cairn_index_prefetch(index, cairn_image_hash(&record[INDEX_DELAY].id));
         }
-        if (CAIRN_UNLIKELY(cairn_image_find(image, id))) {
-            return cairn_error_in_record(error, cairn_fail_repeated_id(error, id), image,
-                                         walk->indexed_end);
+        uint32_t hash = cairn_image_hash(id);
+        cairn_index_search search = cairn_index_find(index, hash);
+        for (uint32_t other; cairn_index_next(index, &search, &other);) {
+            if (cairn_id_equal(&image->records.items[other].id, id)) {
+                return cairn_error_in_record(error, cairn_fail_repeated_id(error, id), image,
+                                             walk->indexed_end);
+            }
         }
-        if (!cairn_index_add(&image->arena.allocator, &image->records_by_id, cairn_image_hash(id),
-                             walk->indexed_end)) {
-            return CAIRN_FAIL_MEMORY(error);
-        }
+        (void)cairn_index_add(&image->arena.allocator, index, hash, walk->indexed_end);
     }
     return CAIRN_OK;
 }
@@ -50,23 +56,27 @@ static cairn_status add_type(cairn_loader *loader, uint32_t record, const cairn_
     return CAIRN_OK;
 }
 
-/* `saved` has the role, and any parent or flag that the block does not show. */
-static cairn_status read_record(cairn_loader *loader, cairn_record saved, cairn_bytes bytes,
-                                const cairn_entity_block *block) {
+/* `flags` are those that the block does not show. The record is filled in place, since a copy of
+ * one that was just written would stall. */
+static cairn_status read_record(cairn_loader *loader, cairn_role role, uint32_t parent, int flags,
+                                cairn_bytes bytes, const cairn_entity_block *block) {
     cairn_snapshot *image = loader->image;
     uint32_t record = (uint32_t)image->records.count;
-    int flags = (block->name.size ? CAIRN_RECORD_NAMED : 0) |
-                (block->children.size ? CAIRN_RECORD_HAS_CHILDREN : 0) |
-                (block->order.size ? CAIRN_RECORD_HAS_ORDER : 0) |
-                (saved.role == CAIRN_ROLE_DEFINITION ? CAIRN_RECORD_DEFINED : 0);
-    saved.id = *block->id;
-    saved.block = bytes.data;
-    saved.block_size = (uint32_t)bytes.size;
-    saved.flags |= (uint8_t)flags;
-    if (!CAIRN_PUSH(&image->arena.allocator, &image->records, saved) ||
+    if (!CAIRN_RESERVE(&image->arena.allocator, &image->records, 1) ||
         (block->name.size && !CAIRN_PUSH(&image->arena.allocator, &loader->named, record))) {
         return CAIRN_FAIL_MEMORY(loader->error);
     }
+    flags |= (block->name.size ? CAIRN_RECORD_NAMED : 0) |
+             (block->children.size ? CAIRN_RECORD_HAS_CHILDREN : 0) |
+             (block->order.size ? CAIRN_RECORD_HAS_ORDER : 0) |
+             (role == CAIRN_ROLE_DEFINITION ? CAIRN_RECORD_DEFINED : 0);
+    cairn_record *added = &image->records.items[image->records.count++];
+    *added = (cairn_record){.block = bytes.data,
+                            .block_size = (uint32_t)bytes.size,
+                            .parent = parent,
+                            .role = (uint8_t)role,
+                            .flags = (uint8_t)flags};
+    added->id = *block->id;
     cairn_status status = block->layout ? add_type(loader, record, block->layout) : CAIRN_OK;
     status = status == CAIRN_OK ? cairn_loader_read_parts(loader, record, block) : status;
     if (CAIRN_UNLIKELY(status != CAIRN_OK)) {
@@ -80,9 +90,7 @@ static cairn_status read_record(cairn_loader *loader, cairn_record saved, cairn_
 
 cairn_status cairn_loader_add_row(cairn_loader *loader, cairn_bytes bytes,
                                   const cairn_entity_block *block) {
-    return read_record(loader,
-                       (cairn_record){.role = CAIRN_ROLE_CONTENT, .flags = CAIRN_RECORD_APART},
-                       bytes, block);
+    return read_record(loader, CAIRN_ROLE_CONTENT, 0, CAIRN_RECORD_APART, bytes, block);
 }
 
 /* `parent` is the id of a parent that is to be looked up later, or NULL or none. */
@@ -95,9 +103,9 @@ static cairn_status add_record(block_walk *walk, cairn_role role, cairn_bytes by
                     (cairn_mention){*parent, record})) {
         return CAIRN_FAIL_MEMORY(loader->error);
     }
-    CAIRN_TRY(read_record(loader, (cairn_record){.parent = walk->parent, .role = (uint8_t)role},
-                          bytes, block));
-    return index_records(walk, record >= INDEX_DELAY ? record - INDEX_DELAY + 1 : 0);
+    CAIRN_TRY(read_record(loader, role, walk->parent, 0, bytes, block));
+    bool is_due = loader->image->records.count - walk->indexed_end >= 2 * INDEX_DELAY;
+    return is_due ? index_records(walk, loader->image->records.count - INDEX_DELAY) : CAIRN_OK;
 }
 
 static cairn_status refuse_block(const cairn_loader *loader, cairn_status status,
@@ -145,13 +153,8 @@ static cairn_status walk_content(block_walk *walk, cairn_bytes tops) {
 }
 
 static cairn_status walk_rows(block_walk *walk) {
-    cairn_snapshot *image = walk->loader.image;
     CAIRN_TRY(walk->loader.add_rows(walk->loader.rows_context, &walk->loader));
-    if (!cairn_index_reserve(&image->arena.allocator, &image->records_by_id,
-                             image->records.count - walk->indexed_end)) {
-        return CAIRN_FAIL_MEMORY(walk->loader.error);
-    }
-    return index_records(walk, image->records.count);
+    return index_records(walk, walk->loader.image->records.count);
 }
 
 static bool shows_parts(const cairn_entity_block *block) {

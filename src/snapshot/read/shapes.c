@@ -70,9 +70,6 @@ static cairn_status find_shape(cairn_loader *loader) {
     cairn_snapshot *image = loader->image;
     const cairn_shape_part *parts = loader->parts.items;
     size_t count = loader->parts.count;
-    if (image->shapes.count && has_parts(&image->shapes.items[loader->last_shape], parts, count)) {
-        return CAIRN_OK;
-    }
     uint32_t hash = hash_parts(parts, count);
     cairn_index_search search = cairn_index_find(&loader->shapes_by_parts, hash);
     while (cairn_index_next(&loader->shapes_by_parts, &search, &loader->last_shape)) {
@@ -108,48 +105,43 @@ static void note_reference(void *context, const cairn_id *id, cairn_cursor *in) 
     }
 }
 
-/* Neighbours mostly have the same parts, so the last block's layout is tried first. */
-static cairn_status find_layout(cairn_loader *loader, const cairn_digest *hash,
-                                const cairn_stored_layout **layout) {
-    cairn_snapshot *image = loader->image;
-    const cairn_shape *last = image->shapes.count ? &image->shapes.items[loader->last_shape] : NULL;
-    *layout = last && loader->parts.count < last->part_count
-                  ? last->parts[loader->parts.count].layout
-                  : NULL;
-    if (*layout && memcmp(&(*layout)->hash, hash, sizeof *hash) == 0) {
-        return CAIRN_OK;
+CAIRN_INLINE cairn_status check_value(cairn_loader *loader, const cairn_stored_layout *layout,
+                                      cairn_cursor *in) {
+    cairn_codec_env env = {.on_reference = note_reference,
+                           .context = loader,
+                           .allocator = &loader->image->arena.allocator};
+    if (!(loader->image->records.items[loader->record].flags & CAIRN_RECORD_APART)) {
+        cairn_codec_check(layout->codec, in, &env);
+    } else if (!cairn_cbor_accept_byte(in, CAIRN_CBOR_NULL)) {
+        cairn_cursor_fail(in, CAIRN_ERROR_FORMAT, "a row has null in place of each value");
     }
-    return cairn_stored_layouts_get(&image->layouts, &loader->reader, hash, layout, loader->error);
+    if (CAIRN_UNLIKELY(in->status != CAIRN_OK)) {
+        loader->refused_type = &layout->layout->id;
+    }
+    return in->status;
 }
 
 static cairn_status read_part(cairn_loader *loader, cairn_section section, cairn_cursor *in) {
-    const cairn_allocator *allocator = &loader->image->arena.allocator;
+    const uint8_t *start = in->at;
+    cairn_snapshot *image = loader->image;
     cairn_stored_part stored = cairn_section_next(in, section);
-    cairn_shape_part part = {.section = section, .second_id = stored.second};
-    part.first_id = stored.first ? stored.first : &loader->image->known.is_a;
+    cairn_shape_part part = {.section = section,
+                             .lead = cairn_bytes_at(start, (size_t)(in->at - start)),
+                             .first_id = stored.first ? stored.first : &image->known.is_a,
+                             .second_id = stored.second};
     CAIRN_TRY(in->status);
     if (stored.layout) {
-        CAIRN_TRY(find_layout(loader, stored.layout, &part.layout));
+        CAIRN_TRY(cairn_stored_layouts_get(&image->layouts, &loader->reader, stored.layout,
+                                           &part.layout, loader->error));
         part.first_id = stored.first ? stored.first : &part.layout->layout->id;
-        cairn_codec_env env = {
-            .on_reference = note_reference, .context = loader, .allocator = allocator};
-        if (!(loader->image->records.items[loader->record].flags & CAIRN_RECORD_APART)) {
-            cairn_codec_check(part.layout->codec, in, &env);
-        } else if (!cairn_cbor_accept_byte(in, CAIRN_CBOR_NULL)) {
-            cairn_cursor_fail(in, CAIRN_ERROR_FORMAT, "a row has null in place of each value");
-        }
-        if (in->status != CAIRN_OK) {
-            loader->refused_type = &part.layout->layout->id;
-            return in->status;
-        }
+        CAIRN_TRY(check_value(loader, part.layout, in));
     }
-    return CAIRN_PUSH(allocator, &loader->parts, part) ? CAIRN_OK
-                                                       : CAIRN_FAIL_MEMORY(loader->error);
+    return CAIRN_PUSH(&image->arena.allocator, &loader->parts, part)
+               ? CAIRN_OK
+               : CAIRN_FAIL_MEMORY(loader->error);
 }
 
-cairn_status cairn_loader_read_parts(cairn_loader *loader, uint32_t record,
-                                     const cairn_entity_block *block) {
-    loader->record = record;
+static cairn_status read_any_shape(cairn_loader *loader, const cairn_entity_block *block) {
     loader->parts.count = 0;
     for (int section = 0; section < CAIRN_SECTION_COUNT; section++) {
         if (block->sections[section].size == 0) {
@@ -161,7 +153,44 @@ cairn_status cairn_loader_read_parts(cairn_loader *loader, uint32_t record,
         }
         CAIRN_TRY(cairn_cbor_finish(&in));
     }
-    CAIRN_TRY(find_shape(loader));
+    return find_shape(loader);
+}
+
+/* Neighbours mostly have the same parts, and so the same bytes around their values. It checks the
+ * values for as long as that holds, and sets `*fits` if it does to the end. */
+static cairn_status read_last_shape(cairn_loader *loader, const cairn_entity_block *block,
+                                    bool *fits) {
+    const cairn_shape *shape = &loader->image->shapes.items[loader->last_shape];
+    const cairn_shape_part *part = shape->parts;
+    const cairn_shape_part *end = part + shape->part_count;
+    for (unsigned section = 0; section < CAIRN_SECTION_COUNT; section++) {
+        if (block->sections[section].size == 0) {
+            continue;
+        }
+        cairn_cursor in = cairn_cursor_over(block->sections[section], loader->error);
+        for (size_t left = cairn_section_open(&in); left; left--, part++) {
+            if (part == end || part->section != section ||
+                !cairn_cbor_accept(&in, part->lead.data, part->lead.size)) {
+                return CAIRN_OK;
+            }
+            CAIRN_TRY(part->layout ? check_value(loader, part->layout, &in) : CAIRN_OK);
+        }
+        CAIRN_TRY(cairn_cbor_finish(&in));
+    }
+    *fits = part == end;
+    return CAIRN_OK;
+}
+
+cairn_status cairn_loader_read_parts(cairn_loader *loader, uint32_t record,
+                                     const cairn_entity_block *block) {
+    loader->record = record;
+    size_t mention_count = loader->in_values.count;
+    bool fits = false;
+    CAIRN_TRY(loader->image->shapes.count ? read_last_shape(loader, block, &fits) : CAIRN_OK);
+    if (!fits) {
+        loader->in_values.count = mention_count;
+        CAIRN_TRY(read_any_shape(loader, block));
+    }
     loader->image->records.items[record].shape = loader->last_shape;
     return CAIRN_OK;
 }

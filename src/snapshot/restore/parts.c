@@ -1,7 +1,14 @@
 /* Giving entities their saved parts, decoding straight into columns. New entities are written a
  * shape at a time. The others are compared first, and only what differs is written. */
 #include "base/buffer.h"
+#include "ipld/prefetch.h"
 #include "snapshot/restore/restore.h"
+
+/* How many blocks ahead to prefetch, and how much of each. */
+enum {
+    AHEAD = 8,
+    AHEAD_SIZE = 1024
+};
 
 typedef struct part_pass {
     cairn_restorer *restorer;
@@ -148,7 +155,12 @@ static cairn_status assign_batch(void *context, const cairn_batch *batch) {
 
 static cairn_status decode_batch(void *context, const cairn_batch *batch) {
     part_pass *pass = context;
+    const cairn_record *records = pass->restorer->image->records.items;
     for (size_t row = 0; row < batch->count && !pass->traits_only; row++) {
+        if (batch->count - row > AHEAD) {
+            const cairn_record *later = &records[pass->next_record[AHEAD]];
+            cairn_prefetch_range(cairn_bytes_at(later->block, later->block_size), 0, AHEAD_SIZE);
+        }
         CAIRN_TRY(decode_row(pass, *pass->next_record++, batch, row));
     }
     return CAIRN_OK;
