@@ -29,7 +29,8 @@ set(archive_headers archive.h)
 set(formats_headers aurora.h flecs_json.h json.h sheet.h)
 set(store_headers key.h repo.h)
 set(net_headers inspector_server.h sync.h)
-file(GLOB core_headers RELATIVE ${PROJECT_SOURCE_DIR}/include/cairn include/cairn/*.h)
+file(GLOB core_headers RELATIVE ${PROJECT_SOURCE_DIR}/include/cairn
+     include/cairn/*.h include/cairn/*.hpp)
 list(REMOVE_ITEM core_headers ${archive_headers} ${formats_headers} ${store_headers} ${net_headers})
 
 cairn_install_library(cairn cairn HEADERS ${core_headers})
