@@ -14,6 +14,7 @@ target_sources(cairn_objects PRIVATE
   fold/value.c
   fold/void.c
   graph/blame.c
+  graph/bypass.c
   graph/check.c
   graph/commit.c
   graph/descent.c

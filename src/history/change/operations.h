@@ -7,6 +7,7 @@
 
 #include "history/rules.h"
 #include "history/state/revision.h"
+#include "history/state/walk.h"
 
 /* The codes from CAIRN_OPERATION_PART on stand for the entries of the change's table of parts. */
 typedef enum cairn_operation {
@@ -36,6 +37,11 @@ typedef struct cairn_place {
 
 /* Whether checked operations write the place. It needs no state. */
 bool cairn_operations_touch(cairn_space *space, cairn_bytes operations, const cairn_place *place);
+
+/* Whether checked operations do more than edit values, or edit those of an entity in the set. With
+ * `adds`, their entities join it. This needs no state either. */
+bool cairn_operations_meet(cairn_space *space, cairn_bytes operations, cairn_id_set *entities,
+                           bool adds);
 
 /* ---- edit.c ---- */
 

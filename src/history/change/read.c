@@ -375,3 +375,23 @@ bool cairn_operations_touch(cairn_space *space, cairn_bytes operations, const ca
     free_tables(&self);
     return found;
 }
+
+bool cairn_operations_meet(cairn_space *space, cairn_bytes operations, cairn_id_set *entities,
+                           bool adds) {
+    reader self = {space, .in = cairn_cursor_over(operations, NULL)};
+    read_tables(&self);
+    bool meets = false;
+    while (!meets && self.entity_count--) {
+        for (size_t left = open_entity(&self); left; left--) {
+            const part_entry *part = part_for(&self, cairn_cbor_read_unsigned(&self.in));
+            meets |= !part || part->verb != CAIRN_CBOR_FALSE;
+            (void)cairn_cbor_skip_value(&self.in);
+        }
+        meets |= cairn_id_set_has(entities, &self.id);
+        if (adds) {
+            (void)cairn_id_set_add(space, entities, &self.id);
+        }
+    }
+    free_tables(&self);
+    return meets;
+}

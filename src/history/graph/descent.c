@@ -21,7 +21,7 @@ static void reach(cairn_descent *descent, cairn_vertex *vertex, bool is_excluded
         vertex->number++;
         return;
     }
-    if (!vertex ||
+    if (!vertex || (descent->stops_at_included && vertex->is_included) ||
         !cairn_space_got_memory(space, CAIRN_RESERVE(&space->run.allocator, &descent->queue, 1))) {
         return;
     }
@@ -101,6 +101,40 @@ cairn_vertices cairn_graph_since(cairn_history *history, cairn_heads version, ca
     return finish(&descent, list);
 }
 
+/* The heads lack a change that was never stored, so while it meets only such, this need not go down
+ * from the heads, which may have gone far ahead on another branch. */
+cairn_vertices cairn_graph_news(cairn_history *history, cairn_heads version) {
+    cairn_heads heads = cairn_history_heads(history);
+    for (size_t i = 0; i < heads.count; i++) {
+        cairn_vertex *head = cairn_graph_get(history, &heads.ids[i]);
+        if (head) {
+            head->is_included = true;
+        }
+    }
+    cairn_descent descent = {.history = history, .stops_at_included = true};
+    cairn_vertices list = {0};
+    cairn_descent_add(&descent, version, false);
+    cairn_vertex *vertex;
+    while ((vertex = cairn_descent_next(&descent)) != NULL && !vertex->is_stored) {
+        CAIRN_SPACE_PUSH(&history->space, &list, vertex);
+    }
+    list = finish(&descent, list);
+    if (vertex) {
+        CAIRN_HISTORY_FREE(history, &list);
+        list = cairn_graph_since(history, version, heads);
+    }
+    return list;
+}
+
+cairn_vertex *cairn_graph_latest(cairn_history *history, cairn_heads version) {
+    cairn_vertex *latest = NULL;
+    for (size_t i = 0; i < version.count; i++) {
+        cairn_vertex *vertex = cairn_graph_get(history, &version.ids[i]);
+        latest = vertex && (!latest || is_later(vertex, latest)) ? vertex : latest;
+    }
+    return latest;
+}
+
 cairn_cids cairn_graph_reduce(cairn_history *history, cairn_heads version) {
     cairn_descent descent = {.history = history};
     cairn_cids ids = {0};
@@ -126,8 +160,8 @@ static cairn_vertex *earliest(cairn_vertex *const *vertices, size_t count) {
 /* The queue is a critical version when each listed change that has a parent there has them all. The
  * version itself counts as such a change. `open` counts those, and `edges` their parents there. A
  * change stops being open when its earliest parent leaves the queue. */
-cairn_vertices cairn_graph_region(cairn_history *history, cairn_heads version, size_t skipped,
-                                  cairn_vertices *starts) {
+static cairn_vertices list_region(cairn_history *history, cairn_heads version, size_t skipped,
+                                  cairn_vertices *starts, size_t limit) {
     cairn_descent descent = {.history = history};
     cairn_vertices list = {0};
     cairn_descent_add(&descent, version, false);
@@ -140,6 +174,10 @@ cairn_vertices cairn_graph_region(cairn_history *history, cairn_heads version, s
                                (vertex = step(&descent, false)) != NULL;) {
         size_t count = vertex->change.parents.count;
         CAIRN_SPACE_PUSH(&history->space, &list, vertex);
+        if (list.count == limit) {
+            list.count = 0;
+            break;
+        }
         earliest(vertex->parents, count)->closes++;
         open = open + 1 - vertex->closes;
         edges = edges + count - vertex->number;
@@ -151,6 +189,15 @@ cairn_vertices cairn_graph_region(cairn_history *history, cairn_heads version, s
         }
     }
     return finish(&descent, list);
+}
+
+cairn_vertices cairn_graph_region(cairn_history *history, cairn_heads version, size_t skipped,
+                                  cairn_vertices *starts) {
+    return list_region(history, version, skipped, starts, SIZE_MAX);
+}
+
+cairn_vertices cairn_graph_short_region(cairn_history *history, cairn_heads version) {
+    return list_region(history, version, 0, NULL, CAIRN_LONG_FOLD);
 }
 
 void cairn_graph_number(cairn_history *history, const cairn_vertices *list) {

@@ -112,8 +112,7 @@ void cairn_history_extend(cairn_history *history, cairn_heads ids,
     cairn_cids wanted = {0};
     cairn_cids_append(history, &wanted, ids);
     cairn_cids_append(history, &wanted, cairn_history_tentative(history));
-    cairn_vertices list =
-        cairn_graph_since(history, cairn_cids_view(&wanted), cairn_history_heads(history));
+    cairn_vertices list = cairn_graph_news(history, cairn_cids_view(&wanted));
     extension self = {0};
     plan(history, &list, &self);
     if (self.unstored.count || !are_same(&self.tips[0], &history->heads) ||

@@ -10,7 +10,8 @@
  *     commit.c    making changes            typing.c   a caller's splices
  *     revert.c    revert, pick, undo        blame.c    who wrote a member
  *     export.c    writing packs             import.c   reading them, with waiting.c
- *     upkeep.c    verifying and cutting     history.c  opening, and the simple questions */
+ *     upkeep.c    verifying and cutting     history.c  opening, and the simple questions
+ *     bypass.c    merging without a fold    grants.c   the public calls of access */
 #ifndef CAIRN_HISTORY_GRAPH_HISTORY_H
 #define CAIRN_HISTORY_GRAPH_HISTORY_H
 
@@ -46,7 +47,8 @@ typedef CAIRN_ARRAY(cairn_cid) cairn_cids;
 
 typedef struct cairn_known_state {
     cairn_state state;
-    bool is_checkpoint; /* Without storage, that keeps it in memory. */
+    bool is_checkpoint;  /* Without storage, that keeps it in memory. */
+    uint64_t fold_start; /* If a long fold made it, one more than the clock of its first change. */
 } cairn_known_state;
 
 typedef struct cairn_live_world {
@@ -70,7 +72,8 @@ typedef struct cairn_waiting_room {
 } cairn_waiting_room;
 
 enum {
-    CAIRN_REMEMBERED_MERGES = 8
+    CAIRN_REMEMBERED_MERGES = 8,
+    CAIRN_LONG_FOLD = 128 /* Changes. */
 };
 
 struct cairn_history {
@@ -93,8 +96,9 @@ struct cairn_history {
         cairn_digest root;
     } merges[CAIRN_REMEMBERED_MERGES];
     size_t merge_count;
-    size_t kept_size; /* Of what the last collection kept. */
-    uint64_t work;    /* Since the last checkpoint, in what loading one entity costs. */
+    uint64_t fold_start; /* As a known state has it, of the latest fold. */
+    size_t kept_size;    /* Of what the last collection kept. */
+    uint64_t work;       /* Since the last checkpoint, in what loading one entity costs. */
 
     cairn_live_world world;
     cairn_waiting_room waiting;
@@ -174,6 +178,7 @@ typedef struct cairn_descent {
     cairn_vertices queue; /* A heap. */
     size_t wanted;        /* Those in it that are not excluded. */
     uint64_t visit;
+    bool stops_at_included;
 } cairn_descent;
 
 /* What is excluded is passed over, with all that came before it. */
@@ -186,6 +191,9 @@ cairn_vertex *cairn_descent_next(cairn_descent *descent);
  * history's `visit`. */
 cairn_vertices cairn_graph_since(cairn_history *history, cairn_heads version, cairn_heads had);
 
+/* The same for those that the heads lack. */
+cairn_vertices cairn_graph_news(cairn_history *history, cairn_heads version);
+
 /* The ids of a version that no other comes after, in byte order. */
 cairn_cids cairn_graph_reduce(cairn_history *history, cairn_heads version);
 
@@ -195,6 +203,12 @@ cairn_cids cairn_graph_reduce(cairn_history *history, cairn_heads version);
  * latest first. */
 cairn_vertices cairn_graph_region(cairn_history *history, cairn_heads version, size_t skipped,
                                   cairn_vertices *starts);
+
+/* The same with none skipped, but it lists nothing unless there are under CAIRN_LONG_FOLD. */
+cairn_vertices cairn_graph_short_region(cairn_history *history, cairn_heads version);
+
+/* The last of a version's ids in canonical order. NULL on failure. */
+cairn_vertex *cairn_graph_latest(cairn_history *history, cairn_heads version);
 
 /* Numbers listed changes from 1, and gives all others that are their parents 0. */
 void cairn_graph_number(cairn_history *history, const cairn_vertices *list);
@@ -248,6 +262,15 @@ void cairn_history_count_work(cairn_history *history, cairn_revisions revisions)
 /* Adds the rules of a change, making the migrations if they are NULL. */
 cairn_status cairn_history_add_migration(const cairn_history *history, cairn_bytes rules,
                                          cairn_migrations **migrations, cairn_error *error);
+
+/* ---- bypass.c ---- */
+
+/* Lists the changes of a reduced version that one of its heads lacks, or none if their operations
+ * show that they need a fold. */
+cairn_vertices cairn_bypass_find(cairn_history *history, cairn_vertex *head, cairn_heads version);
+
+/* Applies those to the state after that head. False if they need a fold after all. */
+bool cairn_bypass_take(cairn_history *history, const cairn_vertices *rest, cairn_state *state);
 
 /* ---- check.c ---- */
 

@@ -209,6 +209,11 @@ CAIRN_NOINLINE static cairn_state fold_known(cairn_history *history, const cairn
     cairn_deallocate(&space->run.allocator, voided_by);
     history->work += WORK_OF_FOLDING * (uint64_t)region->count;
     cairn_states_add(history, &state, false);
+    cairn_known_state *made = cairn_states_find(history, &state.root);
+    history->fold_start = region->count < CAIRN_LONG_FOLD ? 0 : first->change.clock + 1;
+    if (made) {
+        made->fold_start = history->fold_start;
+    }
     return state;
 }
 
@@ -224,21 +229,55 @@ static bool add_needs(cairn_history *history, const cairn_vertices *region, goal
     return stack->count > count || !cairn_space_ok(&history->space);
 }
 
+/* Gives the state of a reduced version. False if it has added goals instead, or needs a fold. */
+static bool try_bypass(cairn_history *history, cairn_heads version, goals *stack,
+                       cairn_state *state) {
+    goal head = {cairn_graph_latest(history, version), true};
+    if (!head.vertex) {
+        return false;
+    }
+    size_t count = stack->count;
+    cairn_vertices rest = cairn_bypass_find(history, head.vertex, version);
+    if (rest.count && !find(history, head)) {
+        CAIRN_SPACE_PUSH(&history->space, stack, head);
+    }
+    bool is_ready = rest.count && !add_needs(history, &rest, stack) && stack->count == count;
+    *state = known(history, head);
+    bool is_made = is_ready && cairn_bypass_take(history, &rest, state);
+    CAIRN_HISTORY_FREE(history, &rest);
+    return is_made;
+}
+
+/* The same by any means. False if it has added goals. */
+static bool try_merge(cairn_history *history, cairn_heads version, goals *stack,
+                      cairn_state *state) {
+    size_t count = stack->count;
+    cairn_vertices region = cairn_graph_short_region(history, version);
+    bool is_made = !region.count && try_bypass(history, version, stack, state);
+    if (!region.count && !is_made && stack->count == count) {
+        CAIRN_HISTORY_FREE(history, &region);
+        region = cairn_graph_region(history, version, 0, NULL);
+    }
+    if (region.count && !add_needs(history, &region, stack)) {
+        *state = fold_known(history, &region, NULL);
+    }
+    CAIRN_HISTORY_FREE(history, &region);
+    return stack->count == count;
+}
+
 static void pursue_merge(cairn_history *history, const cairn_vertex *vertex, goals *stack) {
     if (cairn_states_load(history, vertex->change.merged)) {
         return;
     }
     cairn_error *error = history->space.run.error;
-    cairn_vertices region = cairn_graph_region(history, vertex->change.parents, 0, NULL);
-    if (region.count && !add_needs(history, &region, stack)) {
-        (void)fold_known(history, &region, NULL);
+    cairn_state state;
+    if (try_merge(history, vertex->change.parents, stack, &state)) {
         if (!cairn_states_find(history, vertex->change.merged)) {
             CAIRN_SPACE_FAIL(&history->space, CAIRN_ERROR_DAMAGED,
                              "its parents do not merge to the root that it states");
         }
         cairn_history_name(history, &vertex->id, error);
     }
-    CAIRN_HISTORY_FREE(history, &region);
 }
 
 /* Merges rest on earlier merges, to any depth, so this keeps a stack of its own. It frees that. */
@@ -254,6 +293,7 @@ static void pursue(cairn_history *history, goals *stack) {
         }
     }
     CAIRN_HISTORY_FREE(history, stack);
+    *stack = (goals){0};
 }
 
 static cairn_state attain(cairn_history *history, goal wanted) {
@@ -294,16 +334,18 @@ cairn_state cairn_history_fold(cairn_history *history, const cairn_vertices *reg
 
 static cairn_state merge(cairn_history *history, cairn_heads version) {
     cairn_cids heads = cairn_graph_reduce(history, version);
-    cairn_state state;
+    cairn_state state = {0};
     if (heads.count == 1) {
         state = cairn_history_state_after(history, cairn_graph_get(history, heads.items));
-    } else {
-        cairn_vertices region = cairn_graph_region(history, cairn_cids_view(&heads), 0, NULL);
-        state = cairn_history_fold(history, &region, NULL);
-        CAIRN_HISTORY_FREE(history, &region);
     }
+    goals stack = {0};
+    while (heads.count > 1 && cairn_space_ok(&history->space) &&
+           !try_merge(history, cairn_cids_view(&heads), &stack, &state)) {
+        pursue(history, &stack);
+    }
+    CAIRN_HISTORY_FREE(history, &stack);
     CAIRN_HISTORY_FREE(history, &heads);
-    return state;
+    return cairn_space_ok(&history->space) ? state : (cairn_state){0};
 }
 
 cairn_state cairn_history_state(cairn_history *history, const cairn_heads *version) {

@@ -23,7 +23,8 @@ void cairn_states_add(cairn_history *history, const cairn_state *state, bool is_
         cairn_space_got_memory(
             space, CAIRN_RESERVE(&space->run.allocator, &history->states, 1) &&
                        cairn_cid_set_add(&space->run.allocator, &history->roots, &cid))) {
-        history->states.items[history->states.count++] = (cairn_known_state){*state, is_checkpoint};
+        history->states.items[history->states.count++] =
+            (cairn_known_state){*state, .is_checkpoint = is_checkpoint};
     }
 }
 
@@ -91,13 +92,29 @@ static bool needs_checkpoint(const cairn_history *history) {
            history->work > LEAST_WORK + history->states.items[count - 1].state.size / 2;
 }
 
+/* The one whose state was made last, which is on the branch that is growing. */
+static cairn_vertex *freshest_head(cairn_history *history) {
+    cairn_vertex *freshest = NULL;
+    const cairn_known_state *newest = NULL;
+    for (size_t i = 0; i < history->heads.count; i++) {
+        cairn_vertex *head = cairn_graph_get(history, &history->heads.items[i]);
+        const cairn_known_state *known =
+            head ? cairn_states_find(history, head->change.root) : NULL;
+        if (!newest || (known && known > newest)) {
+            freshest = head;
+            newest = known;
+        }
+    }
+    return freshest;
+}
+
 /* Where actors take turns to merge each other's changes, a fold starts from a merge, and never from
  * the state after one change. So a recent merge makes the better checkpoint. */
 static void make_checkpoint(cairn_history *history) {
     cairn_vertices region = {0};
-    cairn_vertex *head = cairn_graph_get(history, history->heads.items);
+    cairn_vertex *head = freshest_head(history);
     if (history->heads.count > 1) {
-        region = cairn_graph_region(history, cairn_history_heads(history), 0, NULL);
+        region = cairn_graph_short_region(history, cairn_history_heads(history));
     }
     cairn_vertex *merge = region.count ? region.items[0] : head;
     CAIRN_HISTORY_FREE(history, &region);
@@ -153,9 +170,12 @@ static void keep_root(cairn_history *history, collector *self, const cairn_diges
 }
 
 static void keep_all(cairn_history *history, collector *self) {
-    for (size_t i = 0; !history->storage.get_checkpoint && i < history->states.count; i++) {
-        if (history->states.items[i].is_checkpoint) {
-            keep_state(self, &history->states.items[i].state);
+    for (size_t i = 0; i < history->states.count; i++) {
+        /* A long fold needs the merges within it, each of which would take a long fold again. */
+        const cairn_known_state *known = &history->states.items[i];
+        if ((known->is_checkpoint && !history->storage.get_checkpoint) ||
+            (known->fold_start && known->fold_start == history->fold_start)) {
+            keep_state(self, &known->state);
         }
     }
     for (size_t i = 0; i < history->heads.count; i++) {
@@ -187,6 +207,7 @@ static void collect(cairn_history *history, bool forgets_changes) {
             cairn_known_state known = history->states.items[i];
             if (is_kept(&self, &known.state.root) && is_kept(&self, &known.state.outline)) {
                 cairn_states_add(history, &known.state, known.is_checkpoint);
+                history->states.items[history->states.count - 1] = known;
             }
         }
         if (forgets_changes && history->storage.get_change) {
