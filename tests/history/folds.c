@@ -263,9 +263,77 @@ static void any_earlier_critical_version_gives_the_same_root(void **state) {
 }
 
 /* An argument is the one seed to play. */
+/* ---- Replicas that are never all up to date ---- */
+
+static void edit_own(peer self, size_t number, size_t turn) {
+    char script[128];
+    snprintf(script, sizeof script, "own%zu { P: {%zu, 1}\n C: {%zu, 1}\n T: {\"a%zub\"} }", number,
+             turn, turn % 200, turn);
+    edit(self.world, script);
+}
+
+/* Each hears of the others' changes a turn late. Returns how many merges needed no fold. */
+static size_t lag_behind(uint64_t random) {
+    enum {
+        TURNS = CAIRN_LONG_FOLD / PEERS + 25
+    };
+    peer peers[PEERS] = {peer_new(1, NULL)};
+    cairn_buffer packs[2][PEERS] = {{{0}}};
+    size_t bypassed = 0;
+    edit(peers[0].world, start);
+    for (size_t i = 0; i < PEERS; i++) {
+        edit_own(peers[0], i, 0);
+    }
+    cairn_cid first = commit(peers[0], "");
+    for (size_t i = 1; i < PEERS; i++) {
+        peers[i] = peer_clone(peers[0], (uint8_t)(i + 1));
+    }
+    for (size_t turn = 1; turn <= TURNS; turn++) {
+        for (size_t i = 0; i < PEERS; i++) {
+            for (size_t other = 0; other < PEERS && turn > 2; other++) {
+                must(import(peers[i], &packs[turn % 2][other]));
+            }
+            must(cairn_history_checkout(peers[i].history, NULL, NULL, &failure));
+        }
+        cairn_history *watched = peers[turn % PEERS].history;
+        if (turn > CAIRN_LONG_FOLD / PEERS + 4) {
+            cairn_cid root = head_root(peers[turn % PEERS]);
+            bypassed += !cairn_states_find(watched, cairn_digest_in(&root))->fold_start;
+            assert_int_not_equal(fold_from_each_critical_version(peers[turn % PEERS]), 0);
+        }
+        for (size_t i = 0; i < PEERS; i++) {
+            size_t luck = random_below(&random, 40);
+            edit_own(peers[i], luck ? i : 0, PEERS * turn + i);
+            if (luck == 1) {
+                edit_at_random(peers[i].world, &random);
+            }
+            (void)commit_at(peers[i], "", 4 * turn + random_below(&random, 8));
+            cairn_buffer_free(&packs[turn % 2][i]);
+            packs[turn % 2][i] = export_since(peers[i], &first);
+        }
+    }
+    meet(peers);
+    for (size_t i = 0; i < PEERS; i++) {
+        cairn_buffer_free(&packs[0][i]);
+        cairn_buffer_free(&packs[1][i]);
+        peer_free(peers[i]);
+    }
+    return bypassed;
+}
+
+static void a_merge_without_a_fold_gives_what_the_fold_does(void **state) {
+    (void)state;
+    size_t bypassed = 0;
+    for (uint64_t seed = 1; seed <= 3; seed++) {
+        bypassed += lag_behind(seed);
+    }
+    assert_in_range(bypassed, 10, 60);
+}
+
 int main(int count, char **words) {
     uint64_t seed = count > 1 ? strtoull(words[1], NULL, 10) : 0;
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_prestate(any_earlier_critical_version_gives_the_same_root, &seed)};
+        cmocka_unit_test_prestate(any_earlier_critical_version_gives_the_same_root, &seed),
+        cmocka_unit_test(a_merge_without_a_fold_gives_what_the_fold_does)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

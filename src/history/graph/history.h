@@ -97,8 +97,10 @@ struct cairn_history {
     } merges[CAIRN_REMEMBERED_MERGES];
     size_t merge_count;
     uint64_t fold_start; /* As a known state has it, of the latest fold. */
-    size_t kept_size;    /* Of what the last collection kept. */
-    uint64_t work;       /* Since the last checkpoint, in what loading one entity costs. */
+    size_t fold_size;
+    uint64_t fold_work; /* Which no checkpoint can spare until a change rests on the merge. */
+    size_t kept_size;   /* Of what the last collection kept. */
+    uint64_t work;      /* Since the last checkpoint, in what loading one entity costs. */
 
     cairn_live_world world;
     cairn_waiting_room waiting;

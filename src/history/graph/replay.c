@@ -166,6 +166,24 @@ static void forget_rules(cairn_fold *fold, rule_book *book) {
     book->texts.count = 0;
 }
 
+/* Of a long fold that only extends the last, just the new changes count. */
+static void note_fold(cairn_history *history, const cairn_vertices *region,
+                      const cairn_state *state) {
+    uint64_t start = region->count < CAIRN_LONG_FOLD ? 0 : region->items[0]->change.clock + 1;
+    size_t counted = start == history->fold_start ? history->fold_size : 0;
+    history->fold_start = start;
+    history->fold_size = region->count > counted ? region->count : counted;
+    if (start) {
+        history->fold_work += (WORK_OF_CHANGE + WORK_OF_ENTITY) * (history->fold_size - counted);
+    } else {
+        history->work += WORK_OF_FOLDING * (uint64_t)region->count;
+    }
+    cairn_known_state *made = cairn_states_find(history, &state->root);
+    if (made) {
+        made->fold_start = start;
+    }
+}
+
 /* The state before each change is known. */
 CAIRN_NOINLINE static cairn_state fold_known(cairn_history *history, const cairn_vertices *region,
                                              cairn_vertices *starts) {
@@ -207,13 +225,8 @@ CAIRN_NOINLINE static cairn_state fold_known(cairn_history *history, const cairn
     cairn_fold_close(&fold);
     CAIRN_HISTORY_FREE(history, &book.texts);
     cairn_deallocate(&space->run.allocator, voided_by);
-    history->work += WORK_OF_FOLDING * (uint64_t)region->count;
     cairn_states_add(history, &state, false);
-    cairn_known_state *made = cairn_states_find(history, &state.root);
-    history->fold_start = region->count < CAIRN_LONG_FOLD ? 0 : first->change.clock + 1;
-    if (made) {
-        made->fold_start = history->fold_start;
-    }
+    note_fold(history, region, &state);
     return state;
 }
 

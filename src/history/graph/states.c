@@ -88,8 +88,9 @@ void cairn_states_save(cairn_history *history, const cairn_vertex *vertex,
 
 static bool needs_checkpoint(const cairn_history *history) {
     size_t count = history->states.count;
+    uint64_t work = history->work + (history->heads.count == 1 ? history->fold_work : 0);
     return count && history->heads.count &&
-           history->work > LEAST_WORK + history->states.items[count - 1].state.size / 2;
+           work > LEAST_WORK + history->states.items[count - 1].state.size / 2;
 }
 
 /* The one whose state was made last, which is on the branch that is growing. */
@@ -134,6 +135,7 @@ static void make_checkpoint(cairn_history *history) {
         }
     }
     history->work = 0;
+    history->fold_work = history->heads.count == 1 ? 0 : history->fold_work;
 }
 
 /* ---- Collecting ---- */

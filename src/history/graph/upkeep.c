@@ -63,7 +63,7 @@ cairn_status cairn_history_verify(cairn_history *history, cairn_error *error) {
         }
         for (size_t i = 0; i <= list.count && cairn_space_ok(space); i++) {
             verify(history, i ? list.items[i - 1] : history->base);
-            history->work = 0;
+            history->work = history->fold_work = 0;
             cairn_states_tidy(history, false);
         }
         history->work = work;
