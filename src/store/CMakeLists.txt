@@ -13,6 +13,7 @@ add_library(cairn_store_objects OBJECT
   database.c
   ed25519.c
   key_file.c
+  lookback.c
   notes.c
   platform.c
   repo.c

@@ -10,9 +10,13 @@ static cairn_status refuse_unknown(const cairn_cid *id, cairn_error *error) {
                       cairn_cid_format(id, spelled));
 }
 
-static cairn_status get_change(void *context, const cairn_cid *id, cairn_bytes *block,
+static cairn_status get_change(void *repo, const cairn_cid *id, cairn_bytes *block,
                                cairn_bytes *signature, cairn_error *error) {
-    cairn_repo *repo = context;
+    return cairn_lookback_get(repo, id, block, signature, error);
+}
+
+static cairn_status read_change(cairn_repo *repo, const cairn_cid *id, cairn_bytes *block,
+                                cairn_bytes *signature, cairn_error *error) {
     cairn_buffer *room = &repo->change;
     cairn_sql query =
         cairn_sql_start(repo->database, "SELECT signature, block FROM changes WHERE id = ?", error);
@@ -69,7 +73,7 @@ cairn_status cairn_repo_get_change(cairn_repo *repo, const cairn_cid *id, cairn_
         return find_change(repo, id, error);
     }
     *change = (cairn_change){.id = *id}; /* The id may lie in the change before. */
-    CAIRN_TRY(get_change(repo, &change->id, &change->block, &change->signature, error));
+    CAIRN_TRY(read_change(repo, &change->id, &change->block, &change->signature, error));
     cairn_cid actual = cairn_cid_of(CAIRN_CODEC_DAG_CBOR, change->block);
     if (!cairn_cid_equal(&actual, &change->id)) {
         char spelled[CAIRN_CID_TEXT_SIZE];
@@ -182,6 +186,7 @@ static cairn_status put_changes(void *context, const cairn_change *changes, size
     cairn_repo *repo = context;
     delivery given = {.changes = changes, .count = count};
     CAIRN_TRY(cairn_repo_check_usable(repo, error));
+    cairn_lookback_forget(&repo->lookback);
     cairn_status status = cairn_tips_add(repo, &given.tips, heads, tentative, error);
     status = status == CAIRN_OK ? deliver(repo, &given, error) : status;
     if (status == CAIRN_OK) {

@@ -60,6 +60,9 @@ static cairn_status read_archive(cairn_repo *repo, const cairn_cid *root, cairn_
 cairn_status cairn_checkpoint_get(void *context, const cairn_cid *root, const cairn_store *blocks,
                                   cairn_error *error) {
     cairn_repo *repo = context;
+    if (blocks && cairn_lookback_rules_out(repo, root)) {
+        return CAIRN_ERROR_NOT_FOUND;
+    }
     cairn_buffer archive = {.allocator = *repo->allocator};
     cairn_status status = read_archive(repo, root, &archive, error);
     if (status != CAIRN_OK) {
@@ -162,6 +165,7 @@ cairn_status cairn_checkpoint_put(void *context, const cairn_change *change, con
                                   const cairn_store *blocks, cairn_error *error) {
     (void)change;
     cairn_repo *repo = context;
+    cairn_lookback_forget(&repo->lookback);
     bool is_there = false;
     CAIRN_TRY(find(repo, root, &is_there, error));
     if (is_there) {

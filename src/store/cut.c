@@ -186,6 +186,7 @@ cairn_status cairn_cut_file(void *context, const cairn_change *base, cairn_error
                 .base_clock = base->clock,
                 .error = error};
     CAIRN_TRY(cairn_repo_check_usable(repo, error));
+    cairn_lookback_forget(&repo->lookback);
     CAIRN_TRY(cairn_database_begin(repo->database, error));
     cairn_status status = cairn_database_finish(repo->database, make_cut(&self), error);
     if (status == CAIRN_OK) {

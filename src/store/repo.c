@@ -100,6 +100,7 @@ cairn_status cairn_repo_check_usable(const cairn_repo *repo, cairn_error *error)
 
 cairn_status cairn_repo_refresh(cairn_repo *repo, bool *changed, cairn_error *error) {
     CAIRN_TRY(cairn_repo_check_usable(repo, error));
+    cairn_lookback_forget(&repo->lookback);
     bool unwanted = false;
     cairn_tips tips = {0};
     cairn_status status = catch_up(repo, &tips, changed ? changed : &unwanted, error);
@@ -212,6 +213,7 @@ cairn_status cairn_repo_open(const char *path, const cairn_repo_desc *desc, cair
     made->storage = cairn_repo_storage(made);
     made->blobs = cairn_blobs_store(made);
     made->chunk.allocator = made->change.allocator = wanted.allocator;
+    made->lookback.bytes.allocator = wanted.allocator;
     made->info.path = cairn_duplicate(made->allocator, cairn_text(path));
     cairn_status status = made->info.path ? open_or_create(made, error) : CAIRN_FAIL_MEMORY(error);
     if (status == CAIRN_OK) {
@@ -231,6 +233,7 @@ void cairn_repo_free(cairn_repo *repo) {
     cairn_history_free(repo->history);
     cairn_database_free(repo->database);
     cairn_tips_free(repo, &repo->known);
+    cairn_lookback_free(&repo->lookback);
     cairn_buffer_free(&repo->chunk);
     cairn_buffer_free(&repo->change);
     cairn_deallocate(&allocator, repo->parents.items);

@@ -7,6 +7,7 @@
 #include "ipld/cid.h"
 #include "ipld/cid_set.h"
 #include "store/database.h"
+#include "store/lookback.h"
 
 typedef CAIRN_ARRAY(cairn_cid) cairn_cid_list;
 
@@ -28,6 +29,8 @@ struct cairn_repo {
     bool is_refreshing;
     bool has_begun;
     bool is_ahead_of_file; /* The history has changes that failed to reach the disk. */
+
+    cairn_lookback lookback;
 
     cairn_store blobs;
     cairn_error blobs_error;

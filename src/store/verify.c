@@ -112,6 +112,7 @@ cairn_status cairn_repo_verify(cairn_repo *repo, const cairn_repo_verify_desc *d
                                cairn_error *error) {
     inspection self = {.repo = repo};
     CAIRN_TRY(CAIRN_READ_DESC(desc, &self.desc, error));
+    cairn_lookback_forget(&repo->lookback);
     cairn_status status = inspect(&self);
     if (self.count && (status == CAIRN_OK || status == CAIRN_ERROR_DAMAGED)) {
         self.finding = self.first;
