@@ -48,11 +48,37 @@ static cairn_status finish(cairn_fields *fields) {
 
 /* ---- Giving ---- */
 
+/* Packing a whole world takes long, so it gives up the turn, and reads through a handle of its own.
+ * Clones go one at a time, since each has the world in memory. */
+static cairn_status fetch_apart(cairn_visit *visit, const wish *asked, const cairn_fetch *fetch,
+                                cairn_fetched *fetched) {
+    cairn_server *server = visit->server;
+    cairn_bytes actor = cairn_bytes_at(&visit->actor, sizeof visit->actor);
+    cairn_turn_end(&server->fairness, actor);
+    cairn_lock_enter(server->cloning);
+    cairn_remote *file = NULL;
+    cairn_status status =
+        cairn_remote_open(server->file->address, &server->file->desc, &file, &visit->error);
+    if (status == CAIRN_OK) {
+        status = file->calls->fetch(file, &asked->session, fetch, fetched, &visit->error);
+    }
+    cairn_remote_free(file);
+    cairn_lock_leave(server->cloning);
+    cairn_turn_take(&server->fairness, actor);
+    return status;
+}
+
 static cairn_status wrap_fetch(cairn_visit *visit, const wish *asked, const cairn_fetch *fetch,
                                cairn_parcel *parcel) {
     cairn_remote *file = visit->server->file;
     cairn_fetched fetched = {.pack = parcel->pack};
-    cairn_status status = file->calls->fetch(file, &asked->session, fetch, &fetched, &visit->error);
+    /* A recent state may take a merge to make, and the program's callbacks need the turn. */
+    bool is_apart = !fetch->have.count && !fetch->wants_no_pack &&
+                    !(fetch->is_shallow && (visit->server->repo_desc.rejects ||
+                                            visit->server->repo_desc.validator_count));
+    cairn_status status =
+        is_apart ? fetch_apart(visit, asked, fetch, &fetched)
+                 : file->calls->fetch(file, &asked->session, fetch, &fetched, &visit->error);
     parcel->pack = fetched.pack;
     fetched.pack = (cairn_buffer){0};
     parcel->key_count = 4U + (fetched.first.codec != 0);

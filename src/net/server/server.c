@@ -105,7 +105,8 @@ static cairn_status start(cairn_server *server, const char *path, cairn_error *e
     CAIRN_TRY(cairn_random_bytes(&server->fairness.seed, sizeof server->fairness.seed, error));
     server->lock = cairn_lock_new(&desc->allocator);
     server->fairness.lock = cairn_lock_new(&desc->allocator);
-    if (server->lock && server->fairness.lock) {
+    server->cloning = cairn_lock_new(&desc->allocator);
+    if (server->lock && server->fairness.lock && server->cloning) {
         server->watcher = cairn_thread_start(&desc->allocator, watch, server);
     }
     if (!server->watcher) {
@@ -165,6 +166,7 @@ void cairn_server_free(cairn_server *server) {
     cairn_deallocate(&allocator, server->feeds.items);
     cairn_deallocate(&allocator, server->subscribers.items);
     cairn_lock_free(&allocator, server->lock);
+    cairn_lock_free(&allocator, server->cloning);
     cairn_lock_free(&allocator, server->fairness.lock);
     cairn_deallocate(&allocator, server);
 }

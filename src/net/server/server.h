@@ -35,6 +35,7 @@ struct cairn_server {
     cairn_http_server *http;
     cairn_thread *watcher;
     cairn_fairness fairness;
+    cairn_lock *cloning; /* Held without the turn, while a whole world is packed. */
 
     /* For whoever has the turn. */
     cairn_remote *file;
