@@ -47,7 +47,11 @@ void entries_add_ids(text *out, cairn_heads ids) {
     text_add(out, "]");
 }
 
-static void add_json(text *out, const cairn_change *change) {
+int entries_compare_ids(const void *a, const void *b) {
+    return memcmp(a, b, sizeof(cairn_cid));
+}
+
+static void add_json(text *out, const cairn_change *change, const void_change *voided) {
     char spelled[CAIRN_ACTOR_TEXT_SIZE];
     text_add_format(out, "{\"id\": \"%s\", \"parents\": ", cairn_cid_format(&change->id, spelled));
     entries_add_ids(out, change->parents);
@@ -56,15 +60,24 @@ static void add_json(text *out, const cairn_change *change) {
     add_time(out, change->clock);
     text_add(out, "\", \"message\": ");
     text_add_quoted_bytes(out, change->message);
-    text_add_format(out, ", \"root\": \"%s\"}", cairn_cid_format(&change->root, spelled));
+    text_add_format(out, ", \"root\": \"%s\"", cairn_cid_format(&change->root, spelled));
+    if (voided) {
+        text_add_format(out, ", \"voided_by\": \"%s\"",
+                        cairn_cid_format(&voided->revocation, spelled));
+    }
+    text_add(out, "}");
 }
 
-static void add_line(text *out, const cairn_change *change) {
+static void add_line(text *out, const cairn_change *change, bool is_void) {
     char spelled[CAIRN_ACTOR_TEXT_SIZE];
     console_add_styled(out, STYLE_YELLOW, cairn_cid_format(&change->id, spelled));
     text_add(out, "  ");
     add_time(out, change->clock);
     text_add_format(out, "  %.*s  ", SHORT_ACTOR_SIZE, cairn_actor_format(&change->actor, spelled));
+    if (is_void) {
+        console_add_styled(out, STYLE_RED, "(void)");
+        text_add(out, " ");
+    }
     text message = {0};
     text_add_bytes(&message, change->message.data, change->message.size);
     message.size = strcspn(text_string(&message), "\r\n");
@@ -75,12 +88,16 @@ static void add_line(text *out, const cairn_change *change) {
 
 bool entries_print(void *printer, const cairn_change *change) {
     entry_printer *self = printer;
+    const void_change *voided = self->void_count
+                                    ? bsearch(&change->id, self->voids, self->void_count,
+                                              sizeof *self->voids, entries_compare_ids)
+                                    : NULL;
     text line = {0};
     if (self->as_json) {
         text_add(&line, self->count ? ",\n" : "[\n");
-        add_json(&line, change);
+        add_json(&line, change, voided);
     } else {
-        add_line(&line, change);
+        add_line(&line, change, voided != NULL);
     }
     bool is_printed = console_print(&line);
     text_free(&line);

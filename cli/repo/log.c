@@ -3,21 +3,67 @@
 #include "repo/entries.h"
 #include "repo/repository.h"
 
+#include "cairn/access.h"
+
+#include <stdlib.h>
 #include <string.h>
+
+typedef struct log_end {
+    size_t left;
+    cairn_cid first_unlisted;
+} log_end;
+
+static bool find_end(void *context, const cairn_change *change) {
+    log_end *end = context;
+    if (!end->left) {
+        end->first_unlisted = change->id;
+    }
+    return end->left-- != 0;
+}
+
+static bool note_void(void *voids, const cairn_change *change, const cairn_change *revocation) {
+    text_add_bytes(voids, &(void_change){change->id, revocation->id}, sizeof(void_change));
+    return true;
+}
+
+/* It asks only about the changes after those that the limit leaves out. */
+static bool find_voids(repository *self, const cairn_heads *version, entry_printer *printer,
+                       text *voids) {
+    cairn_history *history = repository_history(self);
+    log_end end = {.left = printer->limit};
+    if (!repository_succeeded(self,
+                              cairn_history_log(history, version, find_end, &end, &self->error))) {
+        return false;
+    }
+    cairn_heads since = {&end.first_unlisted, end.first_unlisted.codec != 0};
+    if (!repository_succeeded(
+            self, cairn_history_void_changes(history, &since, note_void, voids, &self->error))) {
+        return false;
+    }
+    printer->voids = (const void_change *)voids->data;
+    printer->void_count = voids->size / sizeof(void_change);
+    if (printer->void_count) {
+        qsort(voids->data, printer->void_count, sizeof(void_change), entries_compare_ids);
+    }
+    return true;
+}
 
 static outcome run_log(const arguments *given) {
     repository self = {0};
     entry_printer printer;
     cairn_heads version;
+    text voids = {0};
     bool ok = entries_start(&printer, given) &&
               repository_open(&self, given->operands.items[0], REPOSITORY_READ, given, NULL) &&
               (!self.revision || repository_resolve(&self, NULL, &version)) &&
+              find_voids(&self, self.revision ? &version : NULL, &printer, &voids) &&
               repository_succeeded(&self, cairn_history_log(repository_history(&self),
                                                             self.revision ? &version : NULL,
                                                             entries_print, &printer, &self.error));
     if (ok) {
         entries_end(&printer);
     }
+    text_free(&voids);
     repository_close(&self);
     return ok ? OUTCOME_OK : OUTCOME_ERROR;
 }
@@ -94,7 +140,8 @@ const command log_command = {
     .summary = "list a repository's changes",
     .details = "Prints the changes of a version, newest first: the id, the time, the start of the\n"
                "actor's key and the first line of the message. A REV is HEAD, a branch or the\n"
-               "start of a change's id; ~N after it leaves out the N latest changes.",
+               "start of a change's id; ~N after it leaves out the N latest changes. A change\n"
+               "that a revocation has made void at the branch's heads is marked '(void)'.",
     .example = "cairn log world.repo --limit 10",
     .options = TAKES(OPTION_JSON) | TAKES(OPTION_LIMIT) | TAKES(OPTION_BRANCH),
     .min_operands = 1,

@@ -62,6 +62,12 @@ class Syncing(TeamTest):
         told = self.refused(BOB, "sync", "bob.repo")
         for words in ("can only pull", "1 change was received", f"{late}, by {BOB.actor.hex()[:12]}, is void"):
             self.assertIn(words, told)
+        for limit in ((), ("--limit", "2")):
+            marked = [line for line in self.by(BOB, "log", "bob.repo", *limit).splitlines() if "(void)" in line]
+            self.assertEqual([line.split()[0] for line in marked], [late])
+        revocation, void, *earlier = json.loads(self.by(BOB, "log", "bob.repo", "--json"))
+        self.assertEqual(void["voided_by"], revocation["id"])
+        self.assertFalse(any("voided_by" in change for change in earlier))
         self.grant(BOB, "write", "east")
         self.assertEqual(self.run_cairn("sync", "bob.repo", env=environment(BOB)).stderr, b"")
         self.by(BOB, "cherry-pick", "bob.repo", late)
