@@ -76,7 +76,7 @@ typedef struct cairn_patch_apply_desc {
     void (*on_conflict)(void *context, const cairn_patch_conflict *conflict);
     void *context;
     /* Leaves out the changes that conflict, and succeeds. Otherwise a conflict fails the call with
-     * CAIRN_ERROR_STATE, naming the first. */
+     * CAIRN_ERROR_STATE, naming the first; a new layout for a registered type, with _LAYOUT. */
     bool apply_rest;
     const cairn_rule_desc *rules; /* For the values that it writes. */
 } cairn_patch_apply_desc;

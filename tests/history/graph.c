@@ -201,7 +201,7 @@ static void a_checkout_gives_no_registered_type_another_layout(void **state) {
     must(import(b, &pack));
     cairn_buffer_free(&pack);
     must_fail(cairn_history_checkout(b.history, NULL, NULL, &failure), CAIRN_ERROR_LAYOUT,
-              "entity N: the version has another layout");
+              "the program registered the type");
     cairn_cid after = root_of(b.world, NULL);
     assert_same_root(&before, &after);
 }

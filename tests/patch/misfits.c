@@ -186,7 +186,7 @@ static void a_registered_type_keeps_its_layout(void **state) {
     cairn_cid before = store_root(test, world, NULL);
     cairn_cid after = root_of_script(test, "struct Score(points: u8)\nhero { Score: {7} }");
     assert_refused(try_apply(test, world, patch_between(test, before, after), false), &test->error,
-                   CAIRN_ERROR_STATE, "the program registered the type");
+                   CAIRN_ERROR_LAYOUT, "the program registered the type");
     assert_int_equal(*(const int32_t *)cairn_get(world, cairn_lookup(world, "hero"), type), 7);
     cairn_cid now = store_root(test, world, NULL);
     assert_memory_equal(&now, &before, sizeof now);

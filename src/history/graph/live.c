@@ -229,25 +229,12 @@ static void restore(cairn_history *history, const cairn_digest *root,
     }
 }
 
-/* Whether a patch changes any layout. It fails at one that the program's code relies on. */
-static bool changes_layouts(cairn_space *space, const cairn_host *host,
-                            const cairn_patch *difference) {
+static bool changes_layouts(const cairn_patch *difference) {
     bool changes = false;
     for (size_t i = 0; i < difference->delta.records.count; i++) {
-        const cairn_delta_record *record = &difference->delta.records.items[i];
-        const cairn_stored_layout *before = record->heads[CAIRN_DIFF_BEFORE].layout;
-        const cairn_stored_layout *after = record->heads[CAIRN_DIFF_AFTER].layout;
-        cairn_error *error = space->run.error;
-        cairn_entity type = 0;
-        bool differs = before && !cairn_delta_same_type(before, after);
-        if (differs && after &&
-            cairn_space_check(space, host->find_ids(host->world, &record->id, 1, &type, error)) &&
-            cairn_host_describe(host, type).is_registered) {
-            CAIRN_SPACE_FAIL(space, CAIRN_ERROR_LAYOUT,
-                             "the version has another layout than the program registered");
-            cairn_error_in_host_entity(error, host, type);
-        }
-        changes |= differs;
+        const cairn_delta_head *heads = difference->delta.records.items[i].heads;
+        const cairn_stored_layout *before = heads[CAIRN_DIFF_BEFORE].layout;
+        changes |= before && !cairn_delta_same_type(before, heads[CAIRN_DIFF_AFTER].layout);
     }
     return changes;
 }
@@ -264,15 +251,10 @@ static void patch(cairn_history *history, const cairn_digest *from, const cairn_
                                                       space->run.error))) {
         return;
     }
-    const cairn_host *host = history->desc.host;
-    bool has_new_layouts = changes_layouts(space, host, difference);
-    cairn_status status = space->status;
-    if (status == CAIRN_OK) {
-        status = cairn_patch_apply(host, difference,
-                                   &CAIRN_DESC(cairn_patch_apply_desc, .rules = &leniency),
-                                   space->run.error);
-    }
-    if (status == CAIRN_ERROR_STATE && has_new_layouts && cairn_space_ok(space)) {
+    cairn_status status = cairn_patch_apply(history->desc.host, difference,
+                                            &CAIRN_DESC(cairn_patch_apply_desc, .rules = &leniency),
+                                            space->run.error);
+    if (status == CAIRN_ERROR_STATE && changes_layouts(difference)) {
         restore(history, to, NULL);
     } else {
         (void)cairn_space_check(space, status);

@@ -162,15 +162,24 @@ static cairn_status tell(teller *self, const cairn_patch_apply_desc *desc) {
     if (desc->apply_rest) {
         return CAIRN_OK;
     }
-    CAIRN_TRY(spell(self, applier->misfits.items, &conflict));
-    cairn_error_set(error, CAIRN_ERROR_STATE, "the patch does not fit (conflict 1 of %zu): %s",
+    /* No other state of the world would get past a registered layout, so that comes first. */
+    size_t named = 0;
+    cairn_status status = CAIRN_ERROR_STATE;
+    for (size_t i = applier->misfits.count; i--;) {
+        if (applier->misfits.items[i].trouble == CAIRN_TROUBLE_REGISTERED) {
+            named = i;
+            status = CAIRN_ERROR_LAYOUT;
+        }
+    }
+    CAIRN_TRY(spell(self, &applier->misfits.items[named], &conflict));
+    cairn_error_set(error, status, "the patch does not fit (conflict %zu of %zu): %s", named + 1,
                     applier->misfits.count, conflict.message);
     if (conflict.member[0]) {
         cairn_error_in_member(error, conflict.member);
     }
     cairn_error_in_component(error, cairn_text(conflict.part));
     cairn_error_in_entity(error, cairn_text(conflict.path));
-    return CAIRN_ERROR_STATE;
+    return status;
 }
 
 cairn_status cairn_applier_report(cairn_applier *applier, const cairn_patch_apply_desc *desc) {
