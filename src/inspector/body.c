@@ -2,6 +2,7 @@
 #include "inspector/body.h"
 
 #include "base/number.h"
+#include "history/state/encoded.h"
 #include "ipld/cbor.h"
 #include "schema/real.h"
 #include "snapshot/sorted_list.h"
@@ -115,24 +116,6 @@ static cairn_status read_string(parser *self) {
 
 /* ---- Numbers ---- */
 
-/* False unless all of `text` is an integer whose magnitude has 64 bits. */
-static bool write_integer(cairn_bytes text, cairn_buffer *out) {
-    size_t sign = text.size && text.data[0] == '-';
-    uint64_t magnitude = 0;
-    for (size_t i = sign; i < text.size; i++) {
-        unsigned digit = (unsigned)text.data[i] - '0';
-        if (digit > 9 || magnitude > (UINT64_MAX - digit) / 10) {
-            return false;
-        }
-        magnitude = magnitude * 10 + digit;
-    }
-    if (text.size == sign || (sign && !magnitude)) {
-        return false;
-    }
-    cairn_cbor_write_head(out, sign ? CAIRN_CBOR_NEGATIVE : CAIRN_CBOR_UNSIGNED, magnitude - sign);
-    return true;
-}
-
 static cairn_status read_number(parser *self, cairn_buffer *out) {
     double real = 0;
     cairn_bytes text = rest(self);
@@ -143,7 +126,7 @@ static cairn_status read_number(parser *self, cairn_buffer *out) {
         return expected(self, text.size ? "a smaller number" : "a value");
     }
     self->at += text.size;
-    if (write_integer(text, out)) {
+    if (cairn_encoded_write_integer(text, out)) {
         return CAIRN_OK;
     }
     if (bits == CAIRN_REAL_SIGN) {
@@ -186,9 +169,10 @@ static const struct stand_in {
     const char *quoted_key;
     const char *what;
     bool (*write)(cairn_bytes text, cairn_buffer *out);
-} stand_ins[] = {{"\"" CAIRN_BYTES_KEY "\"", "pairs of hexadecimal digits", write_hex},
-                 {"\"" CAIRN_INTEGER_KEY "\"", "an integer of 64 bits", write_integer},
-                 {"\"" CAIRN_LINK_KEY "\"", "a CID", write_link}};
+} stand_ins[] = {
+    {"\"" CAIRN_BYTES_KEY "\"", "pairs of hexadecimal digits", write_hex},
+    {"\"" CAIRN_INTEGER_KEY "\"", "an integer of 64 bits", cairn_encoded_write_integer},
+    {"\"" CAIRN_LINK_KEY "\"", "a CID", write_link}};
 
 static cairn_status read_stand_in(parser *self, const struct stand_in *kind, cairn_buffer *out) {
     CAIRN_TRY(take_token(self, ":") ? read_string(self) : expected(self, "':'"));

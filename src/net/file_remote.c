@@ -23,17 +23,6 @@ static cairn_repo *home_of(cairn_remote *remote) {
     return ((file_remote *)remote)->repos[0];
 }
 
-typedef struct branch_search {
-    const char *name;
-    bool is_found;
-} branch_search;
-
-static bool match_branch(void *context, const cairn_branch *branch) {
-    branch_search *search = context;
-    search->is_found = strcmp(branch->name, search->name) == 0;
-    return !search->is_found;
-}
-
 cairn_status cairn_file_remote_branch(cairn_remote *remote, const char *branch, cairn_repo **repo,
                                       cairn_error *error) {
     file_remote *file = (file_remote *)remote;
@@ -43,14 +32,14 @@ cairn_status cairn_file_remote_branch(cairn_remote *remote, const char *branch, 
             return cairn_repo_refresh(*repo, NULL, error);
         }
     }
-    branch_search search = {.name = branch};
-    CAIRN_TRY(cairn_repo_branches(file->repos[0], match_branch, &search, error));
-    if (!search.is_found) {
-        return CAIRN_FAIL(error, CAIRN_ERROR_NOT_FOUND, "there is no branch '%s'", branch);
-    }
     cairn_repo_desc desc = file->desc;
     desc.branch = branch;
-    CAIRN_TRY(cairn_repo_open(remote->address, &desc, repo, error));
+    cairn_status status = cairn_repo_open(remote->address, &desc, repo, error);
+    if (status == CAIRN_ERROR_NOT_FOUND) {
+        /* Without the hint, which would name another branch to any client. */
+        return CAIRN_FAIL(error, status, "there is no branch '%s'", branch);
+    }
+    CAIRN_TRY(status);
     cairn_repo **place = &file->repos[1 + file->opened++ % (OPEN_BRANCHES - 1)];
     cairn_repo_free(*place);
     *place = *repo;

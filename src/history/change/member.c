@@ -28,21 +28,6 @@ cairn_overlay_entity *cairn_overlay_find_path(cairn_overlay *overlay, const char
     return parent;
 }
 
-static bool write_integer(cairn_bytes text, cairn_buffer *out) {
-    bool is_negative = text.size && text.data[0] == '-';
-    uint64_t number = 0;
-    for (size_t i = is_negative; i < text.size; i++) {
-        unsigned digit = (unsigned)text.data[i] - '0';
-        if (digit > 9 || number > (UINT64_MAX - digit) / 10) {
-            return false;
-        }
-        number = number * 10 + digit;
-    }
-    cairn_cbor_write_head(out, is_negative ? CAIRN_CBOR_NEGATIVE : CAIRN_CBOR_UNSIGNED,
-                          number - is_negative);
-    return text.size > is_negative;
-}
-
 /* Appends the step for what stands between brackets: an integer, a name or a path. */
 static bool write_key(cairn_overlay *overlay, const cairn_layout *container, cairn_bytes text,
                       cairn_buffer *out) {
@@ -60,7 +45,7 @@ static bool write_key(cairn_overlay *overlay, const cairn_layout *container, cai
                             &cairn_overlay_find_path(overlay, path ? (const char *)path : "")->id);
         return true;
     }
-    return cairn_kind_is_integer(kind) && write_integer(text, out);
+    return cairn_kind_is_integer(kind) && cairn_encoded_write_integer(text, out);
 }
 
 static void refuse_name(cairn_space *space, const cairn_layout *layout, cairn_bytes name) {

@@ -236,3 +236,20 @@ void cairn_encoded_map_ids(const cairn_layout *layout, cairn_bytes value, cairn_
         cairn_filling_close(&filling);
     }
 }
+
+bool cairn_encoded_write_integer(cairn_bytes text, cairn_buffer *out) {
+    size_t sign = text.size && text.data[0] == '-';
+    uint64_t magnitude = 0;
+    for (size_t i = sign; i < text.size; i++) {
+        unsigned digit = (unsigned)text.data[i] - '0';
+        if (digit > 9 || magnitude > (UINT64_MAX - digit) / 10) {
+            return false;
+        }
+        magnitude = magnitude * 10 + digit;
+    }
+    if (text.size == sign || (sign && !magnitude)) {
+        return false;
+    }
+    cairn_cbor_write_head(out, sign ? CAIRN_CBOR_NEGATIVE : CAIRN_CBOR_UNSIGNED, magnitude - sign);
+    return true;
+}
