@@ -1,6 +1,7 @@
 add_executable(cairn-scale EXCLUDE_FROM_ALL
   ../measure.c
   ../workload.c
+  history.c
   jobs.c
   main.c
   worlds.c

@@ -24,6 +24,10 @@ static const scale_shape shapes[] = {
     {"targets", scale_targets, 10000, "entities, each the target of the next one's pair"},
     {"pairs", scale_pairs, 10000, "targets of one entity's pairs"},
     {"instances", scale_instances, 100000, "instances of a prefab with one child"},
+    {"changes", scale_changes, 100000, "signed changes in a line, in a repository"},
+    {"branches", scale_branches, 100000, "signed changes on two branches, in a repository"},
+    {"players", scale_players, 100000, "changes by two who always lag, each to its own entity"},
+    {"rivals", scale_rivals, 2000, "changes by two who always lag, all to one member"},
 };
 
 enum {
@@ -61,7 +65,10 @@ void scale_start(void) {
 }
 
 void scale_stop(const char *job, size_t units) {
-    double cost = (processor_nanoseconds() - run.start) / (double)units;
+    scale_note(job, (processor_nanoseconds() - run.start) / (double)units);
+}
+
+void scale_note(const char *job, double cost) {
     size_t at = 0;
     while (at < run.job_count && strcmp(run.jobs[at].name, job) != 0) {
         at++;

@@ -11,6 +11,15 @@
 void scale_start(void);
 void scale_stop(const char *job, size_t units);
 
+/* Records a cost that is not time, under a name that says what it is. */
+void scale_note(const char *job, double cost);
+
+/* history.c */
+void scale_changes(size_t size);
+void scale_branches(size_t size);
+void scale_players(size_t size);
+void scale_rivals(size_t size);
+
 /* worlds.c */
 void scale_entities(size_t size);
 void scale_depth(size_t size);
