@@ -93,9 +93,11 @@ endfunction()
 function(cairn_add_module name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "SMALLEST" "" "BINDINGS;LINK_OPTIONS")
   set(steps calls)
+  set(late_steps comparisons,frames)
   set(optimisation -passes=default<Os>)
   if(arg_SMALLEST)
     set(steps calls,smallest)
+    set(late_steps frames)
     set(optimisation @smallest.options)
   endif()
   set(libraries cairn_objects ${arg_BINDINGS})
@@ -113,7 +115,7 @@ function(cairn_add_module name)
     COMMAND ${NODE} ${tools}/ir.js ${steps} ${name}-used.ll ${name}-used.ll
     COMMAND ${LLVM_OPT} ${name}-used.ll -o ${name}-merged.bc -passes=${merging}
     COMMAND ${LLVM_OPT} ${name}-merged.bc -S -o ${name}-small.ll ${optimisation} ${small_code}
-    COMMAND ${NODE} ${tools}/ir.js frames ${name}-small.ll ${name}-small.ll
+    COMMAND ${NODE} ${tools}/ir.js ${late_steps} ${name}-small.ll ${name}-small.ll
     COMMAND ${LLVM_LLC} ${name}-small.ll -o ${name}.o -filetype=obj ${small_code}
     COMMAND ${CMAKE_C_COMPILER} --target=${CMAKE_C_COMPILER_TARGET} --sysroot=${CMAKE_SYSROOT}
             ${name}.o ${runtime} -o ${name}-linked.wasm -nostartfiles ${exports} ${arg_LINK_OPTIONS}

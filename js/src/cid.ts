@@ -44,8 +44,6 @@ export function toCid(link: Link): CID {
   return cid;
 }
 
-// Engines keep small arrays cheaply until a view of one is taken, so these make only copies.
-
 /** End to end, as an array in C. */
 export function packCids(cids: readonly CID[]): Uint8Array {
   const packed = new Uint8Array(cids.length * PACKED_SIZE);
@@ -56,15 +54,22 @@ export function packCids(cids: readonly CID[]): Uint8Array {
   return packed;
 }
 
+/** A CID needs its bytes in an ArrayBuffer, and those are slow to make, so several share one. */
+const CIDS_PER_BUFFER = 16;
+let shared = new ArrayBuffer(0);
+let sharedUsed = 0;
+
 export function unpackCid(packed: Uint8Array): CID {
+  if (sharedUsed >= shared.byteLength) {
+    shared = new ArrayBuffer(CIDS_PER_BUFFER * CID_SIZE);
+    sharedUsed = 0;
+  }
+  const last = (size: number) => new Uint8Array(shared, sharedUsed - size, size);
+  sharedUsed += CID_SIZE;
   const codec = packed[0] ?? 0;
-  const bytes = new Uint8Array(CID_SIZE);
+  const bytes = last(CID_SIZE);
   bytes.set(packed, CID_SIZE - PACKED_SIZE);
   bytes.set([1, codec, SHA_256, DIGEST_SIZE]);
-  return new CID(
-    1,
-    codec,
-    new Digest(SHA_256, DIGEST_SIZE, packed.slice(1), bytes.slice(2)),
-    bytes,
-  );
+  const digest = new Digest(SHA_256, DIGEST_SIZE, last(DIGEST_SIZE), last(2 + DIGEST_SIZE));
+  return new CID(1, codec, digest, bytes);
 }

@@ -9,6 +9,7 @@ const BY_VALUE =
   /ptr (?:noundef |nonnull )*byval\((%[\w.]+)\) align (\d+) ([%@][\w.]+|getelementptr [^()]*\([^()]*\))/g;
 const VARIADIC_CALL = /call (\w+) \(([^()]*), \.\.\.\) @([\w.]+)\((.*)\)/g;
 const MAX_FIELDS = 3;
+const MAX_COMPARED = 32;
 
 function typesIn(text) {
   return new Map(Array.from(text.matchAll(/^(%\S+) = type (.*)$/gm), ([, ...entry]) => entry));
@@ -116,6 +117,27 @@ function putLargeVariablesFirst(text) {
   });
 }
 
+/** For this target LLVM leaves even a test of two ids for equality to memcmp. This uses loads. */
+function inlineComparisons(text) {
+  const test =
+    /^ {2}(%[\w.]+) = (?:tail )?call i32 @memcmp\(ptr [^%@,]*([%@][\w.]+), ptr [^%@,]*([%@][\w.]+), i32 (?:noundef )?(\d+)\).*\n(?= {2}%[\w.]+ = icmp (?:eq|ne) i32 \1, 0\n)/gm;
+  let serial = 0;
+  return text.replace(DEFINITION, (definition) =>
+    definition.replace(test, (call, result, first, second, size) => {
+      if (size > MAX_COMPARED || definition.match(usesOf(result)).length !== 2) {
+        return call;
+      }
+      const name = `%compared.${serial++}`;
+      return (
+        `  ${name}.0 = load i${8 * size}, ptr ${first}, align 1\n` +
+        `  ${name}.1 = load i${8 * size}, ptr ${second}, align 1\n` +
+        `  ${name} = icmp ne i${8 * size} ${name}.0, ${name}.1\n` +
+        `  ${result} = zext i1 ${name} to i32\n`
+      );
+    }),
+  );
+}
+
 /** Turns what was compiled with -Os into what -Oz would have given. */
 function minimiseSize(text) {
   return text.replace(/^(attributes #\d+ = \{)(?!.* minsize )(?=.* optsize )/gm, "$1 minsize");
@@ -124,6 +146,7 @@ function minimiseSize(text) {
 const STEPS = {
   calls: (text) => shareVariadicCalls(passStructsAsFields(text)),
   smallest: minimiseSize,
+  comparisons: inlineComparisons,
   frames: putLargeVariablesFirst,
 };
 

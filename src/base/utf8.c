@@ -30,9 +30,16 @@ size_t cairn_utf8_character_size(cairn_bytes text) {
 }
 
 static size_t skip_ascii(cairn_bytes text, size_t at) {
+    const uint64_t high_bits = 0x8080808080808080U;
+    for (uint64_t words[4]; text.size - at >= sizeof words; at += sizeof words) {
+        memcpy(words, text.data + at, sizeof words);
+        if ((words[0] | words[1] | words[2] | words[3]) & high_bits) {
+            break;
+        }
+    }
     for (uint64_t word; text.size - at >= sizeof word; at += sizeof word) {
         memcpy(&word, text.data + at, sizeof word);
-        if (word & 0x8080808080808080U) {
+        if (word & high_bits) {
             break;
         }
     }

@@ -3,6 +3,7 @@
 
 #ifdef __wasm_simd128__
 
+#include "ipld/sha256_engine.h"
 #include "ipld/sha256_order.h"
 
 #include <wasm_simd128.h>
@@ -99,10 +100,21 @@ static void run_jobs(const cairn_sha256_kernel *kernel, cairn_sha256_job *jobs, 
     }
 }
 
+__attribute__((weak)) bool cairn_sha256_in_engine(cairn_bytes message, cairn_digest *digest) {
+    (void)message, (void)digest;
+    return false;
+}
+
 void cairn_sha256_wasm(const cairn_sha256_kernel *kernel, const cairn_bytes *messages, size_t count,
                        cairn_digest *digests) {
     cairn_sha256_job jobs[LANES];
-    cairn_sha256_run_groups(kernel, messages, count, digests, jobs, LANES, run_jobs);
+    for (size_t start = 0, end = 0; start < count; start = ++end) {
+        while (end < count && !cairn_sha256_in_engine(messages[end], &digests[end])) {
+            end++;
+        }
+        cairn_sha256_run_groups(kernel, messages + start, end - start, digests + start, jobs, LANES,
+                                run_jobs);
+    }
 }
 
 #endif

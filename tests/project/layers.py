@@ -83,8 +83,11 @@ FOLDER_OF_PUBLIC_HEADER = {
 # Stable ids are hashes and the benchmarks time the kernels. Neither needs anything else of ipld.
 HASHING = re.compile(r"src/ipld/sha256\w*\.h")
 
-# The module takes the place of libsodium under the store's signatures.
-PORT_OF_SIGNING = ("bindings/wasm/history/keys.c", "src/store/ed25519.h")
+# The module takes the place of libsodium under the store's signatures, and of SHA instructions.
+PORTS = {
+    ("bindings/wasm/history/keys.c", "src/store/ed25519.h"),
+    ("bindings/wasm/history/ask.c", "src/ipld/sha256_engine.h"),
+}
 
 # The parts of the standard library that have no I/O, clock, locale, thread or abort.
 PURE_HEADER = re.compile(
@@ -158,7 +161,7 @@ def may_include(file, header):
         return False
     if (user, used) in {("host", "ipld"), ("bench", "ipld")} and HASHING.fullmatch(header):
         return True
-    if (file, header) == PORT_OF_SIGNING:
+    if (file, header) in PORTS:
         return True
     if is_program(file):
         return is_public(header) or used == user

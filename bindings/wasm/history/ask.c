@@ -1,6 +1,8 @@
 /* Asks the package. */
 #include "ask.h"
 
+#include "ipld/sha256_engine.h"
+
 #include <string.h>
 
 typedef size_t asker(question kind, const cairn_bytes *parts, size_t count, void *answer,
@@ -15,6 +17,11 @@ EXPORT(js_set_asker, asker *function) {
 
 size_t ask(question kind, const cairn_bytes *parts, size_t count, void *answer, size_t capacity) {
     return package ? package(kind, parts, count, answer, capacity) : 0;
+}
+
+bool cairn_sha256_in_engine(cairn_bytes message, cairn_digest *digest) {
+    const size_t shortest = 2048; /* Below that, the call would cost more than it saves. */
+    return message.size >= shortest && ask(ASK_HASH, &message, 1, digest, sizeof *digest);
 }
 
 cairn_bytes text_part(const char *text) {

@@ -12,7 +12,8 @@ typedef enum question {
     ASK_VERIFY,
     ASK_VALIDATE,
     ASK_REJECTS,
-    ASK_CHOOSE
+    ASK_CHOOSE,
+    ASK_HASH
 } question;
 
 /* Gives the size of the answer, which for a yes is one and for a no zero. A part with no `data` is

@@ -1,6 +1,7 @@
 // The larger build of the module, which has merging, history and access.
 import { Cairn as Core } from "../cairn.js";
 import { type Build, loadModule, type ModuleSource } from "../load.js";
+import { offerHashing } from "./questions.js";
 
 export const WITH_HISTORY: Build = {
   file: "history.wasm",
@@ -12,6 +13,8 @@ export const WITH_HISTORY: Build = {
 export class Cairn extends Core {
   /** Loads the bundled `history.wasm`, or the one that is given. */
   static override async load(source?: ModuleSource | Promise<ModuleSource>): Promise<Cairn> {
-    return new Cairn(await loadModule(WITH_HISTORY, source));
+    const module = await loadModule(WITH_HISTORY, source);
+    offerHashing(module);
+    return new Cairn(module);
   }
 }

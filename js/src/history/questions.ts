@@ -4,6 +4,18 @@ import { wordAt } from "../reply.js";
 
 const KINDS = ["sign", "verify", "validate", "rejects", "choose"] as const;
 
+const HASH = KINDS.length;
+
+interface Crypto {
+  hash?: (algorithm: string, data: Uint8Array, encoding: "latin1") => string;
+}
+
+/** Node's, which is several times as quick as the module's. WebCrypto's cannot answer at once. */
+const { hash } =
+  (
+    globalThis as { process?: { getBuiltinModule?(name: string): Crypto | undefined } }
+  ).process?.getBuiltinModule?.("node:crypto") ?? {};
+
 /** Copies. An absent part is undefined. */
 export type Parts = (Uint8Array | undefined)[];
 
@@ -26,8 +38,22 @@ const ADAPTER = [
 const ready = new WeakSet<Module>();
 let current: Answers = {};
 
+/** A digest comes much more cheaply as text than in a buffer of its own. */
+function answerHash(memory: Uint8Array, at: number, room: number): number {
+  const start = wordAt(memory, at);
+  const message = memory.subarray(start, start + wordAt(memory, at + 4));
+  const digest = hash?.("sha256", message, "latin1") ?? "";
+  for (let index = 0; index < digest.length; index++) {
+    memory[room + index] = digest.charCodeAt(index);
+  }
+  return digest.length;
+}
+
 function answer(module: Module, given: number[]): number {
   const [kind = 0, at = 0, count = 0, room = 0, capacity = 0] = given.map((word) => word >>> 0);
+  if (kind === HASH) {
+    return answerHash(module.memory, at, room);
+  }
   const answerer = current[KINDS[kind] ?? "rejects"];
   if (!answerer) {
     return 0;
@@ -45,7 +71,7 @@ function answer(module: Module, given: number[]): number {
   return Math.min(result.length, capacity);
 }
 
-/** Hosts that compile nothing at run time refuse this, so it is done only if there are answers. */
+/** Hosts that compile nothing at run time refuse this, so it is done only where it is of use. */
 function prepare(module: Module): void {
   const { table } = module;
   if (table && !ready.has(module)) {
@@ -55,6 +81,17 @@ function prepare(module: Module): void {
     table.set(index, new WebAssembly.Instance(adapter, { "": { f } }).exports.f);
     module.call("js_set_asker", index);
     ready.add(module);
+  }
+}
+
+/** Lets the module leave long blocks to the engine's SHA-256, where there is one to be had. */
+export function offerHashing(module: Module): void {
+  try {
+    if (hash) {
+      prepare(module);
+    }
+  } catch {
+    // The module hashes for itself.
   }
 }
 
