@@ -275,6 +275,10 @@ class Large(TableTest):
         self.write("in.toml", "[world]\n\nresources.R = {'$json' = '[1,]'}\n")
         self.assertRegex(self.refusal("snapshot", "in.toml"), r"^in\.toml:3:")
 
+    def test_one_table_serves_one_archetype(self):
+        self.write("in.toml", manifest("id,A\n,1\n") + '[[world.archetypes]]\nsource = "embed://arch_0"\n')
+        self.assertIn("an earlier archetype has the source embed://arch_0", self.refusal("snapshot", "in.toml"))
+
     def test_tables_that_would_share_a_name_are_ranked(self):
         tags = [letter * 48 + str(i) for letter in "aA" for i in range(1000)]
         script = "".join(f"{tag} {{}}\n_ {{ {tag} }}\n" for tag in tags)

@@ -277,7 +277,13 @@ static cairn_status read_archetype(const reader *self, const cairn_loose *archet
         return FAIL_AT(self, &source, CAIRN_ERROR_FORMAT, "'world.embed' has no table '%.*s'",
                        CAIRN_QUOTE(rest));
     }
-    self->is_used[blob - self->embedded.as.list.items] = true;
+    /* Otherwise a small file could have one large table read any number of times. */
+    bool *is_used = &self->is_used[blob - self->embedded.as.list.items];
+    if (*is_used) {
+        return FAIL_AT(self, &source, CAIRN_ERROR_FORMAT,
+                       "an earlier archetype has the source embed://%.*s too", CAIRN_QUOTE(rest));
+    }
+    *is_used = true;
     return read_embedded(self, blob, rest, table);
 }
 
