@@ -39,12 +39,11 @@ static const cairn_loose *find_entry(const cairn_loose *list, const char *path) 
     return at_path ? at_path : named;
 }
 
-/* An entry that has no path is named at the start of the message, as "entities[3]". */
-static const cairn_loose *find_numbered(const cairn_loose *document, const char *message) {
-    size_t size = strcspn(message, "[ ");
-    return message[size] == '[' ? item_at(cairn_loose_find(document, cairn_bytes_at(message, size)),
-                                          strtoul(message + size + 1, NULL, 10))
-                                : NULL;
+/* A message may start with a key of the document, or an entry that has no path: "entities[3]: ". */
+static const cairn_loose *find_leading(const cairn_loose *document, const char *message) {
+    size_t size = strcspn(message, "[: ");
+    const cairn_loose *value = cairn_loose_find(document, cairn_bytes_at(message, size));
+    return message[size] == '[' ? item_at(value, strtoul(message + size + 1, NULL, 10)) : value;
 }
 
 static const cairn_loose *link_of(const cairn_loose *value) {
@@ -112,7 +111,7 @@ static const cairn_loose *find_place(const cairn_loose *document, const cairn_er
         return cairn_loose_get(document, "version");
     }
     const cairn_loose *place =
-        follow_key(or_else(find_numbered(document, error->message), document), error->message);
+        follow_key(or_else(find_leading(document, error->message), document), error->message);
     return place == document ? NULL : place;
 }
 

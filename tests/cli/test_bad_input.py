@@ -106,6 +106,7 @@ class DamagedFiles(CommandTest):
             ('"name": "barge",', '"name": "barge",\n"colour": 1,', "colour"),
             ('"path": "Berth"', '"path":\n-77', "-77"),
             ('"version": 1', '"version": 7', '"version": 7'),
+            ('"version": 1', '"version": "one"', '"one"'),
         ]:
             lines = golden.replace(old, new, 1).splitlines()
             number = 1 + next(i for i, line in enumerate(lines) if marked in line)
