@@ -39,13 +39,13 @@ static void save_and_load(const cairn_host *host, const parts *input,
     cairn_buffer first = save(host, &desc);
     const cairn_host *copy = borrow_world(LOAN_SPARE);
     cairn_error error;
-    fuzz_require_ok(
-        cairn_aurora_load(copy, &(cairn_text_file){"saved", cairn_buffer_bytes(&first), NULL}, 1,
-                          &CAIRN_DESC(cairn_aurora_load_desc, .rules = &lenient), &error),
-        &error);
+    fuzz_require_ok(cairn_aurora_load(copy, &(cairn_text_file){"saved", fuzz_bytes(&first), NULL},
+                                      1, &CAIRN_DESC(cairn_aurora_load_desc, .rules = &lenient),
+                                      &error),
+                    &error);
     fuzz_require(fuzz_same_cid(root_of_host(copy), root));
     cairn_buffer second = save(copy, &desc);
-    fuzz_require(cairn_bytes_equal(cairn_buffer_bytes(&first), cairn_buffer_bytes(&second)));
+    fuzz_require(fuzz_same_bytes(fuzz_bytes(&first), fuzz_bytes(&second)));
     cairn_buffer_free(&second);
     cairn_buffer_free(&first);
     return_world(LOAN_SPARE, CAIRN_OK, NULL);

@@ -19,8 +19,7 @@ static void save_and_restore(const cairn_host *host) {
     cairn_save_desc desc =
         CAIRN_DESC(cairn_save_desc, .form = CAIRN_FORM_DOCUMENT, .rules = &lenient);
     fuzz_require_ok(cairn_save(host, &desc, &file, NULL, &error), &error);
-    fuzz_require_ok(cairn_snapshot_open(cairn_buffer_bytes(&file), NULL, &snapshot, &error),
-                    &error);
+    fuzz_require_ok(cairn_snapshot_open(fuzz_bytes(&file), NULL, &snapshot, &error), &error);
     const cairn_host *copy = borrow_world(LOAN_SPARE);
     fuzz_require_ok(
         cairn_restore(copy, snapshot, &CAIRN_DESC(cairn_restore_desc, .rules = &lenient), &error),

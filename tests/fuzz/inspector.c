@@ -48,7 +48,7 @@ static bool ask(cairn_inspector *inspector, cairn_world *world, cairn_bytes part
                                            .body = part, .is_trusted = true),
                                &answer);
     fuzz_require(status < 500);
-    require_json(cairn_buffer_bytes(&answer), status != 200);
+    require_json(fuzz_bytes(&answer), status != 200);
     bool is_edited = status == 200 && is_edit(route);
     if (is_edited) {
         /* Edits may pass through a world that cannot be saved, which then has no root. */

@@ -80,7 +80,7 @@ static const char *fill_in(visitor *self, cairn_bytes text) {
         self->claim.count++;
         fuzz_require(cairn_proof_write(own_key(), &self->claim, &filled, NULL) == CAIRN_OK);
     }
-    const char *copy = cairn_arena_copy(&self->arena, cairn_buffer_bytes(&filled));
+    const char *copy = cairn_arena_copy(&self->arena, fuzz_bytes(&filled));
     cairn_buffer_free(&filled);
     return copy;
 }
@@ -103,7 +103,7 @@ static bool visit(visitor *self, cairn_bytes part) {
     if (!send_request(&request, &self->reply)) {
         return false;
     }
-    cairn_bytes body = cairn_buffer_bytes(&self->reply);
+    cairn_bytes body = fuzz_bytes(&self->reply);
     const char *said = cairn_arena_copy(&self->arena, take_until(&body, "\r\n\r\n"));
     fuzz_require(strncmp(said, "HTTP/1.1 ", 9) == 0 && strncmp(said, "HTTP/1.1 500", 12) != 0);
     if (body.size && strstr(said, "dag-cbor") && !strstr(said, "zstd")) {
@@ -237,7 +237,7 @@ static void try_objects(cairn_bytes bytes) {
     } else if (cairn_s3_head_read(bytes, &arena, &head, NULL) == CAIRN_OK) {
         cairn_s3_head_write(&head, &again);
     }
-    fuzz_require(!again.size || cairn_bytes_equal(bytes, cairn_buffer_bytes(&again)));
+    fuzz_require(!again.size || fuzz_same_bytes(bytes, fuzz_bytes(&again)));
     cairn_buffer_free(&again);
     cairn_arena_free(&arena);
 }
@@ -251,9 +251,9 @@ static void try_proof(cairn_bytes bytes) {
     }
     cairn_claim claim = {.host = "localhost", .route = "/v1/fetch"};
     cairn_actor actor;
-    if (cairn_proof_read(cairn_buffer_bytes(&digits), &claim, &actor, NULL) == CAIRN_OK) {
+    if (cairn_proof_read(fuzz_bytes(&digits), &claim, &actor, NULL) == CAIRN_OK) {
         fuzz_require(cairn_proof_write(own_key(), &claim, &again, NULL) == CAIRN_OK);
-        fuzz_require(cairn_bytes_equal(cairn_buffer_bytes(&digits), cairn_buffer_bytes(&again)));
+        fuzz_require(fuzz_same_bytes(fuzz_bytes(&digits), fuzz_bytes(&again)));
     }
     cairn_buffer_free(&again);
     cairn_buffer_free(&digits);

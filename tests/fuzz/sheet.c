@@ -41,8 +41,7 @@ static void append_resealed(cairn_bytes line, cairn_buffer *sheet) {
 
 static cairn_status import(const cairn_host *host, const cairn_buffer *sheet, bool apply_rest,
                            cairn_error *error) {
-    return cairn_sheet_import(host,
-                              &(cairn_text_file){"sheet.csv", cairn_buffer_bytes(sheet), NULL},
+    return cairn_sheet_import(host, &(cairn_text_file){"sheet.csv", fuzz_bytes(sheet), NULL},
                               &CAIRN_DESC(cairn_sheet_import_desc, .on_conflict = check_warning,
                                           .on_warning = check_warning, .apply_rest = apply_rest),
                               error);
@@ -66,7 +65,7 @@ static void export_and_import(const cairn_host *host, const char *separator) {
     fuzz_require_ok(import(host, &first, false, &error), &error);
     cairn_buffer second = export(host, *separator, &roots[1]);
     fuzz_require(fuzz_same_cid(roots[0], roots[1]));
-    fuzz_require(cairn_bytes_equal(cairn_buffer_bytes(&first), cairn_buffer_bytes(&second)));
+    fuzz_require(fuzz_same_bytes(fuzz_bytes(&first), fuzz_bytes(&second)));
     cairn_buffer_free(&second);
     cairn_buffer_free(&first);
 }

@@ -58,9 +58,9 @@ static void try_archive(cairn_bytes archive) {
     if (status == CAIRN_OK && is_news(&root, "")) {
         const cairn_host *copy = borrow_world(LOAN_SPARE);
         cairn_buffer first = save(host);
-        fuzz_require_ok(load(copy, cairn_buffer_bytes(&first), &error), &error);
+        fuzz_require_ok(load(copy, fuzz_bytes(&first), &error), &error);
         cairn_buffer second = save(copy);
-        fuzz_require(cairn_bytes_equal(cairn_buffer_bytes(&first), cairn_buffer_bytes(&second)));
+        fuzz_require(fuzz_same_bytes(fuzz_bytes(&first), fuzz_bytes(&second)));
         cairn_buffer_free(&second);
         cairn_buffer_free(&first);
         return_world(LOAN_SPARE, CAIRN_OK, NULL);
@@ -82,8 +82,7 @@ static void try_piece(cairn_bytes bytes) {
                     &error);
     fuzz_require(cairn_method_fits(method, stored.size, &piece));
     fuzz_require_ok(
-        cairn_decompress(&compressor, method, cairn_buffer_bytes(&stored), &piece, again, &error),
-        &error);
+        cairn_decompress(&compressor, method, fuzz_bytes(&stored), &piece, again, &error), &error);
     fuzz_require(memcmp(again, bytes.data, piece.size) == 0);
     free(again);
     cairn_buffer_free(&stored);
@@ -114,8 +113,8 @@ static void try_signature(cairn_bytes block) {
     if (status == CAIRN_OK) {
         fuzz_require_ok(cairn_key_sign(own_key(), "domain", &subject, &again, &error), &error);
     }
-    fuzz_require(cairn_bytes_equal(cairn_bytes_at(block.data, block.size - rest.size),
-                                   cairn_buffer_bytes(&again)));
+    fuzz_require(
+        fuzz_same_bytes(cairn_bytes_at(block.data, block.size - rest.size), fuzz_bytes(&again)));
     cairn_buffer_free(&again);
     (void)cairn_change_is_countersigned(NULL, &(cairn_change){.signature = block},
                                         &(cairn_actor){{0}});

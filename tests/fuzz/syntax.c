@@ -26,8 +26,8 @@ static void require_written_as_read(cairn_bytes cbor) {
     cairn_buffer again = {0};
     cairn_error error;
     fuzz_require_ok(cairn_json_from_cbor(cbor, &json, &error), &error);
-    fuzz_require_ok(cairn_json_to_cbor(cairn_buffer_bytes(&json), &again, &error), &error);
-    fuzz_require(cairn_bytes_equal(cbor, cairn_buffer_bytes(&again)));
+    fuzz_require_ok(cairn_json_to_cbor(fuzz_bytes(&json), &again, &error), &error);
+    fuzz_require(fuzz_same_bytes(cbor, fuzz_bytes(&again)));
     cairn_buffer_free(&again);
     cairn_buffer_free(&json);
 }
@@ -51,11 +51,11 @@ static void try_json(cairn_bytes input) {
     if (status != CAIRN_OK) {
         fuzz_require(!strict.size);
     } else {
-        require_written_as_read(cairn_buffer_bytes(&strict));
+        require_written_as_read(fuzz_bytes(&strict));
     }
     if (status == CAIRN_OK && !has_special_keys(input)) {
         fuzz_require_ok(of_body, &error);
-        fuzz_require(cairn_bytes_equal(cairn_buffer_bytes(&strict), cairn_buffer_bytes(&body)));
+        fuzz_require(fuzz_same_bytes(fuzz_bytes(&strict), fuzz_bytes(&body)));
     }
     strict.size = 0;
     if (cairn_json_from_cbor(input, &strict, NULL) == CAIRN_OK) {
@@ -118,8 +118,7 @@ static void try_loose(cairn_bytes input) {
         cairn_buffer file = {0};
         cairn_loose again;
         (as_json ? cairn_loose_write_json : cairn_loose_write_toml)(&value, &file);
-        status =
-            cairn_loose_read_file(&arena, "file", cairn_buffer_bytes(&file), &again, NULL, &error);
+        status = cairn_loose_read_file(&arena, "file", fuzz_bytes(&file), &again, NULL, &error);
         fuzz_require_ok(status, &error);
         fuzz_require(is_same(&again, &value));
         cairn_buffer_free(&file);
@@ -131,8 +130,8 @@ static void try_base64(cairn_bytes input) {
     cairn_buffer bytes = {0};
     cairn_buffer digits = {0};
     if (cairn_base64_decode(&bytes, input)) {
-        cairn_base64_encode(&digits, cairn_buffer_bytes(&bytes));
-        fuzz_require(cairn_bytes_equal(cairn_buffer_bytes(&digits), take_until(&input, "=")));
+        cairn_base64_encode(&digits, fuzz_bytes(&bytes));
+        fuzz_require(fuzz_same_bytes(fuzz_bytes(&digits), take_until(&input, "=")));
     }
     cairn_buffer_free(&digits);
     cairn_buffer_free(&bytes);
@@ -142,8 +141,8 @@ static void try_base64(cairn_bytes input) {
 
 static size_t report_count;
 
-void report(const char *pattern, ...) {
-    (void)pattern;
+void report(const char *format, ...) {
+    (void)format;
     report_count++;
 }
 

@@ -34,34 +34,38 @@ static cairn_cid link_to_part(uint8_t codec, char part) {
     return link;
 }
 
-/* `start`, and then a value for each word of `shape`: a map or list of some size, as "{2" or "[1";
- * a digit, or Z for the pack's size; "+" for true; the links FIRST, HEAD and SUM, the pack's; the
- * bytes PACK, EMPTY and BYTES, which are 32; or else the word as text. */
-static cairn_bytes message(writer *self, const char *start, const char *shape) {
+/* A word is a map or list of some size, as "{2" or "[1"; a digit, or Z for the pack's size; "+" for
+ * true; the links FIRST, HEAD and SUM, the pack's; the bytes PACK, EMPTY and BYTES, which are 32;
+ * or else text. */
+static void write_word(writer *self, cairn_bytes word) {
     cairn_buffer *out = &self->text;
     cairn_cid sum = cairn_cid_of(CAIRN_CODEC_RAW, self->pack);
-    cairn_buffer_append_text(out, start);
-    for (cairn_bytes rest = cairn_text(shape); rest.size;) {
-        cairn_bytes word = fuzz_take_until(&rest, ' ');
-        uint8_t mark = word.data[0];
-        if (mark == '{' || mark == '[') {
-            cairn_cbor_write_head(out, mark == '{' ? CAIRN_CBOR_MAP : CAIRN_CBOR_LIST,
-                                  word.data[1] & 15U);
-        } else if (mark == '+') {
-            cairn_buffer_append_byte(out, CAIRN_CBOR_TRUE);
-        } else if (mark <= '9' || mark == 'Z') {
-            cairn_cbor_write_head(out, CAIRN_CBOR_UNSIGNED,
-                                  mark == 'Z' ? self->pack.size : mark & 15U);
-        } else if (mark == 'F' || mark == 'H' || mark == 'S') {
-            cairn_wire_write_link(out, mark == 'F'   ? &self->first
-                                       : mark == 'H' ? &self->head
-                                                     : &sum);
-        } else if (mark == 'P' || mark == 'B' || mark == 'E') {
-            cairn_cbor_write_bytes(
-                out, mark == 'P' ? self->pack : cairn_bytes_at(sum.digest, mark == 'B' ? 32 : 0));
-        } else {
-            cairn_cbor_write_text(out, word);
-        }
+    uint8_t mark = word.data[0];
+    if (mark == '{' || mark == '[') {
+        cairn_cbor_write_head(out, mark == '{' ? CAIRN_CBOR_MAP : CAIRN_CBOR_LIST,
+                              word.data[1] & 15U);
+    } else if (mark == '+') {
+        cairn_buffer_append_byte(out, CAIRN_CBOR_TRUE);
+    } else if (mark <= '9' || mark == 'Z') {
+        cairn_cbor_write_head(out, CAIRN_CBOR_UNSIGNED, mark == 'Z' ? self->pack.size : mark & 15U);
+    } else if (mark == 'F' || mark == 'H') {
+        cairn_wire_write_link(out, mark == 'F' ? &self->first : &self->head);
+    } else if (mark == 'S') {
+        cairn_wire_write_link(out, &sum);
+    } else if (mark == 'P') {
+        cairn_cbor_write_bytes(out, self->pack);
+    } else if (mark == 'B' || mark == 'E') {
+        cairn_cbor_write_bytes(out,
+                               cairn_bytes_at(sum.digest, mark == 'B' ? sizeof sum.digest : 0));
+    } else {
+        cairn_cbor_write_text(out, word);
+    }
+}
+
+static cairn_bytes message(writer *self, const char *start, const char *words) {
+    cairn_buffer_append_text(&self->text, start);
+    for (cairn_bytes rest = cairn_text(words); rest.size;) {
+        write_word(self, fuzz_take_until(&rest, ' '));
     }
     return keep(self);
 }
