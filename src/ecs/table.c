@@ -325,8 +325,7 @@ bool cairn_table_can_reshape(const cairn_world *world, const cairn_table *table,
     }
     const cairn_type *type = cairn_key_type(world, key);
     uint64_t hash = loses ? table->hash - hash_key(key) : table->hash + hash_key(key);
-    return !(type && (type->owns_memory || type->lifetime)) &&
-           cairn_key_storage(world, key) == CAIRN_STORAGE_DENSE &&
+    return !(type && type->lifetime) && cairn_key_storage(world, key) == CAIRN_STORAGE_DENSE &&
            !cairn_part_map_get(&world->tables.by_parts, hash);
 }
 
@@ -382,7 +381,8 @@ cairn_status cairn_table_widen(cairn_world *world, cairn_table *table, cairn_par
     if (column->type) {
         insert_column(table->valued, &table->valued_count, column);
     }
-    table->plain_size += column->size;
+    table->plain_size += column->owns_memory ? 0 : column->size;
+    table->needs_care |= column->owns_memory;
     reindex(world, table, table->hash + hash_key(key));
     return CAIRN_OK;
 }
@@ -394,10 +394,15 @@ void cairn_table_narrow(cairn_world *world, cairn_table_column *column) {
     if (column->type) {
         remove_column(table->valued, &table->valued_count, column);
     }
-    table->plain_size -= column->size;
+    if (column->owns_memory) {
+        cairn_cell_end(world, cairn_index_of(table->entities[0]), (cairn_cell){column, 0}, NULL);
+    } else {
+        table->plain_size -= column->size;
+    }
     reindex(world, table, table->hash - hash_key(column->key));
     cairn_table_bump_version(world, table);
-    free_column(world, column);
+    cairn_column_release(world, column);
+    cairn_use_unlink(world, column);
 }
 
 /* ---- Freeing tables ---- */

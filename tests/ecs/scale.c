@@ -166,6 +166,31 @@ static void losing_many_pairs_makes_no_table_for_each(void **state) {
     }
 }
 
+static void many_pairs_that_own_memory_come_and_go_and_come_back(void **state) {
+    (void)state;
+    must(cairn_entity_new_many(world, 0, NULL, 0, TARGETS, targets));
+    cairn_entity holder = make(0, NULL);
+    for (size_t i = 0; i < TARGETS; i++) {
+        must(cairn_set_pair(world, holder, label_type, targets[i], &(label){"a"}, sizeof(label)));
+    }
+    assert_in_range(cairn_entity_location(world, holder).table, 1, TARGETS - 50);
+
+    must(cairn_world_begin(world));
+    for (size_t i = 0; i < TARGETS / 2; i++) {
+        must(cairn_remove_pair(world, holder, label_type, targets[i]));
+    }
+    for (size_t i = 0; i < TARGETS; i += 3) {
+        must(cairn_set_pair(world, holder, label_type, targets[i], &(label){"b"}, sizeof(label)));
+    }
+    cairn_world_end(world, false);
+
+    for (size_t i = TARGETS; i-- > 0;) {
+        const label *found = cairn_get_pair(world, holder, label_type, targets[i]);
+        assert_string_equal(found->text, "a");
+        must(cairn_entity_delete(world, targets[i]));
+    }
+}
+
 static void reorder_in_a_transaction(const cairn_entity *entities, size_t count) {
     must(cairn_world_begin(world));
     for (size_t i = 0; i < count; i++) {
@@ -202,6 +227,7 @@ int main(void) {
         world_test(gaining_many_pairs_makes_few_tables_and_ends_in_a_shared_one),
         world_test(deleting_a_dont_fragment_target_takes_no_memory_for_the_others),
         world_test(losing_many_pairs_makes_no_table_for_each),
+        world_test(many_pairs_that_own_memory_come_and_go_and_come_back),
         world_test(only_large_transactions_that_recur_keep_their_memory),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
