@@ -115,14 +115,33 @@ static cairn_status report_both_sides(reporter *report) {
     return report_side(report, CAIRN_DIFF_AFTER);
 }
 
+/* A sort asks for a key once for every few bytes that it shares with another, and paths are long.
+ */
+typedef struct measured_change {
+    cairn_difference change;
+    size_t path_size;
+} measured_change;
+
 static cairn_bytes path_of(const void *item, cairn_diff_key *room) {
     (void)room;
-    const cairn_difference *change = item;
-    return cairn_text(change->path);
+    const measured_change *measured = item;
+    return cairn_bytes_at(measured->change.path, measured->path_size);
 }
 
 cairn_status cairn_diff_sort_changes(cairn_diff_run *run, cairn_diff *diff) {
-    return CAIRN_DIFF_SORT(run, &diff->changes, path_of);
+    size_t count = diff->changes.count;
+    measured_change *all = cairn_arena_allocate(&run->arena, count, sizeof *all);
+    if (!all) {
+        return CAIRN_FAIL_MEMORY(run->error);
+    }
+    for (size_t i = 0; i < count; i++) {
+        all[i] = (measured_change){diff->changes.items[i], strlen(diff->changes.items[i].path)};
+    }
+    CAIRN_TRY(cairn_diff_sort(&run->allocator, all, count, sizeof *all, path_of, run->error));
+    for (size_t i = 0; i < count; i++) {
+        diff->changes.items[i] = all[i].change;
+    }
+    return CAIRN_OK;
 }
 
 static cairn_status report_changes(reporter *report) {

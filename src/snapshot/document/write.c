@@ -21,19 +21,9 @@ const char *cairn_role_name(cairn_role role) {
     return names[role];
 }
 
-static cairn_bytes path_of(void *context, uint32_t record) {
-    document_writer *writer = context;
+static cairn_bytes path_of(document_writer *writer, uint32_t record) {
     cairn_image_path(writer->image, record, &writer->path);
     return cairn_buffer_bytes(&writer->path);
-}
-
-static bool sort_by_path(document_writer *writer, uint32_t *records, size_t count) {
-    /* With room for every path first, none can come out shorter while they are being sorted. */
-    for (size_t i = 0; i < count; i++) {
-        (void)path_of(writer, records[i]);
-    }
-    return !writer->path.failed &&
-           cairn_sort_by_key(&writer->arena.allocator, records, count, path_of, writer);
 }
 
 static void write_encoded(cairn_buffer *out, const char *key, cairn_bytes list) {
@@ -108,7 +98,8 @@ static bool write_layouts(document_writer *writer) {
     for (size_t i = 0; types && i < count; i++) {
         types[i] = image->types.items[i].record;
     }
-    if (!types || !sort_by_path(writer, types, count)) {
+    if (!types ||
+        !cairn_image_sort_by_path(writer->image, &writer->arena.allocator, types, count)) {
         return false;
     }
     cairn_cbor_write_head(writer->out, CAIRN_CBOR_LIST, count);
@@ -180,7 +171,7 @@ static bool write_entities(document_writer *writer) {
     for (size_t group = count; group < count + 2; group++) {
         uint32_t *records = writer->members + writer->starts[group];
         size_t size = writer->starts[group + 1] - writer->starts[group];
-        if (!sort_by_path(writer, records, size)) {
+        if (!cairn_image_sort_by_path(writer->image, &writer->arena.allocator, records, size)) {
             return false;
         }
         for (size_t i = 0; i < size; i++) {

@@ -1,6 +1,7 @@
 /* A snapshot in memory: an index over its blocks. */
 #include "snapshot/read/image.h"
 
+#include "base/sort.h"
 #include "host/path.h"
 
 cairn_snapshot *cairn_image_new(const cairn_allocator *allocator) {
@@ -110,4 +111,27 @@ cairn_status cairn_error_in_type(cairn_error *error, cairn_status status,
         name_place(error, cairn_error_in_component, image, record);
     }
     return status;
+}
+
+static cairn_bytes path_at(void *paths, uint32_t record) {
+    return ((const cairn_bytes *)paths)[record];
+}
+
+/* Each is spelled once, since a sort asks for a key again for every few bytes that it shares. */
+bool cairn_image_sort_by_path(const cairn_snapshot *image, const cairn_allocator *allocator,
+                              uint32_t *records, size_t count) {
+    cairn_arena arena = {.allocator = *allocator};
+    cairn_buffer path = {.allocator = *allocator};
+    cairn_bytes *paths = cairn_arena_allocate(&arena, image->records.count, sizeof *paths);
+    bool ok = paths != NULL;
+    for (size_t i = 0; ok && i < count; i++) {
+        cairn_image_path(image, records[i], &path);
+        paths[records[i]] =
+            cairn_bytes_at(cairn_arena_copy(&arena, cairn_buffer_bytes(&path)), path.size);
+        ok = paths[records[i]].data && !path.failed;
+    }
+    ok = ok && cairn_sort_by_key(allocator, records, count, path_at, paths);
+    cairn_buffer_free(&path);
+    cairn_arena_free(&arena);
+    return ok;
 }

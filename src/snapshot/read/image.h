@@ -165,6 +165,10 @@ cairn_bytes cairn_image_name(const cairn_snapshot *image, uint32_t record);
 /* Replaces the contents of `path` with the record's path. */
 void cairn_image_path(const cairn_snapshot *image, uint32_t record, cairn_buffer *path);
 
+/* Puts records in the byte order of their paths. False when there is no memory. */
+bool cairn_image_sort_by_path(const cairn_snapshot *image, const cairn_allocator *allocator,
+                              uint32_t *records, size_t count);
+
 /* How many entries of `ordered`, from `first`, are children of one parent. */
 size_t cairn_image_order_size(const cairn_snapshot *image, size_t first);
 
