@@ -146,5 +146,12 @@ cairn_status cairn_bases_check(cairn_world *world, uint32_t entity, uint32_t bas
         return CAIRN_WORLD_FAIL(world, entity, cairn_key_of(CAIRN_IS_A, base), CAIRN_ERROR_ARGUMENT,
                                 "the base is the entity or an instance of it, which makes a cycle");
     }
+    const cairn_table *table = cairn_table_of(world, entity);
+    if (cairn_table_bound(table, cairn_key_of(CAIRN_IS_A + 1, 0)) -
+            cairn_table_bound(table, cairn_key_of(CAIRN_IS_A, 1)) >=
+        CAIRN_MAX_BASES) {
+        return CAIRN_WORLD_FAIL(world, entity, cairn_key_of(CAIRN_IS_A, base), CAIRN_ERROR_LIMIT,
+                                "an entity has at most %d direct bases", CAIRN_MAX_BASES);
+    }
     return CAIRN_OK;
 }

@@ -103,21 +103,6 @@ static void a_callback_may_delete_the_entity(void **state) {
     assert_int_equal(deleter.last_status, CAIRN_OK);
 }
 
-static void set_again(void *context, cairn_world *heard_in, const cairn_event *event) {
-    diary *d = context;
-    d->count++;
-    d->last_status = cairn_modified(heard_in, event->entity, point_type);
-}
-
-static void an_endless_cascade_is_stopped(void **state) {
-    (void)state;
-    diary d = {0};
-    observe(&d, (cairn_part){point_type, 0}, CAIRN_EVENT_SET, set_again);
-    set_point(make(0, NULL), 1);
-    assert_int_equal(d.last_status, CAIRN_ERROR_LIMIT);
-    assert_int_equal(d.count, 1 + CAIRN_MAX_CASCADE + 16);
-}
-
 static void count_set(void *count, cairn_entity entity, cairn_part part) {
     assert_true(owns(entity, part.first, part.second));
     ++*(size_t *)count;
@@ -158,7 +143,6 @@ int main(void) {
         world_test(wildcards_choose_among_pairs),
         world_test(a_callback_may_start_and_end_observers),
         world_test(a_callback_may_delete_the_entity),
-        world_test(an_endless_cascade_is_stopped),
         world_test(the_host_reports_sets_until_told_to_stop),
         world_test(a_bad_observer_is_refused),
     };

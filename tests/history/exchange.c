@@ -291,23 +291,6 @@ static void altered_operations_are_refused_or_give_a_sound_state(void **state) {
     cairn_buffer_free(&real.block);
 }
 
-static void only_so_many_changes_wait(void **state) {
-    (void)state;
-    forgery real;
-    (void)commit(a, "e {}");
-    start_from(&real, commit(a, "f {}"));
-    cairn_cid id;
-    for (size_t i = 0; i < CAIRN_MAX_WAITING_CHANGES; i++) {
-        real.change.clock++;
-        must(import_change(&real.change, &id));
-    }
-    FORGE(clock, 2, CAIRN_ERROR_LIMIT, "no more than 65536 changes or 256 MiB may wait");
-    cairn_history_drop_waiting(b.history);
-    assert_int_equal(cairn_history_missing(b.history, NULL, 0), 0);
-    (void)converge(a, b);
-    cairn_buffer_free(&real.block);
-}
-
 /* ---- Cuts ---- */
 
 static void a_replica_behind_a_cut_is_told_so(void **state) {
@@ -397,7 +380,6 @@ int main(void) {
         TEST(blobs_travel_with_the_changes_that_name_them),
         TEST(a_bad_change_is_refused_by_name),
         TEST(altered_operations_are_refused_or_give_a_sound_state),
-        TEST(only_so_many_changes_wait),
         TEST(a_replica_behind_a_cut_is_told_so),
         TEST(a_shallow_export_starts_where_the_forks_do),
         TEST(the_bytes_of_a_pack_never_change),

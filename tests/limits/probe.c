@@ -33,7 +33,7 @@ cairn_status passed_on_to(cairn_status later_failure, cairn_status status) {
     return status == later_failure ? CAIRN_OK : status;
 }
 
-static void assert_root(cairn_world *other, cairn_cid root) {
+void assert_root(cairn_world *other, cairn_cid root) {
     cairn_cid found = root_of(other, NULL);
     assert_memory_equal(&found, &root, sizeof root);
 }

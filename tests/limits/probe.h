@@ -44,6 +44,8 @@ cairn_status in_world(cairn_status status);
 /* For a size that is only claimed: turns the failure that follows the check of it into success. */
 cairn_status passed_on_to(cairn_status later_failure, cairn_status status);
 
+void assert_root(cairn_world *other, cairn_cid root);
+
 /* The world must come back from a CAR file and from an archive with its root. */
 void assert_world_survives(void);
 

@@ -222,6 +222,45 @@ static cairn_status header_row(size_t size) {
     return CAIRN_OK;
 }
 
+/* So many columns that with the three that every sheet has, it has `size`. */
+static void make_wide_entity(size_t size) {
+    run_script(world, nested(nested("struct Wide(", size - 4, "m@: u8, ", "last: u8)\n", ""), 0, "",
+                             "a { Wide: {last: 1} }", ""));
+    settle();
+}
+
+static cairn_status sheet_columns(size_t size) {
+    make_wide_entity(size);
+    cairn_buffer sheet = {0};
+    CAIRN_TRY(cairn_sheet_export(host, NULL, &sheet, NULL, &failure));
+    cairn_text_file file = {.name = "sheet", .contents = cairn_buffer_bytes(&sheet)};
+    must(cairn_sheet_import(host, &file, NULL, &failure));
+    cairn_buffer_free(&sheet);
+    return CAIRN_OK;
+}
+
+static cairn_status manifest_columns(size_t size) {
+    run_script(world,
+               nested(nested("", size - 2, "T@ {}\n", "a {\n", ""), size - 2, "T@\n", "}", ""));
+    settle();
+    cairn_buffer manifest = {0};
+    cairn_cid root;
+    CAIRN_TRY(cairn_aurora_save(host, NULL, NULL, &manifest, &root, &failure));
+    cairn_world *copy = world_with(NULL, NULL);
+    cairn_text_file file = {.name = "manifest", .contents = cairn_buffer_bytes(&manifest)};
+    must(cairn_aurora_load(cairn_world_host(copy), &file, 1, NULL, &failure));
+    assert_root(copy, root);
+    cairn_world_free(copy);
+    cairn_buffer_free(&manifest);
+    return CAIRN_OK;
+}
+
+static cairn_status read_columns(size_t size) {
+    cairn_text_file file = {
+        .name = "sheet", .contents = cairn_text(nested("path", size - 1, ",//note @", "\n", ""))};
+    return cairn_sheet_import(host, &file, NULL, &failure);
+}
+
 const probe text_probes[] = {
     {"A script, read or written", script_size, true},
     {"Scopes and expressions within each other", scopes, false},
@@ -242,6 +281,9 @@ const probe text_probes[] = {
     {"A JSON string", json_string, true},
     {"Manifests in one load", manifests, false},
     {"Fields of a query in Flecs's JSON", flecs_fields, false},
+    {"Columns of a sheet or of a manifest's table, read or written", sheet_columns, true},
+    {"Columns of a sheet or of a manifest's table, read or written", manifest_columns, true},
+    {"Columns of a sheet or of a manifest's table, read or written", read_columns, false},
     {"Rows of a CSV file up to its header", header_row, false},
     {0},
 };

@@ -97,6 +97,19 @@ static cairn_status bases(size_t size) {
     return CAIRN_OK;
 }
 
+static cairn_status direct_bases(size_t size) {
+    cairn_entity *all = zeroed((size + 1) * sizeof *all);
+    must(in_world(cairn_entity_new_many(world, 0, NULL, 0, size + 1, all)));
+    for (size_t i = 1; i < size; i++) {
+        must(in_world(cairn_add_pair(world, all[0], CAIRN_IS_A, all[i])));
+    }
+    settle();
+    CAIRN_TRY(in_world(cairn_add_pair(world, all[0], CAIRN_IS_A, all[size])));
+    assert_int_equal(cairn_targets(world, all[0], CAIRN_IS_A, NULL, 0), size);
+    assert_world_survives();
+    return CAIRN_OK;
+}
+
 typedef struct cascade_state {
     size_t left;
     cairn_status status;
@@ -229,6 +242,7 @@ const probe world_probes[] = {
     {"Entities in a world", entities, false},
     {"Indexes that a chosen handle lies beyond all earlier ones", index_gap, true},
     {"A new base and its own bases, direct or not", bases, false},
+    {"Direct bases of an entity", direct_bases, true},
     {"Events that observers cause after one call, besides 16 for each of the call's own", cascade,
      false},
     {"Shares of a split query", shares, false},

@@ -149,9 +149,6 @@ static void nesting_is_limited_but_chains_are_not(void **state) {
         assert_refused(run_script(world, code, &error), &error, CAIRN_ERROR_LIMIT, "nested");
         free(code);
     }
-    char *usings = repeat("", "using a\n", CAIRN_MAX_SCRIPT_USINGS + 1, "");
-    assert_refused(run_script(world, usings, &error), &error, CAIRN_ERROR_LIMIT, "namespaces");
-    free(usings);
     cairn_world_free(world);
     char *sum = repeat("e { i32: 0", " + 1", 20000, " }");
     char *branches = repeat("", "if false {} else ", 20000, "{ e { i32: 20000 } }");

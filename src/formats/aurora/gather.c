@@ -2,6 +2,7 @@
 #include "base/hash.h"
 #include "formats/aurora/writer.h"
 #include "formats/table/cell.h"
+#include "formats/table/grid.h"
 #include "formats/table/numbers.h"
 #include "schema/layout.h"
 #include "snapshot/document/document.h"
@@ -372,6 +373,7 @@ static cairn_status add_row(writer *self, uint32_t record) {
         cairn_spell_text(cairn_text(was_content ? "unloaded" : cairn_role_name(entity->role)),
                          &self->json);
     }
+    CAIRN_TRY(cairn_grid_check_width(1 + self->cells.count, self->error));
     return end_row(self, &entity->id) ? CAIRN_OK : CAIRN_FAIL_MEMORY(self->error);
 }
 

@@ -238,6 +238,10 @@ static cairn_status sort_column(cairn_load *self, cairn_load_table *table, size_
 
 static cairn_status add_table(cairn_load *self, cairn_load_table *table) {
     const cairn_grid *grid = &table->grid;
+    size_t width = table->components.as.list.count;
+    width = width > grid->column_count ? width : grid->column_count;
+    CAIRN_TRY(cairn_error_in_grid(self->error, cairn_grid_check_width(width, self->error), grid,
+                                  CAIRN_NOWHERE, CAIRN_NOWHERE));
     table->groups = cairn_arena_allocate(
         &self->arena, grid->column_count + table->components.as.list.count, sizeof *table->groups);
     table->rows = cairn_arena_allocate(&self->arena, grid->row_count, sizeof *table->rows);

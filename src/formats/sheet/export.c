@@ -6,6 +6,7 @@
 #include "formats/loose/read.h"
 #include "formats/sheet/base.h"
 #include "formats/table/cell.h"
+#include "formats/table/grid.h"
 #include "formats/table/view.h"
 #include "host/access.h"
 #include "schema/layout.h"
@@ -326,23 +327,15 @@ static void write_header(exporter *self) {
     cairn_buffer_append_byte(&self->text, '\n');
 }
 
-static cairn_bytes path_at(void *context, uint32_t record) {
-    exporter *self = context;
-    cairn_image_path(self->view.images[0], record, &self->view.path);
-    return cairn_buffer_bytes(&self->view.path);
-}
-
 static bool write_rows(exporter *self) {
     const cairn_snapshot *image = self->view.images[0];
     bool ok = true;
     for (uint32_t record = 1; ok && record < image->records.count; record++) {
-        /* With room for every path first, none can come out shorter while they are being sorted. */
-        (void)path_at(self, record);
         ok = image->records.items[record].role != CAIRN_ROLE_CONTENT ||
              CAIRN_PUSH(allocator_of(self), &self->rows, record);
     }
-    ok = ok && !self->view.path.failed &&
-         cairn_sort_by_key(allocator_of(self), self->rows.items, self->rows.count, path_at, self);
+    ok = ok &&
+         cairn_image_sort_by_path(image, allocator_of(self), self->rows.items, self->rows.count);
     write_header(self);
     for (size_t i = 0; ok && i < self->rows.count; i++) {
         ok = write_row(self, self->rows.items[i]);
@@ -360,6 +353,7 @@ static cairn_status write_sheet(exporter *self, cairn_buffer *sheet) {
     for (size_t i = 0; i < self->desc.column_count; i++) {
         CAIRN_TRY(choose(self, self->desc.columns[i] ? self->desc.columns[i] : ""));
     }
+    CAIRN_TRY(cairn_grid_check_width(3 + self->chosen.count, self->error));
     if (!write_rows(self)) {
         return CAIRN_FAIL_MEMORY(self->error);
     }

@@ -5,6 +5,18 @@
 #include "base/error.h"
 #include "schema/scalar.h"
 
+enum {
+    MAX_COLUMNS = 16384
+};
+
+cairn_status cairn_grid_check_width(size_t column_count, cairn_error *error) {
+    if (column_count > MAX_COLUMNS) {
+        return CAIRN_FAIL(error, CAIRN_ERROR_LIMIT, "a table has at most %d columns, not %zu",
+                          MAX_COLUMNS, column_count);
+    }
+    return CAIRN_OK;
+}
+
 cairn_status cairn_error_in_grid(cairn_error *error, cairn_status status, const cairn_grid *grid,
                                  size_t row, size_t column) {
     if (status == CAIRN_OK || status == CAIRN_ERROR_MEMORY || !error) {

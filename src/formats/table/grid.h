@@ -37,6 +37,9 @@ static inline size_t cairn_grid_row_number(const cairn_grid *grid, size_t row) {
     return grid->row_numbers ? grid->row_numbers[row] : row + 1;
 }
 
+/* Refuses more columns than a spreadsheet has. Each is compared with the others. */
+cairn_status cairn_grid_check_width(size_t column_count, cairn_error *error);
+
 /* Returns `status`, and if that is a failure names the file, row and column as the error's place.
  */
 cairn_status cairn_error_in_grid(cairn_error *error, cairn_status status, const cairn_grid *grid,
