@@ -1,5 +1,5 @@
 /* The allocator and the containers built on it, against plain arrays. */
-#include "support/support.h"
+#include "support/sweep.h"
 
 #include "base/arena.h"
 #include "base/buffer.h"
@@ -17,17 +17,16 @@ static void assert_filled(const uint8_t *bytes, size_t size, uint8_t value) {
     assert_int_equal(at, size);
 }
 
-/* Runs `job` once for each of its allocations, refusing that one, and then refusing none. */
-static void sweep(void (*job)(cairn_allocator allocator)) {
-    for (size_t fail_at = 1;; fail_at++) {
-        test_heap heap = {.fail_at = fail_at};
+/* Runs `job`, which tries again where it is refused, once for each of its allocations. */
+static void sweep_job(void (*job)(cairn_allocator allocator)) {
+    test_heap heap = {0};
+    for (sweep turns = SWEEP_OF(&heap, .is_brief = true); !turns.is_over;) {
+        sweep_arm(&turns);
         job(test_heap_allocator(&heap));
+        (void)sweep_judge(&turns, CAIRN_OK, NULL);
         assert_int_equal(heap.live, 0);
-        if (heap.requests < fail_at) {
-            assert_true(fail_at > 3);
-            return;
-        }
     }
+    assert_true(heap.requests > 9);
 }
 
 static void sizes_that_overflow_never_reach_the_allocator(void **state) {
@@ -96,7 +95,7 @@ static void fill_array(cairn_allocator allocator) {
 
 static void an_array_outlives_a_failed_push(void **state) {
     (void)state;
-    sweep(fill_array);
+    sweep_job(fill_array);
 }
 
 static void fill_buffer(cairn_allocator allocator) {
@@ -122,7 +121,7 @@ static void fill_buffer(cairn_allocator allocator) {
 
 static void a_buffer_stays_failed_until_it_is_cleared(void **state) {
     (void)state;
-    sweep(fill_buffer);
+    sweep_job(fill_buffer);
 }
 
 static uint8_t *take_piece(cairn_arena *arena, size_t size, bool aligned) {
@@ -158,7 +157,7 @@ static void fill_arena(cairn_allocator allocator) {
 
 static void arena_pieces_are_zeroed_aligned_and_apart(void **state) {
     (void)state;
-    sweep(fill_arena);
+    sweep_job(fill_arena);
 }
 
 static void a_reset_arena_uses_its_memory_again(void **state) {
@@ -211,7 +210,7 @@ static void churn_index(cairn_allocator allocator) {
 
 static void an_index_holds_what_a_set_would(void **state) {
     (void)state;
-    sweep(churn_index);
+    sweep_job(churn_index);
 }
 
 static void a_reserved_index_takes_items_without_allocating(void **state) {

@@ -1,5 +1,6 @@
 /* Refs and the pointer debugger, against what cairn_get says after each change. */
 #include "describe/fixture.h"
+#include "support/sweep.h"
 
 #include "base/compiler.h"
 #include "cairn/debugger.h"
@@ -249,15 +250,15 @@ static void the_debugger_survives_any_failed_allocation(void **state) {
     (void)state;
     const Position *position = CAIRN_GET(world, make_at("Ship", 1), Position);
     cairn_pin *pin = NULL;
-    size_t failures = 0;
-    for (; !pin; failures++) {
+    sweep turns = SWEEP_OF(&heap);
+    while (!pin) {
         cairn_debugger_stop(world);
-        heap.fail_at = heap.requests + failures + 1;
+        sweep_arm(&turns);
         cairn_status status = cairn_debugger_start(world, NULL);
         status = status == CAIRN_OK ? cairn_pin_new(world, position, &pin) : status;
-        assert_int_equal(status, pin ? CAIRN_OK : CAIRN_ERROR_MEMORY);
+        assert_int_equal(sweep_judge(&turns, status, NULL), pin != NULL);
     }
-    assert_true(failures > 3);
+    assert_true(turns.failures > 2);
 }
 
 /* ---- Both, under random changes ---- */

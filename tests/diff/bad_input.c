@@ -1,6 +1,7 @@
 /* Comparisons that cannot finish: blocks that are missing, damaged or forged, and lack of memory.
  */
 #include "diff/harness.h"
+#include "support/sweep.h"
 
 #include "ipld/block_reader.h"
 #include "ipld/cbor.h"
@@ -54,16 +55,10 @@ static void each_missing_or_damaged_block_is_refused_by_name(void **state) {
 static void each_failed_allocation_is_reported_and_leaks_nothing(void **state) {
     harness *test = *state;
     size_t changes = load_rich_edit(test);
-    test_heap heap;
+    test_heap heap = {0};
     test->desc.allocator = test_heap_allocator(&heap);
-    for (size_t request = 1;; request++) {
-        heap = (test_heap){.fail_at = request};
-        cairn_status status = harness_compare(test);
-        if (heap.requests < request) {
-            assert_ok(status, &test->error);
-            break;
-        }
-        assert_refused(status, &test->error, CAIRN_ERROR_MEMORY, "out of memory");
+    for (sweep turns = SWEEP_OF(&heap, .is_strict = true);
+         !sweep_try(&turns, harness_compare(test), &test->error);) {
         assert_int_equal(heap.live, 0);
     }
     assert_int_equal(cairn_diff_count(test->diff), changes);

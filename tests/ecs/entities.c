@@ -1,5 +1,6 @@
 /* Entities: their handles, ids, names and places. */
 #include "ecs/fixture.h"
+#include "support/sweep.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -243,13 +244,11 @@ static void worlds_on_several_threads_are_independent(void **state) {
 
 static void a_new_world_survives_any_failed_allocation(void **state) {
     (void)state;
-    cairn_status status = CAIRN_ERROR_MEMORY;
-    for (size_t fail_at = 1; status != CAIRN_OK; fail_at++) {
-        test_heap own = {.fail_at = fail_at};
+    test_heap own = {0};
+    cairn_world_desc desc = {.allocator = test_heap_allocator(&own)};
+    for (sweep turns = SWEEP_OF(&own, .is_strict = true); !turns.is_over;) {
         cairn_world *made = NULL;
-        status = cairn_world_new(&(cairn_world_desc){.allocator = test_heap_allocator(&own)}, &made,
-                                 NULL);
-        assert_int_equal(status, own.requests < fail_at ? CAIRN_OK : CAIRN_ERROR_MEMORY);
+        (void)sweep_try(&turns, cairn_world_new(&desc, &made, NULL), NULL);
         cairn_world_free(made);
         assert_int_equal(own.live, 0);
     }

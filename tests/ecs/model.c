@@ -1,5 +1,6 @@
 /* Random sequences of calls: against a simple model, taken back, and short of memory. */
 #include "ecs/fixture.h"
+#include "support/sweep.h"
 
 enum {
     SLOTS = 12,
@@ -351,12 +352,12 @@ static void a_call_that_fails_at_any_allocation_changes_nothing(void **state) {
         uint64_t before = fingerprint();
         cast saved = c;
         cairn_status status = CAIRN_ERROR_MEMORY;
-        for (size_t nth = 1; status == CAIRN_ERROR_MEMORY; nth++) {
+        for (sweep turns = SWEEP_OF(&heap); status == CAIRN_ERROR_MEMORY;) {
             c = saved;
-            heap.fail_at = heap.requests + nth;
-            heap.keep_failing = round % 2;
+            sweep_arm(&turns);
             status = call_any(&c);
-            heap.fail_at = 0;
+            /* Many of the calls are refused for other reasons. */
+            (void)sweep_judge(&turns, status == CAIRN_ERROR_MEMORY ? status : CAIRN_OK, NULL);
             if (status != CAIRN_OK) {
                 assert_int_equal(fingerprint(), before);
             }

@@ -1,5 +1,6 @@
 /* Every kind of value in every storage, against a model, with observers and watches looking on. */
 #include "ecs/fixture.h"
+#include "support/sweep.h"
 
 #include "base/error.h"
 #include "cairn/script.h"
@@ -366,18 +367,16 @@ static void a_call_that_runs_out_of_memory_changes_nothing_and_is_not_heard(void
         uint64_t random = t.random;
         bool through_host = round % 3 == 0;
         cairn_status status = CAIRN_ERROR_MEMORY;
-        for (size_t nth = 1; status != CAIRN_OK; nth++) {
+        for (sweep turns = SWEEP_OF(&heap); status != CAIRN_OK;) {
             t.random = random;
             model after = t.now;
             must(through_host ? host->begin(world, NULL) : CAIRN_OK);
             t.in_transaction = through_host;
-            heap.fail_at = heap.requests + nth;
+            sweep_arm(&turns);
             status = change(&t, &after);
             t.in_transaction = false;
             host->end(world, status == CAIRN_OK);
-            heap.fail_at = 0;
-            assert_true(status == CAIRN_OK || status == CAIRN_ERROR_MEMORY);
-            failures += status != CAIRN_OK;
+            failures += !sweep_judge(&turns, status, NULL);
             t.now = status == CAIRN_OK ? after : t.now;
             /* Any call finishes a change of storage that had no memory. */
             must(cairn_remove(world, label_type, point_type));

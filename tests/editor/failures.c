@@ -1,24 +1,18 @@
 /* The editor services when memory runs out. */
 #include "fixture.h"
+#include "support/sweep.h"
 
 /* Runs `attempt` with each request failing in turn, until it makes none that fails. After each
  * failure the root and the history must be as they were, and the next attempt starts from there. */
-static void sweep(cairn_status (*attempt)(void)) {
+static void sweep_attempt(cairn_status (*attempt)(void)) {
     cairn_cid before = root();
     size_t count = stack ? cairn_undo_count(stack) : 0;
-    for (size_t request = 1;; request++) {
-        heap.fail_at = heap.requests + request;
-        heap.keep_failing = request % 2;
-        cairn_status status = attempt();
-        heap.fail_at = 0;
-        if (status == CAIRN_OK) {
-            assert_true(request > 1);
-            return;
-        }
-        assert_int_equal(status, CAIRN_ERROR_MEMORY);
+    sweep turns = SWEEP_OF(&heap);
+    while (!sweep_try(&turns, attempt(), &error)) {
         assert_root(before);
         assert_int_equal(stack ? cairn_undo_count(stack) : 0, count);
     }
+    assert_true(turns.failures > 0);
 }
 
 static cairn_status try_undo(void) {
@@ -64,11 +58,11 @@ static void recording_and_replaying_are_all_or_nothing(void **state) {
     cairn_cid first = root();
     must(cairn_bus_set_mode(bus, CAIRN_MODE_PLAY, &error));
     change_scene();
-    sweep(try_leaving_play);
+    sweep_attempt(try_leaving_play);
     cairn_cid last = root();
-    sweep(try_undo);
+    sweep_attempt(try_undo);
     assert_root(first);
-    sweep(try_redo);
+    sweep_attempt(try_redo);
     assert_root(last);
     undo();
     assert_root(first);
@@ -81,7 +75,7 @@ static void discarding_is_all_or_nothing(void **state) {
     cairn_cid first = root();
     begin_group(NULL);
     change_scene();
-    sweep(try_discard);
+    sweep_attempt(try_discard);
     end_group();
     assert_root(first);
     assert_int_equal(cairn_undo_count(stack), 0);
@@ -122,21 +116,20 @@ static void the_registry_and_the_bus_survive(void **state) {
     (void)state;
     edit(cairn_add(world, make(0, "turret"), aim_type));
     cairn_bus_free(bus);
-    sweep(try_bus);
-    sweep(try_registering);
-    sweep(try_preset);
-    sweep(try_spawning);
+    sweep_attempt(try_bus);
+    sweep_attempt(try_registering);
+    sweep_attempt(try_preset);
+    sweep_attempt(try_spawning);
     assert_int_equal(cairn_registry_count(registry), 1);
     assert_int_equal(cairn_preset_count(registry), 1);
 }
 
-/* The built-in entities take most of its requests, so the sweep takes longer and longer strides. */
+/* The built-in entities take most of its requests, so the sweep is a slow one. */
 static void a_stack_that_cannot_be_made_leaks_nothing(void **state) {
     (void)state;
-    for (size_t request = 1; !stack; request += 1 + (request / 8)) {
-        heap.fail_at = heap.requests + request;
-        cairn_status status = cairn_undo_new(bus, NULL, &stack, &error);
-        assert_int_equal(status, stack ? CAIRN_OK : CAIRN_ERROR_MEMORY);
+    for (sweep turns = SWEEP_OF(&heap, .is_slow = true);
+         !sweep_try(&turns, cairn_undo_new(bus, NULL, &stack, &error), &error);) {
+        assert_null(stack);
     }
 }
 

@@ -1,5 +1,6 @@
 /* Clearing, the cleanup traits and Acyclic. */
 #include "ecs/fixture.h"
+#include "support/sweep.h"
 
 #include <string.h>
 
@@ -30,14 +31,10 @@ static void clearing_takes_every_part_and_nothing_else(void **state) {
     must(cairn_add(world, entity, loose));
     must(cairn_auto_override(world, entity, (cairn_part){point_type, 0}));
     uint64_t full = fingerprint();
-    cairn_status status = CAIRN_ERROR_MEMORY;
-    for (size_t nth = 1; status == CAIRN_ERROR_MEMORY; nth++) {
+    for (sweep turns = SWEEP_OF(&heap);
+         !sweep_try(&turns, cairn_entity_clear(world, entity), NULL);) {
         assert_int_equal(fingerprint(), full);
-        heap.fail_at = heap.requests + nth;
-        status = cairn_entity_clear(world, entity);
-        heap.fail_at = 0;
     }
-    must(status);
     assert_int_equal(fingerprint(), bare);
     must_refuse(cairn_entity_clear(world, CAIRN_IS_A), CAIRN_ERROR_ARGUMENT, "built-in");
     must(cairn_entity_delete(world, entity));
@@ -270,10 +267,10 @@ static void compare_parts(const model *m) {
 static cairn_status delete_despite_failures(cairn_entity victim) {
     uint64_t before = fingerprint();
     cairn_status status = CAIRN_ERROR_MEMORY;
-    for (size_t nth = 1; status == CAIRN_ERROR_MEMORY; nth++) {
-        heap.fail_at = heap.requests + nth;
+    for (sweep turns = SWEEP_OF(&heap); status == CAIRN_ERROR_MEMORY;) {
+        sweep_arm(&turns);
         status = cairn_entity_delete(world, victim);
-        heap.fail_at = 0;
+        (void)sweep_judge(&turns, status == CAIRN_ERROR_MEMORY ? status : CAIRN_OK, NULL);
         assert_true(status == CAIRN_OK || fingerprint() == before);
     }
     return status;

@@ -1,5 +1,6 @@
 /* Chosen handles, bulk creation and locations. */
 #include "ecs/entity.h"
+#include "support/sweep.h"
 
 #include "ecs/fixture.h"
 
@@ -224,14 +225,10 @@ static void many_at_once_are_as_if_made_one_by_one(void **state) {
         how = prepare_recipe(number);
         uint64_t before = fingerprint();
         cairn_entity together[BATCH];
-        cairn_status status = CAIRN_ERROR_MEMORY;
-        for (size_t nth = 1; status == CAIRN_ERROR_MEMORY; nth++) {
+        for (sweep turns = SWEEP_OF(&heap);
+             !sweep_try(&turns, make_many(&how, BATCH, together), NULL);) {
             assert_int_equal(fingerprint(), before);
-            heap.fail_at = heap.requests + nth;
-            status = make_many(&how, BATCH, together);
-            heap.fail_at = 0;
         }
-        must(status);
         assert_memory_equal(together, singly, sizeof singly);
         assert_int_equal(fingerprint(), expected);
         close_world(state);

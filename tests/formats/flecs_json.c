@@ -1,5 +1,5 @@
 /* cairn_flecs_json_load on a file that is sound, damaged, or read without enough memory. */
-#include "support/support.h"
+#include "support/sweep.h"
 
 #include "cairn/ecs.h"
 #include "cairn/flecs_json.h"
@@ -140,15 +140,10 @@ static void a_lack_of_memory_changes_nothing(void **state) {
         size_t before = count_entities(world);
         size_t warnings = 0;
         cairn_error error;
-        cairn_status status = CAIRN_ERROR_MEMORY;
-        for (size_t request = 1; status == CAIRN_ERROR_MEMORY; request++) {
+        for (sweep turns = SWEEP_OF(&heap);
+             !sweep_try(&turns, load(world, json, &warnings, &error), &error);) {
             assert_int_equal(count_entities(world), before);
-            heap.fail_at = heap.requests + request;
-            heap.keep_failing = true;
-            status = load(world, json, &warnings, &error);
-            heap.fail_at = 0;
         }
-        assert_ok(status, &error);
         free(json);
         cairn_world_free(world);
         assert_int_equal(heap.live, 0);

@@ -1,5 +1,5 @@
 /* DAG-JSON against CBOR that is written out in hexadecimal, public fixtures and random values. */
-#include "support/support.h"
+#include "support/sweep.h"
 
 #include "base/buffer.h"
 #include "cairn/json.h"
@@ -301,7 +301,7 @@ static void depth_has_the_limit_of_dag_cbor(void **state) {
 }
 
 static bool has_foreign_link(cairn_bytes rest) {
-    cairn_item item = {CAIRN_ITEM_NULL};
+    cairn_item item = {.kind = CAIRN_ITEM_NULL};
     while (rest.size && item.kind != CAIRN_ITEM_FOREIGN_LINK) {
         assert_int_equal(cairn_item_read(&rest, &item, NULL), CAIRN_OK);
     }
@@ -421,18 +421,13 @@ typedef cairn_status conversion(cairn_bytes input, cairn_buffer *output, cairn_e
 static void sweep_allocations(conversion *convert, cairn_bytes input) {
     cairn_buffer expected = {0};
     assert_int_equal(convert(input, &expected, NULL), CAIRN_OK);
-    for (size_t fail_at = 1;; fail_at++) {
-        test_heap heap = {.fail_at = fail_at};
+    test_heap heap = {0};
+    for (sweep turns = SWEEP_OF(&heap, .is_strict = true); !turns.is_over;) {
         cairn_buffer output = {.allocator = test_heap_allocator(&heap)};
-        cairn_status status = convert(input, &output, NULL);
-        bool has_failed = heap.requests >= fail_at;
-        assert_int_equal(status, has_failed ? CAIRN_ERROR_MEMORY : CAIRN_OK);
-        assert_int_equal(output.size, has_failed ? 0 : expected.size);
+        bool passed = sweep_try(&turns, convert(input, &output, NULL), NULL);
+        assert_int_equal(output.size, passed ? expected.size : 0);
         cairn_buffer_free(&output);
         assert_int_equal(heap.live, 0);
-        if (!has_failed) {
-            break;
-        }
     }
     cairn_buffer_free(&expected);
 }

@@ -1,5 +1,6 @@
 /* A history that is kept in storage, and one that runs out of room or memory. */
 #include "history/peer.h"
+#include "support/sweep.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -202,21 +203,20 @@ static bool do_task(day *work, size_t task, cairn_status *status) {
 }
 
 /* A task that fails is done again. Returns the id of the last change. */
-static cairn_cid spend_day(test_heap *heap, const cairn_buffer *packs) {
-    size_t fail_at = heap->fail_at;
-    heap->fail_at = 0;
+static cairn_cid spend_day(sweep *turns, const cairn_buffer *packs) {
+    test_heap *heap = turns->heap;
     day work = {
         peer_new(2, &CAIRN_DESC(cairn_history_desc, .allocator = test_heap_allocator(heap))), packs,
         .out.allocator = test_heap_allocator(heap)};
-    heap->requests = 0;
-    heap->fail_at = fail_at;
-    cairn_status status;
-    for (size_t task = 0; do_task(&work, task, &status); task += status == CAIRN_OK) {
-        if (status != CAIRN_OK) {
-            must_fail(status, CAIRN_ERROR_MEMORY, "out of memory");
-            assert_true(heap->fail_at != 0);
-            heap->fail_at = 0;
-        }
+    cairn_status status = CAIRN_OK;
+    size_t task = 0;
+    sweep_arm(turns);
+    while (do_task(&work, task, &status) && status == CAIRN_OK) {
+        task++;
+    }
+    (void)sweep_judge(turns, status, &failure);
+    while (do_task(&work, task++, &status)) {
+        assert_ok(status, &failure);
     }
     assert_int_equal(cairn_history_heads(work.self.history).count, 1);
     cairn_cid last = cairn_history_heads(work.self.history).ids[0];
@@ -234,10 +234,10 @@ static void a_lack_of_memory_is_an_error_that_loses_nothing(void **state) {
     (void)commit(other, "l { e { C: {2}\n T: {\"aby\"}\n P: {3} }\n h {} }~!delete l.f");
     packs[1] = export_since(other, &first);
     test_heap heap = {0};
-    cairn_cid expected = spend_day(&heap, packs);
-    for (size_t count = heap.requests, at = 1; at <= count; at++) {
-        heap = (test_heap){.fail_at = at, .keep_failing = at % 2};
-        cairn_cid last = spend_day(&heap, packs);
+    sweep turns = SWEEP_OF(&heap, .is_slow = true);
+    cairn_cid expected = spend_day(&SWEEP_OF(&heap, .spared = SIZE_MAX), packs);
+    while (!turns.is_over) {
+        cairn_cid last = spend_day(&turns, packs);
         assert_memory_equal(&last, &expected, sizeof last);
     }
     cairn_buffer_free(&packs[0]);

@@ -1,5 +1,6 @@
 /* The three-way merge of snapshots. */
 #include "history/rows.h"
+#include "support/sweep.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -276,16 +277,13 @@ static void merge_short_of_memory(cairn_cid base, cairn_cid ours, cairn_cid thei
     cairn_merge_desc desc = CAIRN_DESC(cairn_merge_desc, .allocator = test_heap_allocator(&heap),
                                        .winner = CAIRN_SIDE_OURS);
     cairn_cid expected = merge(base, ours, theirs, &desc);
-    for (size_t count = heap.requests, at = 1; at <= count; at++) {
-        heap = (test_heap){.fail_at = at, .keep_failing = at % 2};
+    for (sweep turns = SWEEP_OF(&heap); !turns.is_over;) {
         cairn_cid merged;
-        cairn_status status = cairn_merge(store, &base, &ours, &theirs, &desc, &merged, &error);
-        assert_int_equal(heap.live, 0);
-        if (status == CAIRN_OK) {
+        if (sweep_try(&turns, cairn_merge(store, &base, &ours, &theirs, &desc, &merged, &error),
+                      &error)) {
             assert_same_root(&merged, &expected);
-        } else {
-            assert_refused(status, &error, CAIRN_ERROR_MEMORY, "out of memory");
         }
+        assert_int_equal(heap.live, 0);
     }
 }
 

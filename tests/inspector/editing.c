@@ -1,5 +1,6 @@
 /* The routes that change the world. */
 #include "fixture.h"
+#include "support/sweep.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -315,11 +316,10 @@ static void history_leads_to_the_world_as_it_was(void **state) {
 /* Refuses one allocation after another, ever further apart, until the request needs no more. */
 static void starve(fixture *self, const char *route, const char *body) {
     cairn_cid start = root_of(self);
-    for (size_t spared = 1;; spared += 1 + spared / 4) {
-        self->heap.fail_at = self->heap.requests + spared;
+    for (sweep turns = SWEEP_OF(&self->heap, .is_slow = true);;) {
+        sweep_arm(&turns);
         int status = send_request(self, route, body, true);
-        self->heap.fail_at = 0;
-        if (status == 200) {
+        if (sweep_judge(&turns, status == 200 ? CAIRN_OK : CAIRN_ERROR_MEMORY, NULL)) {
             return;
         }
         assert_int_equal(status, 500);

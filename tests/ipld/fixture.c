@@ -1,5 +1,6 @@
 /* What the tests of blocks share: vectors, and a store that counts its use. */
 #include "fixture.h"
+#include "support/sweep.h"
 
 #include "base/number.h"
 
@@ -87,16 +88,12 @@ cairn_digest put_block(fixture *f) {
 }
 
 void sweep_allocations(fixture *f, attempt_fn *attempt, void *context) {
-    for (size_t fail_at = 1;; fail_at++) {
-        test_heap heap = {.fail_at = fail_at};
-        cairn_allocator allocator = test_heap_allocator(&heap);
-        cairn_status status = attempt(f, &allocator, context);
+    test_heap heap = {0};
+    cairn_allocator allocator = test_heap_allocator(&heap);
+    sweep turns = SWEEP_OF(&heap, .is_strict = true);
+    while (!turns.is_over) {
+        (void)sweep_try(&turns, attempt(f, &allocator, context), &f->error);
         assert_int_equal(heap.live, 0);
-        if (heap.requests < fail_at) {
-            assert_ok(status, &f->error);
-            assert_true(fail_at > 1);
-            return;
-        }
-        assert_refused(status, &f->error, CAIRN_ERROR_MEMORY, "out of memory");
     }
+    assert_true(turns.failures > 0);
 }

@@ -1,5 +1,6 @@
 /* Types that C declares: verdicts, logical rules, functions, living worlds, failed allocations. */
 #include "fixture.h"
+#include "support/sweep.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -242,15 +243,9 @@ static void functions_chain_with_rules_whatever_allocation_fails(void **state) {
     rule_set rules;
     cairn_error error;
     open_span_rules(&rules);
-    for (size_t allowed = 1;; allowed++) {
+    for (sweep turns = SWEEP_OF(&heap);
+         !sweep_try(&turns, carry_over(old, world, rules.migrations, &error), &error);) {
         rules.dropped[0] = '\0';
-        heap.fail_at = heap.requests + allowed;
-        cairn_status status = carry_over(old, world, rules.migrations, &error);
-        heap.fail_at = 0;
-        if (status != CAIRN_ERROR_MEMORY) {
-            assert_ok(status, &error);
-            break;
-        }
         assert_same_root(world, before);
     }
     assert_same_root(world, new_root());
@@ -270,14 +265,9 @@ static void a_living_world_keeps_its_handles_whatever_allocation_fails(void **st
     rule_set rules;
     cairn_error error;
     open_span_rules(&rules);
-    for (size_t allowed = 1;; allowed++) {
-        heap.fail_at = heap.requests + allowed;
-        cairn_status status = cairn_migrate(cairn_world_host(world), rules.migrations, &error);
-        heap.fail_at = 0;
-        if (status != CAIRN_ERROR_MEMORY) {
-            assert_ok(status, &error);
-            break;
-        }
+    const cairn_host *host = cairn_world_host(world);
+    for (sweep turns = SWEEP_OF(&heap);
+         !sweep_try(&turns, cairn_migrate(host, rules.migrations, &error), &error);) {
         assert_same_root(world, before);
     }
     assert_same_root(world, new_root());
@@ -350,20 +340,20 @@ static void reading_rules_survives_any_failed_allocation(void **state) {
     (void)state;
     static const char text[] =
         "P: default v = {y: [1, \"a\"], x: 2} if has a and b is i8 or u8\nP: split a, b into Q";
-    cairn_status status = CAIRN_ERROR_MEMORY;
-    for (size_t fail_at = 1; status == CAIRN_ERROR_MEMORY; fail_at++) {
-        test_heap heap = {.fail_at = fail_at};
+    test_heap heap = {0};
+    for (sweep turns = SWEEP_OF(&heap, .is_strict = true); !turns.is_over;) {
         cairn_migrations *migrations = NULL;
-        status = cairn_migrations_new(
+        sweep_arm(&turns);
+        cairn_status status = cairn_migrations_new(
             &CAIRN_DESC(cairn_migrations_desc, .allocator = test_heap_allocator(&heap)),
             &migrations, NULL);
         status = status == CAIRN_OK
                      ? cairn_migrations_add(migrations, NULL, text, strlen(text), NULL)
                      : status;
+        (void)sweep_judge(&turns, status, NULL);
         cairn_migrations_free(migrations);
         assert_int_equal(heap.live, 0);
     }
-    assert_int_equal(status, CAIRN_OK);
 }
 
 int main(void) {

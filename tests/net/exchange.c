@@ -1,5 +1,6 @@
 /* Syncing with a file and with a server. */
 #include "net/team.h"
+#include "support/sweep.h"
 
 #include <stdlib.h>
 
@@ -343,9 +344,10 @@ static void a_sync_that_runs_out_of_memory_can_be_run_again(void **state) {
     uint8_t heights[100] = {0};
     set_terrain(&at.bob, (cairn_bytes){heights, sizeof heights});
     cairn_status status = CAIRN_ERROR_MEMORY;
-    size_t fail_at = 0;
-    while (status == CAIRN_ERROR_MEMORY) {
-        test_heap heap = {.fail_at = ++fail_at, .keep_failing = true};
+    test_heap heap = {0};
+    sweep turns = SWEEP_OF(&heap);
+    while (status != CAIRN_OK) {
+        sweep_arm(&turns);
         cairn_remote_desc desc = CAIRN_DESC(cairn_remote_desc, .key = at.bob.key,
                                             .allocator = test_heap_allocator(&heap));
         cairn_remote *remote = NULL;
@@ -354,10 +356,10 @@ static void a_sync_that_runs_out_of_memory_can_be_run_again(void **state) {
             status = try_sync(&at.bob, remote, (cairn_sync_desc){0}, NULL);
         }
         cairn_remote_free(remote);
+        (void)sweep_judge(&turns, status, &at.bob.error);
         assert_int_equal(heap.live, 0);
     }
-    assert_ok(status, &at.bob.error);
-    assert_true(fail_at > 20);
+    assert_true(turns.failures > 20);
     (void)sync_with(&at.ada, at.address);
     assert_same_cid(root_of(&at.ada), root_of(&at.bob));
     close_site(&at);

@@ -1,5 +1,6 @@
 /* Two peers finding where their worlds differ. */
 #include "snapshot/scene.h"
+#include "support/sweep.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -205,8 +206,8 @@ static void a_search_goes_on_after_a_lack_of_memory(void **state) {
     peer ours = army(2, 3, 6, -1);
     peer theirs = army(2, 3, 3, 1);
     test_heap heap = {0};
-    for (size_t fail_at = 1; heap.requests + 1 >= fail_at; fail_at++) {
-        heap = (test_heap){.fail_at = fail_at};
+    for (sweep turns = SWEEP_OF(&heap, .is_brief = true); !turns.is_over;) {
+        sweep_arm(&turns);
         cairn_desync_desc desc =
             CAIRN_DESC(cairn_desync_desc, .allocator = test_heap_allocator(&heap));
         cairn_desync *desync;
@@ -216,8 +217,9 @@ static void a_search_goes_on_after_a_lack_of_memory(void **state) {
             status = cairn_desync_give(desync, block_of(&theirs, cids), NULL);
             assert_true(status == CAIRN_OK || status == CAIRN_ERROR_MEMORY);
         }
-        assert_true(desync ? cairn_diff_count(cairn_desync_result(desync)) == 2
-                           : status == CAIRN_ERROR_MEMORY);
+        if (sweep_judge(&turns, status, NULL)) {
+            assert_int_equal(cairn_diff_count(cairn_desync_result(desync)), 2);
+        }
         cairn_desync_free(desync);
         assert_int_equal(heap.live, 0);
     }

@@ -1,5 +1,6 @@
 /* Patches on worlds that they were not made for, damaged patches, and a lack of memory. */
 #include "patch/fixture.h"
+#include "support/sweep.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -223,19 +224,20 @@ static void patches_that_do_not_meet_are_not_composed(void **state) {
 static void making_survives_a_lack_of_memory(void **state) {
     fixture *test = *state;
     cairn_cid roots[] = {root_of_script(test, earlier), root_of_script(test, later)};
-    cairn_status status = CAIRN_ERROR_MEMORY;
-    for (size_t fail_at = 1; status != CAIRN_OK; fail_at++) {
-        test_heap heap = {.fail_at = fail_at};
+    test_heap heap = {0};
+    for (sweep turns = SWEEP_OF(&heap, .is_strict = true); !turns.is_over;) {
         cairn_allocator allocator = test_heap_allocator(&heap);
         cairn_patch *made[4] = {0};
         cairn_diff *diff = NULL;
-        status = cairn_patch_new(test->store, &roots[0], &roots[1], &allocator, &made[0], NULL);
+        sweep_arm(&turns);
+        cairn_status status =
+            cairn_patch_new(test->store, &roots[0], &roots[1], &allocator, &made[0], NULL);
         status = status ? status
                         : cairn_patch_open(cairn_patch_bytes(made[0]), &allocator, &made[1], NULL);
         status = status ? status : cairn_patch_invert(made[1], &made[2], NULL);
         status = status ? status : cairn_patch_compose(made[1], made[2], &made[3], NULL);
         status = status ? status : cairn_patch_describe(made[1], &diff, NULL);
-        assert_int_equal(status, heap.requests < fail_at ? CAIRN_OK : CAIRN_ERROR_MEMORY);
+        (void)sweep_judge(&turns, status, NULL);
         cairn_diff_free(diff);
         for (size_t i = 0; i < 4; i++) {
             cairn_patch_free(made[i]);
@@ -256,18 +258,13 @@ static cairn_world *world_on(test_heap *heap, const char *code) {
 static void applying_is_all_or_nothing_when_memory_runs_out(void **state) {
     fixture *test = *state;
     const cairn_patch *patch = patch_of_scripts(test, earlier, later);
-    cairn_status status = CAIRN_ERROR_MEMORY;
-    for (size_t failing = 1; status != CAIRN_OK; failing++) {
-        test_heap heap = {0};
+    test_heap heap = {0};
+    for (sweep turns = SWEEP_OF(&heap); !turns.is_over;) {
         cairn_world *world = world_on(&heap, earlier);
         run_script(world, "old { T }");
         cairn_cid before = root_of(world, NULL);
-        heap.fail_at = heap.requests + failing;
-        heap.keep_failing = true;
-        status = try_apply(test, world, patch, true);
-        heap.fail_at = 0;
-        assert_true(status == CAIRN_OK || status == CAIRN_ERROR_MEMORY);
-        assert_int_equal(same_root(root_of(world, NULL), before), status != CAIRN_OK);
+        bool passed = sweep_try(&turns, try_apply(test, world, patch, true), NULL);
+        assert_int_equal(same_root(root_of(world, NULL), before), !passed);
         cairn_world_free(world);
         assert_int_equal(heap.live, 0);
     }
@@ -278,16 +275,12 @@ static void a_failed_change_of_layout_gives_the_values_back(void **state) {
     static const char narrow[] = "struct P(x: i8)\na { P: {1} }\nb { P: {2} }";
     const cairn_patch *patch =
         patch_of_scripts(test, narrow, "struct P(x: i64, y: string)\na { P: {1, \"y\"} }");
-    cairn_status status = CAIRN_ERROR_MEMORY;
-    for (size_t failing = 1; status != CAIRN_OK; failing++) {
-        test_heap heap = {0};
+    test_heap heap = {0};
+    for (sweep turns = SWEEP_OF(&heap, .is_brief = true); !turns.is_over;) {
         cairn_world *world = world_on(&heap, narrow);
-        heap.fail_at = heap.requests + failing;
-        status = try_apply(test, world, patch, false);
-        heap.fail_at = 0;
-        assert_true(status == CAIRN_OK || status == CAIRN_ERROR_MEMORY);
+        bool passed = sweep_try(&turns, try_apply(test, world, patch, false), NULL);
         assert_same_root(root_of(world, NULL),
-                         status ? cairn_patch_before(patch) : cairn_patch_after(patch));
+                         passed ? cairn_patch_after(patch) : cairn_patch_before(patch));
         cairn_world_free(world);
         assert_int_equal(heap.live, 0);
     }

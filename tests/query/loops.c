@@ -1,5 +1,6 @@
 /* What a loop over a query lends, locks, marks and refuses. */
 #include "ecs/fixture.h"
+#include "support/sweep.h"
 
 #define TERMS(...) (&(cairn_query_desc){.terms = {__VA_ARGS__}})
 
@@ -356,15 +357,13 @@ static void running_out_of_memory_leaves_no_lock(void **state) {
                              .flags = CAIRN_QUERY_PARENTS_FIRST};
     size_t live = heap.live;
     size_t count = 0;
-    size_t failures = 0;
-    for (; count == 0; failures++) {
-        heap.fail_at = heap.requests + failures + 1;
-        cairn_status status = count_through_shares(&desc, &count);
-        assert_int_equal(status, count ? CAIRN_OK : CAIRN_ERROR_MEMORY);
+    sweep turns = SWEEP_OF(&heap);
+    while (count == 0) {
+        bool passed = sweep_try(&turns, count_through_shares(&desc, &count), NULL);
+        assert_int_equal(passed, count != 0);
         assert_int_equal(heap.live, live);
     }
-    heap.fail_at = 0;
-    assert_true(failures > 8);
+    assert_true(turns.failures > 7);
     assert_int_equal(count, 80);
     must(cairn_entity_delete(world, parent));
 }

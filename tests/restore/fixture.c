@@ -1,5 +1,6 @@
 /* Short ways to restore in each mode. */
 #include "restore/fixture.h"
+#include "support/sweep.h"
 
 cairn_snapshot *snapshot_of(cairn_world *world, const cairn_selection *selection) {
     cairn_error error;
@@ -63,18 +64,14 @@ void sweep_allocations(const char *script, attempt_fn *attempt, const void *cont
     cairn_cid after = root_of(world, NULL);
     cairn_world_free(world);
 
-    bool has_failed = true;
-    for (size_t request = 1; has_failed; request++) {
+    for (sweep turns = SWEEP_OF(&heap); !turns.is_over;) {
         world = world_on(&heap, script);
-        heap.fail_at = heap.requests + request;
-        cairn_status status = attempt(world, context, &error);
-        has_failed = heap.requests >= heap.fail_at;
-        heap.fail_at = 0;
-        if (status != CAIRN_OK) {
-            assert_refused(status, &error, CAIRN_ERROR_MEMORY, "memory");
+        if (!sweep_try(&turns, attempt(world, context, &error), &error)) {
             assert_int_equal(count_entities(world), count);
+            assert_same_root(root_of(world, NULL), before);
+            assert_ok(attempt(world, context, &error), &error);
         }
-        assert_same_root(root_of(world, NULL), status == CAIRN_OK ? after : before);
+        assert_same_root(root_of(world, NULL), after);
         cairn_world_free(world);
         assert_int_equal(heap.live, 0);
     }

@@ -1,5 +1,6 @@
 /* The bytes for a late joiner. */
 #include "peer.h"
+#include "support/sweep.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -101,14 +102,8 @@ static void a_join_is_all_or_nothing(void **state) {
     test_state empty = peer_state(&late);
     size_t size = 0;
     char *golden = read_whole_file(GOLDEN, &size);
-    for (size_t nth = 1;; nth++) {
-        late.heap.fail_at = late.heap.requests + nth;
-        cairn_status status = try_join(&late, golden, size);
-        late.heap.fail_at = 0;
-        if (status != CAIRN_ERROR_MEMORY) {
-            assert_ok(status, &late.error);
-            break;
-        }
+    for (sweep turns = SWEEP_OF(&late.heap);
+         !sweep_try(&turns, try_join(&late, golden, size), &late.error);) {
         assert_in_step(peer_state(&late), empty);
     }
     assert_refused(try_join(&late, golden, size), &late.error, CAIRN_ERROR_EXISTS, "ship");
@@ -154,14 +149,12 @@ static void an_export_without_memory_appends_nothing(void **state) {
     test_peer sender;
     start_sender(&sender);
     cairn_buffer bytes = {.allocator = test_heap_allocator(&sender.heap)};
-    cairn_status status = CAIRN_ERROR_MEMORY;
-    for (size_t nth = 1; status == CAIRN_ERROR_MEMORY; nth++) {
+    for (sweep turns = SWEEP_OF(&sender.heap);
+         !sweep_try(&turns, cairn_rollback_export(sender.ring, FRAME, &bytes, &sender.error),
+                    &sender.error);) {
         assert_int_equal(bytes.size, 0);
         bytes.failed = false;
-        sender.heap.fail_at = sender.heap.requests + nth;
-        status = cairn_rollback_export(sender.ring, FRAME, &bytes, &sender.error);
     }
-    assert_ok(status, &sender.error);
     cairn_buffer_free(&bytes);
     peer_stop(&sender);
 }

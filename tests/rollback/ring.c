@@ -1,5 +1,6 @@
 /* What a ring keeps, refuses and costs. */
 #include "peer.h"
+#include "support/sweep.h"
 
 #include <string.h>
 
@@ -571,17 +572,12 @@ static void the_work_of_a_frame_follows_its_changes(void **state) {
 }
 
 /* Refuses the first request of a call, then the second, and so on until it succeeds. */
-static void sweep(test_peer *peer, uint64_t frame,
-                  cairn_status (*call)(cairn_rollback *ring, uint64_t frame, cairn_error *error)) {
+static void sweep_ring(test_peer *peer, uint64_t frame,
+                       cairn_status (*call)(cairn_rollback *ring, uint64_t frame,
+                                            cairn_error *error)) {
     test_state before = peer_state(peer);
-    for (size_t nth = 1;; nth++) {
-        peer->heap.fail_at = peer->heap.requests + nth;
-        cairn_status status = call(peer->ring, frame, &peer->error);
-        peer->heap.fail_at = 0;
-        if (status == CAIRN_OK) {
-            return;
-        }
-        assert_int_equal(status, CAIRN_ERROR_MEMORY);
+    for (sweep turns = SWEEP_OF(&peer->heap);
+         !sweep_try(&turns, call(peer->ring, frame, &peer->error), &peer->error);) {
         test_state after = peer_state(peer);
         assert_memory_equal(&after.root, &before.root, sizeof after.root);
     }
@@ -593,21 +589,19 @@ static void a_lack_of_memory_changes_nothing(void **state) {
     peer_start(&peer, 7, NULL);
     for (uint64_t frame = 0; frame < 4; frame++) {
         peer_simulate(&peer, frame, 40, false);
-        sweep(&peer, frame, cairn_rollback_checkpoint);
+        sweep_ring(&peer, frame, cairn_rollback_checkpoint);
         test_state expected = peer_state(&peer);
         peer_simulate(&peer, frame + 100, 25, false);
-        sweep(&peer, frame + 1, cairn_rollback_checkpoint);
+        sweep_ring(&peer, frame + 1, cairn_rollback_checkpoint);
         peer_simulate(&peer, frame + 200, 25, false);
-        sweep(&peer, frame, cairn_rollback_rewind);
+        sweep_ring(&peer, frame, cairn_rollback_rewind);
         assert_same(peer_state(&peer), expected);
     }
     cairn_rollback_free(peer.ring);
-    cairn_status status = CAIRN_ERROR_MEMORY;
-    for (size_t nth = 1; status == CAIRN_ERROR_MEMORY; nth++) {
-        peer.heap.fail_at = peer.heap.requests + nth;
-        status = cairn_rollback_new(peer.host, NULL, &peer.ring, &peer.error);
+    for (sweep turns = SWEEP_OF(&peer.heap); !sweep_try(
+             &turns, cairn_rollback_new(peer.host, NULL, &peer.ring, &peer.error), &peer.error);) {
+        assert_null(peer.ring);
     }
-    assert_ok(status, &peer.error);
     peer_stop(&peer);
 }
 

@@ -1,5 +1,6 @@
 /* Laws that hold for any layout and value, tried on seeded random ones. */
 #include "generate.h"
+#include "support/sweep.h"
 
 #include "schema/kind.h"
 #include "schema/real.h"
@@ -186,15 +187,10 @@ static void any_allocation_may_fail(void **state) {
         free_value(&source, encodable_value(&source, seed, 0));
         cairn_bytes bytes = keep_output(&source);
         cairn_bytes record = record_of(&source, &source.layout);
-        bool has_failed = true;
-        for (size_t request = 1; has_failed; request++) {
-            fixture f;
+        fixture f;
+        for (sweep turns = SWEEP_OF(&f.heap, .is_strict = true); !turns.is_over;) {
             fixture_start(&f);
-            f.heap.fail_at = request;
-            cairn_status status = use_everything(&f, record, bytes);
-            has_failed = f.heap.requests >= request;
-            assert_int_equal(status, has_failed ? CAIRN_ERROR_MEMORY : CAIRN_OK);
-            if (!has_failed) {
+            if (sweep_try(&turns, use_everything(&f, record, bytes), NULL)) {
                 assert_same_bytes(cairn_buffer_bytes(&f.out), bytes);
             }
             fixture_close(&f);
@@ -211,11 +207,13 @@ static void a_failed_copy_leaves_nothing_behind_among_hooks(void **state) {
         void *value = random_value(&f, seed, 0);
         void *copy = malloc(f.layout.size);
         size_t live = f.heap.live;
-        f.heap.fail_at = f.heap.requests + 1;
-        for (size_t request = 2; !cairn_value_copy(f.env.allocator, &f.layout, copy, value);
-             request++) {
+        for (sweep turns = SWEEP_OF(&f.heap);;) {
+            sweep_arm(&turns);
+            bool is_copied = cairn_value_copy(f.env.allocator, &f.layout, copy, value);
+            if (sweep_judge(&turns, is_copied ? CAIRN_OK : CAIRN_ERROR_MEMORY, NULL)) {
+                break;
+            }
             assert_int_equal(f.heap.live, live);
-            f.heap.fail_at = f.heap.requests + request;
         }
         free_value(&f, copy);
         free_value(&f, value);

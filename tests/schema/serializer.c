@@ -1,5 +1,6 @@
 /* The value writer and reader, against encodings written out from docs/format.md. */
 #include "fixture.h"
+#include "support/sweep.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -232,18 +233,16 @@ static void references_in_an_any_are_checked_and_are_handles_in_memory(void **st
 
 static void any_allocation_may_fail(void **state) {
     (void)state;
-    bool has_failed = true;
-    for (size_t request = 1; has_failed; request++) {
-        fixture f;
+    fixture f;
+    for (sweep turns = SWEEP_OF(&f.heap, .is_strict = true); !turns.is_over;) {
         open_custom(&f);
         script value = {write_everything, read_everything};
-        f.heap.fail_at = f.heap.requests + request;
+        sweep_arm(&turns);
         cairn_status status = fixture_encode(&f, &value);
         if (status == CAIRN_OK) {
             status = fixture_decode(&f, cairn_buffer_bytes(&f.out), &value);
         }
-        has_failed = f.heap.requests >= f.heap.fail_at;
-        assert_int_equal(status, has_failed ? CAIRN_ERROR_MEMORY : CAIRN_OK);
+        (void)sweep_judge(&turns, status, NULL);
         fixture_close(&f);
     }
 }

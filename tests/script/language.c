@@ -1,5 +1,6 @@
 /* What scripts mean, mostly checked against plainer scripts that must mean the same. */
 #include "scripts.h"
+#include "support/sweep.h"
 
 #include "script/tree.h"
 
@@ -173,14 +174,8 @@ static void running_out_of_memory_changes_nothing(void **state) {
                         &world, &error),
         &error);
     cairn_cid empty = root_of_world(world);
-    for (size_t allowed = 1;; allowed++) {
-        heap.fail_at = heap.requests + allowed;
-        cairn_status status = run_script(world, every_feature, &error);
-        heap.fail_at = 0;
-        if (status == CAIRN_OK) {
-            break;
-        }
-        assert_refused(status, &error, CAIRN_ERROR_MEMORY, "memory");
+    for (sweep turns = SWEEP_OF(&heap);
+         !sweep_try(&turns, run_script(world, every_feature, &error), &error);) {
         cairn_cid root = root_of_world(world);
         assert_memory_equal(&empty, &root, sizeof root);
     }

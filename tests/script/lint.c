@@ -1,5 +1,6 @@
 /* Linting and pinning through the library. tests/cli has their texts in detail. */
 #include "scripts.h"
+#include "support/sweep.h"
 
 #include "base/buffer.h"
 #include "cairn/lint.h"
@@ -17,16 +18,15 @@ static void count_finding(void *count, const cairn_error *finding) {
 
 static void linting_survives_any_failed_allocation(void **state) {
     (void)state;
-    cairn_status status = CAIRN_ERROR_MEMORY;
-    for (size_t fail_at = 1; status == CAIRN_ERROR_MEMORY; fail_at++) {
-        test_heap heap = {.fail_at = fail_at};
-        cairn_allocator allocator = test_heap_allocator(&heap);
+    test_heap heap = {0};
+    cairn_allocator allocator = test_heap_allocator(&heap);
+    for (sweep turns = SWEEP_OF(&heap); !turns.is_over;) {
         size_t findings = 0;
-        status = cairn_script_lint(&script, &allocator, count_finding, &findings, NULL);
-        assert_int_equal(findings, status == CAIRN_OK ? 6 : 0);
+        bool passed = sweep_try(
+            &turns, cairn_script_lint(&script, &allocator, count_finding, &findings, NULL), NULL);
+        assert_int_equal(findings, passed ? 6 : 0);
         assert_int_equal(heap.live, 0);
     }
-    assert_int_equal(status, CAIRN_OK);
 }
 
 static void pinning_leaves_the_world_alone_whatever_fails(void **state) {
@@ -38,17 +38,13 @@ static void pinning_leaves_the_world_alone_whatever_fails(void **state) {
     assert_ok(cairn_world_new(&CAIRN_DESC(cairn_world_desc, .allocator = pinned.allocator), &world,
                               &error),
               &error);
-    cairn_status status = CAIRN_ERROR_MEMORY;
-    for (size_t allowed = 1; status == CAIRN_ERROR_MEMORY; allowed++) {
+    for (sweep turns = SWEEP_OF(&heap); !sweep_try(
+             &turns, cairn_script_pin(world, &script, NULL, NULL, &pinned, &error), &error);) {
         assert_int_equal(pinned.size, 0);
-        cairn_buffer_free(&pinned);
-        pinned = (cairn_buffer){.allocator = test_heap_allocator(&heap)};
-        heap.fail_at = heap.requests + allowed;
-        status = cairn_script_pin(world, &script, NULL, NULL, &pinned, &error);
-        heap.fail_at = 0;
+        pinned.failed = false;
         assert_false(cairn_lookup(world, "P"));
     }
-    assert_ok(status, &error);
+    assert_false(cairn_lookup(world, "P"));
     assert_true(pinned.size > sizeof SCRIPT);
     assert_true(same_root(SCRIPT, cairn_buffer_terminate(&pinned)));
     cairn_buffer_free(&pinned);

@@ -1,5 +1,6 @@
 /* Running a changed script again, against a fresh run of the new text. */
 #include "scripts.h"
+#include "support/sweep.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -211,14 +212,8 @@ static void any_allocation_may_fail(void **state) {
     const char *const steps[] = {versions[10], versions[12], versions[4]};
     for (size_t i = 0; i < CAIRN_COUNT(steps); i++) {
         cairn_cid before = root_of_world(world);
-        for (size_t allowed = 1;; allowed++) {
-            heap.fail_at = heap.requests + allowed;
-            cairn_status status = manage(world, steps[i], &error);
-            heap.fail_at = 0;
-            if (status == CAIRN_OK) {
-                break;
-            }
-            assert_int_equal(status, CAIRN_ERROR_MEMORY);
+        for (sweep turns = SWEEP_OF(&heap);
+             !sweep_try(&turns, manage(world, steps[i], &error), &error);) {
             cairn_cid after = root_of_world(world);
             assert_memory_equal(&before, &after, sizeof before);
         }

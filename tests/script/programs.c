@@ -1,5 +1,6 @@
 /* Scripts that compute, checked against the plain declarations that they must equal. */
 #include "scripts.h"
+#include "support/sweep.h"
 
 #include "script/decimal.h"
 
@@ -306,14 +307,10 @@ static void running_out_of_memory_takes_code_back(void **state) {
         cairn_world_new(&CAIRN_DESC(cairn_world_desc, .allocator = test_heap_allocator(&heap)),
                         &world, &error),
         &error);
-    cairn_status status = CAIRN_ERROR_MEMORY;
-    for (size_t allowed = 1; status == CAIRN_ERROR_MEMORY; allowed++) {
+    for (sweep turns = SWEEP_OF(&heap);
+         !sweep_try(&turns, run_with_files(world, code, &error), &error);) {
         assert_false(cairn_lookup(world, "Row"));
-        heap.fail_at = heap.requests + allowed;
-        status = run_with_files(world, code, &error);
-        heap.fail_at = 0;
     }
-    assert_ok(status, &error);
     assert_true(cairn_lookup(world, "e.y_"));
     assert_false(cairn_lookup(world, "e.x_"));
     cairn_world_free(world);

@@ -1,5 +1,6 @@
 /* Weaves, against a tree of single characters that keeps every tombstone since the first change. */
 #include "sequence.h"
+#include "support/sweep.h"
 
 #include <stdlib.h>
 
@@ -278,13 +279,13 @@ static void a_fold_survives_each_failed_allocation(void **state) {
     (void)state;
     for (size_t is_text = 0; is_text < 2; is_text++) {
         history *story = new_history(is_text ? CAIRN_SPLICE_TEXT : CAIRN_SPLICE_ORDER, 1, 0);
-        cairn_status status = CAIRN_ERROR_MEMORY;
-        for (size_t fail_at = 1; status != CAIRN_OK; fail_at++) {
-            test_heap heap = {.fail_at = fail_at};
+        test_heap heap = {0};
+        for (sweep turns = SWEEP_OF(&heap, .is_strict = true); !turns.is_over;) {
             cairn_buffer merged = {.allocator = test_heap_allocator(&heap)};
-            status = fold(story, 0, is_text ? UINT64_MAX : 0xff,
-                          &(cairn_ancestry){.allocator = merged.allocator}, &merged);
-            assert_int_equal(status, heap.requests < fail_at ? CAIRN_OK : CAIRN_ERROR_MEMORY);
+            sweep_arm(&turns);
+            cairn_status status = fold(story, 0, is_text ? UINT64_MAX : 0xff,
+                                       &(cairn_ancestry){.allocator = merged.allocator}, &merged);
+            (void)sweep_judge(&turns, status, NULL);
             cairn_buffer_free(&merged);
             assert_int_equal(heap.live, 0);
         }

@@ -1,5 +1,6 @@
 /* Splices from comparing, and three-way merges of texts and orders. */
 #include "sequence.h"
+#include "support/sweep.h"
 
 #include "base/utf8.h"
 
@@ -207,12 +208,12 @@ static void malformed_splices_are_refused(void **state) {
 static void a_merge_survives_each_failed_allocation(void **state) {
     (void)state;
     cairn_buffer orders[] = {order_of("abcde"), order_of("eabcd"), order_of("abxdc")};
-    cairn_status status = CAIRN_ERROR_MEMORY;
-    for (size_t fail_at = 1; status != CAIRN_OK; fail_at++) {
-        test_heap heap = {.fail_at = fail_at};
+    test_heap heap = {0};
+    for (sweep turns = SWEEP_OF(&heap, .is_strict = true); !turns.is_over;) {
         cairn_buffer merged = {.allocator = test_heap_allocator(&heap)};
-        status = cairn_text_merge(cairn_text("a cat"), cairn_text("the cat"), cairn_text("a dog"),
-                                  &merged, &error);
+        sweep_arm(&turns);
+        cairn_status status = cairn_text_merge(cairn_text("a cat"), cairn_text("the cat"),
+                                               cairn_text("a dog"), &merged, &error);
         if (status == CAIRN_OK) {
             status =
                 cairn_order_merge(cairn_buffer_bytes(&orders[0]), cairn_buffer_bytes(&orders[1]),
@@ -222,7 +223,7 @@ static void a_merge_survives_each_failed_allocation(void **state) {
             status = cairn_order_keep(cairn_buffer_bytes(&orders[0]),
                                       cairn_buffer_bytes(&orders[2]), &merged, &error);
         }
-        assert_int_equal(status, heap.requests < fail_at ? CAIRN_OK : CAIRN_ERROR_MEMORY);
+        (void)sweep_judge(&turns, status, &error);
         cairn_buffer_free(&merged);
         assert_int_equal(heap.live, 0);
     }

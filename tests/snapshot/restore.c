@@ -1,5 +1,6 @@
 /* Restoring into a world: binding to what it has, and all or nothing. */
 #include "snapshot/worlds.h"
+#include "support/sweep.h"
 
 static const char types[] = "struct Vec(x: f32, y: f32)\n"
                             "struct Ship(at: Vec, name: string, escort: entity)\n";
@@ -154,25 +155,23 @@ static void saving_survives_each_failed_allocation(void **state) {
     for (int form = CAIRN_FORM_CAR; form <= CAIRN_FORM_DOCUMENT; form++) {
         cairn_buffer expected = file_of(world, &selection, (cairn_form)form);
         size_t live = heap.live;
-        for (size_t request = 1; request == 1 || heap.requests >= heap.fail_at; request++) {
+        for (sweep turns = SWEEP_OF(&heap); !turns.is_over;) {
             cairn_error error;
             cairn_buffer file = {.allocator = test_heap_allocator(&heap)};
-            heap.fail_at = heap.requests + request;
+            sweep_arm(&turns);
             cairn_status status = cairn_save(
                 cairn_world_host(world),
                 &CAIRN_DESC(cairn_save_desc, .selection = &selection, .form = (cairn_form)form),
                 &file, NULL, &error);
-            if (status == CAIRN_OK) {
+            if (sweep_judge(&turns, status, &error)) {
                 assert_int_equal(file.size, expected.size);
                 assert_memory_equal(file.data, expected.data, file.size);
             } else {
-                assert_refused(status, &error, CAIRN_ERROR_MEMORY, "memory");
                 assert_int_equal(file.size, 0);
             }
             cairn_buffer_free(&file);
             assert_int_equal(heap.live, live);
         }
-        heap.fail_at = 0;
         cairn_buffer_free(&expected);
     }
     cairn_world_free(world);
@@ -186,20 +185,13 @@ static void restoring_survives_each_failed_allocation(void **state) {
     cairn_cid roots[] = {root_of(empty, NULL), root_of(saved, NULL)};
     for (int form = CAIRN_FORM_CAR; form <= CAIRN_FORM_DOCUMENT; form++) {
         cairn_buffer file = file_of(saved, NULL, (cairn_form)form);
-        bool has_failed = true;
-        for (size_t request = 1; has_failed; request++) {
+        test_heap heap = {0};
+        for (sweep turns = SWEEP_OF(&heap); !turns.is_over;) {
             cairn_error error;
-            test_heap heap = {0};
             cairn_world *world = world_on(&heap);
-            heap.fail_at = heap.requests + request;
-            cairn_status status = restore_file(world, bytes_of(&file), &error);
-            has_failed = heap.requests >= heap.fail_at;
-            heap.fail_at = 0;
-            if (status != CAIRN_OK) {
-                assert_refused(status, &error, CAIRN_ERROR_MEMORY, "memory");
-                assert_int_equal(cairn_lookup(world, "Vec"), 0);
-            }
-            assert_same_root(root_of(world, NULL), roots[status == CAIRN_OK]);
+            bool passed = sweep_try(&turns, restore_file(world, bytes_of(&file), &error), &error);
+            assert_int_equal(cairn_lookup(world, "Vec") != 0, passed);
+            assert_same_root(root_of(world, NULL), roots[passed]);
             cairn_world_free(world);
             assert_int_equal(heap.live, 0);
         }

@@ -1,5 +1,6 @@
 /* Recording commands in stages and merging them. */
 #include "ecs/fixture.h"
+#include "support/sweep.h"
 
 static cairn_stage *stage;
 
@@ -122,20 +123,16 @@ static void a_merge_does_what_the_direct_calls_do(void **state) {
 
 static void running_out_of_memory_changes_nothing(void **state) {
     for (uint64_t seed = 1; seed <= 3; seed++) {
-        size_t failures = 0;
-        for (cairn_status status = CAIRN_ERROR_MEMORY; status != CAIRN_OK; failures++) {
+        sweep turns = SWEEP_OF(&heap);
+        while (!turns.is_over) {
             open_scene(state);
             uint64_t before = fingerprint();
-            heap.fail_at = heap.requests + failures + 1;
-            status = play(seed, false);
-            heap.fail_at = 0;
-            if (status != CAIRN_OK) {
-                assert_refused(status, cairn_stage_error(stage), CAIRN_ERROR_MEMORY, "memory");
+            if (!sweep_try(&turns, play(seed, false), cairn_stage_error(stage))) {
                 assert_int_equal(fingerprint(), before);
             }
             close_stage(state);
         }
-        assert_true(failures > 10);
+        assert_true(turns.failures > 9);
     }
 }
 

@@ -1,5 +1,6 @@
 /* Kills, full disks, failed allocations and crowds, none of which may cost a commit. */
 #include "store/fixture.h"
+#include "support/sweep.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -277,16 +278,14 @@ static void failed_allocations_are_errors(void **state) {
     assert_ok(cairn_memory_store_new(NULL, &blocks, &ada.error), &ada.error);
     assert_ok(cairn_root(cairn_world_host(ada.world), NULL, blocks, &root, &ada.error), &ada.error);
     cairn_status status = CAIRN_ERROR_MEMORY;
-    uint64_t random = 3;
-    for (size_t at = 1; status != CAIRN_OK; at += 1 + random_below(&random, 1 + at / 16)) {
-        test_heap heap = {.fail_at = at, .keep_failing = true};
+    test_heap heap = {0};
+    for (sweep turns = SWEEP_OF(&heap, .is_slow = true); status != CAIRN_OK;) {
         cairn_error error;
+        sweep_arm(&turns);
         status = use_repository(
             &CAIRN_DESC(cairn_repo_desc, .allocator = test_heap_allocator(&heap), .key = ada.key),
             blocks, &root, &error);
-        if (status != CAIRN_OK) {
-            assert_refused(status, &error, CAIRN_ERROR_MEMORY, "memory");
-        }
+        (void)sweep_judge(&turns, status, &error);
         assert_int_equal(heap.live, 0);
     }
     cairn_memory_store_free(blocks);

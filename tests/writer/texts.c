@@ -1,4 +1,5 @@
 /* What the text of a written script is, with the syntax that Cairn adds for it. */
+#include "support/sweep.h"
 #include "writer/round_trip.h"
 
 #include <stdio.h>
@@ -179,12 +180,10 @@ static void a_lack_of_memory_is_reported_and_leaks_nothing(void **state) {
         "a : p { OrderedChildren }\nb { sync.Literal { (IsA, p) } }\n_ { a }\n_ { #" ID " {} }");
     cairn_host host = *cairn_world_host(world);
     host.allocator = test_heap_allocator(&heap);
-    cairn_status status = CAIRN_ERROR_MEMORY;
-    for (size_t fail_at = 1; status != CAIRN_OK || heap.requests >= heap.fail_at; fail_at += 11) {
+    for (sweep turns = SWEEP_OF(&heap, .is_slow = true); !turns.is_over;) {
         cairn_buffer script = {0};
-        heap = (test_heap){.fail_at = fail_at};
-        status = cairn_script_write(&host, NULL, &script, NULL);
-        assert_int_equal(status, script.size ? CAIRN_OK : CAIRN_ERROR_MEMORY);
+        bool passed = sweep_try(&turns, cairn_script_write(&host, NULL, &script, NULL), NULL);
+        assert_int_equal(passed, script.size != 0);
         assert_int_equal(heap.live, 0);
         cairn_buffer_free(&script);
     }
