@@ -92,6 +92,52 @@ static cairn_vertex *seal(cairn_history *history, const cairn_change_block *chan
     return vertex;
 }
 
+/* ---- Moving the live world ----
+ *
+ * It goes just before the change is stored, since it can be taken back and that cannot. */
+
+typedef struct world_move {
+    cairn_history *history;
+    const cairn_digest *shown; /* NULL if the world is bound to no version. */
+    const cairn_digest *root;
+    bool has_moved;
+    bool knows_earlier;
+    cairn_digest earlier; /* The root of a world that is not bound. */
+} world_move;
+
+static void move_world(void *context) {
+    world_move *move = context;
+    cairn_history *history = move->history;
+    if (!move->shown && history->desc.storage) {
+        move->knows_earlier = cairn_live_try_root(history, &move->earlier);
+    }
+    cairn_live_bring(history, move->shown, move->root, NULL);
+    move->has_moved = cairn_space_ok(&history->space);
+}
+
+static void end_move(const world_move *move, cairn_heads version) {
+    cairn_history *history = move->history;
+    cairn_space *space = &history->space;
+    cairn_status status = space->status;
+    if (status == CAIRN_OK) {
+        cairn_live_bind(history, version, move->root);
+        return;
+    }
+    space->status = CAIRN_OK;
+    if (move->has_moved && move->shown) {
+        cairn_live_bring(history, move->root, move->shown, NULL);
+    } else if (move->has_moved && move->knows_earlier) {
+        cairn_live_bring(history, NULL, &move->earlier, NULL);
+    }
+    if (!cairn_space_ok(space) && history->world.is_bound) {
+        /* What could not be taken back is no edit, and the next checkout will take it. */
+        cairn_live_bind(history, cairn_cids_view(&history->world.version), move->root);
+    }
+    space->status = status;
+}
+
+/* ---- Committing ---- */
+
 static void commit_first(cairn_history *history, const cairn_proposal *proposal,
                          const cairn_digest *root, cairn_cid *id) {
     cairn_space *space = &history->space;
@@ -103,18 +149,18 @@ static void commit_first(cairn_history *history, const cairn_proposal *proposal,
     } else {
         cairn_live_judge(history, NULL, proposal->desc.rules);
     }
-    if (proposal->desc.root && proposal->moves_world) {
-        cairn_live_bring(history, NULL, root, NULL);
-    }
+    world_move move = {.history = history, .root = root};
+    bool moves = proposal->desc.root && proposal->moves_world;
     cairn_vertex *vertex = seal(history, &change);
     if (vertex) {
-        cairn_history_found(history, vertex, vertex);
+        cairn_history_found(history, vertex, vertex,
+                            moves ? &(cairn_last_step){move_world, &move} : NULL);
     }
     if (history->base) {
         *id = history->base->id;
     }
-    if (history->base && proposal->moves_world) {
-        cairn_live_bind(history, (cairn_heads){id, 1}, root);
+    if (proposal->moves_world) {
+        end_move(&move, (cairn_heads){id, 1});
     }
 }
 
@@ -189,33 +235,23 @@ static cairn_vertex *make(cairn_history *history, const cairn_proposal *proposal
     return cairn_graph_add(history, vertex) ? vertex : NULL;
 }
 
-/* The world goes first, since it can be taken back and a stored change cannot. `shown` is the state
- * that it shows, or NULL. */
+/* `shown` is the state that the world shows, or NULL. */
 static void keep(cairn_history *history, const cairn_proposal *proposal, const cairn_vertex *vertex,
                  const cairn_digest *shown, const cairn_digest *root) {
-    cairn_space *space = &history->space;
-    if (proposal->moves_world) {
-        cairn_live_bring(history, shown, root, NULL);
-    }
-    if (!cairn_space_ok(space)) {
-        return;
-    }
+    world_move move = {.history = history, .shown = shown, .root = root};
+    cairn_last_step last = {move_world, &move};
     cairn_heads version =
         vertex ? (cairn_heads){&vertex->id, 1} : cairn_cids_view(&proposal->parents);
-    if (vertex) {
-        cairn_history_extend(history, version, NULL);
+    if (!cairn_space_ok(&history->space)) {
+        return;
     }
-    cairn_status status = space->status;
-    if (proposal->moves_world && status == CAIRN_OK) {
-        cairn_live_bind(history, version, root);
-    } else if (proposal->moves_world && shown) {
-        space->status = CAIRN_OK;
-        cairn_live_bring(history, root, shown, NULL);
-        if (!cairn_space_ok(space) && history->world.is_bound) {
-            /* What could not be taken back is no edit, and the next checkout will take it. */
-            cairn_live_bind(history, cairn_cids_view(&history->world.version), root);
-        }
-        space->status = status;
+    if (vertex) {
+        cairn_history_extend(history, version, NULL, proposal->moves_world ? &last : NULL);
+    } else if (proposal->moves_world) {
+        move_world(&move);
+    }
+    if (proposal->moves_world) {
+        end_move(&move, version);
     }
 }
 

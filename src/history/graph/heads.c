@@ -23,7 +23,14 @@ static void put(cairn_history *history, const cairn_change *changes, size_t coun
                        heads, tentative);
 }
 
-void cairn_history_found(cairn_history *history, cairn_vertex *first, cairn_vertex *base) {
+static void take(const cairn_history *history, const cairn_last_step *last) {
+    if (last && cairn_space_ok(&history->space)) {
+        last->take(last->context);
+    }
+}
+
+void cairn_history_found(cairn_history *history, cairn_vertex *first, cairn_vertex *base,
+                         const cairn_last_step *last) {
     cairn_space *space = &history->space;
     cairn_change entries[] = {cairn_vertex_entry(first), cairn_vertex_entry(base)};
     bool is_cut = first != base;
@@ -33,6 +40,7 @@ void cairn_history_found(cairn_history *history, cairn_vertex *first, cairn_vert
     (void)cairn_space_got_memory(space, CAIRN_RESERVE(&space->run.allocator, &history->heads, 1));
     if (cairn_graph_add(history, base)) {
         cairn_states_save(history, base, base->change.root);
+        take(history, last);
         put(history, entries + !is_cut, 1 + (size_t)is_cut, (cairn_heads){&base->id, 1},
             (cairn_heads){0});
     }
@@ -108,13 +116,14 @@ static void exchange(cairn_cids *a, cairn_cids *b) {
 }
 
 void cairn_history_extend(cairn_history *history, cairn_heads ids,
-                          const cairn_history_import_desc *desc) {
+                          const cairn_history_import_desc *desc, const cairn_last_step *last) {
     cairn_cids wanted = {0};
     cairn_cids_append(history, &wanted, ids);
     cairn_cids_append(history, &wanted, cairn_history_tentative(history));
     cairn_vertices list = cairn_graph_news(history, cairn_cids_view(&wanted));
     extension self = {0};
     plan(history, &list, &self);
+    take(history, last);
     if (self.unstored.count || !are_same(&self.tips[0], &history->heads) ||
         !are_same(&self.tips[1], &history->tentative)) {
         put(history, self.unstored.items, self.unstored.count, cairn_cids_view(&self.tips[0]),
@@ -218,7 +227,7 @@ cairn_status cairn_history_countersign(cairn_history *history, const cairn_cid *
                            desc->context, &entry, &signature);
         if (cairn_space_got_memory(space, !signature.failed) && cairn_space_ok(space)) {
             cairn_history_add_signatures(history, vertex, cairn_buffer_bytes(&signature));
-            cairn_history_extend(history, (cairn_heads){change, 1}, NULL);
+            cairn_history_extend(history, (cairn_heads){change, 1}, NULL, NULL);
         }
         cairn_buffer_free(&signature);
     }

@@ -304,14 +304,21 @@ size_t *cairn_guard_find_void(cairn_history *history, const cairn_vertices *list
 
 bool cairn_history_is_countersigned(const cairn_history *history, const cairn_vertex *vertex);
 
+/* Work that may fail, for the moment when only the storage still can. */
+typedef struct cairn_last_step {
+    void (*take)(void *context);
+    void *context;
+} cairn_last_step;
+
 /* Starts an empty history from checked changes, which it takes over, and the blocks of the base's
- * root. `first` may be the base. */
-void cairn_history_found(cairn_history *history, cairn_vertex *first, cairn_vertex *base);
+ * root. `first` may be the base. `last` may be NULL, here and below. */
+void cairn_history_found(cairn_history *history, cairn_vertex *first, cairn_vertex *base,
+                         const cairn_last_step *last);
 
 /* Adds changes of the graph to the heads or the tentative ones, and to the storage: all or none.
  * `desc`, which may be NULL, is told of those that are new. */
 void cairn_history_extend(cairn_history *history, cairn_heads ids,
-                          const cairn_history_import_desc *desc);
+                          const cairn_history_import_desc *desc, const cairn_last_step *last);
 
 /* Adds to a change's signatures those values of `more` that it lacks. */
 void cairn_history_add_signatures(cairn_history *history, cairn_vertex *vertex, cairn_bytes more);
@@ -327,6 +334,9 @@ void cairn_live_describe(cairn_history *history, cairn_change_block *change);
 
 /* The world's root, with its blocks in the space. */
 cairn_digest cairn_live_root(cairn_history *history);
+
+/* The same, but false for a world that has no root. Only a lack of memory is a failure. */
+bool cairn_live_try_root(cairn_history *history, cairn_digest *root);
 
 /* Fails unless the world has no edits to commit. */
 void cairn_live_demand_clean(cairn_history *history);

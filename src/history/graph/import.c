@@ -222,7 +222,7 @@ static void note_taken(importer *self, const cairn_vertex *vertex) {
 
 static void move_heads(importer *self) {
     if (self->taken.count && cairn_space_ok(self->space)) {
-        cairn_history_extend(self->history, cairn_cids_view(&self->taken), &self->desc);
+        cairn_history_extend(self->history, cairn_cids_view(&self->taken), &self->desc, NULL);
     }
     self->taken.count = 0;
     cairn_states_tidy(self->history, true);
@@ -333,7 +333,7 @@ static void found(importer *self) {
     }
     put_blocks(self, self->blocks, &self->space->blocks);
     cairn_states_check(history, self->space->own, base->change.root);
-    cairn_history_found(history, first, base);
+    cairn_history_found(history, first, base, NULL);
     if (has_passed(self, &start->id) && self->desc.on_added) {
         cairn_change entry = cairn_vertex_entry(base);
         self->desc.on_added(self->desc.context, &entry);

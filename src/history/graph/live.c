@@ -125,6 +125,25 @@ cairn_digest cairn_live_root(cairn_history *history) {
     return world->tracked;
 }
 
+/* Takes the root, and returns what that failed with in place of failing the space. */
+static cairn_status take_root_quietly(cairn_history *history) {
+    cairn_space *space = &history->space;
+    cairn_error *error = space->run.error;
+    space->run.error = NULL;
+    (void)cairn_live_root(history);
+    cairn_status status = space->status;
+    space->status = CAIRN_OK;
+    space->run.error = error;
+    return status;
+}
+
+bool cairn_live_try_root(cairn_history *history, cairn_digest *root) {
+    cairn_status status = take_root_quietly(history);
+    *root = history->world.tracked;
+    return cairn_space_got_memory(&history->space, status != CAIRN_ERROR_MEMORY) &&
+           status == CAIRN_OK;
+}
+
 void cairn_live_demand_clean(cairn_history *history) {
     if (history->world.is_bound) {
         cairn_digest root = cairn_live_root(history);
@@ -204,6 +223,16 @@ static void let_pass(void *context, const cairn_error *finding) {
 
 static const cairn_rule_desc leniency = {sizeof leniency, .on_broken = let_pass};
 
+/* The world has changed, so it is too late to fail. If its root cannot be had now, the version's
+ * stands for it: at worst, the world then seems to have been edited. */
+static void note_arrival(cairn_history *history, const cairn_digest *root) {
+    if (cairn_space_ok(&history->space) && take_root_quietly(history) != CAIRN_OK) {
+        cairn_tracker_free(history->world.tracker);
+        history->world.tracker = NULL;
+        history->world.tracked = *root;
+    }
+}
+
 static void restore(cairn_history *history, const cairn_digest *root,
                     const cairn_migrations *migrations) {
     cairn_space *space = &history->space;
@@ -224,9 +253,7 @@ static void restore(cairn_history *history, const cairn_digest *root,
             space, cairn_restore(history->desc.host, snapshot, &desc, space->run.error));
     }
     cairn_snapshot_free(snapshot);
-    if (cairn_space_ok(space)) {
-        (void)cairn_live_root(history);
-    }
+    note_arrival(history, root);
 }
 
 static bool changes_layouts(const cairn_patch *difference) {
@@ -272,9 +299,8 @@ void cairn_live_bring(cairn_history *history, const cairn_digest *from, const ca
         return;
     }
     patch(history, from, to);
-    if (is_partial(&history->world) && !cairn_digest_equal(from, to) &&
-        cairn_space_ok(&history->space)) {
-        (void)cairn_live_root(history);
+    if (is_partial(&history->world) && !cairn_digest_equal(from, to)) {
+        note_arrival(history, to);
     }
 }
 
