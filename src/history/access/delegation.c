@@ -136,9 +136,12 @@ static void keep_junior(cairn_trial *trial, const cairn_overlay_entity *admin) {
 
 static void check_name(cairn_trial *trial, const cairn_overlay_entity *holder) {
     cairn_actor actor;
-    if (cairn_policy_is_role(&trial->after, holder) && !counterpart(&trial->before, holder) &&
-        cairn_actor_parse(cairn_policy_path(&trial->after, holder) + sizeof CAIRN_ACCESS_ROOT,
-                          &actor)) {
+    if (!cairn_policy_is_role(&trial->after, holder) || counterpart(&trial->before, holder)) {
+        return;
+    }
+    const char *path = cairn_policy_path(&trial->after, holder);
+    if (cairn_space_ok(trial->space) &&
+        cairn_actor_parse(path + sizeof CAIRN_ACCESS_ROOT, &actor)) {
         CAIRN_TRIAL_REFUSE(trial, &holder->id, NULL, "must write an actor's key in lower case");
     }
 }

@@ -1,22 +1,20 @@
 /* Judges a change from the state at its parents. */
 #include "history/access/trial.h"
 
-cairn_error *cairn_trial_error(const cairn_trial *trial) {
-    return trial->is_quiet || trial->is_refused ? NULL : trial->space->run.error;
-}
-
 void cairn_trial_refuse(cairn_trial *trial, const cairn_id *entity, const cairn_diff_part *part) {
-    cairn_error *error = cairn_trial_error(trial);
+    cairn_space *space = trial->space;
+    cairn_error *reason = &trial->reason;
     trial->is_refused = true;
-    if (error) {
-        cairn_error_prefix(error, "actor %.*s ", CAIRN_SHORT_KEY_SIZE, trial->author.key);
-        cairn_error_in_entity(error, cairn_text(entity ? cairn_trial_path(trial, entity) : ""));
-        cairn_error_in_component(error,
-                                 cairn_text(part ? cairn_trial_path(trial, &part->first) : ""));
+    if (trial->is_quiet) {
+        return;
     }
-    if (!trial->is_quiet) {
-        (void)cairn_space_check(trial->space, CAIRN_ERROR_DENIED);
+    cairn_error_prefix(reason, "actor %.*s ", CAIRN_SHORT_KEY_SIZE, trial->author.key);
+    cairn_error_in_entity(reason, cairn_text(entity ? cairn_trial_path(trial, entity) : ""));
+    cairn_error_in_component(reason, cairn_text(part ? cairn_trial_path(trial, &part->first) : ""));
+    if (space->run.error) {
+        *space->run.error = *reason;
     }
+    (void)cairn_space_check(space, CAIRN_ERROR_DENIED);
 }
 
 const char *cairn_trial_path(cairn_trial *trial, const cairn_id *id) {

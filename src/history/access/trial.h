@@ -23,6 +23,7 @@ typedef struct cairn_trial {
 
     bool is_quiet; /* A refusal does not fail the space. */
     bool is_refused;
+    cairn_error reason; /* Apart from the space's error, since spelling it may fail. */
     bool touches_access;
     bool *is_cascade; /* For each revision, or NULL if none deletes. */
     bool has_listed_grants;
@@ -45,9 +46,8 @@ static inline bool cairn_trial_goes_on(const cairn_trial *trial) {
 /* Refuses the change because of `entity`, which may be NULL, and `part`, which may be too. The
  * format is that of cairn_error_set, and follows the author's name. */
 #define CAIRN_TRIAL_REFUSE(trial, entity, part, ...)                                               \
-    (cairn_error_set(cairn_trial_error(trial), CAIRN_ERROR_DENIED, __VA_ARGS__),                   \
+    (cairn_error_set(&(trial)->reason, CAIRN_ERROR_DENIED, __VA_ARGS__),                           \
      cairn_trial_refuse((trial), (entity), (part)))
-cairn_error *cairn_trial_error(const cairn_trial *trial);
 CAIRN_COLD void cairn_trial_refuse(cairn_trial *trial, const cairn_id *entity,
                                    const cairn_diff_part *part);
 
