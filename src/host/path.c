@@ -55,11 +55,12 @@ bool cairn_path_take_step(const char **path, char name[CAIRN_MAX_NAME_SIZE], siz
     return cairn_id_parse(name, id);
 }
 
-static void suggest_child(const cairn_host *host, cairn_entity parent, cairn_bytes typed,
-                          cairn_error *error) {
+/* Completes the error that no entity was found. */
+static cairn_status suggest_child(const cairn_host *host, cairn_entity parent, cairn_bytes typed,
+                                  cairn_error *error) {
     cairn_suggestion suggestion = {.typed = typed};
     cairn_entity_list children = {0};
-    (void)cairn_host_append_children(host, parent, &children, NULL);
+    CAIRN_TRY(cairn_host_append_children(host, parent, &children, error));
     for (size_t i = 0; i < children.count; i++) {
         const char *name = cairn_host_describe(host, children.items[i]).name;
         if (name) {
@@ -68,6 +69,7 @@ static void suggest_child(const cairn_host *host, cairn_entity parent, cairn_byt
     }
     cairn_suggestion_add_to(&suggestion, error);
     cairn_deallocate(&host->allocator, children.items);
+    return CAIRN_ERROR_NOT_FOUND;
 }
 
 cairn_status cairn_path_find(const cairn_host *host, const char *path, cairn_entity *entity,
@@ -95,10 +97,8 @@ cairn_status cairn_path_find(const cairn_host *host, const char *path, cairn_ent
         }
         if (!child || cairn_host_describe(&local, child).parent != parent) {
             cairn_error_set(error, CAIRN_ERROR_NOT_FOUND, "no entity has the path '%s'", path);
-            if (error && size) {
-                suggest_child(&local, parent, cairn_bytes_at(name, size), error);
-            }
-            return CAIRN_ERROR_NOT_FOUND;
+            return error && size ? suggest_child(&local, parent, cairn_bytes_at(name, size), error)
+                                 : CAIRN_ERROR_NOT_FOUND;
         }
         parent = child;
     } while (*rest);

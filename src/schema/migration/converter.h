@@ -28,6 +28,9 @@ typedef struct cairn_migrator {
 
 /* The caller has set the fields up to `error`. Close it even after a failure. */
 cairn_status cairn_migrator_open(cairn_migrator *self, const cairn_allocator *allocator);
+
+/* What was done with `lent` is not checked on the way. If that ran out, `status` means nothing. */
+cairn_status cairn_migrator_conclude(const cairn_migrator *self, cairn_status status);
 void cairn_migrator_close(cairn_migrator *self);
 
 static inline void cairn_migrator_count_drops(cairn_migrator *self, const cairn_migration *rule,

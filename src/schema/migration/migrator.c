@@ -19,6 +19,10 @@ cairn_status cairn_migrator_open(cairn_migrator *self, const cairn_allocator *al
     return self->dropped ? CAIRN_OK : CAIRN_FAIL_MEMORY(self->error);
 }
 
+cairn_status cairn_migrator_conclude(const cairn_migrator *self, cairn_status status) {
+    return self->lender.failed ? CAIRN_FAIL_MEMORY(self->error) : status;
+}
+
 void cairn_migrator_close(cairn_migrator *self) {
     cairn_buffer_free(&self->records[0]);
     cairn_buffer_free(&self->records[1]);

@@ -163,8 +163,8 @@ static void fill_cell(const run *self, const cairn_recipe_step *step) {
     }
     if (self->in->status == CAIRN_OK && !self->out->failed) {
         cairn_bytes value = cairn_bytes_at(self->out->data + start, self->out->size - start);
-        self->cells[step->to] =
-            cairn_bytes_at(cairn_arena_copy(&self->migrator->scratch, value), value.size);
+        const char *copy = cairn_arena_copy(&self->migrator->scratch, value);
+        self->cells[step->to] = cairn_bytes_at(copy, copy ? value.size : 0);
     }
     if (!self->cells[step->to].data) {
         cairn_refuse_memory(self->in);

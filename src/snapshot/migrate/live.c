@@ -379,6 +379,7 @@ static cairn_status migrate(live_job *self) {
     self->saved.allocator = self->migrator.lent;
     self->room.allocator = self->migrator.lent;
     CAIRN_TRY(read_world(self));
+    CAIRN_TRY(cairn_migrator_conclude(&self->migrator, CAIRN_OK));
     CAIRN_TRY(self->host.begin(self->host.world, self->error));
     cairn_status status = write_world(self);
     self->host.end(self->host.world, status == CAIRN_OK);
@@ -403,6 +404,7 @@ cairn_status cairn_migrate(const cairn_host *host, const cairn_migrations *migra
                          .env = {.id_of = id_of, .entity_of = entity_of, .context = &self},
                          .error = error};
     cairn_status status = migrate(&self);
+    status = status == CAIRN_OK ? status : cairn_migrator_conclude(&self.migrator, status);
     for (size_t i = 0; i < self.gains.count; i++) {
         cairn_buffer_free(&self.gains.items[i].values);
     }

@@ -61,11 +61,17 @@ static cairn_status find_own(const cairn_rewrite *self, cairn_subject *subject) 
     return CAIRN_OK;
 }
 
-/* Whether the world has a name that the heir's is likely a slip for. */
-static bool is_misspelt(const cairn_rewrite *self, const cairn_heir *heir) {
+/* Refuses the heir if the world has a name that its own is likely a slip for. */
+static cairn_status check_spelling(const cairn_rewrite *self, const cairn_heir *heir) {
     cairn_error error = {0};
-    (void)cairn_fate_refuse_heir(heir, self->host, &error);
-    return heir->entity || strstr(error.message, "did you mean");
+    cairn_status status = cairn_fate_refuse_heir(heir, self->host, &error);
+    if (status != CAIRN_ERROR_MEMORY && !heir->entity && !strstr(error.message, "did you mean")) {
+        return CAIRN_OK;
+    }
+    if (self->error) {
+        *self->error = error;
+    }
+    return status;
 }
 
 /* A program may share its rules with one that has more types, and so lack all of a type's heirs. */
@@ -81,8 +87,9 @@ static cairn_status check_heirs(const cairn_rewrite *self, cairn_subject *subjec
         if (heir->layout) {
             continue;
         }
-        if (heir->branch->moved_by && (known || is_misspelt(self, heir))) {
-            return cairn_fate_refuse_heir(heir, self->host, self->error);
+        if (heir->branch->moved_by) {
+            CAIRN_TRY(known ? cairn_fate_refuse_heir(heir, self->host, self->error)
+                            : check_spelling(self, heir));
         }
         if (known) {
             return cairn_advise_on_type(subject->fate.trace->migrator, fate->path,
@@ -277,7 +284,7 @@ cairn_status cairn_image_migrate(const cairn_snapshot *image, const cairn_host *
                          .env = {.id_of = id_of, .entity_of = entity_of, .context = &self},
                          .error = error};
     *migrated = NULL;
-    cairn_status status = rewrite(&self, migrated);
+    cairn_status status = cairn_migrator_conclude(&self.migrator, rewrite(&self, migrated));
     if (status != CAIRN_OK) {
         cairn_snapshot_free(*migrated);
         *migrated = NULL;
