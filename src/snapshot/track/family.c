@@ -138,7 +138,8 @@ void cairn_family_settle(cairn_tracker *tracker, uint32_t node) {
     cairn_deallocate(forest->allocator, family->arrivals.items);
     family->arrivals = (cairn_number_list){0};
     family->arrivals_are_unsorted = false;
-    if (cairn_tracker_got_memory(tracker, !forest->failed) && !family->children.is_flat) {
+    if (cairn_tracker_got_memory(tracker, !forest->failed) && tracker->outline.status == CAIRN_OK &&
+        !family->children.is_flat) {
         note_stale_root(tracker, family->children.root);
     }
 }
