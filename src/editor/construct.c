@@ -11,12 +11,17 @@ static cairn_status enter(cairn_registry *registry, cairn_error *error) {
     return CAIRN_OK;
 }
 
+static const char *cause_of(cairn_status status) {
+    return status == CAIRN_ERROR_MEMORY ? ": out of memory" : "";
+}
+
 /* An inner construction that fails may be half done, so it fails the outermost even if the default
  * that started it says nothing. */
 static cairn_status leave(cairn_registry *registry, cairn_status status, cairn_error *error) {
     if (status == CAIRN_OK && registry->construction_status != CAIRN_OK) {
         status = CAIRN_FAIL(error, registry->construction_status,
-                            "a default could not construct another component");
+                            "a default could not construct another component%s",
+                            cause_of(registry->construction_status));
     }
     registry->construction_status = status;
     if (--registry->construction_depth == 0) {
@@ -33,7 +38,7 @@ static cairn_status construct(const cairn_host *host, cairn_entity entity,
                               ? entry->set_default(entry->context, entity, entry->component)
                               : CAIRN_OK;
     if (status != CAIRN_OK) {
-        cairn_error_set(error, status, "its default could not be set");
+        cairn_error_set(error, status, "its default could not be set%s", cause_of(status));
         cairn_error_in_host_entity(error, host, entity);
         cairn_error_in_host_part(error, host, part);
     }

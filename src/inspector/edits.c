@@ -54,13 +54,15 @@ static void warn_of_template(const cairn_ask *ask, cairn_world *world) {
     }
 }
 
-cairn_status cairn_edit_run_template(const cairn_ask *ask, cairn_entity entity, cairn_part part) {
+void cairn_edit_run_template(const cairn_ask *ask, cairn_entity entity, cairn_part part) {
     cairn_world *world = cairn_host_built_in_world(ask->host);
     if (world && !part.second && cairn_script_defaults(world, part.first)) {
-        CAIRN_TRY(from_world(ask, world, cairn_modified(world, entity, part.first)));
+        /* The value has been set, so it is too late to fail. */
+        if (cairn_modified(world, entity, part.first) != CAIRN_OK) {
+            cairn_reply_error(ask->out, "warning", cairn_world_error(world));
+        }
         warn_of_template(ask, world);
     }
-    return CAIRN_OK;
 }
 
 static cairn_status add_part(const cairn_ask *ask, cairn_entity entity, cairn_part part) {

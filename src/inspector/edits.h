@@ -9,6 +9,6 @@ cairn_status cairn_edit_find_part(const cairn_ask *ask, cairn_entity *entity, ca
 
 /* A host's write is literal. This has the body run, if the part is a template. If that fails, the
  * value stays and the answer has a `warning`. */
-cairn_status cairn_edit_run_template(const cairn_ask *ask, cairn_entity entity, cairn_part part);
+void cairn_edit_run_template(const cairn_ask *ask, cairn_entity entity, cairn_part part);
 
 #endif

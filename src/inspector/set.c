@@ -80,8 +80,10 @@ static cairn_status write_value(cairn_ask *ask, cairn_entity entity, cairn_part 
     CAIRN_TRY(cairn_ask_path(ask, part.second, &desc.target));
     CAIRN_TRY(cairn_step_begin(ask, "Set", part.first));
     cairn_status status = cairn_set_checked(ask->host, &desc, ask->error);
-    return cairn_step_end(ask,
-                          status == CAIRN_OK ? cairn_edit_run_template(ask, entity, part) : status);
+    if (status == CAIRN_OK) {
+        cairn_edit_run_template(ask, entity, part);
+    }
+    return cairn_step_end(ask, status);
 }
 
 cairn_status cairn_route_set(cairn_ask *ask) {

@@ -80,9 +80,9 @@ cairn_status cairn_route_release(cairn_ask *ask) {
     /* In Play mode, to discard would take back all of the play. */
     bool discards = self->gesture && ask->given.discard && self->desc.undo &&
                     cairn_bus_mode(self->desc.bus) == CAIRN_MODE_EDIT;
-    cairn_status status = discards ? cairn_undo_discard(self->desc.undo, ask->error) : CAIRN_OK;
+    CAIRN_TRY(discards ? cairn_undo_discard(self->desc.undo, ask->error) : CAIRN_OK);
     end_gesture(self);
-    return status;
+    return CAIRN_OK;
 }
 
 cairn_status cairn_route_mode(cairn_ask *ask) {
