@@ -31,6 +31,12 @@ static cairn_status explain(const cairn_database *self, int code, cairn_error *e
     if (!failure) {
         (void)sqlite3_file_control(self->connection, NULL, SQLITE_FCNTL_LAST_ERRNO, &failure);
     }
+    if (code == SQLITE_IOERR_DIR_FSYNC) {
+        /* It comes after the journal has been deleted, which is what commits. */
+        return CAIRN_FAIL(error, CAIRN_ERROR_IO,
+                          "the file has been written, but the disk may not keep that: its folder "
+                          "could not be synced");
+    }
     switch (code & 0xff) {
     case SQLITE_NOMEM:
         return CAIRN_FAIL_MEMORY(error);
