@@ -122,10 +122,10 @@ bool output_write(const output *target, cairn_bytes contents, const cairn_cid *r
         print_root(stdout, target->hides_root ? NULL : root);
         ok = console_flush();
     }
-    for (size_t i = 0; i < count; i++) {
-        const char *path = i < other_count ? text_string(&others[i].path) : target->path;
-        ok = is_written(path, platform_finish_file(&staged[i], ok)) && ok;
-    }
+    size_t failed = 0;
+    int failure = platform_finish_files(staged, count, ok, &failed);
+    const char *path = failed < other_count ? text_string(&others[failed].path) : target->path;
+    ok = is_written(path, failure) && ok;
     free(staged);
     return ok;
 }

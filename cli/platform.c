@@ -317,21 +317,67 @@ int platform_rename(const char *path, const char *new_path) {
     return 0;
 }
 
-int platform_finish_file(staged_file *staged, bool keep) {
-    int failure = 0;
-    if (staged->temporary.size) {
-        const char *temporary = text_string(&staged->temporary);
-        if (keep && rename(temporary, text_string(&staged->target)) != 0) {
-            failure = errno;
-        }
-        if (keep && !failure) {
-            sync_folder_of(&staged->target);
-        } else {
-            (void)unlink(temporary);
-        }
+/* Where the file system has no links, the old file is out of its place for a moment. */
+static int set_old_aside(staged_file *staged) {
+    const char *target = text_string(&staged->target);
+    text_add(&staged->old, text_string(&staged->temporary));
+    text_add(&staged->old, ".old");
+    if (link(target, text_string(&staged->old)) == 0 ||
+        rename(target, text_string(&staged->old)) == 0) {
+        return 0;
     }
-    text_free(&staged->target);
-    text_free(&staged->temporary);
+    staged->old.size = 0;
+    return errno == ENOENT ? 0 : errno;
+}
+
+static int put_in_place(staged_file *staged, bool may_be_undone) {
+    int failure = may_be_undone ? set_old_aside(staged) : 0;
+    if (!failure && rename(text_string(&staged->temporary), text_string(&staged->target)) != 0) {
+        failure = errno;
+    }
+    return failure;
+}
+
+/* If the old file cannot be put back, it keeps its second name. */
+static void take_back(staged_file *staged, bool is_in_place) {
+    const char *target = text_string(&staged->target);
+    if (!is_in_place) {
+        (void)unlink(text_string(&staged->temporary));
+    }
+    if (staged->old.size && rename(text_string(&staged->old), target) != 0) {
+        staged->old.size = 0;
+    } else if (!staged->old.size && is_in_place) {
+        (void)unlink(target);
+    }
+}
+
+int platform_finish_files(staged_file *files, size_t count, bool keep, size_t *failed) {
+    int failure = 0;
+    size_t placed = 0;
+    for (; keep && !failure && placed < count; placed += !failure) {
+        failure =
+            files[placed].temporary.size ? put_in_place(&files[placed], placed + 1 < count) : 0;
+    }
+    *failed = placed;
+    for (size_t i = count; i-- > 0;) {
+        staged_file *staged = &files[i];
+        if (staged->temporary.size && placed < count) {
+            take_back(staged, i < placed);
+        } else if (staged->temporary.size) {
+            sync_folder_of(&staged->target);
+        }
+        if (staged->old.size) {
+            (void)unlink(text_string(&staged->old));
+        }
+        text_free(&staged->target);
+        text_free(&staged->temporary);
+        text_free(&staged->old);
+    }
     hold_interrupts(false);
     return failure;
+}
+
+int platform_finish_file(staged_file *staged, bool keep) {
+    size_t failed = 0;
+    return platform_finish_files(staged, 1, keep, &failed);
 }

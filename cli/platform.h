@@ -55,6 +55,7 @@ int platform_rename(const char *path, const char *new_path);
 typedef struct staged_file {
     text target;
     text temporary; /* Empty for a device or a pipe, which is written directly. */
+    text old;       /* A second name for the old file, while others may still fail. */
 } staged_file;
 
 /* Writes and syncs a temporary file, with the mode and owner of the one that it will replace. A
@@ -64,5 +65,8 @@ int platform_stage_file(const char *path, cairn_bytes contents, staged_file *sta
 
 /* Puts the file in its place, or else deletes it. Returns zero or an errno value. */
 int platform_finish_file(staged_file *staged, bool keep);
+
+/* The same for several: all of them, or none. `failed` is the one that the errno value is about. */
+int platform_finish_files(staged_file *files, size_t count, bool keep, size_t *failed);
 
 #endif
