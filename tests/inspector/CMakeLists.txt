@@ -6,6 +6,7 @@ target_link_libraries(cairn_test_inspector PUBLIC cairn_test_support ${CJSON_LIB
 
 cairn_add_test(reading LIBRARIES cairn_test_inspector)
 cairn_add_test(editing LIBRARIES cairn_test_inspector)
+cairn_add_test(programs LIBRARIES cairn_test_inspector)
 if(TARGET cairn_flecs)
   cairn_add_test(flecs LIBRARIES cairn_test_inspector cairn_flecs)
 else()
