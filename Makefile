@@ -6,6 +6,7 @@ TEST_DIR ?= build/test
 CMAKE_FLAGS ?=
 MODULE_DIR ?= build/module
 FAULT_DIR ?= build/faults
+PLAIN = -DCMAKE_BUILD_TYPE=None -DCAIRN_BUILD_FLECS=OFF
 FUZZ_DIR ?= build/fuzz
 FUZZ_SECONDS ?= 600
 INTEROP := $(patsubst %/package.json,%/node_modules/.package-lock.json,$(wildcard tests/*/package.json))
@@ -113,30 +114,29 @@ proofs: configured-tests
 
 test-faults:
 	@scripts/require.sh build bench test
-	$(call configure,$(FAULT_DIR),-DCMAKE_BUILD_TYPE=Debug -DCAIRN_SANITIZE=ON)
+	$(call configure,$(FAULT_DIR),-DCMAKE_BUILD_TYPE=Debug -DCAIRN_SANITIZE=ON -DCAIRN_INJECT_FAULTS=ON)
 	$(call compile,$(FAULT_DIR)) --target fault_tests
 	CAIRN_THOROUGH=1 $(call run_suite,$(FAULT_DIR),fault)
-	@awk '/^swept/ { s += $$2; a += $$4; w += $$7 } \
-	    END { print s " sweeps refused " a " allocations and " w " writes" }' \
+	@awk '/^swept/ { s += $$2; a += $$4; w += $$6; r += $$9 } \
+	    END { print s " sweeps refused " a " allocations, " w " writes and " r " reads" }' \
 	    $(FAULT_DIR)/Testing/Temporary/LastTest.log
 
 test-threads:
 	@scripts/require.sh build bench test
 	CFLAGS="-g -fsanitize=thread" CXXFLAGS=-fsanitize=thread \
-	    $(call configure,build/threads,-DCMAKE_BUILD_TYPE=None -DCAIRN_BUILD_FLECS=OFF)
+	    $(call configure,build/threads,$(PLAIN))
 	$(call compile,build/threads) --target thread_tests
 	TSAN_OPTIONS=halt_on_error=1 $(call run_suite,build/threads,thread)
 
-coverage: export CFLAGS = -fprofile-instr-generate -fcoverage-mapping
-coverage: export CXXFLAGS = $(CFLAGS)
+coverage: PROFILES = $(CURDIR)/build/coverage/profiles
+coverage: PROFILING = -fprofile-instr-generate=$(PROFILES)/%m.profraw -fcoverage-mapping
 coverage:
 	@scripts/require.sh build bench test coverage
-	CC=clang-19 CXX=clang++-19 \
-	    $(call configure,build/coverage,-DCMAKE_BUILD_TYPE=None -DCAIRN_BUILD_FLECS=OFF)
+	CC=clang-19 CXX=clang++-19 CFLAGS="$(PROFILING)" CXXFLAGS="$(PROFILING)" \
+	    $(call configure,build/coverage,$(PLAIN) -DCAIRN_INJECT_FAULTS=ON)
 	$(call compile,build/coverage) --target cairn_shared library_tests
-	rm -rf build/coverage/profiles
-	LLVM_PROFILE_FILE=$(CURDIR)/build/coverage/profiles/%m.profraw CAIRN_TEST_DATA=absent \
-	    $(call run_suite,build/coverage,library)
+	rm -rf $(PROFILES)
+	CAIRN_TEST_DATA=absent $(call run_suite,build/coverage,library)
 	@python3 -B scripts/coverage.py build/coverage
 
 fuzz:

@@ -1,3 +1,5 @@
+include(faults/injection.cmake)
+
 # A suite is a label of tests, and the target SUITE_tests, which builds what they need.
 foreach(suite library fault thread)
   add_custom_target(${suite}_tests)
@@ -28,13 +30,18 @@ function(cairn_add_test name)
   if(arg_THREADS)
     cairn_add_to_suite(thread ${room}/${name} ${program})
   endif()
-  foreach(source ${name}.c ${arg_SOURCES})
-    file(STRINGS ${source} sweeps REGEX "sweep_[a-z_]+\\(")
-    if(sweeps)
-      cairn_add_to_suite(fault ${room}/${name} ${program})
-      break()
-    endif()
+  set(sweeps)
+  foreach(group IN LISTS swept_in_${room})
+    target_link_libraries(${program} PRIVATE faults_injection faults_${group}_calls)
+    list(APPEND sweeps ${group})
   endforeach()
+  foreach(source ${name}.c ${arg_SOURCES})
+    file(STRINGS ${source} lines REGEX "sweep_[a-z_]+\\(" LIMIT_COUNT 1)
+    list(APPEND sweeps ${lines})
+  endforeach()
+  if(sweeps)
+    cairn_add_to_suite(fault ${room}/${name} ${program})
+  endif()
 endfunction()
 
 # Stands for a test that cannot be built here.
@@ -52,6 +59,6 @@ target_include_directories(cairn_test_support SYSTEM PUBLIC ${CMOCKA_INCLUDE_DIR
 target_compile_definitions(cairn_test_support PUBLIC CAIRN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(cairn_test_support PUBLIC cairn_static ${CMOCKA_LIBRARY} $<$<BOOL:${UNIX}>:m>)
 
-foreach(room base ipld sha256 schema host snapshot diff ecs entity query stage describe editor restore patch migrate history access peers rollback portable sequence script writer inspector archive store formats aurora flecs net cli bucket bindings interop examples manual fuzz project)
+foreach(room base ipld sha256 schema host snapshot diff ecs entity query stage describe editor restore patch migrate history access peers rollback portable sequence script writer inspector archive store formats aurora flecs net cli bucket bindings interop examples manual fuzz faults threads project)
   add_subdirectory(${room})
 endforeach()

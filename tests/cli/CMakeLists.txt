@@ -7,3 +7,8 @@ foreach(name usage manual snapshot show diff apply check lint bad_input values w
     ENVIRONMENT CAIRN=$<TARGET_FILE:cairn_cli>
     SKIP_REGULAR_EXPRESSION "OK \\(skipped")
 endforeach()
+
+# The texts of these parts of libcairn are checked here, and by no test in C.
+foreach(name apply check diff lint merge migrate values)
+  cairn_add_to_suite(library cli/${name} cairn_cli)
+endforeach()

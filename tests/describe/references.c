@@ -214,11 +214,13 @@ static void a_pin_tells_removal_from_deletion_in_any_storage(void **state) {
 
 static void a_pin_tells_that_its_part_ceased_to_be_sparse(void **state) {
     (void)state;
+    spare_calls(true);
     must(cairn_add(world, CAIRN_TYPE(world, Position), CAIRN_SPARSE));
     cairn_pin *pin = pin_y(make_at("Ship", 1));
     must(cairn_entity_clear(world, CAIRN_TYPE(world, Position)));
     assert_false(cairn_pin_check(pin, NULL));
     assert_int_equal(heard.state, CAIRN_PIN_STORAGE_CHANGED);
+    spare_calls(false);
 }
 
 static void pins_in_one_value_are_freed_in_any_order(void **state) {

@@ -14,6 +14,10 @@ static cairn_status get_block(void *context, const cairn_cid *cid, cairn_bytes *
     CAIRN_TRY(test->blocks->get(test->blocks->context, cid, bytes));
     test->lent.size = 0;
     cairn_buffer_append(&test->lent, bytes->data, bytes->size);
+    if (test->lent.failed) {
+        cairn_buffer_free(&test->lent);
+        return CAIRN_ERROR_MEMORY;
+    }
     if (test->reads == test->damage_read) {
         test->lent.data[test->lent.size - 1] ^= 1;
     }

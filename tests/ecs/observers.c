@@ -1,5 +1,6 @@
 /* What observers hear, and what they may do. */
 #include "ecs/fixture.h"
+#include "support/sweep.h"
 
 /* One letter for each event: a, s or r. */
 typedef struct diary {
@@ -146,5 +147,6 @@ int main(void) {
         world_test(the_host_reports_sets_until_told_to_stop),
         world_test(a_bad_observer_is_refused),
     };
+    spare_calls(true); /* The callbacks make calls of their own. */
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,6 @@
 /* Entities with many parts, and transactions of many entities. */
 #include "ecs/fixture.h"
+#include "support/sweep.h"
 
 enum {
     TARGETS = 160,
@@ -230,5 +231,6 @@ int main(void) {
         world_test(many_pairs_that_own_memory_come_and_go_and_come_back),
         world_test(only_large_transactions_that_recur_keep_their_memory),
     };
+    spare_calls(true);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

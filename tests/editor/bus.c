@@ -1,5 +1,6 @@
 /* The change bus. */
 #include "fixture.h"
+#include "support/sweep.h"
 
 typedef struct listener {
     cairn_bus_change heard[8];
@@ -98,6 +99,7 @@ static void leave_a_marker(void *context, const cairn_bus_change *change) {
 
 static void the_edits_of_a_callback_join_the_step_or_replay(void **state) {
     (void)state;
+    spare_calls(true);
     cairn_entity ship = make(0, "ship");
     set_point(ship, point_type, 1);
     start_history(0);
@@ -118,6 +120,7 @@ static void the_edits_of_a_callback_join_the_step_or_replay(void **state) {
     assert_int_equal(point_of(ship, point_type), 1);
     cairn_cid with_marker = root();
     assert_memory_not_equal(&with_marker, &before, sizeof before);
+    spare_calls(false);
 }
 
 static void replays_are_told_as_such(void **state) {

@@ -1,5 +1,6 @@
 /* The component registry and its presets. */
 #include "fixture.h"
+#include "support/sweep.h"
 
 #define COMPONENT(...) (&CAIRN_DESC(cairn_component_desc, __VA_ARGS__))
 #define add_component(...) must(cairn_registry_add(registry, COMPONENT(__VA_ARGS__), &error))
@@ -105,6 +106,7 @@ static void constructing_gives_the_default_or_zeroes(void **state) {
 
 static void a_preset_is_one_edit_in_which_traits_act(void **state) {
     (void)state;
+    spare_calls(true);
     cairn_entity visible = make(0, "Visible");
     cairn_entity prefab = make(0, "kit");
     edit(cairn_add(world, prefab, CAIRN_PREFAB));
@@ -125,6 +127,7 @@ static void a_preset_is_one_edit_in_which_traits_act(void **state) {
     assert_true(cairn_has(world, sign, visible));
     assert_true(cairn_has(world, sign, CAIRN_PREFAB));
     assert_int_equal(cairn_undo_count(stack), 1);
+    spare_calls(false);
 }
 
 static void a_preset_that_fails_leaves_nothing(void **state) {

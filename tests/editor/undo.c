@@ -1,5 +1,6 @@
 /* Undo and redo, one behaviour at a time. */
 #include "fixture.h"
+#include "support/sweep.h"
 
 #include "ecs/authoring.h"
 
@@ -192,6 +193,7 @@ static void one_change_to_a_long_order_is_a_small_step(void **state) {
 
 static void a_step_allocates_the_same_in_a_large_world(void **state) {
     (void)state;
+    spare_calls(true);
     size_t requests[2];
     cairn_entity ship = make(0, "ship");
     set_point(ship, point_type, 0);
@@ -209,6 +211,7 @@ static void a_step_allocates_the_same_in_a_large_world(void **state) {
         edit(cairn_entity_new_many(world, 0, &(cairn_part){point_type, 0}, 1, 3000, crowd));
     }
     assert_int_equal(requests[0], requests[1]);
+    spare_calls(false);
 }
 
 static void the_budget_drops_the_oldest_steps(void **state) {

@@ -131,6 +131,7 @@ static void a_long_ring_falls_together(void **state) {
 
 static void an_entity_loses_many_targets_in_one_move(void **state) {
     (void)state;
+    spare_calls(true);
     cairn_entity holder = make(0, NULL);
     cairn_entity group = make(0, NULL);
     set_point(holder, 5);
@@ -142,6 +143,7 @@ static void an_entity_loses_many_targets_in_one_move(void **state) {
     assert_true(heap.requests - requests < 100);
     assert_false(cairn_has_pair(world, holder, label_type, CAIRN_WILDCARD));
     assert_int_equal(point_of(holder), 5);
+    spare_calls(false);
 }
 
 /* ---- A model of deletes ---- */

@@ -42,6 +42,7 @@ static void low_indexes_are_kept_for_chosen_handles(void **state) {
 
 static void a_chosen_handle_must_be_free_near_and_new(void **state) {
     (void)state;
+    spare_calls(true);
     must(choose(handle_of(42, 5)));
     must(cairn_entity_delete(world, handle_of(42, 5)));
     cairn_entity last = make(0, "last");
@@ -55,6 +56,7 @@ static void a_chosen_handle_must_be_free_near_and_new(void **state) {
     must_refuse(choose(UINT32_MAX), CAIRN_ERROR_LIMIT, "beyond");
     assert_true(heap.largest < 4096);
     assert_int_equal(fingerprint(), before);
+    spare_calls(false);
 }
 
 static void an_index_retires_with_its_last_generation(void **state) {

@@ -43,6 +43,7 @@ function(cairn_add_fuzzer name)
     set_property(SOURCE ${name}.c APPEND PROPERTY COMPILE_DEFINITIONS
       LLVMFuzzerTestOneInput=fuzz_${name}_input fuzz_seeds=fuzz_${name}_seeds)
     add_test(NAME fuzz/${name} COMMAND ${program} ${name})
+    cairn_add_to_suite(library fuzz/${name} ${program})
   endif()
   target_sources(${program} PRIVATE ${name}.c ${arg_SOURCES})
   target_link_libraries(${program} PRIVATE ${arg_LIBRARIES} cairn_fuzz_support)

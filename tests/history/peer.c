@@ -2,6 +2,7 @@
 #include "history/peer.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/buffer.h"
@@ -126,6 +127,16 @@ static cairn_status get_change(void *context, const cairn_cid *id, cairn_bytes *
     return CAIRN_ERROR_NOT_FOUND;
 }
 
+/* Made without the library, whose allocations may be refused. */
+static cairn_buffer copy_of(cairn_bytes bytes) {
+    cairn_buffer copy = {.data = malloc(bytes.size + 1), .size = bytes.size};
+    assert_non_null(copy.data);
+    if (copy.data && bytes.size) {
+        memcpy(copy.data, bytes.data, bytes.size);
+    }
+    return copy;
+}
+
 static cairn_status put_changes(void *context, const cairn_change *changes, size_t count,
                                 cairn_heads heads, cairn_heads tentative, cairn_error *error) {
     (void)error, (void)tentative;
@@ -138,9 +149,8 @@ static cairn_status put_changes(void *context, const cairn_change *changes, size
     for (size_t i = 0; i < count; i++) {
         size_t at = self->change_count++;
         self->changes[at].id = changes[i].id;
-        cairn_buffer_append(&self->changes[at].block, changes[i].block.data, changes[i].block.size);
-        cairn_buffer_append(&self->changes[at].signature, changes[i].signature.data,
-                            changes[i].signature.size);
+        self->changes[at].block = copy_of(changes[i].block);
+        self->changes[at].signature = copy_of(changes[i].signature);
     }
     memcpy(self->heads, heads.ids, heads.count * sizeof *heads.ids);
     self->head_count = heads.count;
@@ -166,7 +176,11 @@ static cairn_status put_checkpoint(void *context, const cairn_change *change, co
     shelf *self = context;
     assert_true(self->checkpoint_count < SHELF_SIZE);
     self->checkpoints[self->checkpoint_count].root = *root;
-    return cairn_car_write(blocks, root, &self->checkpoints[self->checkpoint_count++].car, error);
+    cairn_buffer *car = &self->checkpoints[self->checkpoint_count].car;
+    car->failed = false;
+    cairn_status status = cairn_car_write(blocks, root, car, error);
+    self->checkpoint_count += status == CAIRN_OK;
+    return status;
 }
 
 static cairn_status cut(void *context, const cairn_change *base, cairn_error *error) {

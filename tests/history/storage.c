@@ -44,6 +44,7 @@ static size_t reopen(peer *self, const char *expected) {
 
 static void opening_reads_only_the_changes_since_a_checkpoint(void **state) {
     (void)state;
+    spare_calls(true);
     peer self = open_kept();
     (void)commit(self, START);
     cairn_cid early = count_up(self);
@@ -58,6 +59,7 @@ static void opening_reads_only_the_changes_since_a_checkpoint(void **state) {
     (void)commit(self, "l.e { C: {6} }");
     (void)reopen(&self, "l.e { C: {3005} }");
     peer_free(self);
+    spare_calls(false);
 }
 
 static void so_it_does_where_no_change_ever_stands_alone(void **state) {
@@ -90,6 +92,7 @@ static void so_it_does_where_no_change_ever_stands_alone(void **state) {
 
 static void a_full_storage_leaves_all_as_it_was(void **state) {
     (void)state;
+    spare_calls(true);
     peer self = open_kept();
     edit(self.world, START);
     kept.is_full = true;
@@ -115,10 +118,12 @@ static void a_full_storage_leaves_all_as_it_was(void **state) {
     cairn_buffer_free(&pack);
     peer_free(self);
     peer_free(other);
+    spare_calls(false);
 }
 
 static void histories_on_one_storage_join_and_are_cut(void **state) {
     (void)state;
+    spare_calls(true);
     peer self = open_kept();
     (void)commit(self, START);
     peer other = open_kept();
@@ -135,6 +140,7 @@ static void histories_on_one_storage_join_and_are_cut(void **state) {
               CAIRN_ERROR_NOT_FOUND, "since the history was cut");
     peer_free(self);
     peer_free(other);
+    spare_calls(false);
 }
 
 static void verifying_finds_what_is_damaged(void **state) {

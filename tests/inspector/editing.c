@@ -29,10 +29,10 @@ static void each_edit_is_one_step(void **state) {
         ask(self, edits[i][0], edits[i][1]);
         cairn_cid edited = root_of(self);
         assert_memory_not_equal(&edited, &start, sizeof start);
-        assert_int_equal(cairn_undo_count(self->undo), 1);
         ask(self, "undo", "");
         assert_root(self, start);
         ask(self, "redo", "");
+        assert_int_equal(cairn_undo_count(self->undo), 1);
         assert_root(self, edited);
         ask(self, "undo", "");
     }
@@ -139,8 +139,10 @@ static void a_new_component_has_its_default(void **state) {
     ask(self, "components", "");
     expect(self, "components/name=Berth/kind", "'enum'");
     ask(self, "add", "{'entity': 'harbour', 'component': 'Extras'}");
+    spare_calls(true); /* A template that lacks memory is only a warning. */
     ask(self, "add", "{'entity': 'harbour', 'component': 'Mast'}");
     ask(self, "set", "{'entity': 'harbour', 'component': 'Mast', 'at': ['height'], 'value': 8}");
+    spare_calls(false);
     ask(self, "entity?entity=harbour", "");
     expect(self, "parts/component=Extras/value/cargo", "{'crates': 7}");
     ask(self, "entity?entity=harbour.top", "");

@@ -1,5 +1,6 @@
 /* Saves of scripts: once migrated, each has the root of a script that says the new values. */
 #include "fixture.h"
+#include "support/sweep.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -193,10 +194,12 @@ static void a_layout_condition_tells_swapped_members_apart(void **state) {
 
 static void what_is_dropped_is_reported(void **state) {
     (void)state;
+    spare_calls(true);
     TELL("enum E { A, B }\nstruct H(n: i32, s: string, e: E)\nstruct D(n: i32)\nOld {}",
          "a {\nH: {1, \"x\", B}\nD: {1}\nOld\n}\nb {\nH: {2, \"y\", A}\n(D, a): {2}\n}",
          "H: drop s\nE: drop B\nD: drop\nOld: drop", "enum E(A)\nstruct H(n: i32, e: E)",
          "a { H: {1, A} }\nb { H: {2, A} }", "H.s 2; E.B 1; D 2; Old 1; ");
+    spare_calls(false);
 }
 
 static void a_renamed_type_is_followed_everywhere(void **state) {

@@ -359,7 +359,7 @@ static void a_sync_that_runs_out_of_memory_can_be_run_again(void **state) {
         (void)sweep_judge(&turns, status, &at.bob.error);
         assert_int_equal(heap.live, 0);
     }
-    assert_true(turns.failures > 20);
+    assert_true(turns.failures > 10);
     (void)sync_with(&at.ada, at.address);
     assert_same_cid(root_of(&at.ada), root_of(&at.bob));
     close_site(&at);

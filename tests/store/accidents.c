@@ -85,6 +85,7 @@ static receipt kill_a_committer(uint64_t *random) {
 
 static void hundreds_of_kills_lose_no_acknowledged_commit(void **state) {
     (void)state;
+    spare_calls(true);
     uint64_t random = 9;
     size_t torn = 0;
     start_repository();
@@ -115,6 +116,7 @@ static void hundreds_of_kills_lose_no_acknowledged_commit(void **state) {
     assert_sound(REPO);
     print_message("%zu of the kills fell within a write\n", torn);
     assert_true(torn > 0);
+    spare_calls(false);
 }
 
 /* ---- Crowds ---- */
@@ -138,6 +140,7 @@ static void write_beside_others(int writer) {
 
 static void processes_that_commit_at_once_all_keep_their_work(void **state) {
     (void)state;
+    spare_calls(true);
     start_repository();
     pid_t children[WRITERS];
     for (int i = 0; i < WRITERS; i++) {
@@ -159,58 +162,24 @@ static void processes_that_commit_at_once_all_keep_their_work(void **state) {
     }
     person_close(&ada);
     assert_sound(REPO);
+    spare_calls(false);
 }
 
-/* ---- Full disks. SQLite lets a test stand in for its calls to the system. ---- */
+/* ---- Full disks. SQLite lets a test stand in for its calls to the system. faults/files.c has each
+ * write fail in turn. ---- */
 
-static long writes_left;
-
-static ssize_t write_until_full(int file, const void *bytes, size_t size, off_t at) {
-    if (writes_left-- <= 0) {
-        errno = ENOSPC;
-        return -1;
-    }
-    return pwrite(file, bytes, size, at);
+static ssize_t refuse_write(int file, const void *bytes, size_t size, off_t at) {
+    (void)file, (void)bytes, (void)size, (void)at;
+    errno = ENOSPC;
+    return -1;
 }
 
-/* A negative number gives the disk all the room again. */
-static void fill_disk_after(long writes) {
+static void fill_disk(bool is_full) {
     sqlite3_vfs *system = sqlite3_vfs_find(NULL);
     const char *name = system->xGetSystemCall(system, "pwrite64") ? "pwrite64" : "pwrite";
-    writes_left = writes;
-    assert_int_equal(system->xSetSystemCall(
-                         system, name, writes < 0 ? NULL : (sqlite3_syscall_ptr)write_until_full),
-                     SQLITE_OK);
-}
-
-static void assert_holds(int32_t points) {
-    person reader;
-    person_open(&reader, REPO, 1, as_it_is);
-    assert_int_equal(points_of(&reader, "hero"), points);
-    assert_int_equal(count_changes(&reader), points + 1);
-    person_close(&reader);
-    assert_sound(REPO);
-}
-
-static void a_disk_that_fills_at_any_write_leaves_the_last_commit_whole(void **state) {
-    (void)state;
-    start_repository();
-    person ada;
-    person_open(&ada, REPO, 1, as_it_is);
-    set_points(&ada, "hero", 1);
-    long writes = 0;
-    for (cairn_status status = CAIRN_ERROR_IO; status != CAIRN_OK; writes++) {
-        fill_disk_after(writes);
-        status = try_commit(&ada, NULL);
-        fill_disk_after(-1);
-        if (status != CAIRN_OK) {
-            assert_refused(status, &ada.error, CAIRN_ERROR_IO, "the disk is full");
-        }
-        assert_int_equal(points_of(&ada, "hero"), 1);
-        assert_holds(status == CAIRN_OK);
-    }
-    assert_true(writes > 5);
-    person_close(&ada);
+    assert_int_equal(
+        system->xSetSystemCall(system, name, is_full ? (sqlite3_syscall_ptr)refuse_write : NULL),
+        SQLITE_OK);
 }
 
 static void a_transaction_that_meets_a_full_disk_keeps_nothing(void **state) {
@@ -220,29 +189,17 @@ static void a_transaction_that_meets_a_full_disk_keeps_nothing(void **state) {
     person_open(&ada, REPO, 1, as_it_is);
     assert_ok(cairn_repo_begin(ada.repo, &ada.error), &ada.error);
     (void)commit_points(&ada, "hero", 1);
-    fill_disk_after(0);
+    fill_disk(true);
     cairn_status status = cairn_repo_end(ada.repo, &ada.error);
-    fill_disk_after(-1);
+    fill_disk(false);
     assert_refused(status, &ada.error, CAIRN_ERROR_IO, "the disk is full");
     set_points(&ada, "hero", 2);
     assert_refused(try_commit(&ada, NULL), &ada.error, CAIRN_ERROR_STATE, "open the repository");
     person_close(&ada);
-    assert_holds(0);
-}
-
-static void a_repository_that_cannot_be_made_leaves_no_file(void **state) {
-    (void)state;
-    cairn_repo *repo = NULL;
-    for (long writes = 0; !repo; writes++) {
-        cairn_error error;
-        assert_int_equal(access(REPO, F_OK), -1);
-        fill_disk_after(writes);
-        cairn_status status =
-            cairn_repo_open(REPO, &(cairn_repo_desc){.create = true}, &repo, &error);
-        fill_disk_after(-1);
-        assert_true(status == CAIRN_OK || status == CAIRN_ERROR_IO);
-    }
-    cairn_repo_free(repo);
+    person_open(&ada, REPO, 1, as_it_is);
+    assert_int_equal(points_of(&ada, "hero"), 0);
+    assert_int_equal(count_changes(&ada), 1);
+    person_close(&ada);
     assert_sound(REPO);
 }
 
@@ -297,9 +254,7 @@ int run_accident_tests(void) {
     const struct CMUnitTest tests[] = {
         test_in_folder(hundreds_of_kills_lose_no_acknowledged_commit),
         test_in_folder(processes_that_commit_at_once_all_keep_their_work),
-        test_in_folder(a_disk_that_fills_at_any_write_leaves_the_last_commit_whole),
         test_in_folder(a_transaction_that_meets_a_full_disk_keeps_nothing),
-        test_in_folder(a_repository_that_cannot_be_made_leaves_no_file),
         test_in_folder(failed_allocations_are_errors)};
     return cmocka_run_group_tests_name("accidents", tests, NULL, NULL);
 }

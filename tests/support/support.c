@@ -63,6 +63,10 @@ cairn_allocator test_heap_allocator(test_heap *heap) {
     return (cairn_allocator){test_heap_resize, heap};
 }
 
+test_heap *test_heap_of(cairn_allocator allocator) {
+    return allocator.resize == test_heap_resize ? allocator.context : NULL;
+}
+
 static char *read_file_if_there(const char *path, size_t *size) {
     FILE *file = fopen(path, "rb");
     if (!file) {

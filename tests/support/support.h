@@ -39,6 +39,9 @@ typedef struct test_heap {
 
 cairn_allocator test_heap_allocator(test_heap *heap);
 
+/* NULL for any other allocator. */
+test_heap *test_heap_of(cairn_allocator allocator);
+
 /* A whole file with a NUL after it, to free(). `size` may be NULL. Fails the test if unreadable. */
 char *read_whole_file(const char *path, size_t *size);
 

@@ -18,16 +18,22 @@
 #include "support/support.h"
 
 typedef struct sweep {
-    test_heap *heap; /* Without one it is a sweep of writes, which ask sweep_refuses. */
-    bool is_strict;  /* The operation may not do without what it was refused. */
-    bool is_brief;   /* No turn refuses more than one request. */
-    bool is_slow;    /* Unless it is thorough, it passes over more and more of the requests. */
+    test_heap *heap;  /* Without one it is a sweep of writes, which ask sweep_refuses. */
+    bool is_of_reads; /* Those are reads. */
+    bool is_strict;   /* The operation may not do without what it was refused. */
+    bool is_brief;    /* No turn refuses more than one request. */
+    bool is_slow;     /* Unless it is thorough, it passes over more and more of the requests. */
+
+    /* If set, each turn refuses the first request for which it is true. */
+    bool (*picks)(void);
 
     bool is_over;    /* The last turn ended before anything was refused. */
     size_t failures; /* Turns in which the operation failed. */
 
     bool is_armed;
     bool is_lasting;
+    bool has_refused;
+    size_t refusals;
     size_t spared;
     size_t requests;
 } sweep;
@@ -47,5 +53,15 @@ bool judge_turn(sweep *turns, cairn_status status, const cairn_error *error, con
 
 /* Counts a request, and says whether it is to fail. */
 bool sweep_refuses(sweep *turns);
+
+bool sweep_is_thorough(void);
+
+/* Whether a turn of any sweep is under way. */
+bool sweep_is_armed(void);
+
+/* Keeps faults/injection.h from the calls in between, for a test that counts what they do, or
+ * expects of them what they do only with enough memory. */
+void spare_calls(bool is_sparing);
+bool calls_are_spared(void);
 
 #endif
