@@ -130,6 +130,7 @@ class Checker(unittest.TestCase):
             "```sh\nfalse\ntrue\n```\n": "exits 1",
             "```sh\nfalse &\n```\n": "exits 1",
             "```console\n$ echo yes\nno\n```\n": "prints:\nyes",
+            "```console\n$ echo dots\n......\n```\n": "prints:\ndots",
             "```console\n$ echo unshown\n```\n": "prints:\nunshown",
             "```console\n$ false\n```\n": "exits 1",
             "```console\nno command\n```\n": "starts with a command",

@@ -13,6 +13,7 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 PATIENCE = 300
 SKIPPED = 77
+WILDCARD = re.compile(r"(?<!\.)\.\.\.(?!\.)")
 
 
 class Skipped(Exception):
@@ -29,7 +30,7 @@ class Step:
         """A command may find a difference or refuse only where the page shows it doing so."""
         if status not in ((0, 1, 2) if self.shown else (0,)):
             return f"`{self.command}` exits {status}:\n{printed}"
-        pattern = ".*".join(map(re.escape, (self.shown or "").split("...")))
+        pattern = ".*".join(map(re.escape, WILDCARD.split(self.shown or "")))
         trimmed = "".join(line.rstrip() + "\n" for line in printed.splitlines())
         if self.shown is not None and not re.fullmatch(pattern, trimmed, re.DOTALL):
             return f"`{self.command}` prints:\n{printed}"
