@@ -8,6 +8,9 @@ if(TARGET cairn_flecs)
   target_link_libraries(limits_probe PRIVATE cairn_flecs)
 endif()
 
+add_library(limits_stopped_clock MODULE EXCLUDE_FROM_ALL stopped_clock.c)
+target_compile_definitions(limits_stopped_clock PRIVATE _GNU_SOURCE)
+
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 add_test(NAME limits/quick
          COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/run.py

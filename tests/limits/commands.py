@@ -10,13 +10,14 @@ import subprocess
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from unittest.mock import patch
 from urllib.parse import urlsplit
 
 from constants import ROOT
 
 sys.path[1:1] = [str(ROOT / "tests" / folder) for folder in ("cli", "net", "bucket")]
 
-from harness import CAIRN
+from harness import CAIRN, ENVIRONMENT
 from mock import BUCKET, Mock
 from protocol import PATIENCE, Key, Link, connect, encode
 from scenarios import variables_for
@@ -75,15 +76,52 @@ def described_members(team, size):
 # ---- The server ----
 
 
+def start(team, *words, **variables):
+    """A server on loopback, with its defaults."""
+    with patch.dict(ENVIRONMENT, variables):
+        team.url = team.start(ADA, *words, "--listen", "127.0.0.1:0").stdout.readline().strip()
+    return urlsplit(team.url)
+
+
+def start_with_stopped_clock(team, *words):
+    return start(team, *words, LD_PRELOAD=os.environ["STOPPED_CLOCK"])
+
+
+def ask(team, url, method, path, body=None, **headers):
+    """The connection stays open."""
+    connection = http.client.HTTPConnection(url.netloc, timeout=PATIENCE)
+    team.addCleanup(connection.close)
+    connection.request(method, path, body, headers)
+    reply = connection.getresponse()
+    return answered(reply.status, reply.read().decode())
+
+
 @probe("Connections, by default")
 def connections(team, size):
-    team.url = team.start(ADA, "serve", "hub.repo", "--listen", "127.0.0.1:0", "--max", "timeout-ms=600000").stdout.readline().strip()
+    url = start_with_stopped_clock(team, "serve", "hub.repo")
     for _ in range(size - size // 4 - 1):
         team.assertEqual(team.client(ADA).post("/v1/blocks/lacks", {"ids": []})[0], 200)
-    last = http.client.HTTPConnection(urlsplit(team.url).netloc, timeout=PATIENCE)
-    with contextlib.closing(last):
-        last.request("GET", "/health")
-        return answered(last.getresponse().status, "")
+    return ask(team, url, "GET", "/health")[0], ""
+
+
+@probe("Requests a second for a key, by default")
+def request_rate(team, size):
+    start_with_stopped_clock(team, "serve", "hub.repo")
+    client = team.client(ADA)
+    answers = [answered(*client.post("/v1/blocks/lacks", {"ids": []})) for _ in range(2 * size - team.is_past)]
+    team.assertEqual(set(answers[:-1]), {OK})
+    return answers[-1]
+
+
+@probe("Ephemeral values a second from a listener, each 4 KiB counting as one more")
+def value_rate(team, size):
+    start_with_stopped_clock(team, "serve", "hub.repo")
+    witness, sender = team.listen(ADA), team.listen(ADA)
+    team.assertEqual(witness.receive()["type"], "joined")
+    for number in range(2 * size - team.is_past):
+        sender.send(encode(number))
+        team.assertEqual(witness.receive()["value"], encode(number))
+    return ("held", "") if "paused for 4 ms" in team.log() else OK
 
 
 @probe("Connections that `--max connections` allows")
@@ -154,12 +192,16 @@ def ephemeral_value(team, size):
 
 @probe("A body without the token")
 def untrusted_body(team, size):
-    url = urlsplit(team.start(ADA, "inspect", "world.flecs").stdout.readline().strip())
-    with contextlib.closing(http.client.HTTPConnection(url.netloc, timeout=PATIENCE)) as connection:
-        sent = b"" if team.is_past else b"{}".ljust(size)
-        connection.request("POST", "/api/root", sent, {"Content-Length": str(size)})
-        reply = connection.getresponse()
-        return answered(reply.status, reply.read().decode())
+    sent = b"" if team.is_past else b"{}".ljust(size)
+    return ask(team, start(team, "inspect", "world.flecs"), "POST", "/api/root", sent, **{"Content-Length": size})
+
+
+@probe("Connections to the inspector")
+def inspector_connections(team, size):
+    url = start(team, "inspect", "world.flecs")
+    answers = [ask(team, url, "GET", f"/api/root?{url.query}") for _ in range(size - size // 4)]
+    team.assertEqual(set(answers[:-1]), {OK})
+    return answers[-1][0], ""
 
 
 # ---- Its clients ----

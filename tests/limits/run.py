@@ -107,6 +107,7 @@ def main(program, *arguments):
     options = [word for word in arguments if word.startswith("--")]
     words = [word for word in arguments if word not in options]
     os.environ["CAIRN"] = str(Path(os.environ["CAIRN"]).resolve())
+    os.environ["STOPPED_CLOCK"] = str(Path(program).resolve().with_name("liblimits_stopped_clock.so"))
     failures = 0
     for what, said in verdicts(str(Path(program).resolve()), options, words):
         print(f"{what}: {said}", flush=True)
