@@ -20,7 +20,7 @@ compile = cmake --build $1 --parallel $(JOBS)
 run_suite = ctest --test-dir $1 -C slow -L $2 --parallel $(JOBS) --output-on-failure --no-tests=error
 
 MAKEFLAGS += --no-print-directory
-.PHONY: all demo bench bench-scale js npm page page-if-node playground test test-inspector test-npm test-web-sync test-install test-faults test-threads coverage test-portable test-libreoffice test-servers proofs fuzz lint install dist clean release configured-tests
+.PHONY: all demo bench bench-scale js npm page page-if-node playground test test-inspector test-npm test-web-sync test-install test-faults test-limits test-threads coverage test-portable test-libreoffice test-servers proofs fuzz lint install dist clean release configured-tests
 # The targets share build folders, and each is parallel within itself.
 .NOTPARALLEL:
 
@@ -120,6 +120,10 @@ test-faults:
 	@awk '/^swept/ { s += $$2; a += $$4; w += $$6; r += $$9 } \
 	    END { print s " sweeps refused " a " allocations, " w " writes and " r " reads" }' \
 	    $(FAULT_DIR)/Testing/Temporary/LastTest.log
+
+test-limits: configured-tests
+	$(call compile,$(TEST_DIR)) --target cairn_cli limits_probe limits_stopped_clock
+	CAIRN=$(TEST_DIR)/cairn python3 -B tests/limits/run.py $(TEST_DIR)/tests/limits/limits_probe
 
 test-threads:
 	@scripts/require.sh build bench test

@@ -59,6 +59,6 @@ target_include_directories(cairn_test_support SYSTEM PUBLIC ${CMOCKA_INCLUDE_DIR
 target_compile_definitions(cairn_test_support PUBLIC CAIRN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(cairn_test_support PUBLIC cairn_static ${CMOCKA_LIBRARY} $<$<BOOL:${UNIX}>:m>)
 
-foreach(room base ipld sha256 schema host snapshot diff ecs entity query stage describe editor restore patch migrate history access peers rollback portable sequence script writer inspector archive store formats aurora flecs net cli bucket bindings interop examples manual fuzz faults threads project)
+foreach(room base ipld sha256 schema host snapshot diff ecs entity query stage describe editor restore patch migrate history access peers rollback portable sequence script writer inspector archive store formats aurora flecs net cli bucket bindings interop limits examples manual fuzz faults threads project)
   add_subdirectory(${room})
 endforeach()
