@@ -4,7 +4,8 @@ add_library(cairn_fuzz_outer STATIC outer/files.c outer/parts.c outer/worlds.c)
 target_link_libraries(cairn_fuzz_outer PUBLIC cairn_fuzz_support cairn_store_static)
 
 set(cli ${PROJECT_SOURCE_DIR}/cli)
-add_library(cairn_fuzz_cli STATIC ${cli}/arguments.c ${cli}/nearest.c ${cli}/recognise.c ${cli}/text.c)
+add_library(cairn_fuzz_cli STATIC outer/reports.c
+  ${cli}/arguments.c ${cli}/nearest.c ${cli}/recognise.c ${cli}/text.c)
 target_include_directories(cairn_fuzz_cli PRIVATE ${cli} INTERFACE ${PROJECT_SOURCE_DIR})
 target_link_libraries(cairn_fuzz_cli PUBLIC cairn_static)
 

@@ -3,6 +3,7 @@
  * word on each line. The three readers of JSON must agree. */
 #include "fuzz.h"
 #include "outer/parts.h"
+#include "outer/reports.h"
 #include "outer/worlds.h"
 
 #include "cairn/json.h"
@@ -14,7 +15,6 @@
 
 #include "cli/arguments.h"
 #include "cli/recognise.h"
-#include "cli/report.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -138,18 +138,6 @@ static void try_base64(cairn_bytes input) {
 }
 
 /* ---- The command ---- */
-
-static size_t report_count;
-
-void report(const char *format, ...) {
-    (void)format;
-    report_count++;
-}
-
-void report_unknown(const char *what, const char *typed, const char *nearest,
-                    const char *otherwise) {
-    report("%s %s %s", what, typed, nearest ? nearest : otherwise);
-}
 
 static void try_recognising(cairn_bytes input) {
     static likeness (*const tests[])(cairn_bytes) = {
