@@ -305,7 +305,7 @@ cairn_bytes cairn_cbor_skip_value(cairn_cursor *in) {
     for (uint64_t left = 1; left && has_bytes(in, 1); left--) {
         unsigned major = *in->at & MAJOR_MASK;
         if (*in->at == CAIRN_CBOR_FLOAT) {
-            take(in, 1 + sizeof(double));
+            take(in, has_bytes(in, 1 + sizeof(double)) ? 1 + sizeof(double) : 0);
         } else if (major == CAIRN_CBOR_BYTES || major == CAIRN_CBOR_TEXT) {
             take(in, read_count(in, major));
         } else {

@@ -36,9 +36,11 @@ static void check_items(cairn_bytes input) {
     }
     fuzz_require(again.size <= input.size);
     fuzz_require(fuzz_same_bytes(fuzz_bytes(&again), (cairn_bytes){input.data, again.size}));
+    cairn_cursor in = cairn_cursor_over(input, NULL);
+    size_t skipped = cairn_cbor_skip_value(&in).size;
+    fuzz_require(skipped <= input.size);
     if (!fuzz_refused(cairn_value_check(input, &error), &error)) {
-        cairn_cursor in = cairn_cursor_over(input, NULL);
-        fuzz_require(again.size == input.size && cairn_cbor_skip_value(&in).size == input.size);
+        fuzz_require(again.size == input.size && skipped == input.size);
     }
     cairn_buffer_free(&again);
 }
