@@ -1,5 +1,5 @@
 # With CAIRN_FUZZ each target is a libFuzzer program. Otherwise they are all linked into one test
-# program, which replays their seeds and past findings.
+# program, which replays their seeds, a few mutations of those, and past findings.
 
 add_library(cairn_fuzz_support STATIC bundle.c fuzz.c scene.c)
 target_include_directories(cairn_fuzz_support PUBLIC . ${PROJECT_SOURCE_DIR}/src)
@@ -13,19 +13,20 @@ endif()
 
 # Makes a program that replays the targets that its FUZZ_TARGETS property lists.
 function(cairn_add_replay program)
-  add_executable(${program} replay.c)
+  add_executable(${program} replay.c mutator.c)
   target_compile_definitions(${program} PRIVATE
     "FUZZ_TARGETS=TARGET($<JOIN:$<TARGET_PROPERTY:FUZZ_TARGETS>,) TARGET(>)")
   target_link_libraries(${program} PRIVATE cairn_fuzz_support)
 endfunction()
 
-# cairn_add_fuzzer(NAME [SOURCES FILE...] [LIBRARIES TARGET...] [LINK_OPTIONS OPTION...]) makes a
-# target of NAME.c. One with link options is replayed by a program of its own.
+# cairn_add_fuzzer(NAME [CBOR] [SOURCES FILE...] [LIBRARIES TARGET...] [LINK_OPTIONS OPTION...])
+# makes a target of NAME.c. CBOR has its inputs mutated a value at a time. One with link options is
+# replayed by a program of its own.
 function(cairn_add_fuzzer name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;LINK_OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "CBOR" "" "SOURCES;LIBRARIES;LINK_OPTIONS")
   if(CAIRN_FUZZ)
     set(program fuzz_${name})
-    add_executable(${program} libfuzzer.c)
+    add_executable(${program} libfuzzer.c $<$<BOOL:${arg_CBOR}>:mutator.c>)
     set_target_properties(${program} PROPERTIES
       OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fuzzers)
     target_compile_definitions(${program} PRIVATE FUZZ_TARGET="${name}")
@@ -42,7 +43,7 @@ function(cairn_add_fuzzer name)
     set_property(TARGET ${program} APPEND PROPERTY FUZZ_TARGETS ${name})
     set_property(SOURCE ${name}.c APPEND PROPERTY COMPILE_DEFINITIONS
       LLVMFuzzerTestOneInput=fuzz_${name}_input fuzz_seeds=fuzz_${name}_seeds)
-    add_test(NAME fuzz/${name} COMMAND ${program} ${name})
+    add_test(NAME fuzz/${name} COMMAND ${program} ${name} $<IF:$<BOOL:${arg_CBOR}>,12,0>)
     cairn_add_to_suite(library fuzz/${name} ${program})
   endif()
   target_sources(${program} PRIVATE ${name}.c ${arg_SOURCES})
@@ -50,9 +51,10 @@ function(cairn_add_fuzzer name)
   target_link_options(${program} PRIVATE ${arg_LINK_OPTIONS})
 endfunction()
 
-foreach(name forms history ipld migration patch snapshot value)
-  cairn_add_fuzzer(${name})
+foreach(name forms history ipld patch snapshot value)
+  cairn_add_fuzzer(${name} CBOR)
 endforeach()
+cairn_add_fuzzer(migration)
 cairn_add_fuzzer(script LIBRARIES cairn_world_static)
 
-include(outer.cmake OPTIONAL)
+include(outer.cmake)

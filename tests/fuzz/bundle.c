@@ -7,12 +7,6 @@
 #include <stdlib.h>
 
 enum {
-    ESCAPE = 0xfc,
-    END = 0xfa,
-    DIGEST = 0xfb,
-    BYTES = 0xfd,
-    STRING = 0xfe,
-
     MAX_BLOCK_SIZE = 1 << 16,
     MIN_SHARED_SIZE = 16 /* A smaller block is spelled out wherever it occurs. */
 };
@@ -36,9 +30,9 @@ static cairn_block *keep(fuzz_bundle *bundle, cairn_bytes bytes) {
 }
 
 static void expand(const cairn_block *block, uint8_t form, cairn_buffer *out) {
-    if (form == DIGEST) {
+    if (form == FUZZ_DIGEST) {
         cairn_buffer_append(out, block->cid.digest, sizeof block->cid.digest);
-    } else if (form == STRING) {
+    } else if (form == FUZZ_STRING) {
         cairn_cbor_write_bytes(out, block->bytes);
     } else {
         cairn_buffer_append(out, block->bytes.data, block->bytes.size);
@@ -51,15 +45,15 @@ cairn_block *fuzz_bundle_take(fuzz_bundle *bundle, cairn_bytes *input) {
     }
     cairn_buffer bytes = {0};
     while (input->size && bytes.size < MAX_BLOCK_SIZE) {
-        const uint8_t *escape = memchr(input->data, ESCAPE, input->size);
+        const uint8_t *escape = memchr(input->data, FUZZ_ESCAPE, input->size);
         cairn_bytes plain = fuzz_take(input, escape ? (size_t)(escape - input->data) : input->size);
         cairn_buffer_append(&bytes, plain.data, plain.size);
         uint8_t form = input->size > 1 ? input->data[1] : 0;
-        if (form == END) {
+        if (form == FUZZ_END) {
             (void)fuzz_take(input, 2);
             break;
         }
-        if (bundle->count && (form == DIGEST || form == BYTES || form == STRING)) {
+        if (bundle->count && (form == FUZZ_DIGEST || form == FUZZ_BYTES || form == FUZZ_STRING)) {
             (void)fuzz_take(input, 2);
             expand(&bundle->blocks[fuzz_take_byte(input) % bundle->count], form, &bytes);
         } else if (escape) {
@@ -95,7 +89,7 @@ static void abbreviate(fuzz_bundle *bundle, cairn_bytes *rest) {
     for (size_t i = bundle->count; i--;) {
         cairn_bytes bytes = bundle->blocks[i].bytes;
         cairn_bytes digest = {bundle->blocks[i].cid.digest, sizeof(cairn_digest)};
-        uint8_t code[] = {ESCAPE, DIGEST, (uint8_t)i};
+        uint8_t code[] = {FUZZ_ESCAPE, FUZZ_DIGEST, (uint8_t)i};
         size_t size = starts_with(*rest, digest) ? digest.size : 0;
         if (!size && bytes.size >= MIN_SHARED_SIZE) {
             uint8_t head[CAIRN_CBOR_MAX_HEAD_SIZE];
@@ -104,7 +98,7 @@ static void abbreviate(fuzz_bundle *bundle, cairn_bytes *rest) {
             cairn_bytes body = *rest;
             size =
                 starts_with(body, (cairn_bytes){head, length}) ? fuzz_take(&body, length).size : 0;
-            code[1] = size ? STRING : BYTES;
+            code[1] = size ? FUZZ_STRING : FUZZ_BYTES;
             size = starts_with(body, bytes) ? size + bytes.size : 0;
         }
         if (size) {
@@ -125,7 +119,7 @@ void fuzz_bundle_add(fuzz_bundle *bundle, cairn_bytes block) {
     for (cairn_bytes rest = block; rest.size;) {
         abbreviate(bundle, &rest);
     }
-    cairn_buffer_append(&bundle->input, (uint8_t[]){ESCAPE, END}, 2);
+    cairn_buffer_append(&bundle->input, (uint8_t[]){FUZZ_ESCAPE, FUZZ_END}, 2);
     (void)keep(bundle, block);
 }
 

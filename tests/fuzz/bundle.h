@@ -13,6 +13,12 @@
 #include "fuzz.h"
 
 enum {
+    FUZZ_ESCAPE = 0xfc,
+    FUZZ_END = 0xfa,
+    FUZZ_DIGEST = 0xfb,
+    FUZZ_BYTES = 0xfd,
+    FUZZ_STRING = 0xfe,
+
     FUZZ_MAX_BLOCKS = 256
 };
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 HERE = Path(__file__).resolve().parent
 
-LIMITS = ["-timeout=25", "-malloc_limit_mb=512", "-rss_limit_mb=2048", "-max_len=32768"]
+LIMITS = ["-timeout=25", "-malloc_limit_mb=512", "-max_len=32768", "-len_control=100"]
 
 # An input frees far less than this, and a larger quarantine only costs cache misses.
 SANITIZERS = {"ASAN_OPTIONS": "quarantine_size_mb=16", "UBSAN_OPTIONS": "print_stacktrace=1"}
