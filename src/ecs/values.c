@@ -258,7 +258,8 @@ static const cairn_table *table_with(const cairn_world *world, uint32_t entity,
         cairn_part_key key = cairn_key_of(cairn_index_of(parts[i].type), 0);
         const cairn_table *next = cairn_part_map_get(&table->edges, key);
         if (!next || next->column_count < table->column_count || is_singleton(entity, key) ||
-            cairn_is_id_key(world, key) || !cairn_traits_are_idle(world, entity, key)) {
+            !cairn_is_alive(world, parts[i].type) || cairn_is_id_key(world, key) ||
+            !cairn_traits_are_idle(world, entity, key)) {
             return NULL;
         }
         table = next;

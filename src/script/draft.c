@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "base/hash.h"
+#include "host/access.h"
 #include "schema/layout.h"
 #include "script/code.h"
 #include "script/operand.h"
@@ -192,6 +193,19 @@ static cairn_status build_constants(cairn_run *run, const cairn_draft *draft,
     return CAIRN_OK;
 }
 
+/* As the world nests a type's layout: a built-in primitive is anonymous there. */
+static cairn_status keep_nested(void *context, const cairn_layout *nested,
+                                const cairn_layout **normal, cairn_error *error) {
+    (void)error;
+    cairn_run *run = context;
+    cairn_entity type = 0;
+    CAIRN_TRY(cairn_type_of_layout(run, nested, &type));
+    bool is_primitive = nested->kind <= CAIRN_KIND_ANY &&
+                        cairn_host_describe(run->host, type).origin == CAIRN_ORIGIN_BUILT_IN;
+    *normal = is_primitive ? cairn_layout_of_kind(nested->kind) : nested;
+    return CAIRN_OK;
+}
+
 /* The world looks after the values that it holds, but does not know of the script's. */
 static cairn_status check_unused(cairn_run *run, cairn_entity type, const cairn_layout *layout) {
     const cairn_layout *old = cairn_type_layout(run->world, type);
@@ -200,7 +214,8 @@ static cairn_status check_unused(cairn_run *run, cairn_entity type, const cairn_
             continue;
         }
         cairn_layout normal;
-        CAIRN_TRY(cairn_layout_normalize(&run->arena, layout, NULL, NULL, &normal, run->error));
+        CAIRN_TRY(
+            cairn_layout_normalize(&run->arena, layout, keep_nested, run, &normal, run->error));
         return cairn_layout_same_shape(old, &normal)
                    ? CAIRN_OK
                    : CAIRN_RUN_FAIL(run, "the type '%s' cannot change while a variable has it",

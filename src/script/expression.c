@@ -90,12 +90,13 @@ static cairn_status select_entry(cairn_run *run, const cairn_expression *key,
     CAIRN_TRY(cairn_assign(run, key, wanted));
     cairn_vector entries;
     memcpy(&entries, value->as.data, sizeof entries);
+    cairn_bytes sought = cairn_map_key_bytes(layout, wanted.data);
+    size_t size = cairn_layout_entry_size(layout);
     for (size_t i = 0; i < entries.count; i++) {
-        const uint8_t *entry = (uint8_t *)entries.items + (i * cairn_layout_entry_size(layout));
-        if (cairn_bytes_equal(cairn_map_key_bytes(layout, entry),
-                              cairn_map_key_bytes(layout, wanted.data))) {
+        const uint8_t *entry = (uint8_t *)entries.items + (i * size);
+        if (cairn_bytes_equal(cairn_map_key_bytes(layout, entry), sought)) {
             *value = cairn_operand_load(layout->element, entry + cairn_layout_value_offset(layout));
-            return CAIRN_OK;
+            return cairn_run_spend(run, CAIRN_BUDGET_STEPS, i);
         }
     }
     return CAIRN_RUN_FAIL(run, "the map has no entry with this key");

@@ -228,10 +228,10 @@ cairn_status cairn_evaluate_list(cairn_run *run, const cairn_expression *list,
 }
 
 cairn_bytes cairn_map_key_bytes(const cairn_layout *map, const void *key) {
-    cairn_operand loaded = cairn_operand_load(map->key, key);
     if (map->key->kind != CAIRN_KIND_STRING) {
         return cairn_bytes_at(key, map->key->size);
     }
+    cairn_operand loaded = cairn_operand_load(map->key, key);
     /* The terminator tells an empty string from one that is unset. */
     return cairn_bytes_at(loaded.as.text, loaded.as.text ? strlen(loaded.as.text) + 1 : 0);
 }

@@ -248,26 +248,33 @@ static void offer_entities(cairn_run *run, const cairn_name *path, cairn_suggest
     }
 }
 
+static void offer_words(const cairn_run *run, const cairn_layout *expected,
+                        cairn_suggestion *hint) {
+    for (size_t i = 0; expected && i < expected->constant_count; i++) {
+        cairn_suggestion_offer(hint, expected->constants[i].name);
+    }
+    for (size_t i = run->frame.first_variable; i < run->variables.count; i++) {
+        cairn_suggestion_offer(hint, (const char *)run->variables.items[i].name->word.data);
+    }
+    const cairn_definition *definition = run->frame.definition;
+    for (size_t i = 0; definition && i < definition->outer_names.count; i++) {
+        const cairn_variable *outer = &definition->outer_names.items[i].variable;
+        if (outer->value.data) {
+            cairn_suggestion_offer(hint, (const char *)outer->name->word.data);
+        }
+    }
+}
+
 void cairn_report_unresolved(cairn_run *run, const cairn_expression *reference,
                              const cairn_layout *expected) {
     const cairn_name *name = reference->as.name;
     bool is_variable = reference->kind == CAIRN_EXPRESSION_VARIABLE;
     cairn_suggestion hint = {.typed = name->word};
     run->rehearsal.missing = name;
-    for (size_t i = 0; expected && i < expected->constant_count; i++) {
-        cairn_suggestion_offer(&hint, expected->constants[i].name);
+    if (!run->rehearsal.is_quiet) {
+        offer_words(run, expected, &hint);
     }
-    for (size_t i = run->frame.first_variable; i < run->variables.count; i++) {
-        cairn_suggestion_offer(&hint, (const char *)run->variables.items[i].name->word.data);
-    }
-    const cairn_definition *definition = run->frame.definition;
-    for (size_t i = 0; definition && i < definition->outer_names.count; i++) {
-        const cairn_variable *outer = &definition->outer_names.items[i].variable;
-        if (outer->value.data) {
-            cairn_suggestion_offer(&hint, (const char *)outer->name->word.data);
-        }
-    }
-    if (!is_variable) {
+    if (!run->rehearsal.is_quiet && !is_variable) {
         offer_entities(run, name, &hint);
     }
     cairn_error_set(run->error, CAIRN_ERROR_SCRIPT, "unresolved %s '%.*s'",

@@ -70,7 +70,8 @@ static bool is_certain(const rehearsal *self) {
 
 typedef cairn_status attempt_fn(cairn_run *run, const cairn_statement *statement);
 
-static cairn_status attempt(rehearsal *self, attempt_fn *work, const cairn_statement *statement) {
+static cairn_status try_once(const rehearsal *self, attempt_fn *work,
+                             const cairn_statement *statement) {
     cairn_run *run = self->run;
     unsigned depth = run->depth;
     size_t temporaries = run->temporaries.count;
@@ -87,10 +88,33 @@ static cairn_status attempt(rehearsal *self, attempt_fn *work, const cairn_state
     if (!binds) {
         cairn_run_release(run, temporaries);
     }
-    if (status != CAIRN_ERROR_SCRIPT || is_certain(self)) {
+    return status;
+}
+
+/* A hint and a line take time in step with the world and the file, so a fault gets them only once
+ * it is certain, by a second try. */
+static cairn_status attempt(rehearsal *self, attempt_fn *work, const cairn_statement *statement) {
+    cairn_run *run = self->run;
+    const cairn_source *source = run->source;
+    const cairn_source textless = {.name = source->name, .error = run->error};
+    run->source = &textless;
+    run->rehearsal.is_quiet = true;
+    cairn_status status = try_once(self, work, statement);
+    run->rehearsal.is_quiet = false;
+    run->source = source;
+    if (status == CAIRN_OK) {
+        return CAIRN_OK;
+    }
+    if (status != CAIRN_ERROR_SCRIPT) {
+        /* It takes the statement's place instead. */
+        run->error->file[0] = '\0';
+        run->error->line = 0;
         return status;
     }
-    self->is_blind |= binds;
+    if (is_certain(self)) {
+        return try_once(self, work, statement);
+    }
+    self->is_blind |= work == cairn_run_const;
     return CAIRN_OK;
 }
 

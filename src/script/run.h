@@ -157,6 +157,7 @@ typedef struct cairn_additions {
 typedef struct cairn_rehearsal_state {
     cairn_definition *of;      /* While a statement of it is tried. `new` then makes nothing. */
     bool is_dry;               /* Nor is any function called. */
+    bool is_quiet;             /* A fault may well be dropped, so it gets no hint or true place. */
     bool has_skipped_new;      /* So names may be missing. */
     bool is_misnamed;          /* The last fault was a member, a method or a second declaration, */
     const cairn_name *missing; /* or this name. */
