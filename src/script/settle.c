@@ -227,6 +227,10 @@ static cairn_status park_records(settler *self) {
 static cairn_status apply_stated(settler *self, const cairn_stated_id *stated) {
     cairn_run *run = self->run;
     cairn_entity holder = 0;
+    /* A template that ran again has deleted it. */
+    if (!cairn_entity_is_alive(run->world, stated->entity)) {
+        return CAIRN_OK;
+    }
     CAIRN_TRY(run->host->find_ids(run->host->world, &stated->id, 1, &holder, run->error));
     if (holder && holder != stated->entity) {
         char text[CAIRN_ID_TEXT_SIZE];

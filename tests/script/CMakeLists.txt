@@ -1,5 +1,7 @@
 cairn_add_test(language SOURCES scripts.c)
 cairn_add_test(cases SOURCES scripts.c)
+cairn_add_test(dialect SOURCES scripts.c)
+cairn_add_test(embedding SOURCES scripts.c)
 cairn_add_test(ids SOURCES scripts.c)
 cairn_add_test(managed SOURCES scripts.c)
 cairn_add_test(library SOURCES scripts.c)

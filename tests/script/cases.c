@@ -3,6 +3,7 @@
 #include "scripts.h"
 
 #include "base/buffer.h"
+#include "cairn/script_writer.h"
 #include "support/sweep.h"
 
 #include <stdlib.h>
@@ -10,6 +11,10 @@
 
 #define FOLDER CAIRN_SOURCE_DIR "/tests/script/cases/"
 #define LINE_BREAK " \xc2\xb6 "
+
+enum {
+    WRITTEN_SHARE = 16
+};
 
 typedef void case_fn(const char *prelude, const char *code, const char *expected);
 
@@ -109,10 +114,7 @@ static void faults_name_their_place_and_change_nothing(void **state) {
 static void check_shortages(const char *prelude, const char *code, const char *twin) {
     test_heap heap = {0};
     cairn_error error;
-    cairn_world *world = NULL;
-    cairn_world_desc desc = CAIRN_DESC(cairn_world_desc, .allocator = test_heap_allocator(&heap));
-    assert_ok(cairn_world_new(&desc, &world, &error), &error);
-    run_or_fail(world, prelude);
+    cairn_world *world = world_on(&heap, prelude);
     for (sweep turns = SWEEP_OF(&heap);
          !sweep_try(&turns, run_script(world, code, &error), &error);) {
         assert_true(error.line > 0);
@@ -137,11 +139,29 @@ static void check_budget(const char *prelude, const char *code, const char *twin
     assert_twin(world, prelude, code, twin);
 }
 
-/* One case in four has its turn with each kind of limit, unless the test is thorough. */
+static void check_writing(const char *prelude, const char *code) {
+    test_heap heap = {0};
+    cairn_error error;
+    cairn_world *world = world_on(&heap, prelude);
+    cairn_buffer text = {0};
+    run_or_fail(world, code);
+    for (sweep turns = SWEEP_OF(&heap, .is_slow = true); !sweep_try(
+             &turns, cairn_script_write(cairn_world_host(world), NULL, &text, &error), &error);) {
+        assert_int_equal(text.size, 0);
+    }
+    assert_twin(world, "", code, cairn_buffer_terminate(&text));
+    cairn_buffer_free(&text);
+    assert_int_equal(heap.live, 0);
+}
+
+/* Unless the test is thorough, each case meets one of the budgets, and only some are written. */
 static void check_limits(const char *prelude, const char *code, const char *twin) {
     static const cairn_script_budgets steps[] = {
         {.steps = 1}, {.memory = 4}, {.entities = 1}, {.depth = 1}};
     check_shortages(prelude, code, twin);
+    if (getenv("CAIRN_THOROUGH") || strlen(code) % WRITTEN_SHARE == 0) {
+        check_writing(prelude, code);
+    }
     for (size_t i = 0; i < CAIRN_COUNT(steps); i++) {
         if (getenv("CAIRN_THOROUGH") || strlen(code) % CAIRN_COUNT(steps) == i) {
             check_budget(prelude, code, twin, steps[i]);

@@ -11,13 +11,6 @@
 #define ROW V "template Row { prop n: i32 = 2; for i in 0..n { _ { V: {i} } } }\n"
 #define PLAIN_ROW V "struct Row(n: i32)\n"
 
-static void assert_world_is(cairn_world *world, const char *plain_code) {
-    cairn_world *plain = world_of(plain_code);
-    cairn_cid roots[] = {root_of_world(world), root_of_world(plain)};
-    cairn_world_free(plain);
-    assert_memory_equal(&roots[0], &roots[1], sizeof roots[0]);
-}
-
 static void computed_scripts_have_the_roots_of_plain_ones(void **state) {
     (void)state;
     static const char *const twins[][2] = {

@@ -16,6 +16,15 @@ cairn_world *world_of(const char *code) {
     return world;
 }
 
+cairn_world *world_on(test_heap *heap, const char *code) {
+    cairn_error error;
+    cairn_world *world = NULL;
+    cairn_world_desc desc = CAIRN_DESC(cairn_world_desc, .allocator = test_heap_allocator(heap));
+    assert_ok(cairn_world_new(&desc, &world, &error), &error);
+    assert_ok(run_script(world, code, &error), &error);
+    return world;
+}
+
 cairn_cid root_of_world(cairn_world *world) {
     cairn_error error;
     cairn_cid root;
@@ -29,6 +38,13 @@ bool same_root(const char *code, const char *other_code) {
     cairn_world_free(worlds[0]);
     cairn_world_free(worlds[1]);
     return memcmp(&roots[0], &roots[1], sizeof roots[0]) == 0;
+}
+
+void assert_world_is(cairn_world *world, const char *plain_code) {
+    cairn_world *plain = world_of(plain_code);
+    cairn_cid roots[] = {root_of_world(world), root_of_world(plain)};
+    cairn_world_free(plain);
+    assert_memory_equal(&roots[0], &roots[1], sizeof roots[0]);
 }
 
 char *repeat(const char *before, const char *piece, size_t count, const char *after) {
