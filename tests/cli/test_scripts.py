@@ -16,6 +16,14 @@ HEADING = b"// Written by Cairn."
 ADDED_SYNTAX = re.compile(rb"\bsync\.|#[0-9a-f]{32}")
 
 
+def conformance():
+    path = DATA / "../checks/script_conformance.py"
+    spec = importlib.util.spec_from_file_location("conformance", path)
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
 class Overwriting(CommandTest):
     def test_a_script_that_cairn_wrote_is_overwritten(self):
         written = self.saved("flecs", self.write("site.car", self.saved("car")), "--force")
@@ -49,12 +57,13 @@ class Cases(CommandTest):
         """Where the listing differs from the one that Flecs gives for the case's own files."""
         if "entity_count" in case:
             return len(listing["entities"]) - case["entity_count"]
-        path = DATA / "../checks/script_conformance.py"
-        spec = importlib.util.spec_from_file_location("conformance", path)
-        conformance = importlib.util.module_from_spec(spec)
-        spec.loader.exec_module(conformance)
         expected = json.loads((DATA / "flecs-script" / case["expected"]).read_text())
-        return conformance.listing_difference(listing, expected)
+        return conformance().listing_difference(listing, expected)
+
+    def flecs(self):
+        if not os.environ.get("CAIRN_FLECS_LISTING"):
+            self.skipTest("set CAIRN_FLECS_LISTING to a program that lists a script with Flecs")
+        return os.environ["CAIRN_FLECS_LISTING"]
 
     def test_each_keeps_its_listing_its_root_and_its_text(self):
         for case, files in self.cases():
@@ -65,9 +74,7 @@ class Cases(CommandTest):
                 self.assertFalse(self.difference(self.listing("first.flecs"), case))
 
     def test_flecs_runs_each_that_needs_no_added_syntax(self):
-        flecs = os.environ.get("CAIRN_FLECS_LISTING")
-        if not flecs:
-            self.skipTest("set CAIRN_FLECS_LISTING to a program that lists a script with Flecs")
+        flecs = self.flecs()
         plain = 0
         for case, files in self.cases():
             with self.subTest(case["name"]):
@@ -78,6 +85,18 @@ class Cases(CommandTest):
                     self.assertEqual(run.returncode, 0, run.stderr[:400])
                     self.assertFalse(self.difference(json.loads(run.stdout), case))
         self.assertGreater(plain, 20)
+
+    def test_flecs_agrees_on_the_cases_that_say_so(self):
+        flecs, folder = self.flecs(), ROOT / "tests/script/cases"
+        difference = conformance().listing_difference
+        for line in (folder / "as_in_flecs.txt").read_text().splitlines():
+            if line and not line.startswith(("//", "  =>")):
+                with self.subTest(line):
+                    code = re.sub(r'(?<=[\w)\]}"]) }', "\n}", line.replace(" ¶ ", "\n"))
+                    self.write("case.flecs", code + "\n")
+                    files = [folder / "prelude.flecs", self.folder / "case.flecs"]
+                    run = subprocess.run([flecs, *files], capture_output=True, check=True)
+                    self.assertFalse(difference(self.listing(*files), json.loads(run.stdout)))
 
 
 if __name__ == "__main__":
