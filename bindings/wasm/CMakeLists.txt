@@ -24,7 +24,8 @@ cairn_configure_for_wasm(cairn_objects)
 get_target_property(unused cairn_objects SOURCES)
 list(FILTER unused INCLUDE REGEX "/snapshot/(desync|pieces|rollback)/")
 set_source_files_properties(${unused} TARGET_DIRECTORY cairn_objects PROPERTIES HEADER_FILE_ONLY ON)
-target_compile_definitions(cairn_objects PRIVATE CAIRN_WITHOUT_ROLLBACK CAIRN_WITHOUT_THREADS)
+target_compile_definitions(cairn_objects PRIVATE CAIRN_WITHOUT_ROLLBACK CAIRN_WITHOUT_THREADS
+                                                 CAIRN_FOLDS_UNSET_FIELDS)
 
 # Hashing is most of a root's time, so it is built for speed. What a merge spends its time in gives
 # up a little size for speed, except in a module that is to be the smallest.
@@ -92,11 +93,11 @@ endfunction()
 # NAME-linked.wasm has the names that a profiler shows.
 function(cairn_add_module name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "SMALLEST" "" "BINDINGS;LINK_OPTIONS")
-  set(steps calls)
+  set(steps fields,calls)
   set(late_steps comparisons,frames)
   set(optimisation -passes=default<Os>)
   if(arg_SMALLEST)
-    set(steps calls,smallest)
+    set(steps fields,calls,smallest)
     set(late_steps frames)
     set(optimisation @smallest.options)
   endif()

@@ -8,6 +8,9 @@ const DEFINITION = /^(define .*\n)([^]*?^\}$)/gm;
 const BY_VALUE =
   /ptr (?:noundef |nonnull )*byval\((%[\w.]+)\) align (\d+) ([%@][\w.]+|getelementptr [^()]*\([^()]*\))/g;
 const VARIADIC_CALL = /call (\w+) \(([^()]*), \.\.\.\) @([\w.]+)\((.*)\)/g;
+const ANNOTATION = /(%\d+) = call ptr @llvm\.ptr\.annotation[\w.]*\(ptr (%\d+), .*, i32 (\d+), .*/g;
+const LOAD = /(%\d+) = load (\w+), ptr (%\d+),.*/g;
+const CLEARING = /store \w+ (?:0|null), .*/g;
 const MAX_FIELDS = 3;
 const MAX_COMPARED = 32;
 
@@ -83,6 +86,36 @@ function shareVariadicCalls(text) {
   return rewritten + [...shared.values()].join("");
 }
 
+/**
+ * Clang passes the address of a field marked CAIRN_ZERO_UNTIL_SET through an annotation, which has
+ * the line of its declaration. If the program only ever loads it or clears it, the loads give zero.
+ */
+function foldUnsetFields(text) {
+  const marksIn = (body) =>
+    new Map(Array.from(body.matchAll(ANNOTATION), ([, name, , line]) => [name, line]));
+  const maySet = new Set();
+  for (const [, , body] of text.matchAll(DEFINITION)) {
+    const others = body.replace(ANNOTATION, "$2").replace(LOAD, "").replace(CLEARING, "");
+    for (const [name, line] of marksIn(body)) {
+      if (usesOf(name).test(others)) {
+        maySet.add(line);
+      }
+    }
+  }
+  const folded = text.replace(DEFINITION, (_, head, body) => {
+    const marks = marksIn(body);
+    const fold = (load, result, type, address) =>
+      marks.has(address) && !maySet.has(marks.get(address))
+        ? `${result} = bitcast ${type} zeroinitializer to ${type}`
+        : load;
+    return head + body.replace(LOAD, fold).replace(ANNOTATION, "$1 = bitcast ptr $2 to ptr");
+  });
+  if (folded.includes("call ptr @llvm.ptr.annotation")) {
+    throw new Error("a marked field is reached in a way that is not understood");
+  }
+  return folded;
+}
+
 /** Leaves out padding, since it only ranks. */
 function roughSize(type, types) {
   const counts = [1];
@@ -144,6 +177,7 @@ function minimiseSize(text) {
 }
 
 const STEPS = {
+  fields: foldUnsetFields,
   calls: (text) => shareVariadicCalls(passStructsAsFields(text)),
   smallest: minimiseSize,
   comparisons: inlineComparisons,

@@ -31,4 +31,12 @@
 
 #define CAIRN_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
+/* Marks a field that starts as zero, and changes only where it is assigned by name. A WebAssembly
+ * module in which nothing assigns it leaves out the code that depends on it: see js/tools/ir.js. */
+#ifdef CAIRN_FOLDS_UNSET_FIELDS
+#define CAIRN_ZERO_UNTIL_SET __attribute__((annotate("zero until set")))
+#else
+#define CAIRN_ZERO_UNTIL_SET
+#endif
+
 #endif

@@ -29,7 +29,10 @@ enum {
 /* Copies whole pieces, so both sides must have CAIRN_PADDING bytes to spare. Returns the end. */
 CAIRN_INLINE uint8_t *cairn_put_padded(uint8_t *at, cairn_bytes bytes) {
     for (size_t done = 0; done < bytes.size; done += CAIRN_PADDING) {
-        memcpy(at + done, bytes.data + done, CAIRN_PADDING);
+        /* A build for size would make a call of one longer copy. */
+        memcpy(at + done, bytes.data + done, 16);
+        memcpy(at + done + 16, bytes.data + done + 16, 16);
+        memcpy(at + done + 32, bytes.data + done + 32, 16);
     }
     return at + bytes.size;
 }

@@ -67,7 +67,7 @@ struct cairn_table {
     uint32_t count;
     uint32_t capacity; /* It never shrinks, so a rollback finds room. */
     /* While there are any, a call that would add a row, take one away or free the table fails. */
-    uint32_t locks;
+    CAIRN_ZERO_UNTIL_SET uint32_t locks;
     bool needs_care; /* Moving a row in or out takes more than copying bytes. */
     bool is_side;
     bool is_lent;        /* Every box in it is listed as lent. */

@@ -95,7 +95,7 @@ typedef struct cairn_id_store {
     cairn_index index;
     uint32_t indexed_count; /* A living entity is in `index` if its own index is below this. */
     const cairn_sha256_kernel *kernel;
-    cairn_entity component; /* See id_component.h. Zero for none. */
+    CAIRN_ZERO_UNTIL_SET cairn_entity component; /* See id_component.h. Zero for none. */
 } cairn_id_store;
 
 typedef struct cairn_hierarchy {
@@ -188,10 +188,10 @@ typedef struct cairn_edit_observer {
 
 /* See ecs/sharing.h. */
 typedef struct cairn_sharing {
-    bool is_on;
-    bool is_rewinding;     /* Until the open transaction ends. */
-    unsigned muted_events; /* Likewise. */
-    uint32_t generation;   /* The last one handed out. */
+    CAIRN_ZERO_UNTIL_SET bool is_on;
+    CAIRN_ZERO_UNTIL_SET bool is_rewinding;     /* Until the open transaction ends. */
+    CAIRN_ZERO_UNTIL_SET unsigned muted_events; /* Likewise. */
+    uint32_t generation;                        /* The last one handed out. */
     uint32_t highest_generation;
     uint64_t *shared;      /* Sets of indexes: those that only content takes, */
     uint64_t *spare;       /* and those of them that are free. */
@@ -203,9 +203,9 @@ typedef struct cairn_sharing {
 struct cairn_world {
     /* While it is not zero, several threads are reading: every changing call fails, and no other
      * call writes anything. */
-    uint32_t readers;
-    const char *call;             /* The public function that is changing the world. */
-    struct cairn_pin_board *pins; /* NULL unless the pointer debugger is on. */
+    CAIRN_ZERO_UNTIL_SET uint32_t readers;
+    const char *call; /* The public function that is changing the world. */
+    CAIRN_ZERO_UNTIL_SET struct cairn_pin_board *pins; /* NULL unless the pointer debugger is on. */
     cairn_entity_store entities;
     cairn_tracking tracking;
     cairn_event_queue queue;

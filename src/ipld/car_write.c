@@ -3,10 +3,12 @@
 #include "ipld/car_scan.h"
 #include "ipld/cbor.h"
 #include "ipld/cid_set.h"
+#include "ipld/prefetch.h"
 #include "ipld/store.h"
 
 enum {
-    HEADER_SIZE = 58 /* {roots: [link], version: 1} */
+    HEADER_SIZE = 58, /* {roots: [link], version: 1} */
+    RECENT_COUNT = 64
 };
 
 typedef struct car_writer {
@@ -15,6 +17,7 @@ typedef struct car_writer {
     cairn_buffer *car;
     cairn_error *error;
     cairn_cid_set written;
+    cairn_cid recent[RECENT_COUNT]; /* Some that were met again after they were written. */
     CAIRN_ARRAY(cairn_cid) waiting; /* Links yet to follow, the next one last. */
     cairn_car_scan scan;            /* Trails the output, to check blocks in batches. */
 } car_writer;
@@ -44,6 +47,11 @@ static cairn_status write_section(car_writer *writer, const cairn_cid *cid, cair
     return CAIRN_OK;
 }
 
+/* Links to layouts recur in block after block, and are dropped at once. */
+static bool is_recent(const car_writer *writer, const cairn_cid *cid) {
+    return cairn_cid_equal(&writer->recent[cid->digest[0] % RECENT_COUNT], cid);
+}
+
 static void reverse(cairn_cid *cids, size_t count) {
     for (size_t i = 0; i < count / 2; i++) {
         cairn_cid swapped = cids[i];
@@ -55,15 +63,22 @@ static void reverse(cairn_cid *cids, size_t count) {
 static cairn_status push_links(car_writer *writer, const cairn_cid *cid, cairn_bytes block) {
     size_t first = writer->waiting.count;
     cairn_cursor in = cairn_cursor_over(block, writer->error);
-    for (cairn_cid link; cairn_cbor_next_link(&in, &link);) {
-        cairn_index_prefetch(&writer->written.index, cairn_cid_hash(&link));
-        if (!CAIRN_PUSH(&writer->car->allocator, &writer->waiting, link)) {
+    for (;;) {
+        if (!CAIRN_RESERVE(&writer->car->allocator, &writer->waiting, 1)) {
             return CAIRN_FAIL_MEMORY(writer->error);
         }
+        cairn_cid *link = &writer->waiting.items[writer->waiting.count];
+        if (!cairn_cbor_next_link(&in, link)) {
+            break;
+        }
+        writer->waiting.count += !is_recent(writer, link);
     }
     if (in.status != CAIRN_OK) {
         cairn_error_in_cid(writer->error, cid);
         return in.status;
+    }
+    for (size_t i = first; i < writer->waiting.count; i++) {
+        cairn_prefetch_slot(&writer->written.index, cairn_cid_hash(&writer->waiting.items[i]));
     }
     reverse(writer->waiting.items + first, writer->waiting.count - first);
     return CAIRN_OK;
@@ -85,6 +100,8 @@ static cairn_status write_batch(car_writer *writer) {
         if (!cairn_cid_set_has(&writer->written, &cid)) {
             CAIRN_TRY(write_block(writer, &cid));
             count++;
+        } else {
+            writer->recent[cid.digest[0] % RECENT_COUNT] = cid;
         }
     }
     return CAIRN_OK;

@@ -268,8 +268,29 @@ const cairn_digest *cairn_cbor_refuse_link(cairn_cursor *in) {
     return &zeroes;
 }
 
+/* Skips the commonest items, as far as they are plainly sound. */
+static void skip_short_items(cairn_cursor *in) {
+    const uint8_t *at = in->at;
+    for (size_t left = bytes_left(in), size; left; left -= size, at += size) {
+        unsigned head = *at;
+        unsigned info = head & INFO_MASK;
+        if (head < CAIRN_CBOR_TAG && info < INFO_ONE_BYTE) {
+            size = 1 + (head >= CAIRN_CBOR_BYTES && head < CAIRN_CBOR_LIST ? info : 0);
+        } else if (head == CAIRN_CBOR_FLOAT && left > 1 && (at[1] & 0x7fU) - 1 < 0x7e) {
+            size = 1 + sizeof(double); /* Its exponent is neither all zeroes nor all ones. */
+        } else {
+            size = head == CAIRN_CBOR_NULL ? 1 : SIZE_MAX;
+        }
+        if (size > left) {
+            break;
+        }
+    }
+    in->at = at;
+}
+
 bool cairn_cbor_next_link(cairn_cursor *in, cairn_cid *link) {
-    while (in->at < in->end && !cairn_cbor_next_is(in, CAIRN_CBOR_TAG)) {
+    for (skip_short_items(in); in->at < in->end && !cairn_cbor_next_is(in, CAIRN_CBOR_TAG);
+         skip_short_items(in)) {
         unsigned major = *in->at & MAJOR_MASK;
         if (major == CAIRN_CBOR_BYTES || major == CAIRN_CBOR_TEXT) {
             take(in, read_count(in, major));

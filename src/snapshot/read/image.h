@@ -70,7 +70,7 @@ struct cairn_snapshot {
     cairn_known_ids known;
 
     /* Only the image that an archive is loaded through has one, and is never handed out. */
-    const struct cairn_value_supply *supply;
+    CAIRN_ZERO_UNTIL_SET const struct cairn_value_supply *supply;
 
     /* Without a supply, siblings that are content are in the order of their keys, as are the top
      * entities. */

@@ -38,7 +38,7 @@ struct cairn_loader {
     const cairn_id *refused_type;
 
     /* Set if the content comes apart from its values. Every row then names its parent. */
-    cairn_rows_fn *add_rows;
+    CAIRN_ZERO_UNTIL_SET cairn_rows_fn *add_rows;
     void *rows_context;
     cairn_bytes orders; /* The ids of the children of each ordered row in turn. */
 };

@@ -10,7 +10,8 @@ enum {
     AHEAD_SIZE = 1024
 };
 
-typedef struct part_pass {
+typedef struct part_pass part_pass;
+struct part_pass {
     cairn_restorer *restorer;
     cairn_codec_env env;
     bool traits_only;
@@ -29,7 +30,11 @@ typedef struct part_pass {
     const cairn_slice *slice;
     cairn_buffer unpacked;
     cairn_buffer converted;
-} part_pass;
+
+    /* For values in blocks, until the slices begin. */
+    cairn_batch_fn *fill;
+    cairn_status (*choose_changed)(part_pass *pass, uint32_t record);
+};
 
 static cairn_entity entity_of(void *context, const cairn_id *id) {
     const cairn_restorer *restorer = context;
@@ -208,9 +213,8 @@ static cairn_status write_chosen(part_pass *pass, const uint32_t *records, size_
         entities[i] = restorer->entities[records[i]];
     }
     pass->next_record = records;
-    cairn_status status =
-        host->write(host->world, entities, count, pass->chosen.items, column_count,
-                    pass->slice ? assign_batch : decode_batch, pass, restorer->error);
+    cairn_status status = host->write(host->world, entities, count, pass->chosen.items,
+                                      column_count, pass->fill, pass, restorer->error);
     pass->next_record = NULL;
     return cairn_error_in_record(restorer->error, status, restorer->image, records[0]);
 }
@@ -317,7 +321,7 @@ static cairn_status update_entity(part_pass *pass, const uint32_t *record) {
     CAIRN_TRY(host->read(host->world, &restorer->entities[*record], 1, pass_over_held, pass,
                          restorer->error));
     if (restorer->duties[*record] & CAIRN_DUTY_ASSIGN && !pass->traits_only) {
-        CAIRN_TRY((pass->slice ? choose_changed_cells : choose_changed_values)(pass, *record));
+        CAIRN_TRY(pass->choose_changed(pass, *record));
     }
     return write_chosen(pass, record, 1);
 }
@@ -358,6 +362,8 @@ static cairn_status reserve_group(cairn_restorer *restorer, uint32_t record, siz
 }
 
 static cairn_status write_slices(part_pass *pass, const cairn_value_supply *supply) {
+    pass->fill = assign_batch;
+    pass->choose_changed = choose_changed_cells;
     for (;;) {
         cairn_slice slice;
         CAIRN_TRY(supply->next(supply->context, &slice));
@@ -425,7 +431,9 @@ cairn_status cairn_restore_parts(cairn_restorer *restorer) {
                               .allocator = allocator},
                       .encoded.allocator = *allocator,
                       .unpacked.allocator = *allocator,
-                      .converted.allocator = *allocator};
+                      .converted.allocator = *allocator,
+                      .fill = decode_batch,
+                      .choose_changed = choose_changed_values};
     cairn_status status = write_all(&pass);
     cairn_buffer_free(&pass.converted);
     cairn_buffer_free(&pass.unpacked);

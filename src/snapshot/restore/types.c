@@ -71,7 +71,9 @@ static cairn_status restore_type(type_pass *pass, const cairn_stored_type *saved
                           "the world's layout of this type is not the saved one");
     }
     cairn_restored_type *type = &restorer->types[saved - restorer->image->types.items];
-    type->packing = layout ? cairn_packing_of(layout) : type->packing;
+    if (layout && cairn_image_streams(restorer->image)) {
+        type->packing = cairn_packing_of(layout);
+    }
     CAIRN_TRY(cairn_codec_compile(&restorer->arena, layout, &type->codec, restorer->error));
     return cairn_validation_compile(&restorer->arena, layout, &type->validation, restorer->error);
 }

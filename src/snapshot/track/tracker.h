@@ -146,7 +146,8 @@ struct cairn_tracker {
     const cairn_sha256_kernel *kernel;
 
     /* For a tracker without membership, which gives few of the selected entities a node. */
-    bool (*selects)(void *context, cairn_entity entity, const cairn_entity_info *info);
+    CAIRN_ZERO_UNTIL_SET bool (*selects)(void *context, cairn_entity entity,
+                                         const cairn_entity_info *info);
     void *selects_context;
 
     cairn_outline outline;
