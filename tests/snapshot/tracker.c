@@ -1,6 +1,7 @@
 /* After any edits, the incremental root is the one that is computed from nothing. */
 #include "snapshot/worlds.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -441,6 +442,38 @@ static void any_number_of_threads_gives_one_root(void **state) {
     }
 }
 
+/* Enough for threads to share the fresh pages too. Its runs of plain siblings are broken by names,
+ * parents, numbers that are written as text, and rows that deletions have put out of order. */
+static void a_large_mixed_world_has_one_root_however_it_is_taken(void **state) {
+    (void)state;
+    static crowd all;
+    cairn_error error;
+    make_crowd(&all);
+    uint64_t random = 5;
+    for (size_t i = 0; i < 75000; i++) {
+        char name[16];
+        (void)snprintf(name, sizeof name, "n%zu", i);
+        cairn_entity_desc desc =
+            CAIRN_DESC(cairn_entity_desc, .name = random_below(&random, 200) ? NULL : name,
+                       .parent = i % 1000 < 100 ? all.members[i / 40000 * CROWD / 2] : 0);
+        point value = {random_below(&random, 200) ? (float)i / 4 : INFINITY, -0.5F};
+        cairn_entity made = 0;
+        assert_done(all.world, cairn_entity_new(all.world, &desc, &made));
+        assert_done(all.world, cairn_set(all.world, made, all.point, &value, sizeof value));
+    }
+    assert_done(all.world, cairn_entity_delete(all.world, all.members[1]));
+    cairn_parallel *pool = NULL;
+    assert_ok(cairn_pool_new(3, NULL, &pool, &error), &error);
+    cairn_tracker *tracker = new_tracker(all.world, NULL, pool);
+    (void)next_root(tracker, NULL);
+    move_member(&all, 2, 7);
+    assert_done(all.world, cairn_entity_delete(all.world, all.members[3]));
+    assert_same_root(next_root(tracker, NULL), root_of(all.world, NULL));
+    cairn_tracker_free(tracker);
+    cairn_pool_free(pool);
+    cairn_world_free(all.world);
+}
+
 static void append_place(void *context, const cairn_error *finding) {
     char *places = context;
     size_t size = strlen(places);
@@ -507,6 +540,7 @@ int main(void) {
         cmocka_unit_test(only_the_blocks_that_changed_are_handed_over),
         cmocka_unit_test(the_blocks_since_any_earlier_root_complete_the_later_one),
         cmocka_unit_test(any_number_of_threads_gives_one_root),
+        cmocka_unit_test(a_large_mixed_world_has_one_root_however_it_is_taken),
         cmocka_unit_test(verifying_names_each_write_that_tracking_missed),
         cmocka_unit_test(the_root_after_a_failed_allocation_is_right),
     };

@@ -5,6 +5,11 @@
 #include "snapshot/track/lane.h"
 #include "snapshot/track/uses.h"
 
+/* Fewer children fill too few batches by themselves. */
+enum {
+    LEAST_STREAMED = 4096
+};
+
 static cairn_bytes key_of(void *context, uint32_t node) {
     return cairn_forest_key(&cairn_node_at(context, node)->item);
 }
@@ -83,6 +88,32 @@ static void reserve_tree(cairn_tracker *tracker, size_t key_count) {
     }
 }
 
+typedef struct child_stream {
+    const cairn_tracker *tracker;
+    const cairn_number_list *children;
+} child_stream;
+
+static void give_entries(void *context, size_t first, size_t count, cairn_mst_entry *entries) {
+    const child_stream *stream = context;
+    for (size_t i = 0; i < count; i++) {
+        const cairn_forest_item *child =
+            &cairn_node_at(stream->tracker, stream->children->items[first + i])->item;
+        entries[i] = (cairn_mst_entry){cairn_forest_key(child), &child->value};
+    }
+}
+
+/* A single root has no use for the tree afterwards, and on one thread is quicker without. */
+static void stream_tree(cairn_tracker *tracker, cairn_node_detail *family) {
+    family->children.count = (uint32_t)family->arrivals.count;
+    family->streamed = cairn_arena_allocate(&tracker->outline.arena, 1, sizeof *family->streamed);
+    if (cairn_tracker_got_memory(tracker, family->streamed != NULL)) {
+        (void)cairn_tracker_check(tracker,
+                                  cairn_mst_build(&tracker->lanes->writer, give_entries,
+                                                  &(child_stream){tracker, &family->arrivals},
+                                                  family->arrivals.count, family->streamed));
+    }
+}
+
 static void rebuild(cairn_tracker *tracker, cairn_node_detail *family) {
     cairn_forest *forest = &tracker->outline.forest;
     cairn_number_list *children = &family->arrivals;
@@ -93,6 +124,10 @@ static void rebuild(cairn_tracker *tracker, cairn_node_detail *family) {
                                                        children->count, key_of, tracker)) ||
                       !CAIRN_RESERVE(forest->allocator, &tracker->heights, children->count);
     if (forest->failed) {
+        return;
+    }
+    if (!tracker->watch && tracker->lane_count == 1 && children->count >= LEAST_STREAMED) {
+        stream_tree(tracker, family);
         return;
     }
     if (is_flat) {
@@ -139,7 +174,7 @@ void cairn_family_settle(cairn_tracker *tracker, uint32_t node) {
     family->arrivals = (cairn_number_list){0};
     family->arrivals_are_unsorted = false;
     if (cairn_tracker_got_memory(tracker, !forest->failed) && tracker->outline.status == CAIRN_OK &&
-        !family->children.is_flat) {
+        !family->streamed && !family->children.is_flat) {
         note_stale_root(tracker, family->children.root);
     }
 }
@@ -170,7 +205,8 @@ void cairn_family_write_children(const cairn_tracker *tracker, uint32_t node, ca
         return;
     }
     if (!tree->is_flat) {
-        cairn_cbor_write_link(out, &forest->nodes.items[tree->root].digest);
+        const cairn_digest *streamed = cairn_node_detail_of(tracker, node)->streamed;
+        cairn_cbor_write_link(out, streamed ? streamed : &forest->nodes.items[tree->root].digest);
         return;
     }
     cairn_cbor_write_head(out, CAIRN_CBOR_LIST, tree->count);

@@ -67,6 +67,7 @@ typedef struct cairn_node_detail {
     cairn_forest_tree children;
     cairn_number_list arrivals; /* Children that are not yet in that tree. */
     bool arrivals_are_unsorted;
+    cairn_digest *streamed; /* The root of their tree, if it was written without being kept. */
     cairn_saved_order *order;
     cairn_saved_type *type;
     uint32_t depth;
