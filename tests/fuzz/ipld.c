@@ -102,6 +102,11 @@ static void check_names(cairn_bytes input) {
     fuzz_require(cairn_utf8_valid_size(input) == input.size - rest.size);
 }
 
+static void count_damage(void *context, const cairn_error *finding) {
+    fuzz_require(finding->status == CAIRN_ERROR_DAMAGED);
+    ++*(size_t *)context;
+}
+
 /* A file may order its blocks freely, so it is the second writing that must match the first. */
 static void check_car(cairn_bytes car) {
     cairn_error error;
@@ -110,8 +115,11 @@ static void check_car(cairn_bytes car) {
     cairn_car_index *index = NULL;
     cairn_buffer written[2] = {{0}};
     cairn_status status = cairn_car_read(store, car, &root, &error);
-    fuzz_require(cairn_car_index_open(&(cairn_allocator){0}, car, NULL, NULL, &index, NULL) ==
-                 status);
+    size_t damaged = 0;
+    cairn_status indexed =
+        cairn_car_index_open(&(cairn_allocator){0}, car, count_damage, &damaged, &index, NULL);
+    fuzz_require(damaged ? indexed != CAIRN_OK && status == CAIRN_ERROR_DAMAGED
+                         : indexed == status);
     if (!fuzz_refused(status, &error)) {
         status = cairn_car_write(store, &root, &written[0], &error);
         fuzz_require(cairn_car_write(cairn_car_index_store(index), &root, &written[1], NULL) ==
@@ -276,9 +284,9 @@ static void seed_blocks(const cairn_store *store, size_t count) {
     cairn_cid tree = build(store, &list, (cairn_bytes){0});
     const cairn_cid roots[] = {tree, build(store, NULL, cairn_bytes_at(ids, count * sizeof *ids)),
                                blob.chunks};
-    for (uint8_t mode = TREE; mode < MODES; mode++) {
+    for (unsigned mode = TREE; mode < MODES; mode++) {
         fuzz_bundle_add_tree(&bundle, store, roots[mode - TREE], NULL);
-        fuzz_bundle_seed(&bundle, mode);
+        fuzz_bundle_seed(&bundle, (uint8_t)mode);
     }
 
     cairn_buffer car = {0};

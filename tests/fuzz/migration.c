@@ -102,6 +102,10 @@ void fuzz_seeds(void) {
         {"Log: split trips, berth, hue into Trip\nTrip: convert berth to string\n"
          "Log: drop if layout bafyreiabcdefgh",
          "struct Trip(trips: u8, berth: string, hue: {i16, count: 3})"},
+        {"Log: split tows, at, crew as men into Tow\nLog: drop\nTow: convert men to string",
+         "struct Tow(tows: entity, at: Spot, men: string)", "live"},
+        {"Log: rename note to text\nLog: rename to Book\nMoored: rename to Afloat",
+         "struct Book(text: string) { text { Afloat } }\nBoat {}"},
         {"Fares: convert to option\nWords: convert to string", "primitive Words(String)"},
     };
     cairn_buffer input = {0};

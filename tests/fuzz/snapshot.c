@@ -186,8 +186,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 static void seed_root(const cairn_store *store, cairn_cid root, const cairn_store *known) {
     fuzz_bundle bundle = {0};
     fuzz_bundle_add_tree(&bundle, store, root, known);
-    for (uint8_t mode = 0; mode < MODES; mode++) {
-        fuzz_seed_in_mode(mode, fuzz_bytes(&bundle.input));
+    for (unsigned mode = 0; mode < MODES; mode++) {
+        fuzz_seed_in_mode((uint8_t)mode, fuzz_bytes(&bundle.input));
     }
     fuzz_bundle_free(&bundle);
 }

@@ -193,10 +193,10 @@ static void seed_layout(cairn_world *world, struct place place) {
 void fuzz_seeds(void) {
     for (unsigned edition = 0; edition < 3; edition++) {
         cairn_world *world = fuzz_scene(edition);
-        for (uint8_t mode = 0; mode < LAYOUT; mode++) {
+        for (unsigned mode = 0; mode < LAYOUT; mode++) {
             cairn_buffer value = {0};
             encode_place(world, places[mode], &value);
-            fuzz_seed_in_mode(mode, fuzz_bytes(&value));
+            fuzz_seed_in_mode((uint8_t)mode, fuzz_bytes(&value));
             cairn_buffer_free(&value);
             seed_layout(world, places[mode]);
         }
