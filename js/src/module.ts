@@ -69,13 +69,29 @@ export function numberOf<Name extends string>(name: Name, names: readonly Name[]
   return names.indexOf(name);
 }
 
+/** The same few names are passed again and again, and encoding one costs more than most calls. */
+const spellings = new Map<string, Uint8Array>();
+const MAX_SPELLINGS = 256;
+const LONGEST_SPELLING = 64;
+
+function spell(text: string): Uint8Array {
+  const bytes = encoder.encode(`${text}\0`);
+  if (spellings.size === MAX_SPELLINGS) {
+    spellings.clear();
+  }
+  if (bytes.length <= LONGEST_SPELLING) {
+    spellings.set(text, bytes);
+  }
+  return bytes;
+}
+
 /**
  * Text is encoded here, and not straight into the memory. That would need its length, which Node 20's
  * optimiser reads before it has checked that the argument is a string, and crashes.
  */
 function contentsOf(argument: Argument): Uint8Array | undefined {
   if (typeof argument === "string") {
-    return encoder.encode(`${argument}\0`);
+    return spellings.get(argument) ?? spell(argument);
   }
   if (argument instanceof CID) {
     return packCids([argument]);
@@ -160,7 +176,10 @@ export class Module {
         return;
       }
       memory.set(bytes, at);
-      values.push(...(bytes === argument ? [at, bytes.length] : [at]));
+      values.push(at);
+      if (bytes === argument) {
+        values.push(bytes.length);
+      }
       at += roomFor(bytes);
     });
     return values;

@@ -80,7 +80,11 @@ export class Reply {
   }
 
   cids(): CID[] {
-    return Array.from({ length: this.number() }, () => this.cid());
+    const cids = [];
+    for (let left = this.number(); left; left--) {
+      cids.push(this.cid());
+    }
+    return cids;
   }
 
   finding(): CairnError {

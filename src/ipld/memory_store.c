@@ -9,10 +9,11 @@
 
 /* An item of the index is the place of a record: a chunk's number above an offset in units. A read
  * so costs two cache misses, where a table of pointers between them would make it three. Chunks
- * grow large enough to be given huge pages, which spares a third in the page tables. */
+ * grow large enough to be given huge pages, which spares a third in the page tables; but not where
+ * addresses are scarce, and such chunks would leave gaps. */
 enum {
     UNIT = 16,
-    OFFSET_BITS = 20,
+    OFFSET_BITS = SIZE_MAX > UINT32_MAX ? 20 : 16,
     MAX_CHUNK_SIZE = UNIT << OFFSET_BITS,
     MIN_CHUNK_SIZE = 4096,
     MAX_CHUNK_COUNT = UINT32_MAX >> OFFSET_BITS,
