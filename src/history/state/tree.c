@@ -387,14 +387,12 @@ typedef CAIRN_ARRAY(node *) nodes;
 
 /* Asks for the nodes that follow the one at `at`: first a node itself, then what it points to. */
 static void prefetch_after(const nodes *level, size_t at, bool with_block) {
-    enum {
-        DISTANCE = 4
-    };
-    if (at + 2 * DISTANCE < level->count) {
-        CAIRN_PREFETCH(level->items[at + 2 * DISTANCE]);
+    const size_t distance = 4;
+    if (at + 2 * distance < level->count) {
+        CAIRN_PREFETCH(level->items[at + 2 * distance]);
     }
-    if (at + DISTANCE < level->count) {
-        const node *next = level->items[at + DISTANCE];
+    if (at + distance < level->count) {
+        const node *next = level->items[at + distance];
         cairn_bytes entries = {(const uint8_t *)next->entries.items,
                                next->entries.count * sizeof(entry)};
         cairn_prefetch_range(entries, 0, SIZE_MAX);
