@@ -291,7 +291,8 @@ def head_size(team, size):
 @probe("Pages in the listing of heads")
 def pages(team, size):
     mock = bucket(team)
-    page = b"<ListBucketResult><IsTruncated>true</IsTruncated><NextContinuationToken>YQ==</NextContinuationToken></ListBucketResult>"
+    page = b"<IsTruncated>true</IsTruncated><NextContinuationToken>YQ==</NextContinuationToken>"
+    page = b"<ListBucketResult>" + page + b"</ListBucketResult>"
     faults = iter([(200, page)] * (size - 1))
     mock.fault = lambda method, key: None if key else next(faults, None)
     return sync_with_bucket(team, mock)

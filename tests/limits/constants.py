@@ -6,6 +6,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 
 CONSTANTS = {
+    "Entries in one index, such as a world's ids or a store's blocks": ("src/base/index.c", "MAX_ITEMS"),
     "Terms in a query's descriptor": ("include/cairn/query.h", "CAIRN_MAX_TERMS"),
     "What a listener has not read": ("src/net/gate.h", "CAIRN_GATE_MAX_BACKLOG"),
     "Peers that a listener knows": ("src/net/client/listener.c", "MAX_PEERS"),
