@@ -24,7 +24,10 @@ cairn_number cairn_number_of_operators(const cairn_run *run, const cairn_express
 bool cairn_number_try_operator(uint8_t operation, cairn_operand *left, const cairn_operand *right);
 
 CAIRN_INLINE cairn_number cairn_number_of_variable(const cairn_variable *variable) {
-    cairn_kind kind = variable ? variable->value.layout->kind : CAIRN_KIND_NONE;
+    if (!variable) {
+        return (cairn_number){.kind = CAIRN_KIND_NONE};
+    }
+    cairn_kind kind = variable->value.layout->kind;
     cairn_number number = {.steps = 1, .kind = (uint8_t)kind};
     if (cairn_kind_is_wide(kind)) {
         memcpy(&number.as, variable->value.data, sizeof number.as);

@@ -85,14 +85,15 @@ static cairn_status declare_types(cairn_run *run, cairn_part part) {
 cairn_status cairn_part_prepare(cairn_run *run, cairn_entity entity, cairn_part part,
                                 const cairn_expression *expression, cairn_typed *value) {
     CAIRN_TRY(declare_types(run, part));
-    const cairn_layout *layout = cairn_type_layout(run->world, cairn_part_type(run->world, part));
+    cairn_part type = {cairn_part_type(run->world, part), 0};
+    const cairn_layout *layout = cairn_type_layout(run->world, type.first);
     if (!layout) {
         return fail_not_component(run, part);
     }
     const void *old = entity && expression->names_member
                           ? cairn_get_pair(run->world, entity, part.first, part.second)
                           : NULL;
-    const cairn_definition *definition = old ? NULL : cairn_template_of(run, part);
+    const cairn_definition *definition = old ? NULL : cairn_template_of(run, type);
     CAIRN_TRY(
         cairn_run_temporary_copy(run, layout, definition ? definition->defaults.data : old, value));
     bool is_empty = expression->kind == CAIRN_EXPRESSION_OBJECT && !expression->as.first;
