@@ -42,7 +42,9 @@ static void *resize(void *context, void *memory, size_t size) {
         return NULL;
     }
     head = realloc(head, sizeof *head + size);
-    bench_require(head != NULL, "out of memory");
+    if (!head) {
+        return NULL;
+    }
     head->size = size;
     return head + 1;
 }
