@@ -1,4 +1,4 @@
-"""Probes of the limits that take a server, a bucket or a compiler. They answer as probe.c does.
+"""Probes of the limits that take a server, a bucket, a compiler or Node. They answer as probe.c does.
 
 Usage: commands.py WHAT LIMIT SIZE
 """
@@ -19,7 +19,7 @@ sys.path[1:1] = [str(ROOT / "tests" / folder) for folder in ("cli", "net", "buck
 
 from harness import CAIRN, ENVIRONMENT
 from mock import BUCKET, Mock
-from protocol import PATIENCE, Key, Link, connect, encode
+from protocol import PATIENCE, Key, Link, connect, decode, encode
 from scenarios import variables_for
 from team import ADA, TeamTest, environment
 
@@ -61,16 +61,37 @@ def start_of_upload(size, name=b""):
     return {"pack": b"a", "part": {"of": Link.to(name, 0x55), "size": size, "offset": 0}}
 
 
+def compiles(team, code):
+    team.write("probe.c", f"#include <cairn/cairn.h>\n{code}\n")
+    words = [os.environ.get("CC", "cc"), "-std=c11", "-Werror", "-fsyntax-only", f"-I{ROOT}/include", "probe.c"]
+    return ("refused", "") if subprocess.run(words, cwd=team.folder, capture_output=True).returncode else OK
+
+
 @probe("Members in one `CAIRN_DESCRIBE_STRUCT`")
 def described_members(team, size):
     fields = "".join(f"float m{i};" for i in range(size))
     members = "".join(f", (f32, m{i})" for i in range(size))
-    team.write(
-        "wide.c",
-        f"#include <cairn/cairn.h>\ntypedef struct Wide {{{fields}}} Wide;\nCAIRN_DESCRIBE_STRUCT(Wide{members});\n",
-    )
-    words = [os.environ.get("CC", "cc"), "-std=c11", "-fsyntax-only", f"-I{ROOT}/include", "wide.c"]
-    return ("refused", "") if subprocess.run(words, cwd=team.folder, capture_output=True).returncode else OK
+    return compiles(team, f"typedef struct Wide {{{fields}}} Wide;\nCAIRN_DESCRIBE_STRUCT(Wide{members});")
+
+
+@probe("Terms in a query's descriptor")
+def terms(team, size):
+    """That so many also work is among the tests of queries."""
+    return compiles(team, f"cairn_query_desc desc = {{.terms = {{{'{.component = 1},' * size}}}}};")
+
+
+@probe("The budget of depth")
+def depth_in_typescript(team, size):
+    program = f"""
+        import {{ Cairn }} from "{(ROOT / "js/dist/index.js").as_uri()}";
+        const world = (await Cairn.load()).world();
+        try {{
+          world.run("deep.flecs", "a {{}}", {{ budgets: {{ depth: {size} }} }});
+        }} catch (error) {{
+          console.log(error.message);
+        }}"""
+    told = subprocess.run(["node", "--input-type=module", "-e", program], capture_output=True, text=True, check=True)
+    return ("refused", told.stdout) if told.stdout else OK
 
 
 # ---- The server ----
@@ -286,6 +307,21 @@ def head_size(team, size):
     head = next(key for key in mock.objects if "/heads/" in key)
     mock.objects[head[:-32] + "0" * 32] = bytes(size)
     return sync_with_bucket(team, mock, later_failure="expected a map")
+
+
+@probe("A pack in a bucket")
+def bucket_pack_size(team, size):
+    mock = bucket(team)
+    team.assertEqual(sync_with_bucket(team, mock), OK)
+    pack = bytes(1 << 20)
+    record = encode({"pack": Link.to(pack, 0x55), "size": size, "parents": []})
+    mock.objects[f"team/packs/{Link.to(pack, 0x55).text()}"] = pack
+    mock.objects[f"team/records/{Link.to(record).text()}"] = record
+    key = next(key for key in mock.objects if "/heads/" in key)
+    head = decode(mock.objects[key])
+    head["latest"].update(record=Link.to(record), reached=[Link.to(b"unknown")], clock=head["latest"]["clock"] + 1)
+    mock.objects[key[:-32] + "0" * 32] = encode(head)
+    return sync_with_bucket(team, mock, later_failure="does not unpack")
 
 
 @probe("Pages in the listing of heads")

@@ -7,13 +7,10 @@ ROOT = Path(__file__).resolve().parents[2]
 
 CONSTANTS = {
     "Entries in one index, such as a world's ids or a store's blocks": ("src/base/index.c", "MAX_ITEMS"),
-    "Terms in a query's descriptor": ("include/cairn/query.h", "CAIRN_MAX_TERMS"),
     "What a listener has not read": ("src/net/gate.h", "CAIRN_GATE_MAX_BACKLOG"),
     "Peers that a listener knows": ("src/net/client/listener.c", "MAX_PEERS"),
     "The heads and records that one sync reads": ("src/net/s3/fetch.c", "MAX_SURVEY_SIZE"),
-    "A pack in a bucket": ("src/net/s3/objects.h", "CAIRN_S3_MAX_PACK_SIZE"),
     "A file that the page gives to a blob": ("inspector/src/entities/scalars.tsx", "LARGEST_FILE"),
-    "The budget of depth": ("js/src/script.ts", "MAX_DEPTH"),
     "A pack from a server, in TypeScript": ("js/src/sync/packs.ts", "MAX_PACK_SIZE"),
 }
 

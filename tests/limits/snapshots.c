@@ -19,6 +19,7 @@ static cairn_status hash_text(size_t text_size, size_t *block_size) {
     cairn_world *other = world_with(&layout, NULL);
     const char *text = filled('x', text_size);
     (void)spawn_with(other, cairn_lookup(other, "Note"), (const void *)&text, sizeof text);
+    *block_size = 0;
     cairn_store store = CAIRN_DESC(cairn_store, .context = block_size, .put = note_largest);
     cairn_cid root;
     cairn_status status = cairn_root(cairn_world_host(other), NULL, &store, &root, &failure);

@@ -210,7 +210,10 @@ static cairn_status unpack(cairn_s3 *self, cairn_bytes stored, uint64_t size, ca
                            cairn_error *error) {
     cairn_piece piece = {.size = (uint32_t)size};
     cairn_method method = stored.size == size ? CAIRN_METHOD_PLAIN : CAIRN_METHOD_ZSTD;
-    if (size > CAIRN_S3_MAX_PACK_SIZE || !cairn_method_fits(method, stored.size, &piece)) {
+    if (size > CAIRN_S3_MAX_PACK_SIZE) {
+        return CAIRN_FAIL(error, CAIRN_ERROR_LIMIT, "it states a size of over 2 GiB");
+    }
+    if (!cairn_method_fits(method, stored.size, &piece)) {
         return CAIRN_FAIL(error, CAIRN_ERROR_FORMAT, "it cannot have the size that it states");
     }
     uint8_t *room = cairn_buffer_reserve(pack, piece.size);
