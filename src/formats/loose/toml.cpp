@@ -91,7 +91,7 @@ cairn_status convert_escape(cairn_arena *arena, std::string_view json, cairn_loo
 cairn_status convert(cairn_arena *arena, const toml::node &node, size_t depth, cairn_loose *value,
                      cairn_error *error) {
     value->line = node.source().begin.line;
-    if (depth > CAIRN_MAX_VALUE_DEPTH) {
+    if (depth >= CAIRN_MAX_VALUE_DEPTH && !node.is_value()) {
         (void)refuse_depth(error);
         cairn_error_in_file(error, "", value->line, 1);
         return CAIRN_ERROR_LIMIT;
