@@ -262,7 +262,6 @@ static void any_earlier_critical_version_gives_the_same_root(void **state) {
     assert_true(*seed || starts > 4 * (size_t)SEEDS);
 }
 
-/* An argument is the one seed to play. */
 /* ---- Replicas that are never all up to date ---- */
 
 static void edit_own(peer self, size_t number, size_t turn) {
@@ -330,6 +329,7 @@ static void a_merge_without_a_fold_gives_what_the_fold_does(void **state) {
     assert_in_range(bypassed, 10, 60);
 }
 
+/* An argument is the one seed to play. */
 int main(int count, char **words) {
     uint64_t seed = count > 1 ? strtoull(words[1], NULL, 10) : 0;
     const struct CMUnitTest tests[] = {
