@@ -127,7 +127,7 @@ static cairn_status note_types(void *context, const cairn_batch *batch) {
         const cairn_column *column = &batch->columns[i];
         cairn_merge_rule merge;
         cairn_sync_mode sync;
-        cairn_flecs_read_rules(job->self, column->part.first, &merge, &sync);
+        cairn_flecs_read_rules(job->self, column->part.component, &merge, &sync);
         if (column->type && sync != CAIRN_SYNC_EPHEMERAL) {
             note_type(job, column->type);
         }
@@ -221,8 +221,8 @@ static void find_stray_values(const audit *job, const mirror *table, ecs_entity_
         const cairn_column *column = &table->fields.items[i].column;
         cairn_merge_rule merge;
         cairn_sync_mode sync;
-        cairn_flecs_read_rules(job->self, column->part.first, &merge, &sync);
-        if (column->type && sync != CAIRN_SYNC_EPHEMERAL && column->part.first != entity &&
+        cairn_flecs_read_rules(job->self, column->part.component, &merge, &sync);
+        if (column->type && sync != CAIRN_SYNC_EPHEMERAL && column->part.component != entity &&
             !cairn_flecs_is_built_in(job->self, column->type)) {
             tell_unsaved(job, entity, column->type,
                          "the entity is a system, a type or the like: move state elsewhere");

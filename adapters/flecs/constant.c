@@ -38,7 +38,7 @@ void cairn_flecs_pack_constant(adapter *self, ecs_entity_t entity) {
     }
     for (size_t i = 0; i < columns.count; i++) {
         const cairn_column *column = &columns.items[i];
-        void *value = column->type && !column->part.second
+        void *value = column->type && !column->part.target
                           ? cairn_flecs_keep_part(self, entity, column, false).value
                           : NULL;
         if (value) {

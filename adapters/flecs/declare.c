@@ -88,7 +88,7 @@ static bool drop_pairs_to(adapter *self, ecs_entity_t entity) {
         const mirror *table = self->mirrors.items[i];
         for (size_t j = 0; j < table->fields.count; j++) {
             cairn_part part = table->fields.items[j].column.part;
-            if (part.second == entity && is_alive(world, part.first) &&
+            if (part.target == entity && is_alive(world, part.component) &&
                 ecs_get_typeid(world, id_of_part(part)) == entity) {
                 PUSH(&pairs, id_of_part(part));
                 is_used |= ecs_count_id(world, id_of_part(part)) != 0;

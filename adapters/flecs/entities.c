@@ -188,7 +188,7 @@ static cairn_status remove_state(adapter *self, ecs_entity_t entity, cairn_error
     cairn_flecs_list_columns(self, entity, &columns);
     cairn_status status = CAIRN_OK;
     for (size_t i = 0; status == CAIRN_OK && i < columns.count; i++) {
-        ecs_entity_t first = columns.items[i].part.first;
+        ecs_entity_t first = columns.items[i].part.component;
         if (is_type ? first == entity : first == EcsIsA || !cairn_flecs_is_built_in(self, first)) {
             status = cairn_flecs_remove_part(self, entity, &columns.items[i], error);
         }

@@ -39,7 +39,7 @@ static const char *export_id(const form *of, const uint8_t *value, uint8_t *to) 
         return "the id has a flag other than that of a pair";
     }
     cairn_part part = cairn_flecs_part_of(of->self->world, id);
-    bool is_whole = part.first && (part.second || !(id & ECS_PAIR));
+    bool is_whole = part.component && (part.target || !(id & ECS_PAIR));
     *(cairn_part *)(void *)to = is_whole ? part : (cairn_part){0};
     return NULL;
 }

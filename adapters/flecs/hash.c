@@ -85,9 +85,10 @@ static uint64_t walk(const hasher *job, uint64_t hash, const cairn_layout *layou
     case CAIRN_KIND_STRING:
         return hash_text(hash, held.text);
     case CAIRN_KIND_ENTITY:
-        return hash_reference(job, hash, held.part.first);
+        return hash_reference(job, hash, held.part.component);
     case CAIRN_KIND_ID:
-        return hash_reference(job, hash_reference(job, hash, held.part.first), held.part.second);
+        return hash_reference(job, hash_reference(job, hash, held.part.component),
+                              held.part.target);
     case CAIRN_KIND_ANY: /* It may hold handles. */
         return job->is_content ? hash
                                : cairn_flecs_hash(hash, held.vector.items, held.vector.count);
@@ -136,11 +137,11 @@ uint64_t cairn_flecs_hash_content(adapter *self, ecs_entity_t entity) {
                                   ecs_get_parent(self->world, entity));
     for (size_t i = 0; i < columns.count; i++) {
         const cairn_column *column = &columns.items[i];
-        if (is_ephemeral(self, column->part.first) || is_ephemeral(self, column->type)) {
+        if (is_ephemeral(self, column->part.component) || is_ephemeral(self, column->type)) {
             continue;
         }
-        uint64_t hash = hash_reference(&job, column->mark, column->part.first);
-        hash = hash_reference(&job, hash, column->part.second);
+        uint64_t hash = hash_reference(&job, column->mark, column->part.component);
+        hash = hash_reference(&job, hash, column->part.target);
         sum += column->type ? walk(&job, hash, cairn_flecs_layout(self, column->type),
                                    cairn_column_value(column, 0))
                             : hash;

@@ -77,9 +77,10 @@ static bool is_implied_trait(const adapter *self, const mirror *made, ecs_id_t i
 }
 
 static bool is_bookkeeping(const adapter *self, const mirror *made, ecs_id_t id, cairn_part part) {
-    return !part.first || ((id & ECS_PAIR) && !part.second) || part.first == EcsChildOf ||
-           part.first == EcsParentDepth || part.first == EcsConstant ||
-           part.first == self->known.optional || is_from_module(self, part.first, "script") ||
+    return !part.component || ((id & ECS_PAIR) && !part.target) || part.component == EcsChildOf ||
+           part.component == EcsParentDepth || part.component == EcsConstant ||
+           part.component == self->known.optional ||
+           is_from_module(self, part.component, "script") ||
            (made->is_field && id == made->parent) || is_implied_trait(self, made, id);
 }
 
@@ -113,7 +114,7 @@ static bool add_field(const adapter *self, mirror *made, ecs_id_t stored, int32_
         PUSH(&made->fields, found);
         return false;
     }
-    if (part.first && !cairn_flecs_column_of(self, id, &found.column)) {
+    if (part.component && !cairn_flecs_column_of(self, id, &found.column)) {
         return is_mechanism(self, found.column.type);
     }
     if (is_bookkeeping(self, made, id, part)) {
@@ -130,7 +131,7 @@ static bool add_field(const adapter *self, mirror *made, ecs_id_t stored, int32_
     }
     PUSH(&made->fields, found);
     made->is_uneven |= found.column.is_indirect;
-    made->has_state |= part.first == EcsIsA || !cairn_flecs_is_built_in(self, part.first);
+    made->has_state |= part.component == EcsIsA || !cairn_flecs_is_built_in(self, part.component);
     return false;
 }
 
@@ -167,8 +168,9 @@ static mirror *make_mirror(adapter *self, ecs_table_t *table) {
         ecs_id_t id = type->array[i];
         cairn_part part = cairn_flecs_part_of(self->world, ECS_IS_VALUE_PAIR(id) ? 0 : id);
         PUSH(&made->ids, id);
-        made->number = hash_word(hash_word(hash_word(made->number, id), part.first), part.second);
-        made->parent = part.first == EcsChildOf ? part.second : made->parent;
+        made->number =
+            hash_word(hash_word(hash_word(made->number, id), part.component), part.target);
+        made->parent = part.component == EcsChildOf ? part.target : made->parent;
     }
     made->number |= 1;
     learn_roles(self, made);
@@ -205,8 +207,8 @@ static bool is_current(const adapter *self, mirror *known) {
         const cairn_column *column = &known->fields.items[i].column;
         const ecs_type_info_t *info =
             column->type ? ecs_get_type_info(self->world, id_of_part(column->part)) : NULL;
-        is_same = ecs_is_alive(self->world, column->part.first) &&
-                  (!column->part.second || ecs_is_alive(self->world, column->part.second)) &&
+        is_same = ecs_is_alive(self->world, column->part.component) &&
+                  (!column->part.target || ecs_is_alive(self->world, column->part.target)) &&
                   (info ? (size_t)info->size : 0) == column->stride;
     }
     known->deletions = deletions;

@@ -47,7 +47,7 @@ static cairn_status copy_traits(void *context, const cairn_batch *batch) {
         ecs_entity_t entity = counterpart(job, batch->entities[row]);
         for (size_t i = 0; i < batch->column_count; i++) {
             cairn_part part = batch->columns[i].part;
-            part = (cairn_part){counterpart(job, part.first), counterpart(job, part.second)};
+            part = (cairn_part){counterpart(job, part.component), counterpart(job, part.target)};
             ecs_add_id(job->self->world, entity, id_of_part(part));
         }
     }

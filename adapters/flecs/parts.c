@@ -7,12 +7,12 @@ static ecs_id_t stored_id(const cairn_column *column) {
 }
 
 static bool is_tag(const cairn_column *column, ecs_entity_t tag) {
-    return column->part.first == tag && !column->part.second && column->mark == CAIRN_MARK_NONE;
+    return column->part.component == tag && !column->part.target && column->mark == CAIRN_MARK_NONE;
 }
 
 static bool is_in_side_storage(const adapter *self, const cairn_column *column) {
     return column->mark == CAIRN_MARK_NONE &&
-           ecs_owns_id(self->world, column->part.first, EcsDontFragment);
+           ecs_owns_id(self->world, column->part.component, EcsDontFragment);
 }
 
 static bool has_part(adapter *self, ecs_entity_t entity, const cairn_column *column) {
@@ -30,7 +30,7 @@ static bool has_part(adapter *self, ecs_entity_t entity, const cairn_column *col
 /* A part that can change how some type is saved. */
 static void notice_rule(adapter *self, const cairn_column *column) {
     self->type_epoch +=
-        column->part.first == self->known.merge || column->part.first == self->known.sync;
+        column->part.component == self->known.merge || column->part.component == self->known.sync;
 }
 
 static void log_part(adapter *self, entry_kind kind, ecs_entity_t entity,
@@ -157,7 +157,7 @@ cairn_status cairn_flecs_remove_part(adapter *self, ecs_entity_t entity, const c
 
 /* Lifting is for the uses that Flecs minds, which a pair's target is not. */
 static bool is_mention(const cairn_column *column, ecs_entity_t named, bool is_lifting) {
-    return column->part.first == named || (!is_lifting && column->part.second == named);
+    return column->part.component == named || (!is_lifting && column->part.target == named);
 }
 
 cairn_status cairn_flecs_remove_mentions(adapter *self, ecs_entity_t named, entry_list *lifted,
@@ -205,8 +205,8 @@ static cairn_status remove_parts(void *world, const cairn_entity *entities, size
         for (size_t j = 0; j < column_count; j++) {
             cairn_column column = columns[j];
             cairn_part part = column.part;
-            if (!is_alive(self->world, part.first) ||
-                (part.second && !is_alive(self->world, part.second))) {
+            if (!is_alive(self->world, part.component) ||
+                (part.target && !is_alive(self->world, part.target))) {
                 return FAIL(error, CAIRN_ERROR_ARGUMENT, NOWHERE, "the part is not alive");
             }
             /* The caller need not know the type, but the entry does. */
@@ -227,12 +227,12 @@ static cairn_status remove_parts(void *world, const cairn_entity *entities, size
 
 static cairn_status remove_rival(adapter *self, ecs_entity_t entity, const cairn_column *column,
                                  cairn_error *error) {
-    ecs_entity_t first = column->part.first;
+    ecs_entity_t first = column->part.component;
     ecs_entity_t rival = ecs_id_get_flags(self->world, ecs_pair(first, EcsWildcard))
                              ? ecs_get_target(self->world, entity, first, 0)
                              : 0;
     cairn_column held;
-    if (!rival || rival == column->part.second) {
+    if (!rival || rival == column->part.target) {
         return CAIRN_OK;
     }
     (void)cairn_flecs_column_of(self, ecs_pair(first, rival), &held);
@@ -240,8 +240,8 @@ static cairn_status remove_rival(adapter *self, ecs_entity_t entity, const cairn
 }
 
 static bool has_rivals(const adapter *self, const cairn_column *column) {
-    return column->part.second && column->mark == CAIRN_MARK_NONE &&
-           ecs_owns_id(self->world, column->part.first, EcsExclusive);
+    return column->part.target && column->mark == CAIRN_MARK_NONE &&
+           ecs_owns_id(self->world, column->part.component, EcsExclusive);
 }
 
 /* Whether it is added with others, by a move to another table. */
@@ -379,10 +379,10 @@ static cairn_status fill_runs(adapter *self, cairn_batch request, cairn_batch_fn
 static cairn_status add_companions(adapter *self, const cairn_entity *entities, size_t count,
                                    const cairn_column *column, cairn_error *error) {
     const ecs_world_t *world = self->world;
-    if (column->mark != CAIRN_MARK_NONE || column->part.second || self->open->is_rewinding) {
+    if (column->mark != CAIRN_MARK_NONE || column->part.target || self->open->is_rewinding) {
         return CAIRN_OK;
     }
-    ecs_entity_t owner = column->part.first;
+    ecs_entity_t owner = column->part.component;
     ecs_entity_t with = 0;
     entity_list lacking = {0};
     cairn_status status = CAIRN_OK;
@@ -477,7 +477,8 @@ static cairn_status add(void *world, cairn_entity entity, cairn_part part, cairn
     cairn_column column = {.part = part};
     TRY(cairn_flecs_require_open(self, error));
     TRY(cairn_flecs_require_changeable(self, entity, error));
-    if (is_alive(self->world, part.first) && (!part.second || is_alive(self->world, part.second))) {
+    if (is_alive(self->world, part.component) &&
+        (!part.target || is_alive(self->world, part.target))) {
         (void)cairn_flecs_column_of(self, id_of_part(part), &column);
     }
     if (cairn_flecs_is_trait(&column)) {

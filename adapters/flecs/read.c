@@ -157,15 +157,15 @@ static void add_more(adapter *self, ecs_entity_t entity, const mirror *table,
         }
     }
     if (cairn_flecs_has_implied_order(self, entity)) {
-        PUSH(columns, (cairn_column){.part.first = EcsOrderedChildren});
-        PUSH(columns, (cairn_column){.part.first = self->known.implied_order});
+        PUSH(columns, (cairn_column){.part.component = EcsOrderedChildren});
+        PUSH(columns, (cairn_column){.part.component = self->known.implied_order});
     }
     if (item->flags & RECORD_SIDE_PARTS) {
         cairn_flecs_list_side_parts(self, entity, columns);
     }
     ecs_entity_t type = table->is_constant ? cairn_flecs_constant(self, entity).type : 0;
     if (cairn_flecs_layout(self, type) && !ecs_owns_id(self->world, entity, type)) {
-        PUSH(columns, (cairn_column){.part.first = type, .type = type, .is_indirect = true});
+        PUSH(columns, (cairn_column){.part.component = type, .type = type, .is_indirect = true});
     }
     for (size_t i = 0; i < columns->count; i++) {
         if (columns->items[i].is_indirect) {

@@ -85,8 +85,8 @@ static void locate(void *world, cairn_entity entity, cairn_position *found) {
 
 static bool find_value(void *world, cairn_entity entity, cairn_column *column) {
     cairn_part part = column->part;
-    return cairn_flecs_living(world, entity) && cairn_flecs_living(world, part.first) &&
-           (!part.second || cairn_flecs_living(world, part.second)) &&
+    return cairn_flecs_living(world, entity) && cairn_flecs_living(world, part.component) &&
+           (!part.target || cairn_flecs_living(world, part.target)) &&
            cairn_flecs_find_value(world, entity, column);
 }
 

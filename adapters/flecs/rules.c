@@ -78,7 +78,7 @@ static cairn_status replace_rules(adapter *self, ecs_entity_t type, const char *
     for (size_t i = 0; i < COUNT(relationships); i++) {
         cairn_column old = {
             .part = {relationships[i], ecs_get_target(self->world, holder, relationships[i], 0)}};
-        TRY(old.part.second ? cairn_flecs_remove_part(self, holder, &old, error) : CAIRN_OK);
+        TRY(old.part.target ? cairn_flecs_remove_part(self, holder, &old, error) : CAIRN_OK);
     }
     return add_rules(self, holder, merge, sync, error);
 }

@@ -120,7 +120,7 @@ static side_state *state_of(adapter *self, ecs_entity_t entity) {
 static void count_part(adapter *self, ecs_entity_t owner, ecs_id_t id, void *context) {
     side_state *state = state_of(self, owner);
     cairn_part part = cairn_flecs_part_of(self->world, id);
-    uint64_t hash = hash_word(hash_word(owner, part.first), part.second);
+    uint64_t hash = hash_word(hash_word(owner, part.component), part.target);
     state->parts[1] += hash;
     if (!state->is_listed) {
         state->is_listed = true;

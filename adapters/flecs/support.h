@@ -136,7 +136,7 @@ static inline bool is_same_text(const char *a, const char *b) {
 }
 
 static inline ecs_id_t id_of_part(cairn_part part) {
-    return part.second ? ecs_make_pair(part.first, part.second) : part.first;
+    return part.target ? ecs_make_pair(part.component, part.target) : part.component;
 }
 
 /* Whatever flags the id has. An entity that is dead is zero. */

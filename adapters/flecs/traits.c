@@ -7,7 +7,7 @@ bool cairn_flecs_is_trait(const cairn_column *column) {
         EcsTraversable, EcsInheritable,  EcsSingleton,     EcsSymmetric,      EcsFinal,
         EcsWith,        EcsOnDelete,     EcsOnInstantiate, EcsOnDeleteTarget, EcsSlotOf};
     for (size_t i = 0; column->mark == CAIRN_MARK_NONE && i < COUNT(traits); i++) {
-        if (column->part.first == traits[i]) {
+        if (column->part.component == traits[i]) {
             return true;
         }
     }
@@ -44,22 +44,22 @@ bool cairn_flecs_drop_uses(adapter *self, ecs_entity_t entity) {
 
 static const char *fault_of_pair(const adapter *self, cairn_part part) {
     const ecs_world_t *world = self->world;
-    ecs_entity_t owner = ecs_has_id(world, part.first, EcsOneOf)
-                             ? part.first
-                             : ecs_get_target(world, part.first, EcsOneOf, 0);
-    if (part.first == EcsChildOf || part.first == EcsWildcard || part.second == EcsWildcard ||
-        part.first == EcsAny || part.second == EcsAny) {
+    ecs_entity_t owner = ecs_has_id(world, part.component, EcsOneOf)
+                             ? part.component
+                             : ecs_get_target(world, part.component, EcsOneOf, 0);
+    if (part.component == EcsChildOf || part.component == EcsWildcard ||
+        part.target == EcsWildcard || part.component == EcsAny || part.target == EcsAny) {
         return "it cannot be a part";
     }
-    if (owner && ecs_get_parent(world, part.second) != owner) {
+    if (owner && ecs_get_parent(world, part.target) != owner) {
         return "the relationship has the trait OneOf, and the target is not one of those";
     }
-    if (ecs_has_id(world, part.first, EcsTarget) ||
-        (ecs_has_id(world, part.second, EcsRelationship) &&
-         !ecs_has_id(world, part.first, EcsTrait))) {
+    if (ecs_has_id(world, part.component, EcsTarget) ||
+        (ecs_has_id(world, part.target, EcsRelationship) &&
+         !ecs_has_id(world, part.component, EcsTrait))) {
         return "the trait Relationship or Target forbids the pair";
     }
-    return part.first == EcsIsA && ecs_has_id(world, part.second, EcsFinal)
+    return part.component == EcsIsA && ecs_has_id(world, part.target, EcsFinal)
                ? "the base has the trait Final"
                : NULL;
 }
@@ -67,23 +67,25 @@ static const char *fault_of_pair(const adapter *self, cairn_part part) {
 static const char *fault_of_part(adapter *self, const cairn_column *column) {
     const ecs_world_t *world = self->world;
     cairn_part part = column->part;
-    if (part.second) {
+    if (part.target) {
         const char *fault = fault_of_pair(self, part);
         if (fault) {
             return fault;
         }
-    } else if (ecs_id_is_wildcard(part.first) || ecs_has_id(world, part.first, EcsRelationship) ||
-               ecs_has_id(world, part.first, EcsTarget)) {
+    } else if (ecs_id_is_wildcard(part.component) ||
+               ecs_has_id(world, part.component, EcsRelationship) ||
+               ecs_has_id(world, part.component, EcsTarget)) {
         return "it can only be in a pair";
     }
-    if (column->mark == CAIRN_MARK_OFF && !ecs_has_id(world, part.first, EcsCanToggle)) {
+    if (column->mark == CAIRN_MARK_OFF && !ecs_has_id(world, part.component, EcsCanToggle)) {
         return "it is toggled off, but lacks the trait CanToggle";
     }
     const ecs_type_info_t *info = ecs_get_type_info(world, id_of_part(part));
     ecs_entity_t type = info && info->size && column->mark == CAIRN_MARK_NONE ? info->component : 0;
-    bool is_shown_as_tag = part.first == ecs_id(EcsComponent) || part.first == ecs_id(EcsParent) ||
-                           part.first == self->known.constant;
-    if (is_shown_as_tag ? column->type || part.second : type != column->type) {
+    bool is_shown_as_tag = part.component == ecs_id(EcsComponent) ||
+                           part.component == ecs_id(EcsParent) ||
+                           part.component == self->known.constant;
+    if (is_shown_as_tag ? column->type || part.target : type != column->type) {
         return column->type ? "in Flecs it cannot have a value of that type"
                             : "in Flecs it has a value, so it cannot be a tag";
     }
@@ -122,16 +124,16 @@ static const char *fault_of_owner(const adapter *self, ecs_entity_t entity,
                                   const cairn_column *column, bool is_acyclic) {
     const ecs_world_t *world = self->world;
     cairn_part part = column->part;
-    if (entity != part.first && ecs_owns_id(world, part.first, EcsSingleton)) {
+    if (entity != part.component && ecs_owns_id(world, part.component, EcsSingleton)) {
         return "it has the trait Singleton, so no other entity can have it";
     }
     if (column->type && !ecs_owns_id(world, entity, id_of_part(part)) &&
         (ecs_get_type_info(world, column->type)->hooks.flags & ECS_TYPE_HOOK_CTOR_ILLEGAL)) {
         return "its type has no default constructor, so it cannot be added";
     }
-    bool may_close = is_acyclic && (entity == part.second ||
-                                    ecs_id_get_flags(world, ecs_pair(part.first, entity)));
-    return may_close && leads_to(self, part.second, part.first, entity)
+    bool may_close = is_acyclic && (entity == part.target ||
+                                    ecs_id_get_flags(world, ecs_pair(part.component, entity)));
+    return may_close && leads_to(self, part.target, part.component, entity)
                ? "the pair would close a cycle"
                : NULL;
 }
@@ -140,15 +142,15 @@ cairn_status cairn_flecs_check_part(adapter *self, const ecs_entity_t *entities,
                                     const cairn_column *column, cairn_error *error) {
     const ecs_world_t *world = self->world;
     cairn_part part = column->part;
-    if (!cairn_flecs_living(self, part.first) ||
-        (part.second && !cairn_flecs_living(self, part.second))) {
+    if (!cairn_flecs_living(self, part.component) ||
+        (part.target && !cairn_flecs_living(self, part.target))) {
         return FAIL(error, CAIRN_ERROR_ARGUMENT, NOWHERE, "the part is not alive");
     }
     const char *fault = fault_of_part(self, column);
-    bool is_acyclic = part.second && ecs_has_id(world, part.first, EcsAcyclic);
+    bool is_acyclic = part.target && ecs_has_id(world, part.component, EcsAcyclic);
     bool judges_owners =
         column->mark == CAIRN_MARK_NONE &&
-        (is_acyclic || ecs_owns_id(world, part.first, EcsSingleton) ||
+        (is_acyclic || ecs_owns_id(world, part.component, EcsSingleton) ||
          (!fault && column->type &&
           (ecs_get_type_info(world, column->type)->hooks.flags & ECS_TYPE_HOOK_CTOR_ILLEGAL)));
     size_t next = 0;

@@ -62,7 +62,7 @@ static cairn_status pass_on(void *context, const cairn_batch *batch) {
     filter *job = context;
     job->kept.count = 0;
     for (size_t i = 0; i < batch->column_count; i++) {
-        if (cairn_flecs_is_built_in(job->self, batch->columns[i].part.first)) {
+        if (cairn_flecs_is_built_in(job->self, batch->columns[i].part.component)) {
             PUSH(&job->kept, batch->columns[i]);
         }
     }

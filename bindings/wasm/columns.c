@@ -30,8 +30,8 @@ static cairn_status find_parts(const session *self, const char *paths, size_t si
     *into = (search){.parts = parts, .part_count = names.root_count / 2};
     for (size_t i = 0; i < into->part_count; i++) {
         const char *target = names.roots[2 * i + 1];
-        TRY(session_find(self, names.roots[2 * i], &parts[i].first));
-        TRY(session_find(self, *target ? target : NULL, &parts[i].second));
+        TRY(session_find(self, names.roots[2 * i], &parts[i].component));
+        TRY(session_find(self, *target ? target : NULL, &parts[i].target));
     }
     return CAIRN_OK;
 }
@@ -55,8 +55,8 @@ static cairn_status take_matches(void *context, const cairn_batch *batch) {
         if (!is_among(self->parts[i], batch)) {
             return CAIRN_OK;
         }
-        hides_prefab &= self->parts[i].first != CAIRN_PREFAB;
-        hides_disabled &= self->parts[i].first != CAIRN_DISABLED;
+        hides_prefab &= self->parts[i].component != CAIRN_PREFAB;
+        hides_disabled &= self->parts[i].component != CAIRN_DISABLED;
     }
     if (!hides_prefab && !hides_disabled) {
         memcpy(self->found + self->count, batch->entities, batch->count * sizeof *self->found);

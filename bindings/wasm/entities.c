@@ -7,8 +7,8 @@
 cairn_status session_find_place(const session *self, const char *entity, const char *component,
                                 const char *target, place *found) {
     TRY(session_find(self, entity, &found->entity));
-    TRY(session_find(self, component, &found->part.first));
-    return session_find(self, target, &found->part.second);
+    TRY(session_find(self, component, &found->part.component));
+    return session_find(self, target, &found->part.target);
 }
 
 static void reply_root(void *context, const char *path) {
@@ -77,14 +77,14 @@ EXPORT(js_rename, const session *self, const char *path, const char *name) {
 EXPORT(js_move, const session *self, const char *path, const char *parent) {
     place at;
     TRY(session_find_place(self, path, parent, NULL, &at));
-    TRY(session_check(self, cairn_entity_reparent(self->world, at.entity, at.part.first)));
+    TRY(session_check(self, cairn_entity_reparent(self->world, at.entity, at.part.component)));
     return session_reply_path(self, at.entity);
 }
 
 EXPORT(js_reorder, const session *self, const char *path, const char *before) {
     place at;
     TRY(session_find_place(self, path, before, NULL, &at));
-    return session_check(self, cairn_entity_reorder(self->world, at.entity, at.part.first));
+    return session_check(self, cairn_entity_reorder(self->world, at.entity, at.part.component));
 }
 
 /* With no component, it asks whether there is such an entity. */
@@ -95,7 +95,7 @@ EXPORT(js_has, const session *self, const char *path, const char *component, con
         return CAIRN_OK;
     }
     TRY(session_find_place(self, path, component, target, &at));
-    reply_number(cairn_has_pair(self->world, at.entity, at.part.first, at.part.second));
+    reply_number(cairn_has_pair(self->world, at.entity, at.part.component, at.part.target));
     return CAIRN_OK;
 }
 
@@ -103,7 +103,7 @@ EXPORT(js_add, const session *self, const char *path, const char *component, con
     place at;
     TRY(session_find_place(self, path, component, target, &at));
     return session_check_edit(
-        self, cairn_add_pair(self->world, at.entity, at.part.first, at.part.second));
+        self, cairn_add_pair(self->world, at.entity, at.part.component, at.part.target));
 }
 
 EXPORT(js_remove, const session *self, const char *path, const char *component,
@@ -111,13 +111,13 @@ EXPORT(js_remove, const session *self, const char *path, const char *component,
     place at;
     TRY(session_find_place(self, path, component, target, &at));
     return session_check_edit(
-        self, cairn_remove_pair(self->world, at.entity, at.part.first, at.part.second));
+        self, cairn_remove_pair(self->world, at.entity, at.part.component, at.part.target));
 }
 
 cairn_status session_get(const session *self, place at) {
-    const void *value = cairn_get_pair(self->world, at.entity, at.part.first, at.part.second);
+    const void *value = cairn_get_pair(self->world, at.entity, at.part.component, at.part.target);
     cairn_entity type =
-        cairn_type_layout(self->world, at.part.first) ? at.part.first : at.part.second;
+        cairn_type_layout(self->world, at.part.component) ? at.part.component : at.part.target;
     return value ? cairn_value_encode(self->host, type, value, at.entity, &call_output, &call_error)
                  : CAIRN_OK;
 }

@@ -69,16 +69,16 @@ static void add_column(listing *self, const cairn_column *column) {
         spell_part(names, text_list_next(&groups[GROUP_TAGS]), "auto_override|", part);
     } else if (column->type) {
         add_component(self, text_list_next(&groups[GROUP_COMPONENTS]), column);
-    } else if (!part.second) {
-        spell_entity(names, text_list_next(&groups[GROUP_TAGS]), part.first);
-    } else if (part.first == CAIRN_IS_A) {
-        spell_entity(names, text_list_next(&groups[GROUP_BASES]), part.second);
+    } else if (!part.target) {
+        spell_entity(names, text_list_next(&groups[GROUP_TAGS]), part.component);
+    } else if (part.component == CAIRN_IS_A) {
+        spell_entity(names, text_list_next(&groups[GROUP_BASES]), part.target);
     } else {
         text *pair = text_list_next(&groups[GROUP_PAIRS]);
         text_add(pair, "[");
-        spell_entity(names, pair, part.first);
+        spell_entity(names, pair, part.component);
         text_add(pair, ", ");
-        spell_entity(names, pair, part.second);
+        spell_entity(names, pair, part.target);
         text_add(pair, "]");
     }
 }
@@ -89,7 +89,7 @@ static cairn_status gather_parts(void *context, const cairn_batch *batch) {
     self->is_definition =
         outline_batch_has(batch, self->exported) || outline_batch_has(batch, self->component);
     for (size_t i = 0; !self->is_definition && i < batch->column_count; i++) {
-        if (!is_hidden(self, batch, batch->columns[i].part.first)) {
+        if (!is_hidden(self, batch, batch->columns[i].part.component)) {
             add_column(self, &batch->columns[i]);
         }
     }
@@ -100,7 +100,7 @@ static cairn_status gather_singleton(void *context, const cairn_batch *batch) {
     listing *self = context;
     for (size_t i = 0; i < batch->column_count; i++) {
         const cairn_column *column = &batch->columns[i];
-        if (column->type == batch->entities[0] && !column->part.second) {
+        if (column->type == batch->entities[0] && !column->part.target) {
             add_component(self, text_list_next(&self->singletons), column);
         }
     }

@@ -100,7 +100,8 @@ bool outline_read(const outline *self, cairn_entity entity, cairn_batch_fn *visi
 
 bool outline_batch_has(const cairn_batch *batch, cairn_entity first) {
     for (size_t i = 0; i < batch->column_count; i++) {
-        if (batch->columns[i].part.first == first && batch->columns[i].mark == CAIRN_MARK_NONE) {
+        if (batch->columns[i].part.component == first &&
+            batch->columns[i].mark == CAIRN_MARK_NONE) {
             return true;
         }
     }

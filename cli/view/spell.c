@@ -38,17 +38,17 @@ static void add_path(speller *self, cairn_entity entity) {
 }
 
 void spell_part(speller *self, text *out, const char *prefix, cairn_part part) {
-    if (!is_alive(self, part.first) || (part.second && !is_alive(self, part.second))) {
+    if (!is_alive(self, part.component) || (part.target && !is_alive(self, part.target))) {
         text_add(out, "null");
         return;
     }
     self->scratch.size = 0;
     text_add(&self->scratch, prefix);
-    text_add(&self->scratch, part.second ? "(" : "");
-    add_path(self, part.first);
-    if (part.second) {
+    text_add(&self->scratch, part.target ? "(" : "");
+    add_path(self, part.component);
+    if (part.target) {
         text_add(&self->scratch, self->as_json ? "," : ", ");
-        add_path(self, part.second);
+        add_path(self, part.target);
         text_add(&self->scratch, ")");
     }
     spell_name(self, out, text_string(&self->scratch));

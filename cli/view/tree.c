@@ -39,14 +39,14 @@ static cairn_status gather_parts(void *context, const cairn_batch *batch) {
             spell_part(&self->speller, line, "", column->part);
             text_add(line, console_style(stdout, STYLE_PLAIN));
             text_add(line, ": ");
-            if (column->part.first == self->conflicts) {
+            if (column->part.component == self->conflicts) {
                 text_add(line, "see 'cairn conflicts'");
             } else {
                 spell_column(&self->speller, line, column);
             }
-        } else if (column->mark == CAIRN_MARK_NONE && column->part.first == CAIRN_IS_A &&
-                   column->part.second) {
-            spell_entity(&self->speller, text_list_next(&self->bases), column->part.second);
+        } else if (column->mark == CAIRN_MARK_NONE && column->part.component == CAIRN_IS_A &&
+                   column->part.target) {
+            spell_entity(&self->speller, text_list_next(&self->bases), column->part.target);
         } else {
             spell_part(&self->speller, text_list_next(&self->labels), marks[column->mark],
                        column->part);

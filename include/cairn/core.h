@@ -148,11 +148,11 @@ CAIRN_API char *cairn_id_format(const cairn_id *id, char text[CAIRN_ID_TEXT_SIZE
 /* Reads 32 hexadecimal digits of either case. Returns false for any other text. */
 CAIRN_API bool cairn_id_parse(const char *text, cairn_id *id);
 
-/* Something that an entity can have: the tag or component `first` when `second` is zero, and
- * otherwise the pair of the relationship `first` with the target `second`. */
+/* Something that an entity can have: a tag or a type, or if `target` is not zero, the pair of the
+ * relationship `component` with that target. */
 typedef struct cairn_part {
-    cairn_entity first;
-    cairn_entity second;
+    cairn_entity component;
+    cairn_entity target;
 } cairn_part;
 
 /* ---- Limits ---- */

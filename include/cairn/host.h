@@ -46,7 +46,7 @@ typedef enum cairn_mark {
 typedef struct cairn_column {
     cairn_part part;
     cairn_mark mark;
-    cairn_entity type; /* `part.first` or `part.second` if there are values, else zero. */
+    cairn_entity type; /* One of the two in `part` if there are values, else zero. */
     void *values;
     size_t stride;
     bool is_indirect; /* `values` holds a pointer to each value, not the value itself. */

@@ -39,7 +39,8 @@ static cairn_status make_one(cairn_world *world, const recipe *how, cairn_entity
     for (size_t i = 0; i < how->part_count; i++) {
         cairn_part part = how->parts[i];
         CAIRN_TRY(cairn_traits_add(
-            world, entity, cairn_key_of(cairn_index_of(part.first), cairn_index_of(part.second))));
+            world, entity,
+            cairn_key_of(cairn_index_of(part.component), cairn_index_of(part.target))));
     }
     return CAIRN_OK;
 }

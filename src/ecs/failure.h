@@ -35,8 +35,9 @@ static inline cairn_status cairn_require_parent(cairn_world *world, cairn_entity
 }
 
 static inline cairn_status cairn_require_part(cairn_world *world, cairn_part part) {
-    CAIRN_TRY(cairn_require_alive(world, part.first, part.second ? "relationship" : "component"));
-    return part.second ? cairn_require_alive(world, part.second, "target") : CAIRN_OK;
+    CAIRN_TRY(
+        cairn_require_alive(world, part.component, part.target ? "relationship" : "component"));
+    return part.target ? cairn_require_alive(world, part.target, "target") : CAIRN_OK;
 }
 
 /* `entity` is the one that would come or go, or zero. */

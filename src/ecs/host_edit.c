@@ -9,7 +9,7 @@ static cairn_status spawn(void *world, cairn_entity parent, const char *name, ca
 }
 
 static cairn_status add(void *world, cairn_entity entity, cairn_part part, cairn_error *error) {
-    return cairn_failure_export(world, cairn_add_pair(world, entity, part.first, part.second),
+    return cairn_failure_export(world, cairn_add_pair(world, entity, part.component, part.target),
                                 error);
 }
 

@@ -140,10 +140,11 @@ static cairn_status destroy(void *world, const cairn_entity *entities, size_t co
 static bool type_is_possible(const cairn_world *world, const cairn_column *column) {
     bool is_marked = column->mark != CAIRN_MARK_NONE;
     if (!column->type) {
-        return is_marked || column->part.second || !cairn_type_layout(world, column->part.first);
+        return is_marked || column->part.target ||
+               !cairn_type_layout(world, column->part.component);
     }
     return !is_marked && cairn_type_layout(world, column->type) &&
-           (column->type == column->part.first || column->type == column->part.second);
+           (column->type == column->part.component || column->type == column->part.target);
 }
 
 static cairn_status check_column(cairn_world *world, const cairn_column *column) {
@@ -282,7 +283,7 @@ static cairn_status add_columns(cairn_world *world, const cairn_batch *request) 
         const cairn_column *column = &request->columns[i];
         CAIRN_TRY(check_column(world, column));
         needs_each_part |= goes_in_side_table(world, column);
-        has_built_in_pair |= column->part.second && column->part.first <= CAIRN_EPHEMERAL;
+        has_built_in_pair |= column->part.target && column->part.component <= CAIRN_EPHEMERAL;
     }
     if (request->count > 1 && !has_built_in_pair && !needs_each_part &&
         are_all_bare(world, request)) {
@@ -298,15 +299,15 @@ static cairn_status add_columns(cairn_world *world, const cairn_batch *request) 
 /* No snapshot holds an Ephemeral part, so one that `With` promises has to come with its owner. */
 static cairn_status add_companions(cairn_world *world, const cairn_batch *request,
                                    const cairn_column *column) {
-    if (column->mark != CAIRN_MARK_NONE || column->part.second || world->sharing.is_rewinding ||
-        !cairn_is_alive(world, column->part.first)) {
+    if (column->mark != CAIRN_MARK_NONE || column->part.target || world->sharing.is_rewinding ||
+        !cairn_is_alive(world, column->part.component)) {
         return CAIRN_OK;
     }
-    uint32_t owner = cairn_index_of(column->part.first);
+    uint32_t owner = cairn_index_of(column->part.component);
     uint32_t with = 0;
     while ((with = cairn_table_next_target(cairn_table_of(world, owner), CAIRN_WITH, with)) != 0) {
         cairn_entity handle = cairn_handle_of(world, with);
-        cairn_column companion = {.part.first = handle,
+        cairn_column companion = {.part.component = handle,
                                   .type = cairn_type_of(world, with) ? handle : 0};
         bool is_ephemeral = cairn_owns(world, with, cairn_key_of(CAIRN_SYNC, CAIRN_EPHEMERAL));
         for (size_t i = 0; is_ephemeral && i < request->count; i++) {

@@ -26,8 +26,8 @@ struct cairn_observer {
 
 /* Writes the keys whose observers may want to hear of the part, and returns how many. */
 static size_t patterns_of(cairn_part part, cairn_part_key patterns[MOST_PATTERNS]) {
-    uint32_t first = cairn_index_of(part.first);
-    uint32_t second = cairn_index_of(part.second);
+    uint32_t first = cairn_index_of(part.component);
+    uint32_t second = cairn_index_of(part.target);
     patterns[0] = cairn_key_of(first, second);
     patterns[1] = cairn_key_of(CAIRN_WILDCARD, second);
     patterns[2] = cairn_key_of(first, CAIRN_WILDCARD);
@@ -48,8 +48,8 @@ static bool wants(const cairn_observer *observer, const cairn_queued_event *even
     cairn_part part = observer->desc.part;
     return (observer->desc.events & event->kind) && observer->serial <= event->newest_observer &&
            !(observer->skips_authored && event->is_authored) &&
-           (part.first == CAIRN_WILDCARD || part.first == event->part.first) &&
-           (part.second == CAIRN_WILDCARD || part.second == event->part.second);
+           (part.component == CAIRN_WILDCARD || part.component == event->part.component) &&
+           (part.target == CAIRN_WILDCARD || part.target == event->part.target);
 }
 
 bool cairn_observers_want(const cairn_world *world, const cairn_queued_event *event) {
@@ -217,7 +217,7 @@ static cairn_status start_both(cairn_world *world, cairn_set_fn *on_set, void *c
     cairn_observer *of_components = NULL;
     cairn_observer *of_pairs = NULL;
     CAIRN_TRY(start(world, &desc, on_set, &of_components));
-    desc.part.second = CAIRN_WILDCARD;
+    desc.part.target = CAIRN_WILDCARD;
     cairn_status status = start(world, &desc, on_set, &of_pairs);
     if (status != CAIRN_OK) {
         (void)cairn_unobserve(world, of_components);

@@ -10,7 +10,7 @@
 
 CAIRN_INLINE cairn_status end_call(cairn_world *world, cairn_entity entity, cairn_part part,
                                    cairn_status status) {
-    if (CAIRN_UNLIKELY(part.first == entity) && !part.second && status == CAIRN_OK) {
+    if (CAIRN_UNLIKELY(part.component == entity) && !part.target && status == CAIRN_OK) {
         status = cairn_type_follow_singleton(world, cairn_index_of(entity));
     }
     return cairn_call_end(world, status);

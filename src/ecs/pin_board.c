@@ -107,11 +107,11 @@ static void say_place(cairn_error *sentence, const cairn_world *world, cairn_pin
         return;
     }
     say_entity(sentence, world, place.entity);
-    say(sentence, place.part.second ? "'s (" : "'s ");
-    say_entity(sentence, world, place.part.first);
-    if (place.part.second) {
+    say(sentence, place.part.target ? "'s (" : "'s ");
+    say_entity(sentence, world, place.part.component);
+    if (place.part.target) {
         say(sentence, ", ");
-        say_entity(sentence, world, place.part.second);
+        say_entity(sentence, world, place.part.target);
         say(sentence, ")");
     }
     if (place.offset) {

@@ -10,8 +10,8 @@ void cairn_world_recycle(cairn_world *world, cairn_recycler *recycler) {
 }
 
 bool cairn_world_has_holding(const cairn_world *world, cairn_holding holding) {
-    return cairn_is_alive(world, holding.entity) && cairn_is_alive(world, holding.part.first) &&
-           (!holding.part.second || cairn_is_alive(world, holding.part.second)) &&
+    return cairn_is_alive(world, holding.entity) && cairn_is_alive(world, holding.part.component) &&
+           (!holding.part.target || cairn_is_alive(world, holding.part.target)) &&
            cairn_owns(world, cairn_index_of(holding.entity),
                       cairn_key_with_mark(cairn_key_of_part(holding.part), holding.mark));
 }

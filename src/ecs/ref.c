@@ -18,7 +18,7 @@ static void remember(const cairn_world *world, cairn_ref *ref, void *value, uint
 }
 
 const void *cairn_ref_look_up(const cairn_world *world, cairn_ref *ref) {
-    const void *value = cairn_get_pair(world, ref->entity, ref->part.first, ref->part.second);
+    const void *value = cairn_get_pair(world, ref->entity, ref->part.component, ref->part.target);
     /* No version tells when an inherited value is moved, overridden or cut off. */
     bool is_owned = value && cairn_part_is_owned(world, ref->entity, ref->part);
     remember(world, ref, is_owned ? (void *)value : NULL, 0);
@@ -29,7 +29,7 @@ const void *cairn_ref_look_up(const cairn_world *world, cairn_ref *ref) {
  * it first, and a singleton makes its entity content. */
 static bool is_quick_to_lend(const cairn_world *world, const cairn_ref *ref) {
     return ref->value && ref->stamp == (*ref->version << 1 | STAMP_LENT) &&
-           !world->journal.is_open && !world->readers && ref->entity != ref->part.first;
+           !world->journal.is_open && !world->readers && ref->entity != ref->part.component;
 }
 
 void *cairn_ref_get_mutable(cairn_world *world, cairn_ref *ref) {
@@ -37,7 +37,7 @@ void *cairn_ref_get_mutable(cairn_world *world, cairn_ref *ref) {
         cairn_track_entity(world, cairn_index_of(ref->entity));
         return ref->value;
     }
-    void *value = cairn_get_mutable_pair(world, ref->entity, ref->part.first, ref->part.second);
+    void *value = cairn_get_mutable_pair(world, ref->entity, ref->part.component, ref->part.target);
     remember(world, ref, value, STAMP_LENT);
     return value;
 }

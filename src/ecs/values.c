@@ -236,7 +236,7 @@ void *cairn_ensure_pair(cairn_world *world, cairn_entity entity, cairn_entity re
 }
 
 static cairn_status require_not_id(cairn_world *world, cairn_entity entity, cairn_part part) {
-    if (part.first == world->ids.component && !part.second) {
+    if (part.component == world->ids.component && !part.target) {
         return CAIRN_WORLD_FAIL(world, cairn_index_of(entity), cairn_key_of_part(part),
                                 CAIRN_ERROR_ARGUMENT,
                                 "a script states an id with sync.Id, not with the id component");

@@ -242,12 +242,12 @@ static inline bool cairn_is_alive(const cairn_world *world, cairn_entity entity)
 }
 
 static inline bool cairn_part_is_alive(const cairn_world *world, cairn_part part) {
-    return cairn_is_alive(world, part.first) &&
-           (!part.second || cairn_is_alive(world, part.second));
+    return cairn_is_alive(world, part.component) &&
+           (!part.target || cairn_is_alive(world, part.target));
 }
 
 static inline cairn_part_key cairn_key_of_part(cairn_part part) {
-    return cairn_key_of(cairn_index_of(part.first), cairn_index_of(part.second));
+    return cairn_key_of(cairn_index_of(part.component), cairn_index_of(part.target));
 }
 
 static inline cairn_part cairn_part_of_key(const cairn_world *world, cairn_part_key key) {

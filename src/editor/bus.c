@@ -181,9 +181,9 @@ static bool is_ephemeral(const cairn_registry *registry, cairn_entity entity) {
 }
 
 static bool is_serializable(const cairn_registry *registry, cairn_part part) {
-    bool target_is_type = !cairn_host_describe(&registry->host, part.first).layout;
-    return !is_ephemeral(registry, part.first) &&
-           !(target_is_type && is_ephemeral(registry, part.second));
+    bool target_is_type = !cairn_host_describe(&registry->host, part.component).layout;
+    return !is_ephemeral(registry, part.component) &&
+           !(target_is_type && is_ephemeral(registry, part.target));
 }
 
 /* Nobody can be told of a failure here. The changes stay pending, and the next call reports it. */
@@ -198,8 +198,8 @@ static void on_set(void *context, cairn_entity entity, cairn_part part) {
     }
     if (bus->subscriptions.count && is_serializable(bus->registry, part)) {
         cairn_bus_publish(bus, (cairn_bus_change){.entity = entity,
-                                                  .component = part.first,
-                                                  .target = part.second,
+                                                  .component = part.component,
+                                                  .target = part.target,
                                                   .group = bus->group_depth ? bus->last_group : 0});
     }
     if (!bus->registry->host.observe_edits) {

@@ -27,12 +27,12 @@ static cairn_status read_mode(void *context, const cairn_batch *batch) {
     const mode_search *search = context;
     for (size_t i = 0; i < batch->column_count; i++) {
         const cairn_column *column = &batch->columns[i];
-        if (column->part.first != search->known->sync || !column->part.second ||
+        if (column->part.component != search->known->sync || !column->part.target ||
             column->mark != CAIRN_MARK_NONE) {
             continue;
         }
         for (size_t mode = 0; mode < CAIRN_COUNT(search->known->modes); mode++) {
-            if (column->part.second == search->known->modes[mode]) {
+            if (column->part.target == search->known->modes[mode]) {
                 *search->mode = (cairn_sync_mode)mode;
             }
         }

@@ -151,11 +151,11 @@ void cairn_error_in_host_part(cairn_error *error, const cairn_host *host, cairn_
         return;
     }
     cairn_buffer text = {.allocator = host->allocator};
-    cairn_buffer_append_text(&text, part.second ? "(" : "");
-    (void)cairn_path_write(host, part.first, &text, NULL);
-    if (part.second) {
+    cairn_buffer_append_text(&text, part.target ? "(" : "");
+    (void)cairn_path_write(host, part.component, &text, NULL);
+    if (part.target) {
         cairn_buffer_append_byte(&text, ',');
-        (void)cairn_path_write(host, part.second, &text, NULL);
+        (void)cairn_path_write(host, part.target, &text, NULL);
         cairn_buffer_append_byte(&text, ')');
     }
     if (!text.failed) {

@@ -61,7 +61,7 @@ static cairn_status keep_if_tagged(void *context, const cairn_batch *batch) {
     tag_filter *filter = context;
     for (size_t i = 0; i < batch->column_count; i++) {
         const cairn_column *column = &batch->columns[i];
-        if (column->part.first == filter->tag && !column->part.second &&
+        if (column->part.component == filter->tag && !column->part.target &&
             column->mark == CAIRN_MARK_NONE) {
             memmove(filter->end, batch->entities, batch->count * sizeof *filter->end);
             filter->end += batch->count;

@@ -27,8 +27,8 @@ cairn_status cairn_ask_lineage(cairn_ask *ask, cairn_entity entity, cairn_lineag
         CAIRN_TRY(cairn_ask_owned(ask, lineage->items[next].entity, owned));
         for (size_t i = 0; i < owned->count; i++) {
             const cairn_column *column = &owned->columns[i];
-            if (column->part.first == is_a && column->part.second && !column->mark) {
-                add_once(lineage, column->part.second);
+            if (column->part.component == is_a && column->part.target && !column->mark) {
+                add_once(lineage, column->part.target);
             }
         }
     }
@@ -45,7 +45,7 @@ size_t cairn_lineage_find(cairn_lineage lineage, size_t start, cairn_part part) 
 cairn_status cairn_ask_is_inherited(cairn_ask *ask, cairn_part part, bool *is_inherited) {
     cairn_part trait = {cairn_ask_core(ask, "OnInstantiate"), cairn_ask_core(ask, "Inherit")};
     cairn_owned traits;
-    CAIRN_TRY(cairn_ask_owned(ask, part.first, &traits));
+    CAIRN_TRY(cairn_ask_owned(ask, part.component, &traits));
     *is_inherited = cairn_owned_find(traits, trait) != NULL;
     return CAIRN_OK;
 }

@@ -41,8 +41,8 @@ static cairn_status find_subject(const cairn_ask *ask, cairn_entity *entity) {
 
 cairn_status cairn_edit_find_part(const cairn_ask *ask, cairn_entity *entity, cairn_part *part) {
     CAIRN_TRY(find_subject(ask, entity));
-    CAIRN_TRY(cairn_ask_find_part(ask, ask->given.component, &part->first));
-    return cairn_ask_find_part(ask, ask->given.target, &part->second);
+    CAIRN_TRY(cairn_ask_find_part(ask, ask->given.component, &part->component));
+    return cairn_ask_find_part(ask, ask->given.target, &part->target);
 }
 
 /* ---- Parts ---- */
@@ -56,9 +56,9 @@ static void warn_of_template(const cairn_ask *ask, cairn_world *world) {
 
 void cairn_edit_run_template(const cairn_ask *ask, cairn_entity entity, cairn_part part) {
     cairn_world *world = cairn_host_built_in_world(ask->host);
-    if (world && !part.second && cairn_script_defaults(world, part.first)) {
+    if (world && !part.target && cairn_script_defaults(world, part.component)) {
         /* The value has been set, so it is too late to fail. */
-        if (cairn_modified(world, entity, part.first) != CAIRN_OK) {
+        if (cairn_modified(world, entity, part.component) != CAIRN_OK) {
             cairn_reply_error(ask->out, "warning", cairn_world_error(world));
         }
         warn_of_template(ask, world);
@@ -69,17 +69,17 @@ static cairn_status add_part(const cairn_ask *ask, cairn_entity entity, cairn_pa
     const cairn_host *host = ask->host;
     cairn_registry *registry = ask->inspector->desc.registry;
     const cairn_component *entry =
-        registry && !part.second ? cairn_registry_find(registry, part.first) : NULL;
+        registry && !part.target ? cairn_registry_find(registry, part.component) : NULL;
     if (entry) {
         return cairn_registry_construct(registry, entity, entry->desc.name, ask->error)
                    ? CAIRN_OK
                    : ask->error->status;
     }
     cairn_world *world = cairn_host_built_in_world(host);
-    const void *props = world && !part.second ? cairn_script_defaults(world, part.first) : NULL;
+    const void *props = world && !part.target ? cairn_script_defaults(world, part.component) : NULL;
     if (props) {
-        size_t size = cairn_type_layout(world, part.first)->size;
-        CAIRN_TRY(from_world(ask, world, cairn_set(world, entity, part.first, props, size)));
+        size_t size = cairn_type_layout(world, part.component)->size;
+        CAIRN_TRY(from_world(ask, world, cairn_set(world, entity, part.component, props, size)));
         warn_of_template(ask, world);
         return CAIRN_OK;
     }
@@ -97,7 +97,7 @@ cairn_status cairn_route_add(cairn_ask *ask) {
         return CAIRN_FAIL(ask->error, CAIRN_ERROR_EXISTS, "the entity has %s already",
                           ask->given.component);
     }
-    CAIRN_TRY(cairn_step_begin(ask, "Add", part.first));
+    CAIRN_TRY(cairn_step_begin(ask, "Add", part.component));
     return cairn_step_end(ask, add_part(ask, entity, part));
 }
 
@@ -105,7 +105,8 @@ static cairn_status remove_part(const cairn_ask *ask, cairn_entity entity, cairn
     const cairn_host *host = ask->host;
     cairn_world *world = cairn_host_built_in_world(host);
     if (world) {
-        return from_world(ask, world, cairn_remove_pair(world, entity, part.first, part.second));
+        return from_world(ask, world,
+                          cairn_remove_pair(world, entity, part.component, part.target));
     }
     CAIRN_TRY(require(ask, host->remove != NULL));
     return finish(
@@ -116,7 +117,7 @@ cairn_status cairn_route_remove(cairn_ask *ask) {
     cairn_entity entity = 0;
     cairn_part part;
     CAIRN_TRY(cairn_edit_find_part(ask, &entity, &part));
-    CAIRN_TRY(cairn_step_begin(ask, "Remove", part.first));
+    CAIRN_TRY(cairn_step_begin(ask, "Remove", part.component));
     return cairn_step_end(ask, remove_part(ask, entity, part));
 }
 

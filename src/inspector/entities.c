@@ -14,9 +14,9 @@ static cairn_status reply_summary(cairn_ask *ask, cairn_owned owned) {
     cairn_reply_list(ask->out, "has");
     for (size_t i = 0; i < owned.count; i++) {
         cairn_part part = owned.columns[i].part;
-        cairn_entity_info info = cairn_host_describe(ask->host, part.first);
-        if (part.first == is_a) {
-            base = base ? base : part.second;
+        cairn_entity_info info = cairn_host_describe(ask->host, part.component);
+        if (part.component == is_a) {
+            base = base ? base : part.target;
         } else if (info.origin != CAIRN_ORIGIN_BUILT_IN && info.name && !owned.columns[i].mark &&
                    named++ < SUMMARY_SIZE) {
             cairn_reply_text(ask->out, NULL, info.name);

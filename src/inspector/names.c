@@ -54,8 +54,8 @@ cairn_status cairn_ask_reply_path(cairn_ask *ask, const char *key, cairn_entity 
 }
 
 cairn_status cairn_ask_reply_part(cairn_ask *ask, cairn_part part) {
-    CAIRN_TRY(cairn_ask_reply_path(ask, "component", part.first));
-    return part.second ? cairn_ask_reply_path(ask, "target", part.second) : CAIRN_OK;
+    CAIRN_TRY(cairn_ask_reply_path(ask, "component", part.component));
+    return part.target ? cairn_ask_reply_path(ask, "target", part.target) : CAIRN_OK;
 }
 
 typedef struct copier {
@@ -88,7 +88,7 @@ cairn_status cairn_ask_owned(cairn_ask *ask, cairn_entity entity, cairn_owned *o
 const cairn_column *cairn_owned_find(cairn_owned owned, cairn_part part) {
     for (size_t i = 0; i < owned.count; i++) {
         const cairn_column *column = &owned.columns[i];
-        if (column->part.first == part.first && column->part.second == part.second &&
+        if (column->part.component == part.component && column->part.target == part.target &&
             column->mark == CAIRN_MARK_NONE) {
             return column;
         }

@@ -168,7 +168,7 @@ static vector *follow(const lesson *self, holder *held, cairn_pin_report *report
         return value;
     }
     (void)cairn_pin_check(held->pin, report);
-    bool is_position = report->now.part.first == self->position && !report->now.offset;
+    bool is_position = report->now.part.component == self->position && !report->now.offset;
     report->now.entity = is_position ? report->now.entity : 0;
     return report->now.entity ? (vector *)report->pointer : NULL;
 }

@@ -76,9 +76,9 @@ static cairn_status write_value(cairn_ask *ask, cairn_entity entity, cairn_part 
     cairn_set_desc desc =
         CAIRN_DESC(cairn_set_desc, .value = value, .blobs = ask->inspector->desc.blobs);
     CAIRN_TRY(cairn_ask_path(ask, entity, &desc.entity));
-    CAIRN_TRY(cairn_ask_path(ask, part.first, &desc.component));
-    CAIRN_TRY(cairn_ask_path(ask, part.second, &desc.target));
-    CAIRN_TRY(cairn_step_begin(ask, "Set", part.first));
+    CAIRN_TRY(cairn_ask_path(ask, part.component, &desc.component));
+    CAIRN_TRY(cairn_ask_path(ask, part.target, &desc.target));
+    CAIRN_TRY(cairn_step_begin(ask, "Set", part.component));
     cairn_status status = cairn_set_checked(ask->host, &desc, ask->error);
     if (status == CAIRN_OK) {
         cairn_edit_run_template(ask, entity, part);

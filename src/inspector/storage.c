@@ -52,7 +52,8 @@ static cairn_position locate(const cairn_host *host, const cairn_batch *batch) {
     }
     for (size_t i = 0; i < batch->column_count; i++) {
         const cairn_column *column = &batch->columns[i];
-        position.table += cairn_hash_mix(cairn_hash_mix(column->part.first) ^ column->part.second);
+        position.table +=
+            cairn_hash_mix(cairn_hash_mix(column->part.component) ^ column->part.target);
     }
     return position;
 }
@@ -96,7 +97,7 @@ static bool id_of(void *context, cairn_entity entity, cairn_id *id) {
 }
 
 static share *find_share(census *self, const cairn_column *column) {
-    share wanted = {column->part.first, column->type, column->part.second != 0, NULL, 0, 0};
+    share wanted = {column->part.component, column->type, column->part.target != 0, NULL, 0, 0};
     uint32_t hash = cairn_hash_pair(wanted.first, wanted.type);
     cairn_index_search search = cairn_index_find(&self->share_index, hash);
     for (uint32_t item; cairn_index_next(&self->share_index, &search, &item);) {
@@ -119,11 +120,11 @@ static share *find_share(census *self, const cairn_column *column) {
 
 /* What an entity's block spends on a part besides its value: see docs/format.md. */
 static size_t overhead_of(const cairn_column *column) {
-    size_t ids = column->part.second ? 1 + 2 * CAIRN_CBOR_ID_SIZE : CAIRN_CBOR_ID_SIZE;
+    size_t ids = column->part.target ? 1 + 2 * CAIRN_CBOR_ID_SIZE : CAIRN_CBOR_ID_SIZE;
     if (!column->type) {
         return ids;
     }
-    return CAIRN_CBOR_LINK_SIZE + (column->part.second ? ids : 1);
+    return CAIRN_CBOR_LINK_SIZE + (column->part.target ? ids : 1);
 }
 
 static bool weigh_column(census *self, const cairn_batch *batch, const cairn_column *column) {

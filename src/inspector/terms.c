@@ -39,10 +39,10 @@ static cairn_status read_name(cairn_ask *ask, const char **at, bool in_pair, cai
 static cairn_status read_term(cairn_ask *ask, const char **at, cairn_inspector_term *term) {
     *term = (cairn_inspector_term){.is_negated = take(at, '!')};
     term->is_pair = take(at, '(');
-    CAIRN_TRY(read_name(ask, at, term->is_pair, &term->part.first));
+    CAIRN_TRY(read_name(ask, at, term->is_pair, &term->part.component));
     if (term->is_pair) {
         CAIRN_TRY(require(ask, at, ','));
-        CAIRN_TRY(read_name(ask, at, true, &term->part.second));
+        CAIRN_TRY(read_name(ask, at, true, &term->part.target));
         CAIRN_TRY(require(ask, at, ')'));
     }
     return CAIRN_OK;
@@ -65,9 +65,9 @@ cairn_status cairn_inspector_terms_read(cairn_ask *ask, const char *text,
 static bool names(const cairn_inspector_term *term, const cairn_column *column) {
     cairn_part wanted = term->part;
     cairn_part part = column->part;
-    return !column->mark && term->is_pair == (part.second != 0) &&
-           (!wanted.first || wanted.first == part.first) &&
-           (!wanted.second || wanted.second == part.second);
+    return !column->mark && term->is_pair == (part.target != 0) &&
+           (!wanted.component || wanted.component == part.component) &&
+           (!wanted.target || wanted.target == part.target);
 }
 
 bool cairn_inspector_terms_match(const cairn_inspector_terms *terms, const cairn_column *columns,

@@ -136,8 +136,8 @@ static void read_part(const decoder *self, uint8_t *to) {
             cairn_cursor_fail(self->in, CAIRN_ERROR_FORMAT, "expected one id or two, found %zu",
                               count);
         }
-        part.first = read_reference(self, to != NULL);
-        part.second = count == 2 ? read_reference(self, to != NULL) : 0;
+        part.component = read_reference(self, to != NULL);
+        part.target = count == 2 ? read_reference(self, to != NULL) : 0;
     }
     cairn_quick_store(to, &part, sizeof part);
 }

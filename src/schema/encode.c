@@ -165,15 +165,15 @@ static void write_entity(const encoder *self, cairn_entity entity) {
 static void write_part(const encoder *self, cairn_part part) {
     cairn_id ids[2];
     const cairn_codec_env *env = self->env;
-    bool lacks_target = part.second && env->has_id && !env->has_id(env->context, part.second);
-    if (lacks_target || !find_id(self, part.first, &ids[0]) ||
-        (part.second && !find_id(self, part.second, &ids[1]))) {
+    bool lacks_target = part.target && env->has_id && !env->has_id(env->context, part.target);
+    if (lacks_target || !find_id(self, part.component, &ids[0]) ||
+        (part.target && !find_id(self, part.target, &ids[1]))) {
         cairn_buffer_append_byte(self->out, CAIRN_CBOR_NULL);
         return;
     }
-    cairn_cbor_write_head(self->out, CAIRN_CBOR_LIST, part.second ? 2 : 1);
+    cairn_cbor_write_head(self->out, CAIRN_CBOR_LIST, part.target ? 2 : 1);
     cairn_cbor_write_id(self->out, &ids[0]);
-    if (part.second) {
+    if (part.target) {
         cairn_cbor_write_id(self->out, &ids[1]);
     }
 }

@@ -213,11 +213,11 @@ static cairn_status judge_reference(const judge *self, const place *at) {
     const cairn_validation_env *env = self->env;
     cairn_part part = {0};
     memcpy(&part, at->value, at->part->layout->size);
-    if (!part.first) {
+    if (!part.component) {
         return report(self, at, "nonZero", NULL, "it is unset");
     }
-    if (env->is_alive && (!env->is_alive(env->context, part.first) ||
-                          (part.second && !env->is_alive(env->context, part.second)))) {
+    if (env->is_alive && (!env->is_alive(env->context, part.component) ||
+                          (part.target && !env->is_alive(env->context, part.target)))) {
         return report(self, at, "nonZero", NULL, "it refers to a deleted entity");
     }
     return CAIRN_OK;

@@ -241,8 +241,8 @@ static cairn_status prepare_value(cairn_run *run, const cairn_expression *expres
     if (column->mark != CAIRN_MARK_NONE) {
         return CAIRN_RUN_FAIL(run, "a mark takes no value here; state the value on its own line");
     }
-    column->type =
-        part.second && !cairn_type_layout(run->world, part.first) ? part.second : part.first;
+    column->type = part.target && !cairn_type_layout(run->world, part.component) ? part.target
+                                                                                 : part.component;
     const cairn_layout *layout = NULL;
     CAIRN_TRY(cairn_draft_layout(run, column->type, &layout));
     CAIRN_TRY(cairn_run_temporary(run, layout, value));
@@ -260,7 +260,7 @@ static cairn_status write_literally(cairn_run *run, const cairn_statement *state
     size_t temporaries = run->temporaries.count;
     CAIRN_TRY(cairn_run_spend(run, CAIRN_BUDGET_STEPS, CAIRN_STEPS_PER_STATEMENT));
     CAIRN_TRY(cairn_part_evaluate(run, statement, &column.part));
-    CAIRN_TRY(cairn_draft_declare(run, column.part.first));
+    CAIRN_TRY(cairn_draft_declare(run, column.part.component));
     if (statement->value) {
         CAIRN_TRY(prepare_value(run, statement->value, &column, &source.value));
     }

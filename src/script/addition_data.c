@@ -81,7 +81,7 @@ static cairn_status encode_real(encoder *self, double real) {
 static cairn_status encode_operand(encoder *self, const cairn_operand *operand) {
     cairn_kind kind = operand->layout->kind;
     if (kind == CAIRN_KIND_ENTITY) {
-        return encode_entity(self, operand->as.part.first);
+        return encode_entity(self, operand->as.part.component);
     }
     if (cairn_kind_is_real(kind)) {
         return encode_real(self, operand->as.real);

@@ -94,10 +94,10 @@ static cairn_status assign_pair(cairn_run *run, const cairn_expression *first, c
         return CAIRN_RUN_FAIL(run, "a pair is written [relationship, target]");
     }
     const cairn_layout *entity = cairn_layout_of_kind(CAIRN_KIND_ENTITY);
-    CAIRN_TRY(cairn_assign(run, first, (cairn_typed){entity, &pair->first}));
-    CAIRN_TRY(cairn_assign(run, first->next, (cairn_typed){entity, &pair->second}));
-    return pair->first && pair->second ? CAIRN_OK
-                                       : CAIRN_RUN_FAIL(run, "a pair needs two entities");
+    CAIRN_TRY(cairn_assign(run, first, (cairn_typed){entity, &pair->component}));
+    CAIRN_TRY(cairn_assign(run, first->next, (cairn_typed){entity, &pair->target}));
+    return pair->component && pair->target ? CAIRN_OK
+                                           : CAIRN_RUN_FAIL(run, "a pair needs two entities");
 }
 
 /* ---- Options, unions, and structs whose members have odd names ---- */

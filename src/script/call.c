@@ -115,7 +115,7 @@ static CAIRN_COLD cairn_status fail_method(cairn_run *run, const cairn_operand *
     cairn_offer_built_ins(home, &hint);
     /* A mistyped `math.sqrt` reads as a method of the entity `math`. */
     if (receiver->layout->kind == CAIRN_KIND_ENTITY) {
-        cairn_offer_built_ins(cairn_home_of(run, receiver->as.part.first), &hint);
+        cairn_offer_built_ins(cairn_home_of(run, receiver->as.part.component), &hint);
     }
     cairn_error_set(run->error, CAIRN_ERROR_SCRIPT, "unknown method '%.*s' of %s",
                     CAIRN_SPELL(name), cairn_layout_label(run, receiver->layout));

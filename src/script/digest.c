@@ -128,10 +128,10 @@ static void write_reference(const digester *self, cairn_entity entity, cairn_buf
 static void write_head(const digester *self, const cairn_column *column, cairn_buffer *out) {
     cairn_cbor_write_head(out, CAIRN_CBOR_LIST, column->type ? 3 : 2);
     cairn_cbor_write_head(out, CAIRN_CBOR_UNSIGNED, column->mark);
-    cairn_cbor_write_head(out, CAIRN_CBOR_LIST, column->part.second ? 2 : 1);
-    write_reference(self, column->part.first, out);
-    if (column->part.second) {
-        write_reference(self, column->part.second, out);
+    cairn_cbor_write_head(out, CAIRN_CBOR_LIST, column->part.target ? 2 : 1);
+    write_reference(self, column->part.component, out);
+    if (column->part.target) {
+        write_reference(self, column->part.target, out);
     }
 }
 
@@ -142,7 +142,7 @@ static cairn_status sort_columns(digester *self, const cairn_batch *batch) {
     heads->size = 0;
     for (size_t i = 0; i < batch->column_count; i++) {
         const cairn_column *column = &batch->columns[i];
-        if (!is_ephemeral(run->world, column->part.first) &&
+        if (!is_ephemeral(run->world, column->part.component) &&
             !is_ephemeral(run->world, column->type)) {
             size_t start = heads->size;
             write_head(self, column, heads);

@@ -84,7 +84,7 @@ static bool is_superseded(const cairn_run *run, size_t index) {
     for (size_t i = index + 1; shared->is_from_pair_scope && i < run->shared_parts.count; i++) {
         const cairn_shared_part *inner = &run->shared_parts.items[i];
         if (inner->is_from_pair_scope) {
-            return inner->part.first == shared->part.first;
+            return inner->part.component == shared->part.component;
         }
     }
     return false;
@@ -125,16 +125,16 @@ cairn_status cairn_evaluate_kind(cairn_run *run, const cairn_expression *name, c
         return CAIRN_OK;
     }
     if (is_word(name, "prefab")) {
-        kind->first = CAIRN_PREFAB;
+        kind->component = CAIRN_PREFAB;
     } else if (is_word(name, "slot")) {
         *kind = (cairn_part){CAIRN_SLOT_OF, run->scope.parent};
-        if (!kind->second) {
+        if (!kind->target) {
             return CAIRN_RUN_FAIL(run, "a slot must be inside a prefab");
         }
     } else if (is_word(name, "assembly") && !cairn_find_in_scope(run, name->as.name, NULL)) {
         return CAIRN_RUN_FAIL(run, "'assembly' is from Flecs 3; write 'template'");
     } else {
-        return cairn_evaluate_reference(run, name, &kind->first);
+        return cairn_evaluate_reference(run, name, &kind->component);
     }
     return CAIRN_OK;
 }
@@ -158,7 +158,7 @@ static cairn_status add_base(cairn_run *run, cairn_entity entity, cairn_entity k
         return cairn_meta_inherit(run, entity, base);
     }
     cairn_part is_a = {CAIRN_IS_A, 0};
-    CAIRN_TRY(cairn_evaluate_reference(run, base, &is_a.second));
+    CAIRN_TRY(cairn_evaluate_reference(run, base, &is_a.target));
     return cairn_part_apply(run, entity, is_a, NULL, base->offset);
 }
 
@@ -240,11 +240,11 @@ cairn_status cairn_open_entity(cairn_run *run, const cairn_statement *annotation
         CAIRN_TRY(
             CAIRN_RUN_PUSH(run, run->unnamed_log, (cairn_unnamed){entity, statement->offset}));
     }
-    if (kind.first) {
+    if (kind.component) {
         CAIRN_TRY(cairn_part_apply(run, entity, kind, NULL, statement->offset));
     }
     for (const cairn_expression *base = statement->bases; base; base = base->next) {
-        CAIRN_TRY_AT(run, base->offset, add_base(run, entity, kind.first, base));
+        CAIRN_TRY_AT(run, base->offset, add_base(run, entity, kind.component, base));
     }
     if (statement->value) {
         CAIRN_TRY(assign_kind(run, entity, kind, statement->value));
@@ -257,9 +257,9 @@ cairn_status cairn_open_entity(cairn_run *run, const cairn_statement *annotation
     CAIRN_TRY(cairn_annotate(run, entity, annotations, statement));
     *inside = (cairn_scope){.parent = entity,
                             .owner = entity,
-                            .owner_kind = kind.first,
+                            .owner_kind = kind.component,
                             .has_parent_tree = run->scope.has_parent_tree,
-                            .default_kind = default_kind_inside(run, kind.first),
+                            .default_kind = default_kind_inside(run, kind.component),
                             .first_variable = run->variables.count};
     return CAIRN_OK;
 }

@@ -133,7 +133,7 @@ static cairn_status evaluate_index(cairn_run *run, const cairn_expression *index
     switch (result->layout->kind) {
     case CAIRN_KIND_ENTITY:
         CAIRN_TRY(cairn_evaluate_type(run, indexed->next, &type, &layout));
-        return read_component(run, result->as.part.first, type, result);
+        return read_component(run, result->as.part.component, type, result);
     case CAIRN_KIND_MAP:
         return select_entry(run, indexed->next, result);
     case CAIRN_KIND_ARRAY:
@@ -149,7 +149,7 @@ static cairn_status evaluate_index(cairn_run *run, const cairn_expression *index
 
 static cairn_status note_component(void *context, const cairn_batch *batch) {
     for (size_t i = 0; i < batch->column_count; i++) {
-        if (batch->columns[i].type && !batch->columns[i].part.second) {
+        if (batch->columns[i].type && !batch->columns[i].part.target) {
             *(cairn_entity *)context = batch->columns[i].type;
         }
     }
@@ -205,7 +205,7 @@ static cairn_status evaluate_name(cairn_run *run, const cairn_expression *expres
     }
     if (cairn_is_id_reference(expression)) {
         *result = operand_of_entity(0);
-        return cairn_find_by_id(run, expression, &result->as.part.first);
+        return cairn_find_by_id(run, expression, &result->as.part.component);
     }
     if (is_bare && !name->rest && load_constant(expected, name->word, result)) {
         return CAIRN_OK;
@@ -381,7 +381,7 @@ static cairn_status evaluate_kind(cairn_run *run, const cairn_expression *expres
         return cairn_evaluate_match(run, expression, expected, result);
     case CAIRN_EXPRESSION_NEW:
         *result = operand_of_entity(0);
-        return cairn_run_new(run, expression->as.statement, &result->as.part.first);
+        return cairn_run_new(run, expression->as.statement, &result->as.part.component);
     default:
         return cairn_evaluate_interpolated(run, expression, result);
     }
@@ -456,13 +456,13 @@ cairn_status cairn_evaluate_reference(cairn_run *run, const cairn_expression *re
     }
     cairn_operand value = operand_of_entity(0);
     CAIRN_TRY(cairn_evaluate(run, reference, NULL, &value));
-    if (value.layout->kind != CAIRN_KIND_ENTITY || !value.as.part.first) {
+    if (value.layout->kind != CAIRN_KIND_ENTITY || !value.as.part.component) {
         return CAIRN_SOURCE_FAIL(run->source, reference->offset, CAIRN_ERROR_SCRIPT,
                                  "expected an entity, found %s value of type %s",
                                  value.layout->kind == CAIRN_KIND_ENTITY ? "an unset" : "a",
                                  cairn_layout_label(run, value.layout));
     }
-    *entity = value.as.part.first;
+    *entity = value.as.part.component;
     return CAIRN_OK;
 }
 

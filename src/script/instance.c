@@ -33,13 +33,13 @@ cairn_status cairn_template_add(cairn_run *run, cairn_entity entity,
                                 const cairn_definition *definition) {
     cairn_part part = {definition->entity, 0};
     cairn_typed defaults = definition->defaults;
-    if (!cairn_has(run->world, entity, part.first)) {
+    if (!cairn_has(run->world, entity, part.component)) {
         /* It is what adding would give, by the quicker way of a set. */
-        CAIRN_TRY_WORLD(
-            run, cairn_set(run->world, entity, part.first, defaults.data, defaults.layout->size));
+        CAIRN_TRY_WORLD(run, cairn_set(run->world, entity, part.component, defaults.data,
+                                       defaults.layout->size));
     } else if (!cairn_part_is_owned(run->world, entity, part)) {
         /* As in Flecs, the copy of an inherited value counts as set. */
-        CAIRN_TRY_WORLD(run, cairn_add(run->world, entity, part.first));
+        CAIRN_TRY_WORLD(run, cairn_add(run->world, entity, part.component));
         CAIRN_TRY(cairn_template_follow_set(run, entity, part));
     }
     return add_mutables(run, entity, definition);

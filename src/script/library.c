@@ -13,7 +13,7 @@ static const char *make_pair(const cairn_script_call *call) {
     cairn_part pair = {*(const cairn_entity *)call->arguments[0],
                        *(const cairn_entity *)call->arguments[1]};
     *(cairn_part *)call->result = pair;
-    return pair.first && pair.second ? NULL : "a pair needs two entities";
+    return pair.component && pair.target ? NULL : "a pair needs two entities";
 }
 
 static const cairn_built_in core[] = {

@@ -61,26 +61,26 @@ static const char *get_path(const cairn_script_call *call) {
 
 /* Flecs stores as parts what the world keeps as a parent or a layout. */
 static bool has_part(cairn_world *world, cairn_entity entity, cairn_part part) {
-    if (part.second && part.first == cairn_lookup(world, "flecs.core.ChildOf")) {
+    if (part.target && part.component == cairn_lookup(world, "flecs.core.ChildOf")) {
         cairn_entity parent = cairn_entity_parent(world, entity);
-        return parent && (part.second == parent || part.second == CAIRN_WILDCARD);
+        return parent && (part.target == parent || part.target == CAIRN_WILDCARD);
     }
-    const cairn_layout *layout = part.second ? NULL : cairn_type_layout(world, entity);
+    const cairn_layout *layout = part.target ? NULL : cairn_type_layout(world, entity);
     if (layout) {
         cairn_entity kind = cairn_entity_find_child(world, cairn_lookup(world, "flecs.meta"),
                                                     cairn_text(cairn_kind_name(layout->kind)));
-        if (part.first == cairn_lookup(world, "flecs.core.Component") ||
-            (part.first == kind && !cairn_type_layout(world, kind))) {
+        if (part.component == cairn_lookup(world, "flecs.core.Component") ||
+            (part.component == kind && !cairn_type_layout(world, kind))) {
             return true;
         }
     }
-    return cairn_has_pair(world, entity, part.first, part.second);
+    return cairn_has_pair(world, entity, part.component, part.target);
 }
 
 static const char *has(const cairn_script_call *call) {
     cairn_part part = *(const cairn_part *)call->arguments[1];
     *(bool *)call->result =
-        part.first && has_subject(call) && has_part(call->world, subject_of(call), part);
+        part.component && has_subject(call) && has_part(call->world, subject_of(call), part);
     return NULL;
 }
 

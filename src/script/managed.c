@@ -186,7 +186,7 @@ static cairn_status delete_orphans(reload *self, cairn_run *run) {
     for (size_t i = 0; run->code->template_count && i < self->next.holdings.count; i++) {
         cairn_holding held = self->next.holdings.items[i];
         if (held.mark == CAIRN_MARK_NONE && cairn_template_of(run, held.part)) {
-            CAIRN_TRY(cairn_template_delete_made(run, held.entity, held.part.first));
+            CAIRN_TRY(cairn_template_delete_made(run, held.entity, held.part.component));
         }
     }
     return CAIRN_OK;

@@ -76,11 +76,11 @@ static cairn_status add_parts(void *context, const cairn_batch *batch) {
     painter *self = context;
     for (size_t i = 0; i < batch->column_count; i++) {
         const cairn_column *column = &batch->columns[i];
-        uint64_t hash = combine_entity(self, self->place + column->mark, column->part.first);
+        uint64_t hash = combine_entity(self, self->place + column->mark, column->part.component);
         if (!self->place) {
             self->outline += hash;
         }
-        hash = combine_entity(self, hash, column->part.second);
+        hash = combine_entity(self, hash, column->part.target);
         add_feature(self, hash);
         if (column->type) {
             add_value(self, hash, cairn_type_layout(self->world, column->type),

@@ -219,14 +219,15 @@ static cairn_status store_reference(cairn_run *run, const cairn_operand *operand
     cairn_kind from = operand->layout->kind;
     cairn_part part = {0};
     if (from == CAIRN_KIND_ENTITY || from == layout->kind ||
-        (from == CAIRN_KIND_ID && !operand->as.part.second)) {
+        (from == CAIRN_KIND_ID && !operand->as.part.target)) {
         part = operand->as.part;
     } else if (from == CAIRN_KIND_STRING && operand->as.text) {
-        part.first = cairn_lookup(run->world, operand->as.text);
-        part.first = part.first ? part.first
-                                : cairn_entity_find_child(run->world, run->words[CAIRN_WORD_CORE],
-                                                          cairn_text(operand->as.text));
-        if (!part.first && strcmp(operand->as.text, "#0") != 0) {
+        part.component = cairn_lookup(run->world, operand->as.text);
+        part.component = part.component
+                             ? part.component
+                             : cairn_entity_find_child(run->world, run->words[CAIRN_WORD_CORE],
+                                                       cairn_text(operand->as.text));
+        if (!part.component && strcmp(operand->as.text, "#0") != 0) {
             return CAIRN_RUN_FAIL(run, "no entity has the path \"%s\"", operand->as.text);
         }
     } else if (!cairn_kind_is_integer(from) || operand->as.bits != 0) {

@@ -17,7 +17,7 @@ typedef struct cairn_operand {
         uint64_t bits; /* Bools, integers, enums and bitmasks, as cairn_integer_load gives them. */
         double real;
         const char *text;
-        cairn_part part; /* An id, or an entity in `first`. */
+        cairn_part part; /* An id, or an entity in `component`. */
         const void *data;
     } as;
 } cairn_operand;

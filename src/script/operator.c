@@ -281,7 +281,7 @@ static bool is_reference(const cairn_layout *layout) {
 
 cairn_status cairn_operand_test(cairn_run *run, cairn_operand *operand) {
     if (is_reference(operand->layout)) {
-        *operand = cairn_operand_of_bits(CAIRN_KIND_BOOL, operand->as.part.first != 0);
+        *operand = cairn_operand_of_bits(CAIRN_KIND_BOOL, operand->as.part.component != 0);
     }
     return cairn_operand_cast(run, operand, CAIRN_KIND_BOOL);
 }

@@ -17,7 +17,7 @@ static cairn_entity home_of_targets(const cairn_run *run, cairn_entity relations
     }
     cairn_part one_of = {run->words[CAIRN_WORD_ONE_OF], 0};
     cairn_entity stated = 0;
-    if (cairn_targets(run->world, relationship, one_of.first, &stated, 1)) {
+    if (cairn_targets(run->world, relationship, one_of.component, &stated, 1)) {
         return stated;
     }
     const cairn_layout *layout = cairn_type_layout(run->world, relationship);
@@ -29,32 +29,32 @@ cairn_status cairn_part_evaluate(cairn_run *run, const cairn_statement *statemen
                                  cairn_part *part) {
     const cairn_expression *target = statement->object;
     *part = (cairn_part){0};
-    CAIRN_TRY(cairn_evaluate_reference(run, statement->subject, &part->first));
+    CAIRN_TRY(cairn_evaluate_reference(run, statement->subject, &part->component));
     if (!target) {
         return CAIRN_OK;
     }
-    CAIRN_TRY(cairn_draft_declare(run, part->first));
-    cairn_entity home = home_of_targets(run, part->first);
+    CAIRN_TRY(cairn_draft_declare(run, part->component));
+    cairn_entity home = home_of_targets(run, part->component);
     if (home && target->kind == CAIRN_EXPRESSION_NAME) {
-        part->second = cairn_find_below(run, home, target->as.name);
+        part->target = cairn_find_below(run, home, target->as.name);
     }
-    return part->second ? CAIRN_OK : cairn_evaluate_reference(run, target, &part->second);
+    return part->target ? CAIRN_OK : cairn_evaluate_reference(run, target, &part->target);
 }
 
 /* The word of a consumed part, or CAIRN_WORD_COUNT. */
 static cairn_word consumed_word(const cairn_run *run, cairn_part part) {
-    if (part.second) {
-        if (part.first == run->words[CAIRN_WORD_CHILD_OF]) {
+    if (part.target) {
+        if (part.component == run->words[CAIRN_WORD_CHILD_OF]) {
             return CAIRN_WORD_CHILD_OF;
         }
-        if (part.first == run->words[CAIRN_WORD_IDENTIFIER]) {
+        if (part.component == run->words[CAIRN_WORD_IDENTIFIER]) {
             return CAIRN_WORD_IDENTIFIER;
         }
-        return part.first == run->words[CAIRN_WORD_CONSTANT] ? CAIRN_WORD_CONSTANT
-                                                             : CAIRN_WORD_COUNT;
+        return part.component == run->words[CAIRN_WORD_CONSTANT] ? CAIRN_WORD_CONSTANT
+                                                                 : CAIRN_WORD_COUNT;
     }
     for (unsigned word = 0; word <= CAIRN_WORD_PARENT; word++) {
-        if (part.first == run->words[word]) {
+        if (part.component == run->words[word]) {
             return (cairn_word)word;
         }
     }
@@ -66,18 +66,18 @@ bool cairn_part_is_consumed(const cairn_run *run, cairn_part part) {
 }
 
 static cairn_status fail_not_component(cairn_run *run, cairn_part part) {
-    const char *first = cairn_run_name_of(run, part.first);
-    if (part.second) {
+    const char *first = cairn_run_name_of(run, part.component);
+    if (part.target) {
         return CAIRN_RUN_FAIL(run, "the pair (%s, %s) is not a component, so it takes no value",
-                              first, cairn_run_name_of(run, part.second));
+                              first, cairn_run_name_of(run, part.target));
     }
     return CAIRN_RUN_FAIL(run, "'%s' is not a component, so it takes no value", first);
 }
 
 static cairn_status declare_types(cairn_run *run, cairn_part part) {
     if (run->undeclared_count) {
-        CAIRN_TRY(cairn_draft_declare(run, part.first));
-        CAIRN_TRY(cairn_draft_declare(run, part.second));
+        CAIRN_TRY(cairn_draft_declare(run, part.component));
+        CAIRN_TRY(cairn_draft_declare(run, part.target));
     }
     return CAIRN_OK;
 }
@@ -86,12 +86,12 @@ cairn_status cairn_part_prepare(cairn_run *run, cairn_entity entity, cairn_part 
                                 const cairn_expression *expression, cairn_typed *value) {
     CAIRN_TRY(declare_types(run, part));
     cairn_part type = {cairn_part_type(run->world, part), 0};
-    const cairn_layout *layout = cairn_type_layout(run->world, type.first);
+    const cairn_layout *layout = cairn_type_layout(run->world, type.component);
     if (!layout) {
         return fail_not_component(run, part);
     }
     const void *old = entity && expression->names_member
-                          ? cairn_get_pair(run->world, entity, part.first, part.second)
+                          ? cairn_get_pair(run->world, entity, part.component, part.target)
                           : NULL;
     const cairn_definition *definition = old ? NULL : cairn_template_of(run, type);
     CAIRN_TRY(
@@ -124,7 +124,7 @@ cairn_status cairn_part_move(cairn_run *run, cairn_entity entity, cairn_part par
 cairn_status cairn_part_copy(cairn_run *run, cairn_entity entity, cairn_part part,
                              cairn_typed value) {
     CAIRN_TRY(cairn_run_spend_on(run, value.layout, value.data));
-    CAIRN_TRY_WORLD(run, cairn_set_pair(run->world, entity, part.first, part.second, value.data,
+    CAIRN_TRY_WORLD(run, cairn_set_pair(run->world, entity, part.component, part.target, value.data,
                                         value.layout->size));
     return cairn_template_follow_set(run, entity, part);
 }
@@ -194,7 +194,7 @@ static cairn_status apply(cairn_run *run, cairn_entity entity, cairn_part part,
                      : CAIRN_RUN_FAIL(run, "Parent needs a value, as in 'Parent: {ship}'");
     }
     if (word == CAIRN_WORD_IDENTIFIER) {
-        return value ? state_identifier(run, entity, part.second, value) : CAIRN_OK;
+        return value ? state_identifier(run, entity, part.target, value) : CAIRN_OK;
     }
     if (word < CAIRN_WORD_ID) {
         return cairn_meta_apply(run, entity, word, value, offset);
@@ -206,7 +206,7 @@ static cairn_status apply(cairn_run *run, cairn_entity entity, cairn_part part,
     }
     if (word == CAIRN_WORD_CHILD_OF) {
         run->moved_entity = true;
-        CAIRN_TRY_WORLD(run, cairn_entity_reparent(run->world, entity, part.second));
+        CAIRN_TRY_WORLD(run, cairn_entity_reparent(run->world, entity, part.target));
         return CAIRN_OK;
     }
     CAIRN_TRY(declare_types(run, part));
@@ -214,13 +214,13 @@ static cairn_status apply(cairn_run *run, cairn_entity entity, cairn_part part,
     if (definition) {
         return cairn_template_add(run, entity, definition);
     }
-    if (part.first == CAIRN_IS_A && part.second &&
+    if (part.component == CAIRN_IS_A && part.target &&
         (run->code->template_count || run->code->has_parent_trees)) {
-        return cairn_add_base(run, entity, part.second);
+        return cairn_add_base(run, entity, part.target);
     }
     const cairn_layout *layout = cairn_type_layout(run->world, cairn_part_type(run->world, part));
     CAIRN_TRY(cairn_run_spend(run, CAIRN_BUDGET_MEMORY, layout ? layout->size : 0));
-    CAIRN_TRY_WORLD(run, cairn_add_pair(run->world, entity, part.first, part.second));
+    CAIRN_TRY_WORLD(run, cairn_add_pair(run->world, entity, part.component, part.target));
     return CAIRN_OK;
 }
 

@@ -77,8 +77,8 @@ static const cairn_statement *list_statements(cairn_run *run, pending *self,
 static bool list_shared_parts(cairn_run *run, pending *self, uint32_t offset) {
     for (size_t i = run->frame.first_shared_part; i < run->shared_parts.count; i++) {
         const cairn_shared_part *shared = &run->shared_parts.items[i];
-        if (!shared->value.data || shared->part.second ||
-            !list_part(run, self, shared->part.first, offset) ||
+        if (!shared->value.data || shared->part.target ||
+            !list_part(run, self, shared->part.component, offset) ||
             shared->value.layout->size != self->parts[self->count - 1].value.size) {
             return false;
         }

@@ -120,7 +120,7 @@ static cairn_status attempt(rehearsal *self, attempt_fn *work, const cairn_state
 
 static cairn_status try_value(cairn_run *run, cairn_part part, const cairn_expression *value) {
     cairn_typed dropped;
-    return value && part.first && !cairn_part_is_consumed(run, part)
+    return value && part.component && !cairn_part_is_consumed(run, part)
                ? cairn_part_prepare(run, 0, part, value, &dropped)
                : CAIRN_OK;
 }
@@ -154,7 +154,7 @@ static cairn_status try_control(cairn_run *run, const cairn_statement *statement
 
 static cairn_status try_result(cairn_run *run, const cairn_statement *function) {
     cairn_part type = {0};
-    CAIRN_TRY(cairn_evaluate_reference(run, function->object, &type.first));
+    CAIRN_TRY(cairn_evaluate_reference(run, function->object, &type.component));
     return try_value(run, type, function->value);
 }
 

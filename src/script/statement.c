@@ -32,16 +32,16 @@ static cairn_status run_part(cairn_run *run, const cairn_statement *statement) {
     cairn_part part = {0};
     const cairn_variable *lone = lone_struct(run, statement);
     const cairn_expression *value = lone ? statement->subject : statement->value;
-    CAIRN_TRY(lone ? cairn_type_of_layout(run, lone->value.layout, &part.first)
+    CAIRN_TRY(lone ? cairn_type_of_layout(run, lone->value.layout, &part.component)
                    : cairn_part_evaluate(run, statement, &part));
-    cairn_entity owner = run->scope.is_singletons ? part.first : run->scope.owner;
+    cairn_entity owner = run->scope.is_singletons ? part.component : run->scope.owner;
     if (!owner) {
         return CAIRN_RUN_FAIL(run, "'%s' must stand between the braces of an entity",
-                              cairn_run_name_of(run, part.first));
+                              cairn_run_name_of(run, part.component));
     }
     if (statement->kind == CAIRN_STATEMENT_OVERRIDE) {
-        CAIRN_TRY(cairn_draft_declare(run, part.first));
-        CAIRN_TRY(cairn_draft_declare(run, part.second));
+        CAIRN_TRY(cairn_draft_declare(run, part.component));
+        CAIRN_TRY(cairn_draft_declare(run, part.target));
         CAIRN_TRY_WORLD(run, cairn_auto_override(run->world, owner, part));
         if (!value) {
             return CAIRN_OK;
@@ -135,7 +135,7 @@ static cairn_status run_export(cairn_run *run, const cairn_statement *statement)
     cairn_part part = {0};
     cairn_entity entity = 0;
     CAIRN_TRY(evaluate_variable(run, statement, &value));
-    CAIRN_TRY(cairn_type_of_layout(run, value.layout, &part.first));
+    CAIRN_TRY(cairn_type_of_layout(run, value.layout, &part.component));
     if (cairn_find_below(run, run->scope.parent, name)) {
         return CAIRN_RUN_FAIL(run, "'%.*s' cannot be exported, since the name is taken",
                               CAIRN_SPELL(name->word));
@@ -204,7 +204,7 @@ static cairn_status evaluate_shared(cairn_run *run, const cairn_statement *item,
     if (item->subject->kind == CAIRN_EXPRESSION_VARIABLE && !item->object && !item->value) {
         cairn_operand operand;
         CAIRN_TRY(cairn_evaluate(run, item->subject, NULL, &operand));
-        CAIRN_TRY(cairn_type_of_layout(run, operand.layout, &shared->part.first));
+        CAIRN_TRY(cairn_type_of_layout(run, operand.layout, &shared->part.component));
         CAIRN_TRY(cairn_run_temporary(run, operand.layout, &shared->value));
         return cairn_operand_store(run, &operand, operand.layout, shared->value.data);
     }
@@ -221,9 +221,9 @@ static cairn_status open_with(cairn_run *run, const cairn_statement *statement) 
         cairn_shared_part shared = {0};
         CAIRN_TRY_AT(run, item->offset, evaluate_shared(run, item, &shared));
         CAIRN_TRY(CAIRN_RUN_PUSH(run, &run->shared_parts, shared));
-        bool is_bare = !item->value && !shared.value.data && !shared.part.second;
-        if (shared.part.first != run->words[CAIRN_WORD_ID]) {
-            run->scope.default_kind = is_bare ? shared.part.first : 0;
+        bool is_bare = !item->value && !shared.value.data && !shared.part.target;
+        if (shared.part.component != run->words[CAIRN_WORD_ID]) {
+            run->scope.default_kind = is_bare ? shared.part.component : 0;
         }
     }
     run->scope.owner = 0;
@@ -237,16 +237,16 @@ static cairn_status open_pair_scope(cairn_run *run, const cairn_statement *state
     cairn_shared_part shared = {.is_from_pair_scope = true};
     if (first->kind == CAIRN_EXPRESSION_NAME && first->as.name &&
         !cairn_find_in_scope(run, first->as.name, NULL)) {
-        CAIRN_TRY(cairn_declare_entity(run, first, first->offset, &shared.part.first));
+        CAIRN_TRY(cairn_declare_entity(run, first, first->offset, &shared.part.component));
     } else {
-        CAIRN_TRY(cairn_evaluate_reference(run, first, &shared.part.first));
+        CAIRN_TRY(cairn_evaluate_reference(run, first, &shared.part.component));
     }
     cairn_expression target = *statement->object;
     if (run->frame.instance && target.kind == CAIRN_EXPRESSION_NAME && target.as.name &&
         cairn_bytes_equal(target.as.name->spelling, cairn_text("this"))) {
         target.kind = CAIRN_EXPRESSION_VARIABLE;
     }
-    CAIRN_TRY(cairn_declare_entity(run, &target, statement->offset, &shared.part.second));
+    CAIRN_TRY(cairn_declare_entity(run, &target, statement->offset, &shared.part.target));
     run->scope.default_kind = 0;
     return CAIRN_RUN_PUSH(run, &run->shared_parts, shared);
 }
@@ -279,7 +279,7 @@ static cairn_status run_scope(cairn_run *run, const cairn_statement *annotations
     CAIRN_TRY(cairn_run_statements(run, statement->body));
     cairn_run_leave(run, &mark);
     /* As in Flecs, a kind without a value counts as set once the body has run. */
-    if (statement->kind == CAIRN_STATEMENT_ENTITY && kind.first && !statement->value) {
+    if (statement->kind == CAIRN_STATEMENT_ENTITY && kind.component && !statement->value) {
         run->offset = statement->offset;
         return cairn_template_follow_set(run, *owner, kind);
     }

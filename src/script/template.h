@@ -13,12 +13,13 @@ const cairn_definition *cairn_template_find(cairn_run *run, cairn_entity type);
 
 /* The definition if the part is a template's props or mutables, and otherwise NULL. */
 static inline const cairn_definition *cairn_template_of(cairn_run *run, cairn_part part) {
-    if (!run->code->template_count || part.second) {
+    if (!run->code->template_count || part.target) {
         return NULL;
     }
-    return CAIRN_SHORT_CUTS && run->found_type == part.first && run->found_epoch == run->code->epoch
+    return CAIRN_SHORT_CUTS && run->found_type == part.component &&
+                   run->found_epoch == run->code->epoch
                ? run->found_template
-               : cairn_template_find(run, part.first);
+               : cairn_template_find(run, part.component);
 }
 
 #endif

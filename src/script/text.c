@@ -46,17 +46,17 @@ static cairn_status append_operand(cairn_run *run, const cairn_operand *operand)
     } else if (cairn_kind_is_real(kind)) {
         CAIRN_TRY(cairn_run_spend(run, CAIRN_BUDGET_STEPS, CAIRN_STEPS_PER_ENTITY));
         cairn_decimal_append(&run->text, operand->as.real, CAIRN_USUAL_PRECISION, 0);
-    } else if (kind == CAIRN_KIND_ID && operand->as.part.second) {
+    } else if (kind == CAIRN_KIND_ID && operand->as.part.target) {
         cairn_buffer_append_byte(&run->text, '(');
-        CAIRN_TRY(append_entity(run, operand->as.part.first));
+        CAIRN_TRY(append_entity(run, operand->as.part.component));
         cairn_buffer_append_byte(&run->text, ',');
-        CAIRN_TRY(append_entity(run, operand->as.part.second));
+        CAIRN_TRY(append_entity(run, operand->as.part.target));
         cairn_buffer_append_byte(&run->text, ')');
     } else if (kind != CAIRN_KIND_ENTITY && kind != CAIRN_KIND_ID) {
         return CAIRN_RUN_FAIL(run, "a value of type %s cannot be turned into a string",
                               cairn_layout_label(run, operand->layout));
-    } else if (operand->as.part.first) {
-        return append_entity(run, operand->as.part.first);
+    } else if (operand->as.part.component) {
+        return append_entity(run, operand->as.part.component);
     } else {
         cairn_buffer_append_text(&run->text, "#0");
     }

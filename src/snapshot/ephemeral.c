@@ -111,8 +111,8 @@ static cairn_status write_path(gatherer *self, cairn_entity entity, cairn_buffer
 }
 
 static cairn_status write_names(gatherer *self, cairn_part part, cairn_buffer *out) {
-    cairn_entity entities[] = {part.first, part.second};
-    size_t count = part.second ? 2 : 1;
+    cairn_entity entities[] = {part.component, part.target};
+    size_t count = part.target ? 2 : 1;
     cairn_cbor_write_key(out, "part");
     cairn_cbor_write_head(out, CAIRN_CBOR_LIST, count);
     for (size_t i = 0; i < count; i++) {

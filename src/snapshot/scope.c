@@ -81,8 +81,8 @@ cairn_status cairn_scope_list_candidates(cairn_scope *scope, cairn_entity_list *
 }
 
 bool cairn_scope_is_ephemeral(cairn_scope *scope, const cairn_column *column) {
-    return cairn_entity_is_ephemeral(&scope->tracker, column->part.first) ||
-           (column->type && column->type != column->part.first &&
+    return cairn_entity_is_ephemeral(&scope->tracker, column->part.component) ||
+           (column->type && column->type != column->part.component &&
             cairn_entity_is_ephemeral(&scope->tracker, column->type));
 }
 

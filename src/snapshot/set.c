@@ -54,12 +54,12 @@ static cairn_status study_parts(void *context, const cairn_batch *batch) {
     cairn_part part = self->column.part;
     for (size_t i = 0; i < batch->column_count; i++) {
         const cairn_column *column = &batch->columns[i];
-        if (column->part.first != part.first || column->mark != CAIRN_MARK_NONE) {
+        if (column->part.component != part.component || column->mark != CAIRN_MARK_NONE) {
             continue;
         }
-        if (column->part.second == part.second) {
+        if (column->part.target == part.target) {
             self->column.type = column->type;
-        } else if (part.second && column->part.second &&
+        } else if (part.target && column->part.target &&
                    !CAIRN_PUSH(&self->host.allocator, &self->rivals, *column)) {
             return CAIRN_FAIL_MEMORY(self->error);
         }
@@ -70,12 +70,13 @@ static cairn_status study_parts(void *context, const cairn_batch *batch) {
 static cairn_status find_type(setter *self) {
     const cairn_host *host = &self->host;
     cairn_part part = self->column.part;
-    if (!part.second || !cairn_scope_has_trait(&self->scope, part.first, "PairIsTag")) {
-        cairn_entity type = cairn_host_describe(host, part.first).layout ? part.first : part.second;
+    if (!part.target || !cairn_scope_has_trait(&self->scope, part.component, "PairIsTag")) {
+        cairn_entity type =
+            cairn_host_describe(host, part.component).layout ? part.component : part.target;
         self->column.type = cairn_host_describe(host, type).layout ? type : 0;
     }
     CAIRN_TRY(host->read(host->world, &self->entity, 1, study_parts, self, self->error));
-    if (!cairn_scope_has_trait(&self->scope, part.first, "Exclusive")) {
+    if (!cairn_scope_has_trait(&self->scope, part.component, "Exclusive")) {
         self->rivals.count = 0;
     }
     CAIRN_TRY(cairn_scope_status(&self->scope));
@@ -117,7 +118,7 @@ static cairn_status write_value(setter *self) {
     const cairn_host *host = &self->host;
     cairn_entity_info info = cairn_host_describe(host, self->entity);
     /* A singleton makes its type content. */
-    if (self->entity == self->column.part.first && !self->column.part.second) {
+    if (self->entity == self->column.part.component && !self->column.part.target) {
         info.origin = CAIRN_ORIGIN_CONTENT;
         CAIRN_TRY(host->place(host->world, self->entity, &info, self->error));
     }
@@ -153,8 +154,8 @@ cairn_status cairn_set_checked(const cairn_host *host, const cairn_set_desc *des
     CAIRN_TRY(CAIRN_READ_DESC(desc, &self.desc, error));
     CAIRN_TRY(cairn_judge_init(&self.judge, &self.host, self.desc.rules, error));
     CAIRN_TRY(cairn_path_find(host, self.desc.entity, &self.entity, error));
-    CAIRN_TRY(cairn_path_find(host, self.desc.component, &part->first, error));
-    CAIRN_TRY(self.desc.target ? cairn_path_find(host, self.desc.target, &part->second, error)
+    CAIRN_TRY(cairn_path_find(host, self.desc.component, &part->component, error));
+    CAIRN_TRY(self.desc.target ? cairn_path_find(host, self.desc.target, &part->target, error)
                                : CAIRN_OK);
     self.arena.allocator = self.host.allocator;
     self.encoded.allocator = self.host.allocator;

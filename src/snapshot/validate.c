@@ -47,7 +47,7 @@ static cairn_status judge_batch(void *context, const cairn_batch *batch) {
         const cairn_column *column = &batch->columns[i];
         const cairn_validation *validation =
             column->type ? self->validations[cairn_node_for(tracker, column->type)] : NULL;
-        if (!validation || cairn_entity_is_ephemeral(tracker, column->part.first) ||
+        if (!validation || cairn_entity_is_ephemeral(tracker, column->part.component) ||
             cairn_entity_is_ephemeral(tracker, column->type)) {
             continue;
         }

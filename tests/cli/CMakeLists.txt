@@ -1,8 +1,10 @@
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
-foreach(name usage manual snapshot show diff apply check lint bad_input values writing migrate golden archive scenes merge inspect repository grants git flecs_json)
+file(GLOB suites CONFIGURE_DEPENDS test_*.py)
+foreach(suite IN LISTS suites)
+  string(REGEX REPLACE ".*/test_(.*)\\.py$" "\\1" name ${suite})
   add_test(NAME cli/${name}
-           COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py --verbose)
+           COMMAND Python3::Interpreter -B ${suite} --verbose)
   set_tests_properties(cli/${name} PROPERTIES
     ENVIRONMENT CAIRN=$<TARGET_FILE:cairn_cli>
     SKIP_REGULAR_EXPRESSION "OK \\(skipped")

@@ -108,7 +108,8 @@ static void threads(void **state) {
     cairn_entity rocks[4];
     must(cairn_entity_new_many(world, 0, &part, 1, 4, rocks));
     cairn_query *query = NULL;
-    must(cairn_query_new(world, &(cairn_query_desc){.terms = {{.component = part.first}}}, &query));
+    must(cairn_query_new(world, &(cairn_query_desc){.terms = {{.component = part.component}}},
+                         &query));
     cairn_stage *stages[4];
     for (size_t i = 0; i < 4; i++) {
         must(cairn_stage_new(world, &stages[i]));

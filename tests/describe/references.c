@@ -157,7 +157,8 @@ static void a_pin_tells_that_its_entity_changed_table(void **state) {
     frame = 13;
     cairn_pin_report report = expect(pin, CAIRN_PIN_CHANGED_TABLE, "cairn_add");
     assert_true(report.pinned.entity == ship && report.pinned.offset == offsetof(Position, y));
-    assert_true(report.now.entity == tree && report.now.part.first == CAIRN_TYPE(world, Position));
+    assert_true(report.now.entity == tree &&
+                report.now.part.component == CAIRN_TYPE(world, Position));
     assert_string_equal(report.text, "The pointer to Ship's Position at byte 4 went bad in "
                                      "cairn_add at time 12: the entity changed table. It now "
                                      "points at Tree's Position at byte 4.");
@@ -296,7 +297,7 @@ static void change_at_random(uint64_t *seed, cairn_entity *entity, const cairn_e
 
 /* Returns whether the pin was good. A bad one may be right by luck, but never a good one wrong. */
 static bool check_holder(holder *held) {
-    const void *truth = cairn_get(world, held->ref.entity, held->ref.part.first);
+    const void *truth = cairn_get(world, held->ref.entity, held->ref.part.component);
     assert_ptr_equal(cairn_ref_get(world, &held->ref), truth);
     if (held->pin && cairn_pin_check(held->pin, NULL)) {
         assert_ptr_equal(held->pointer, truth);
@@ -304,7 +305,7 @@ static bool check_holder(holder *held) {
     }
     cairn_pin_report report;
     if (held->pin && !cairn_pin_check(held->pin, &report) && report.now.entity) {
-        const uint8_t *found = cairn_get(world, report.now.entity, report.now.part.first);
+        const uint8_t *found = cairn_get(world, report.now.entity, report.now.part.component);
         assert_ptr_equal(found + report.now.offset, held->pointer);
     }
     cairn_pin_free(held->pin);

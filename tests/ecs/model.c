@@ -284,10 +284,10 @@ static cairn_status call_any(cast *c) {
         return cairn_set_pair(world, entity, label_type, choice % 2 ? other : 0,
                               &(label){(char *)name}, sizeof(label));
     case 8:
-        return cairn_remove_pair(world, entity, trait.first, trait.second);
+        return cairn_remove_pair(world, entity, trait.component, trait.target);
     case 9:
     case 10:
-        return cairn_add_pair(world, entity, trait.first, trait.second);
+        return cairn_add_pair(world, entity, trait.component, trait.target);
     case 14:
         return choice % 2 ? cairn_entity_reorder(world, entity, other)
                           : cairn_entity_clear(world, entity);

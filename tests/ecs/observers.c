@@ -105,7 +105,7 @@ static void a_callback_may_delete_the_entity(void **state) {
 }
 
 static void count_set(void *count, cairn_entity entity, cairn_part part) {
-    assert_true(owns(entity, part.first, part.second));
+    assert_true(owns(entity, part.component, part.target));
     ++*(size_t *)count;
 }
 

@@ -109,7 +109,7 @@ static int open_with_kinds(void **state) {
     cairn_entity target = make(0, "target");
     for (size_t i = 0; i < KINDS; i++) {
         parts[i] = (cairn_part){make_kind(shape_of(i), i / SHAPES), 0};
-        parts[KINDS + i] = (cairn_part){parts[i].first, target};
+        parts[KINDS + i] = (cairn_part){parts[i].component, target};
     }
     return 0;
 }
@@ -123,12 +123,12 @@ static int close_with_kinds(void **state) {
 #define kinds_test(test) cmocka_unit_test_setup_teardown(test, open_with_kinds, close_with_kinds)
 
 static cairn_entity kind(size_t shape, size_t storage) {
-    return parts[(storage * SHAPES) + shape].first;
+    return parts[(storage * SHAPES) + shape].component;
 }
 
 static cairn_column column_of(size_t part) {
     return (cairn_column){.part = parts[part],
-                          .type = shape_of(part) == TAG ? 0 : parts[part].first};
+                          .type = shape_of(part) == TAG ? 0 : parts[part].component};
 }
 
 /* ---- The model ---- */
@@ -199,10 +199,10 @@ static cairn_status change_through_host(trial *t, model *m, size_t slot, size_t 
     case 1:
         columns[0] = (cairn_column){.part = {CAIRN_SPARSE, 0}};
         columns[1] = (cairn_column){.part = {CAIRN_DONT_FRAGMENT, 0}};
-        CAIRN_TRY(host->remove(world, &parts[part].first, 1, columns, 2, NULL));
+        CAIRN_TRY(host->remove(world, &parts[part].component, 1, columns, 2, NULL));
         *storage = other % STORAGES;
         return *storage == DENSE ? CAIRN_OK
-                                 : host->write(world, &parts[part].first, 1,
+                                 : host->write(world, &parts[part].component, 1,
                                                &columns[*storage - SPARSE], 1, NULL, NULL, NULL);
     case 2:
     case 3:
@@ -220,7 +220,7 @@ static cairn_status write_in_place(trial *t, model *m, size_t slot, size_t part,
         return CAIRN_OK;
     }
     token *value =
-        cairn_ensure_pair(world, m->handles[slot], parts[part].first, parts[part].second);
+        cairn_ensure_pair(world, m->handles[slot], parts[part].component, parts[part].target);
     if (!value) {
         return cairn_world_error(world)->status;
     }
@@ -249,11 +249,11 @@ static cairn_status change(trial *t, model *m) {
     }
     if (choice < 3) {
         memset(&m->holdings[slot][KINDS], 0, KINDS * sizeof *held);
-        return cairn_remove_pair(world, entity, CAIRN_WILDCARD, parts[KINDS].second);
+        return cairn_remove_pair(world, entity, CAIRN_WILDCARD, parts[KINDS].target);
     }
     if (choice < 8) {
         *held = (holding){0};
-        return cairn_remove_pair(world, entity, p.first, p.second);
+        return cairn_remove_pair(world, entity, p.component, p.target);
     }
     if (choice < 12) {
         return write_in_place(t, m, slot, part, number);
@@ -263,19 +263,20 @@ static cairn_status change(trial *t, model *m) {
     }
     if (choice < 21 && shape_of(part) < UNCOPYABLE) {
         give(m, slot, part, number);
-        return cairn_set_pair(world, entity, p.first, p.second, &(token){number, NULL},
+        return cairn_set_pair(world, entity, p.component, p.target, &(token){number, NULL},
                               sizeof(token));
     }
     held->has = true;
-    return cairn_add_pair(world, entity, p.first, p.second);
+    return cairn_add_pair(world, entity, p.component, p.target);
 }
 
 static void check_holding(model *m, size_t slot, size_t part) {
     holding *held = &m->holdings[slot][part];
-    assert_int_equal(cairn_has_pair(world, m->handles[slot], parts[part].first, parts[part].second),
-                     held->has);
+    assert_int_equal(
+        cairn_has_pair(world, m->handles[slot], parts[part].component, parts[part].target),
+        held->has);
     const token *value =
-        cairn_get_pair(world, m->handles[slot], parts[part].first, parts[part].second);
+        cairn_get_pair(world, m->handles[slot], parts[part].component, parts[part].target);
     assert_int_equal(value != NULL, held->has && shape_of(part) != TAG);
     if (value) {
         assert_int_equal(value->number, held->number);
@@ -407,11 +408,11 @@ static void a_removed_value_can_be_read_after_its_entity_and_type_are_gone(void 
     for (size_t i = 0; i < KINDS; i++) {
         if (shape_of(i) != TAG) {
             cairn_entity entity = make(0, NULL);
-            ensure_token(entity, parts[i].first, 1);
+            ensure_token(entity, parts[i].component, 1);
             must(cairn_entity_delete(world, entity));
             assert_int_equal(t.departed[i], 1);
-            ensure_token(make(0, NULL), parts[i].first, 2);
-            must(cairn_entity_delete(world, parts[i].first));
+            ensure_token(make(0, NULL), parts[i].component, 2);
+            must(cairn_entity_delete(world, parts[i].component));
             assert_int_equal(t.departed[i], 2);
         }
     }

@@ -201,8 +201,8 @@ static void change_traits(void) {
     owners[2] = PICK(point_types);
     owners[3] = relationships[1 + below(CAIRN_COUNT(relationships) - 1)];
     cairn_part trait = PICK(traits);
-    (void)(below(2) ? cairn_add_pair : cairn_remove_pair)(world, PICK(owners), trait.first,
-                                                          trait.second);
+    (void)(below(2) ? cairn_add_pair : cairn_remove_pair)(world, PICK(owners), trait.component,
+                                                          trait.target);
 }
 
 static void edit_at_random(void) {

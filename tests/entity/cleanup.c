@@ -106,7 +106,7 @@ static void a_wildcard_is_never_a_part(void **state) {
     const cairn_part parts[] = {
         {CAIRN_WILDCARD, 0}, {CAIRN_WILDCARD, point_type}, {point_type, CAIRN_WILDCARD}};
     for (size_t i = 0; i < CAIRN_COUNT(parts); i++) {
-        must_refuse(cairn_add_pair(world, entity, parts[i].first, parts[i].second),
+        must_refuse(cairn_add_pair(world, entity, parts[i].component, parts[i].target),
                     CAIRN_ERROR_ARGUMENT, "wildcard");
         must_refuse(cairn_auto_override(world, entity, parts[i]), CAIRN_ERROR_ARGUMENT, "wildcard");
     }

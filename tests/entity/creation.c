@@ -216,8 +216,8 @@ static void many_at_once_are_as_if_made_one_by_one(void **state) {
         for (size_t i = 0; i < BATCH; i++) {
             singly[i] = make(how.parent, NULL);
             for (size_t part = 0; part < how.part_count; part++) {
-                must(cairn_add_pair(world, singly[i], how.parts[part].first,
-                                    how.parts[part].second));
+                must(cairn_add_pair(world, singly[i], how.parts[part].component,
+                                    how.parts[part].target));
             }
         }
         uint64_t expected = fingerprint();

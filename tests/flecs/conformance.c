@@ -8,7 +8,7 @@
 static bool save_parent_storage;
 
 static ecs_id_t id_of(cairn_part part) {
-    return part.second ? ecs_pair(part.first, part.second) : part.first;
+    return part.target ? ecs_pair(part.component, part.target) : part.component;
 }
 
 static void *open_world(uint64_t id_seed, const cairn_host **host) {
@@ -105,7 +105,7 @@ static void start_ordering(ecs_world_t *world, ecs_entity_t parent) {
 }
 
 static void add(void *world, cairn_entity entity, cairn_part part) {
-    if (part.first == EcsOrderedChildren) {
+    if (part.component == EcsOrderedChildren) {
         start_ordering(world, entity);
     }
     ecs_add_id(world, entity, id_of(part));

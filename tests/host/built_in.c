@@ -48,19 +48,19 @@ static void reparent(void *world, cairn_entity entity, cairn_entity parent) {
 }
 
 static void add(void *world, cairn_entity entity, cairn_part part) {
-    must(world, cairn_add_pair(world, entity, part.first, part.second));
+    must(world, cairn_add_pair(world, entity, part.component, part.target));
 }
 
 static void remove_part(void *world, cairn_entity entity, cairn_part part) {
-    must(world, cairn_remove_pair(world, entity, part.first, part.second));
+    must(world, cairn_remove_pair(world, entity, part.component, part.target));
 }
 
 static void set(void *world, cairn_entity entity, cairn_part part, const void *value, size_t size) {
-    must(world, cairn_set_pair(world, entity, part.first, part.second, value, size));
+    must(world, cairn_set_pair(world, entity, part.component, part.target, value, size));
 }
 
 static void *lend(void *world, cairn_entity entity, cairn_part part) {
-    return cairn_get_mutable_pair(world, entity, part.first, part.second);
+    return cairn_get_mutable_pair(world, entity, part.component, part.target);
 }
 
 int main(void) {

@@ -77,8 +77,9 @@ static cairn_status search_batch(void *context, const cairn_batch *batch) {
     search *job = context;
     for (size_t i = 0; i < batch->column_count; i++) {
         const cairn_column *column = &batch->columns[i];
-        job->is_found |= column->mark == CAIRN_MARK_NONE && column->part.first == job->part.first &&
-                         column->part.second == job->part.second;
+        job->is_found |= column->mark == CAIRN_MARK_NONE &&
+                         column->part.component == job->part.component &&
+                         column->part.target == job->part.target;
     }
     return CAIRN_OK;
 }
@@ -241,7 +242,7 @@ static void edit_parts(stage *self, cairn_entity first, cairn_entity second, uin
         held->y++;
     } else if (which < 5) {
         self->subject->set(self->world, first, part, &value, sizeof value);
-    } else if (part.first == self->label) {
+    } else if (part.component == self->label) {
         edit_label(self, first, second, choice >> 20);
     } else {
         self->subject->add(self->world, first, part);

@@ -410,7 +410,7 @@ static void sets_are_observed_once_they_are_kept(void **state) {
     self->subject->set(self->world, ship, (cairn_part){self->distance, ship}, &(Point){0},
                        sizeof(Point));
     assert_int_equal(heard.count, 1);
-    assert_int_equal(heard.part.second, ship);
+    assert_int_equal(heard.part.target, ship);
     for (size_t keep = 0; keep < 2; keep++) {
         begin(self);
         write_point(self, ship, self->point, 9);
@@ -418,7 +418,7 @@ static void sets_are_observed_once_they_are_kept(void **state) {
         assert_int_equal(heard.count, 1 + keep);
     }
     assert_int_equal(heard.entity, ship);
-    assert_int_equal(heard.part.first, self->point);
+    assert_int_equal(heard.part.component, self->point);
     CALL(self, unobserve, &heard);
     stage_set(self, ship, self->point, 2);
     assert_int_equal(heard.count, 2);

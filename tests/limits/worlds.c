@@ -119,7 +119,7 @@ static void set_again(void *context, cairn_world *where, const cairn_event *even
     cascade_state *state = context;
     if (state->left) {
         state->left--;
-        state->status = cairn_modified(where, event->entity, event->part.first);
+        state->status = cairn_modified(where, event->entity, event->part.component);
     }
 }
 
@@ -139,12 +139,12 @@ static cairn_status cascade(size_t size) {
 
 static cairn_status shares(size_t size) {
     cairn_part tag = {0};
-    must(make(0, "Tag", &tag.first));
+    must(make(0, "Tag", &tag.component));
     must(in_world(cairn_entity_new_many(world, 0, &tag, 1, 3 * size, NULL)));
     settle();
     cairn_query *query = NULL;
     must(in_world(cairn_query_new(
-        world, &CAIRN_DESC(cairn_query_desc, .terms = {{.component = tag.first}}), &query)));
+        world, &CAIRN_DESC(cairn_query_desc, .terms = {{.component = tag.component}}), &query)));
     cairn_iterator *parts = zeroed(size * sizeof *parts);
     cairn_status status = in_world(cairn_query_split(query, size, parts));
     for (size_t i = 0; status == CAIRN_OK && i < size; i++) {

@@ -36,8 +36,8 @@ static size_t pick(scene *self, size_t bound) {
 }
 
 static uint64_t mix_field(uint64_t hash, cairn_part part, const void *value, bool is_shared) {
-    hash = cairn_hash_mix(hash + part.first);
-    hash = cairn_hash_mix(hash + part.second);
+    hash = cairn_hash_mix(hash + part.component);
+    hash = cairn_hash_mix(hash + part.target);
     return cairn_hash_mix(hash + (uintptr_t)value) + is_shared;
 }
 
@@ -173,10 +173,10 @@ static findings find_on(const scene *self, const cairn_term *term, cairn_entity 
     findings found = {.holder = holder};
     for (size_t i = 0; i < PARTS; i++) {
         cairn_part part = possible_part(self, i);
-        if (side_fits(term->component, part.first) && side_fits(term->target, part.second) &&
+        if (side_fits(term->component, part.component) && side_fits(term->target, part.target) &&
             (term->flags & CAIRN_TERM_INHERITED
-                 ? cairn_has_pair(world, holder, part.first, part.second)
-                 : owns(holder, part.first, part.second))) {
+                 ? cairn_has_pair(world, holder, part.component, part.target)
+                 : owns(holder, part.component, part.target))) {
             found.parts[found.count++] = part;
         }
     }
@@ -205,9 +205,9 @@ static void count_combinations(const cairn_term *term, const findings *found, ca
     } else {
         for (size_t i = 0; i < found->count; i++) {
             cairn_part part = found->parts[i];
-            const void *value = cairn_get_pair(world, found->holder, part.first, part.second);
-            bool is_shared =
-                term->source || found->holder != entity || !owns(entity, part.first, part.second);
+            const void *value = cairn_get_pair(world, found->holder, part.component, part.target);
+            bool is_shared = term->source || found->holder != entity ||
+                             !owns(entity, part.component, part.target);
             count_combinations(term + 1, found + 1, entity,
                                mix_field(hash, part, lends(term) ? value : NULL, is_shared),
                                visits);

@@ -388,7 +388,7 @@ static void mix_query(const test_peer *peer, test_state *state, cairn_iterator l
         for (size_t i = 0; i < it.count; i++) {
             if (is_actor(peer, it.entities[i], false)) {
                 mix_entity(peer, state, it.entities[i]);
-                mix_entity(peer, state, cairn_field_part(&it, 0).second);
+                mix_entity(peer, state, cairn_field_part(&it, 0).target);
             }
         }
     }

@@ -199,8 +199,8 @@ static void a_staged_handle_stands_for_its_entity_everywhere(void **state) {
     assert_int_equal(cairn_stage_resolve(stage, mate), mate);
     assert_true(owns(mate, label_type, ship));
     const crew *merged = cairn_get(world, ship, type);
-    assert_true(merged->captain == mate && merged->duty.first == ship &&
-                merged->duty.second == mate);
+    assert_true(merged->captain == mate && merged->duty.component == ship &&
+                merged->duty.target == mate);
     assert_memory_equal(merged->hands.items, ((cairn_entity[]){point_type, mate}), sizeof hands);
 }
 

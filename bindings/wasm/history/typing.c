@@ -143,13 +143,13 @@ EXPORT(js_splice, branch *self, const char *path, const char *component, const c
     cairn_bytes value = {call_output.data, call_output.size};
     call_output.size = 0;
     cairn_text_splice splice = {cairn_entity_id(owner->world, where.entity),
-                                cairn_entity_id(owner->world, where.part.first),
+                                cairn_entity_id(owner->world, where.part.component),
                                 .member = member,
                                 .at = at,
                                 .removed = removed,
                                 .inserted = {inserted, size}};
     if (target) {
-        splice.target = cairn_entity_id(owner->world, where.part.second);
+        splice.target = cairn_entity_id(owner->world, where.part.target);
     }
     TRY(splice_value(&value, &splice));
     typed *copy = copy_splice(splice);

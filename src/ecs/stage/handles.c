@@ -66,8 +66,8 @@ static void map_value(const mapping *self, const cairn_layout *layout, uint8_t *
         map_handle(self, value);
         break;
     case CAIRN_KIND_ID:
-        map_handle(self, value + offsetof(cairn_part, first));
-        map_handle(self, value + offsetof(cairn_part, second));
+        map_handle(self, value + offsetof(cairn_part, component));
+        map_handle(self, value + offsetof(cairn_part, target));
         break;
     case CAIRN_KIND_STRUCT:
         for (size_t i = 0; i < layout->member_count; i++) {

@@ -138,7 +138,7 @@ cairn_status cairn_stage_reparent(cairn_stage *stage, cairn_entity entity, cairn
 static cairn_status record_part(cairn_stage *stage, cairn_command_kind kind, cairn_entity entity,
                                 cairn_part part) {
     cairn_command command = {
-        .kind = kind, .entity = entity, .first = part.first, .second = part.second};
+        .kind = kind, .entity = entity, .first = part.component, .second = part.target};
     CAIRN_TRY(prepare_for_part(stage, &command));
     return append(stage, command);
 }

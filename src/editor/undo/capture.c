@@ -61,18 +61,18 @@ static cairn_status add_sync_flags(capture *self, cairn_entity entity, uint8_t *
 
 static cairn_status plan_column(capture *self, const cairn_column *column, planned_column *plan) {
     cairn_part part = column->part;
-    *plan = (planned_column){.part.name = {cairn_host_describe(self->host, part.first).id,
-                                           cairn_host_describe(self->host, part.second).id,
+    *plan = (planned_column){.part.name = {cairn_host_describe(self->host, part.component).id,
+                                           cairn_host_describe(self->host, part.target).id,
                                            (uint8_t)column->mark}};
     uint8_t *flags = &plan->part.flags;
-    if (is_renewed(self->shadow, part.first) || is_renewed(self->shadow, part.second)) {
+    if (is_renewed(self->shadow, part.component) || is_renewed(self->shadow, part.target)) {
         *flags |= CAIRN_HELD_RENEWED;
     }
-    CAIRN_TRY(add_sync_flags(self, part.first, flags));
+    CAIRN_TRY(add_sync_flags(self, part.component, flags));
     if (!column->type) {
         return CAIRN_OK;
     }
-    *flags |= column->type == part.first ? CAIRN_HELD_FIRST_IS_TYPE : CAIRN_HELD_SECOND_IS_TYPE;
+    *flags |= column->type == part.component ? CAIRN_HELD_FIRST_IS_TYPE : CAIRN_HELD_SECOND_IS_TYPE;
     CAIRN_TRY(add_sync_flags(self, column->type, flags));
     if (!(*flags & CAIRN_HELD_EPHEMERAL)) {
         cairn_type_codec codec;
@@ -100,8 +100,8 @@ static cairn_status plan_columns(capture *self, const cairn_batch *batch) {
     for (size_t i = 0; i < count; i++) {
         const cairn_column *column = &batch->columns[i];
         CAIRN_TRY(plan_column(self, column, &self->columns.items[i]));
-        self->is_ordered |= column->part.first == self->shadow->ordered_children &&
-                            !column->part.second && column->mark == CAIRN_MARK_NONE;
+        self->is_ordered |= column->part.component == self->shadow->ordered_children &&
+                            !column->part.target && column->mark == CAIRN_MARK_NONE;
     }
     return cairn_sort_numbers_by_key(allocator, self->sorted.items, count, name_of_column,
                                      self->columns.items)

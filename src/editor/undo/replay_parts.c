@@ -88,16 +88,17 @@ static cairn_status add_column(part_pass *pass, const cairn_held_part *part,
                                cairn_part_class which) {
     const cairn_replayer *replayer = pass->replayer;
     cairn_column column = {.mark = (cairn_mark)part->name.mark};
-    CAIRN_TRY(cairn_replay_find(replayer, &part->name.first, &column.part.first));
-    CAIRN_TRY(cairn_replay_find(replayer, &part->name.second, &column.part.second));
+    CAIRN_TRY(cairn_replay_find(replayer, &part->name.first, &column.part.component));
+    CAIRN_TRY(cairn_replay_find(replayer, &part->name.second, &column.part.target));
     if (part->flags & CAIRN_HELD_VALUE) {
         column.type =
-            part->flags & CAIRN_HELD_FIRST_IS_TYPE ? column.part.first : column.part.second;
+            part->flags & CAIRN_HELD_FIRST_IS_TYPE ? column.part.component : column.part.target;
     }
-    bool exists = column.part.first && (column.part.second || cairn_id_is_none(&part->name.second));
+    bool exists =
+        column.part.component && (column.part.target || cairn_id_is_none(&part->name.second));
     bool is_built_in =
         !column.type &&
-        cairn_host_describe(replayer->host, column.part.first).origin == CAIRN_ORIGIN_BUILT_IN;
+        cairn_host_describe(replayer->host, column.part.component).origin == CAIRN_ORIGIN_BUILT_IN;
     if (!exists || is_built_in != (which == CAIRN_PARTS_BUILT_IN)) {
         return CAIRN_OK;
     }

@@ -117,10 +117,10 @@ static cairn_status list_parts(void *context, const cairn_batch *batch) {
         }
         cairn_cbor_write_head(out, CAIRN_CBOR_LIST, type ? 3 : 2);
         cairn_cbor_write_head(out, CAIRN_CBOR_UNSIGNED, column->mark);
-        cairn_cbor_write_head(out, CAIRN_CBOR_LIST, column->part.second ? 2 : 1);
-        write_reference(self, column->part.first);
-        if (column->part.second) {
-            write_reference(self, column->part.second);
+        cairn_cbor_write_head(out, CAIRN_CBOR_LIST, column->part.target ? 2 : 1);
+        write_reference(self, column->part.component);
+        if (column->part.target) {
+            write_reference(self, column->part.target);
         }
         CAIRN_TRY(type ? cairn_codec_encode(type->codec, cairn_column_value(column, 0), &env, out,
                                             dump->error)

@@ -144,8 +144,8 @@ static cairn_status read_part(cairn_load *self, const cairn_loose *item, cairn_p
     if (count < 1 || count > 2) {
         return cairn_loose_refuse(item, "one entity or two", self->error);
     }
-    CAIRN_TRY(cairn_load_find(self, ends, &part->first, self->error));
-    return count == 2 ? cairn_load_find(self, ends + 1, &part->second, self->error) : CAIRN_OK;
+    CAIRN_TRY(cairn_load_find(self, ends, &part->component, self->error));
+    return count == 2 ? cairn_load_find(self, ends + 1, &part->target, self->error) : CAIRN_OK;
 }
 
 /* The list is all that the row is to have with a mark, or else parts that it is to lose. */
@@ -162,7 +162,8 @@ static cairn_status apply_parts(cairn_load *self, const cairn_loose *list, cairn
     for (size_t i = 0; i < self->held.count && mark && self->segment->is_patch; i++) {
         cairn_part own = self->held.items[i].part;
         size_t at = 0;
-        while (at < count && (parts[at].first != own.first || parts[at].second != own.second)) {
+        while (at < count &&
+               (parts[at].component != own.component || parts[at].target != own.target)) {
             at++;
         }
         CAIRN_TRY(at == count && self->held.items[i].mark == mark

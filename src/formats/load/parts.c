@@ -33,7 +33,7 @@ cairn_status cairn_load_take_row(cairn_load *self, const cairn_load_row *row) {
 const cairn_column *cairn_load_held(const cairn_load *self, cairn_part part, cairn_mark mark) {
     for (size_t i = 0; i < self->held.count; i++) {
         const cairn_column *column = &self->held.items[i];
-        if (column->part.first == part.first && column->part.second == part.second &&
+        if (column->part.component == part.component && column->part.target == part.target &&
             column->mark == mark) {
             return column;
         }
@@ -44,7 +44,7 @@ const cairn_column *cairn_load_held(const cairn_load *self, cairn_part part, cai
 static cairn_status look_for_trait(void *context, const cairn_batch *batch) {
     for (size_t i = 0; i < batch->column_count; i++) {
         const cairn_column *column = &batch->columns[i];
-        if (column->part.first == *(const cairn_entity *)context && !column->part.second &&
+        if (column->part.component == *(const cairn_entity *)context && !column->part.target &&
             column->mark == CAIRN_MARK_NONE) {
             return CAIRN_ERROR_EXISTS;
         }
@@ -107,7 +107,7 @@ cairn_status cairn_load_read_value(cairn_load *self, const cairn_layout *layout,
 /* ---- Pairs ---- */
 
 static bool is_pair_of(const cairn_column *column, cairn_entity relationship) {
-    return column->part.first == relationship && column->part.second &&
+    return column->part.component == relationship && column->part.target &&
            column->mark == CAIRN_MARK_NONE;
 }
 
@@ -136,7 +136,7 @@ cairn_status cairn_load_held_pairs(cairn_load *self, cairn_entity relationship,
         cairn_bytes value;
         if (is_pair_of(column, relationship)) {
             status = encode_held(self, column, &value);
-            list_pair(self, &list, column->part.second, value);
+            list_pair(self, &list, column->part.target, value);
         }
     }
     return keep_pairs(self, status, &list, pairs);
@@ -145,8 +145,8 @@ cairn_status cairn_load_held_pairs(cairn_load *self, cairn_entity relationship,
 /* NULL if the pair has no value. */
 static cairn_status find_pair_type(cairn_load *self, cairn_part pair,
                                    const cairn_load_type **type) {
-    CAIRN_TRY(cairn_load_type_of(self, pair.first, type));
-    CAIRN_TRY(*type ? CAIRN_OK : cairn_load_type_of(self, pair.second, type));
+    CAIRN_TRY(cairn_load_type_of(self, pair.component, type));
+    CAIRN_TRY(*type ? CAIRN_OK : cairn_load_type_of(self, pair.target, type));
     return CAIRN_OK;
 }
 
@@ -163,7 +163,7 @@ static cairn_status read_pair(cairn_load *self, cairn_entity relationship, const
     cairn_part pair = {relationship, 0};
     const cairn_load_type *type = NULL;
     CAIRN_TRY(cairn_load_find(
-        self, item->kind == CAIRN_LOOSE_MAP ? cairn_loose_get(item, "target") : item, &pair.second,
+        self, item->kind == CAIRN_LOOSE_MAP ? cairn_loose_get(item, "target") : item, &pair.target,
         self->error));
     CAIRN_TRY(find_pair_type(self, pair, &type));
     if (has_value && !type) {
@@ -175,7 +175,7 @@ static cairn_status read_pair(cairn_load *self, cairn_entity relationship, const
         CAIRN_TRY(encode_held(self, cairn_load_held(self, pair, CAIRN_MARK_NONE), &saved));
         CAIRN_TRY(cairn_load_read_value(self, type->layout, value, saved, &saved));
     }
-    list_pair(self, list, pair.second, saved);
+    list_pair(self, list, pair.target, saved);
     return CAIRN_OK;
 }
 
@@ -234,7 +234,7 @@ cairn_status cairn_load_stage_value(cairn_load *self, const cairn_load_group *gr
     CAIRN_TRY(cairn_load_read_value(self, group->type->layout, value, held, &write.value));
     return cairn_bytes_equal(held, write.value)
                ? CAIRN_OK
-               : stage(self, (cairn_column){.part.first = group->entity}, write);
+               : stage(self, (cairn_column){.part.component = group->entity}, write);
 }
 
 static cairn_status stage_pair(cairn_load *self, const cairn_load_group *group, cairn_part pair,
@@ -266,7 +266,7 @@ cairn_status cairn_load_stage_pairs(cairn_load *self, const cairn_load_group *gr
                                     cairn_bytes pairs, bool keeps_others) {
     for (size_t i = 0; i < self->held.count && !keeps_others; i++) {
         const cairn_column *column = &self->held.items[i];
-        if (is_pair_of(column, group->entity) && !lists_target(self, pairs, column->part.second)) {
+        if (is_pair_of(column, group->entity) && !lists_target(self, pairs, column->part.target)) {
             CAIRN_TRY(cairn_load_stage_part(self, column->part, CAIRN_MARK_NONE, false));
         }
     }

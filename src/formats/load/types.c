@@ -246,7 +246,7 @@ static cairn_status declare_inferred(cairn_load *self, const cairn_load_part *pa
     }
     cairn_column sparse = {0};
     if (part->is_sparse &&
-        cairn_path_find(host, "flecs.core.Sparse", &sparse.part.first, NULL) == CAIRN_OK) {
+        cairn_path_find(host, "flecs.core.Sparse", &sparse.part.component, NULL) == CAIRN_OK) {
         CAIRN_TRY(host->write(host->world, &part->entity, 1, &sparse, 1, cairn_load_fill_nothing,
                               NULL, self->error));
     }

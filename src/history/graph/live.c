@@ -167,8 +167,8 @@ static cairn_status judge_batch(void *context, const cairn_batch *batch) {
     const cairn_host *host = self->judge.host;
     for (size_t i = 0; i < batch->column_count; i++) {
         const cairn_column *column = &batch->columns[i];
-        cairn_diff_part key = {column->mark, cairn_host_describe(host, column->part.first).id,
-                               .second = cairn_host_describe(host, column->part.second).id};
+        cairn_diff_part key = {column->mark, cairn_host_describe(host, column->part.component).id,
+                               .second = cairn_host_describe(host, column->part.target).id};
         const cairn_diff_part *after = cairn_facts_find(&self->revision->after, &key);
         const cairn_validation *validation = NULL;
         if (column->type && after &&

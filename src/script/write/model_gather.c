@@ -96,9 +96,9 @@ static bool has_rules_in_layout(const cairn_model *model, cairn_entity entity) {
 }
 
 static bool is_rule(const cairn_model *model, const cairn_column *column) {
-    return column->mark == CAIRN_MARK_NONE && column->part.second &&
-           (column->part.first == model->words[CAIRN_MODEL_MERGE] ||
-            column->part.first == model->words[CAIRN_MODEL_SYNC]);
+    return column->mark == CAIRN_MARK_NONE && column->part.target &&
+           (column->part.component == model->words[CAIRN_MODEL_MERGE] ||
+            column->part.component == model->words[CAIRN_MODEL_SYNC]);
 }
 
 typedef struct column_search {
@@ -124,8 +124,8 @@ static bool has_column(cairn_entity entity, column_search search) {
 
 static bool says_ephemeral(cairn_model *model, cairn_entity owner, const cairn_column *column) {
     return column->mark == CAIRN_MARK_NONE &&
-           column->part.first == model->words[CAIRN_MODEL_SYNC] &&
-           column->part.second == model->words[CAIRN_MODEL_EPHEMERAL] &&
+           column->part.component == model->words[CAIRN_MODEL_SYNC] &&
+           column->part.target == model->words[CAIRN_MODEL_EPHEMERAL] &&
            !has_rules_in_layout(model, owner);
 }
 
@@ -142,8 +142,8 @@ static bool is_ephemeral(cairn_model *model, cairn_entity entity) {
 }
 
 static bool is_saved(cairn_model *model, cairn_entity owner, const cairn_column *column) {
-    return !is_ephemeral(model, column->part.first) &&
-           !(column->type != column->part.first && is_ephemeral(model, column->type)) &&
+    return !is_ephemeral(model, column->part.component) &&
+           !(column->type != column->part.component && is_ephemeral(model, column->type)) &&
            !(is_rule(model, column) && has_rules_in_layout(model, owner));
 }
 
@@ -158,13 +158,13 @@ static cairn_model_section section_of(const cairn_model *model, const cairn_colu
     if (column->mark != CAIRN_MARK_NONE) {
         return column->mark == CAIRN_MARK_OFF ? CAIRN_MODEL_OFF : CAIRN_MODEL_OVERRIDE;
     }
-    if (column->part.second && column->part.first == model->words[CAIRN_MODEL_IS_A]) {
+    if (column->part.target && column->part.component == model->words[CAIRN_MODEL_IS_A]) {
         return CAIRN_MODEL_BASE;
     }
     if (column->type) {
         return CAIRN_MODEL_COMPONENT;
     }
-    return column->part.second ? CAIRN_MODEL_PAIR : CAIRN_MODEL_TAG;
+    return column->part.target ? CAIRN_MODEL_PAIR : CAIRN_MODEL_TAG;
 }
 
 static void refer_to(cairn_model *model, uint32_t node) {
@@ -200,17 +200,17 @@ static void note_value(gatherer *self, uint32_t owner, const cairn_model_part *p
 static void add_part(gatherer *self, uint32_t owner, const cairn_column *column, size_t row) {
     cairn_model *model = self->model;
     cairn_model_part part = {.section = section_of(model, column),
-                             .first = node_for(model, column->part.first),
-                             .second = node_for(model, column->part.second),
+                             .first = node_for(model, column->part.component),
+                             .second = node_for(model, column->part.target),
                              .first_reference = model->references.count};
-    if (!part.first || (column->part.second && !part.second)) {
+    if (!part.first || (column->part.target && !part.second)) {
         return;
     }
     refer_to(model, part.first);
     refer_to(model, part.second);
     define(self, part.section == CAIRN_MODEL_BASE ? part.second : part.first);
     if (part.section == CAIRN_MODEL_COMPONENT) {
-        part.type = column->type == column->part.first ? part.first : part.second;
+        part.type = column->type == column->part.component ? part.first : part.second;
         part.value = cairn_column_value(column, row);
         define(self, part.type);
         note_value(self, owner, &part);

@@ -196,17 +196,17 @@ static cairn_status convert_values(live_job *self, subject *type, const cairn_ba
 /* Adds the gain of `column` with `heir` in place of the type. A singleton follows its type. */
 static cairn_status add_gain(live_job *self, const cairn_batch *batch, const cairn_column *column,
                              subject *const sides[2], cairn_entity type, cairn_entity heir) {
-    cairn_column moved = {.part = {column->part.first == type ? heir : sides[0]->successor,
-                                   column->part.second == type ? heir : sides[1]->successor},
+    cairn_column moved = {.part = {column->part.component == type ? heir : sides[0]->successor,
+                                   column->part.target == type ? heir : sides[1]->successor},
                           .mark = column->mark,
                           .type = column->type ? heir : 0};
-    if (!moved.mark && !moved.part.second &&
-        cairn_host_describe(&self->host, moved.part.first).layout) {
-        moved.type = moved.part.first;
+    if (!moved.mark && !moved.part.target &&
+        cairn_host_describe(&self->host, moved.part.component).layout) {
+        moved.type = moved.part.component;
     }
     CAIRN_TRY(add_edit(self, &self->gains, &moved, batch->entities, batch->count));
     cairn_entity *entities = self->entities.items + self->entities.count - batch->count;
-    for (size_t row = 0; type && !column->part.second && row < batch->count; row++) {
+    for (size_t row = 0; type && !column->part.target && row < batch->count; row++) {
         entities[row] = entities[row] == type ? heir : entities[row];
     }
     return CAIRN_OK;
@@ -215,10 +215,10 @@ static cairn_status add_gain(live_job *self, const cairn_batch *batch, const cai
 static cairn_status read_column(live_job *self, const cairn_batch *batch,
                                 const cairn_column *column) {
     subject *sides[2];
-    CAIRN_TRY(find_subject(self, column->part.first, &sides[0]));
-    CAIRN_TRY(find_subject(self, column->part.second, &sides[1]));
+    CAIRN_TRY(find_subject(self, column->part.component, &sides[0]));
+    CAIRN_TRY(find_subject(self, column->part.target, &sides[1]));
     bool has_type = column->type || (column->mark && sides[0]->fate.saved);
-    subject *type = sides[column->type && column->type != column->part.first];
+    subject *type = sides[column->type && column->type != column->part.component];
     bool changes = has_type && type->fate.trace;
     for (size_t i = 0; i < CAIRN_COUNT(sides); i++) {
         changes = changes || sides[i]->successor != sides[i]->entity;
@@ -283,8 +283,8 @@ static cairn_status refuse_owners(void *context, const cairn_batch *batch) {
     const filling *self = context;
     for (size_t i = 0; i < batch->column_count; i++) {
         const cairn_column *owned = &batch->columns[i];
-        if (owned->type && owned->part.first == self->column->part.first &&
-            owned->part.second == self->column->part.second) {
+        if (owned->type && owned->part.component == self->column->part.component &&
+            owned->part.target == self->column->part.target) {
             cairn_error_set(self->job->error, CAIRN_ERROR_EXISTS,
                             "it has a value already, which the rules would replace");
             cairn_error_in_host_entity(self->job->error, &self->job->host, batch->entities[0]);
@@ -350,7 +350,7 @@ static cairn_status write_gain(live_job *self, const edit *gain) {
         CAIRN_TRY(
             host->read(host->world, entities, gain->count, refuse_owners, &work, self->error));
     }
-    for (size_t i = 0; !gain->column.part.second && i < gain->count; i++) {
+    for (size_t i = 0; !gain->column.part.target && i < gain->count; i++) {
         CAIRN_TRY(entities[i] == gain->column.type ? make_content(self, entities[i]) : CAIRN_OK);
     }
     return host->write(host->world, entities, gain->count, &gain->column, 1,

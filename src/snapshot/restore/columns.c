@@ -3,7 +3,7 @@
 #include "snapshot/restore/restore.h"
 
 static uint32_t hash_column(const cairn_column *column) {
-    return cairn_hash_pair(column->part.first, column->part.second);
+    return cairn_hash_pair(column->part.component, column->part.target);
 }
 
 cairn_status cairn_restore_take_shape(cairn_restorer *restorer, uint32_t record) {
@@ -38,8 +38,9 @@ size_t cairn_restore_find_column(const cairn_restorer *restorer, const cairn_col
     cairn_index_search search = cairn_index_find(&restorer->columns_by_part, hash_column(column));
     for (uint32_t i; cairn_index_next(&restorer->columns_by_part, &search, &i);) {
         const cairn_column *saved = &restorer->columns.items[i];
-        if (saved->part.first == column->part.first && saved->part.second == column->part.second &&
-            saved->mark == column->mark && saved->type == column->type) {
+        if (saved->part.component == column->part.component &&
+            saved->part.target == column->part.target && saved->mark == column->mark &&
+            saved->type == column->type) {
             return i;
         }
     }

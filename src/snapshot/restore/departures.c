@@ -59,7 +59,7 @@ static cairn_status list_parts(void *context, const cairn_batch *batch) {
     const cairn_departures *departures = self->departures;
     for (size_t i = 0; i < batch->column_count; i++) {
         const cairn_column *column = &batch->columns[i];
-        if (column->part.first != cairn_scope_known(departures->scope)->ordered_children &&
+        if (column->part.component != cairn_scope_known(departures->scope)->ordered_children &&
             !cairn_scope_is_in_layout(departures->scope, *batch->entities, column) &&
             !CAIRN_PUSH(&departures->host->allocator, &self->columns, *column)) {
             return CAIRN_FAIL_MEMORY(departures->error);

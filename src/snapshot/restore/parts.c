@@ -173,8 +173,9 @@ static cairn_status decode_batch(void *context, const cairn_batch *batch) {
 
 static bool is_trait(const cairn_restorer *restorer, const cairn_column *column) {
     return !column->type && column->mark == CAIRN_MARK_NONE &&
-           column->part.first != restorer->is_a &&
-           cairn_host_describe(&restorer->host, column->part.first).origin == CAIRN_ORIGIN_BUILT_IN;
+           column->part.component != restorer->is_a &&
+           cairn_host_describe(&restorer->host, column->part.component).origin ==
+               CAIRN_ORIGIN_BUILT_IN;
 }
 
 /* Takes a record's shape in hand, with a place for each part that this round writes. */
@@ -285,13 +286,13 @@ static cairn_status choose_changed_cells(part_pass *pass, uint32_t record) {
 /* An entity that keeps its own target of an Exclusive relationship cannot gain another. */
 static void pass_over_rivals(part_pass *pass, const cairn_column *own) {
     cairn_restorer *restorer = pass->restorer;
-    if (!own->part.second || own->mark != CAIRN_MARK_NONE ||
-        !cairn_scope_has_trait(&restorer->scope, own->part.first, "Exclusive")) {
+    if (!own->part.target || own->mark != CAIRN_MARK_NONE ||
+        !cairn_scope_has_trait(&restorer->scope, own->part.component, "Exclusive")) {
         return;
     }
     for (size_t i = 0; i < restorer->columns.count; i++) {
         const cairn_column *saved = &restorer->columns.items[i];
-        if (saved->part.first == own->part.first && saved->part.second) {
+        if (saved->part.component == own->part.component && saved->part.target) {
             pass->places.items[i] = 0;
         }
     }

@@ -120,7 +120,7 @@ static bool is_unchosen(const cairn_restorer *restorer, const cairn_column *colu
     if (!supply || !supply->chosen_types) {
         return false;
     }
-    cairn_entity type = column->mark == CAIRN_MARK_OFF ? column->part.first : column->type;
+    cairn_entity type = column->mark == CAIRN_MARK_OFF ? column->part.component : column->type;
     for (size_t i = 0; i < supply->chosen_type_count; i++) {
         if (supply->chosen_types[i] == type) {
             return false;
@@ -140,7 +140,7 @@ static cairn_status list_extras(void *context, const cairn_batch *batch) {
             cairn_scope_is_in_layout(scope, *batch->entities, column)) {
             continue;
         }
-        pass->took_sync_mode |= column->part.first == cairn_scope_known(scope)->sync;
+        pass->took_sync_mode |= column->part.component == cairn_scope_known(scope)->sync;
         if (!CAIRN_PUSH(&restorer->host.allocator, &pass->extras, *column)) {
             return CAIRN_FAIL_MEMORY(restorer->error);
         }

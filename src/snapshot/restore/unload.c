@@ -137,13 +137,13 @@ static cairn_status search_batch(void *context, const cairn_batch *batch) {
     for (size_t i = 0; i < batch->column_count; i++) {
         const cairn_column *column = &batch->columns[i];
         cairn_part part = column->part;
-        bool is_base = part.first == cairn_scope_known(&self->scope)->is_a;
-        keep(self, part.first, CAIRN_FATE_WHOLE);
-        keep(self, part.second, is_base ? CAIRN_FATE_WHOLE : CAIRN_FATE_BARE);
+        bool is_base = part.component == cairn_scope_known(&self->scope)->is_a;
+        keep(self, part.component, CAIRN_FATE_WHOLE);
+        keep(self, part.target, is_base ? CAIRN_FATE_WHOLE : CAIRN_FATE_BARE);
         if (column->type) {
             CAIRN_TRY(search_values(self, batch, column));
-        } else if (!part.second && column->mark == CAIRN_MARK_NONE) {
-            CAIRN_TRY(search_families(self, batch, part.first));
+        } else if (!part.target && column->mark == CAIRN_MARK_NONE) {
+            CAIRN_TRY(search_families(self, batch, part.component));
         }
     }
     for (size_t row = 0; row < batch->count; row++) {

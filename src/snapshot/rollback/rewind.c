@@ -25,7 +25,7 @@ static cairn_status search_for_tag(void *context, const cairn_batch *batch) {
     tag_search *search = context;
     for (size_t i = 0; i < batch->column_count; i++) {
         const cairn_column *column = &batch->columns[i];
-        search->is_found |= column->part.first == search->tag && !column->part.second &&
+        search->is_found |= column->part.component == search->tag && !column->part.target &&
                             column->mark == CAIRN_MARK_NONE;
     }
     return CAIRN_OK;

@@ -11,7 +11,7 @@ typedef struct comparison {
 } comparison;
 
 static uint32_t hash_column(const cairn_column *column) {
-    return cairn_hash_pair(column->part.first, column->part.second);
+    return cairn_hash_pair(column->part.component, column->part.target);
 }
 
 /* Takes a part out of the index of the batch's columns. False if it is not there. */
@@ -19,8 +19,8 @@ static bool take_out(cairn_index *index, const cairn_batch *batch, const cairn_c
     cairn_index_search search = cairn_index_find(index, hash_column(wanted));
     for (uint32_t item; cairn_index_next(index, &search, &item);) {
         const cairn_column *column = &batch->columns[item];
-        if (column->part.first == wanted->part.first &&
-            column->part.second == wanted->part.second && column->mark == wanted->mark &&
+        if (column->part.component == wanted->part.component &&
+            column->part.target == wanted->part.target && column->mark == wanted->mark &&
             column->type == wanted->type) {
             cairn_index_remove(index, search.hash, item);
             return true;
@@ -83,8 +83,8 @@ static cairn_status add_missing(cairn_rollback *ring, cairn_rewound *rewound) {
     size_t count = 0;
     for (size_t i = 0; i < ring->lists.columns.count; i++) {
         cairn_part part = columns[i].part;
-        if (cairn_ring_is_alive(ring, part.first) &&
-            (!part.second || cairn_ring_is_alive(ring, part.second))) {
+        if (cairn_ring_is_alive(ring, part.component) &&
+            (!part.target || cairn_ring_is_alive(ring, part.target))) {
             columns[count++] = columns[i];
         }
     }

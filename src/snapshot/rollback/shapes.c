@@ -83,7 +83,7 @@ bool cairn_ring_shape_fits(const cairn_ring_shape *shape, const cairn_batch *bat
     for (size_t i = 0; i < shape->count; i++) {
         const cairn_column *a = &shape->columns[i].column;
         const cairn_column *b = &batch->columns[i];
-        if (a->part.first != b->part.first || a->part.second != b->part.second ||
+        if (a->part.component != b->part.component || a->part.target != b->part.target ||
             a->mark != b->mark || a->type != b->type || a->is_indirect != b->is_indirect) {
             return false;
         }
@@ -137,8 +137,8 @@ static cairn_status fill_shape(cairn_rollback *ring, const cairn_batch *batch,
         cairn_ring_column *kept = &shape->columns[i];
         *kept = (cairn_ring_column){.column = batch->columns[i]};
         kept->column.values = NULL;
-        shape->has_tag |= kept->column.part.first == ring->selection.tag &&
-                          !kept->column.part.second && kept->column.mark == CAIRN_MARK_NONE;
+        shape->has_tag |= kept->column.part.component == ring->selection.tag &&
+                          !kept->column.part.target && kept->column.mark == CAIRN_MARK_NONE;
         if (kept->column.type) {
             CAIRN_TRY(place_value(ring, batch->entities[0], shape, kept));
         }
@@ -150,7 +150,8 @@ cairn_status cairn_ring_find_shape(cairn_rollback *ring, const cairn_batch *batc
                                    cairn_ring_shape **shape) {
     uint32_t hash = 0;
     for (size_t i = 0; i < batch->column_count; i++) {
-        hash = cairn_hash_pair(batch->columns[i].part.first + hash, batch->columns[i].part.second);
+        hash =
+            cairn_hash_pair(batch->columns[i].part.component + hash, batch->columns[i].part.target);
     }
     for (cairn_chain_link *at = cairn_chains_find(&ring->shapes, hash); at; at = at->next) {
         if (at->hash == hash && cairn_ring_shape_fits((cairn_ring_shape *)at, batch)) {

@@ -43,8 +43,8 @@ static bool has_match(cairn_entity entity, part_search search) {
 }
 
 static bool is_the_part(const part_search *search, const cairn_column *column) {
-    return column->mark == CAIRN_MARK_NONE && column->part.first == search->part.first &&
-           column->part.second == search->part.second;
+    return column->mark == CAIRN_MARK_NONE && column->part.component == search->part.component &&
+           column->part.target == search->part.target;
 }
 
 bool cairn_entity_owns(cairn_tracker *tracker, cairn_entity entity, cairn_entity tag) {
@@ -86,7 +86,7 @@ bool cairn_node_is_ephemeral(cairn_tracker *tracker, uint32_t node) {
 /* Goes by the nodes, so that a tag which stops being Ephemeral is noticed. */
 static bool is_saved(const part_search *search, const cairn_column *column) {
     cairn_tracker *tracker = search->tracker;
-    return !cairn_node_is_ephemeral(tracker, cairn_node_find(tracker, column->part.first)) &&
+    return !cairn_node_is_ephemeral(tracker, cairn_node_find(tracker, column->part.component)) &&
            !cairn_node_is_ephemeral(tracker, cairn_node_find(tracker, column->type));
 }
 

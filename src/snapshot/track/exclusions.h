@@ -15,8 +15,8 @@ bool cairn_node_is_ephemeral(cairn_tracker *tracker, uint32_t node);
 /* Whether a column is a (Merge, Rule) or (Sync, Mode) pair. */
 static inline bool cairn_column_is_rule(const cairn_tracker *tracker, const cairn_column *column) {
     const cairn_known_entities *known = &tracker->outline.known;
-    return column->mark == CAIRN_MARK_NONE && column->part.second &&
-           (column->part.first == known->merge || column->part.first == known->sync);
+    return column->mark == CAIRN_MARK_NONE && column->part.target &&
+           (column->part.component == known->merge || column->part.component == known->sync);
 }
 
 /* Whether an entity is a type or a member of one, whose layout holds such pairs. */

@@ -11,7 +11,7 @@ bool cairn_plan_fits(const cairn_plan *plan, const cairn_batch *batch) {
     for (size_t i = 0; fits && i < batch->column_count; i++) {
         const cairn_column *a = &plan->columns[i];
         const cairn_column *b = &batch->columns[i];
-        fits = a->part.first == b->part.first && a->part.second == b->part.second &&
+        fits = a->part.component == b->part.component && a->part.target == b->part.target &&
                a->mark == b->mark && a->type == b->type;
     }
     return fits;
@@ -21,7 +21,7 @@ static uint32_t hash_columns(const cairn_batch *batch) {
     uint64_t hash = 0;
     for (size_t i = 0; i < batch->column_count; i++) {
         cairn_part part = batch->columns[i].part;
-        hash = cairn_hash_mix(cairn_hash_mix(hash ^ part.first) + part.second);
+        hash = cairn_hash_mix(cairn_hash_mix(hash ^ part.component) + part.target);
     }
     return cairn_hash_integer(hash);
 }

@@ -20,8 +20,8 @@ static cairn_section section_of(const cairn_known_entities *known, const cairn_c
     if (column->mark != CAIRN_MARK_NONE) {
         return column->mark == CAIRN_MARK_OFF ? CAIRN_SECTION_OFF : CAIRN_SECTION_OVERRIDES;
     }
-    if (column->part.second) {
-        return column->part.first == known->is_a ? CAIRN_SECTION_BASES : CAIRN_SECTION_PAIRS;
+    if (column->part.target) {
+        return column->part.component == known->is_a ? CAIRN_SECTION_BASES : CAIRN_SECTION_PAIRS;
     }
     return column->type ? CAIRN_SECTION_COMPONENTS : CAIRN_SECTION_TAGS;
 }
@@ -32,13 +32,13 @@ static bool plan_column(cairn_tracker *tracker, cairn_plan *plan, size_t index,
     const cairn_known_entities *known = &tracker->outline.known;
     const cairn_column *column = &plan->columns[index];
     cairn_section section = section_of(known, column);
-    uint32_t first = cairn_node_find(tracker, column->part.first);
-    uint32_t second = cairn_node_find(tracker, column->part.second);
+    uint32_t first = cairn_node_find(tracker, column->part.component);
+    uint32_t second = cairn_node_find(tracker, column->part.target);
     uint32_t type = 0;
     if (column->type && (section == CAIRN_SECTION_PAIRS || section == CAIRN_SECTION_COMPONENTS)) {
-        type = column->type == column->part.first ? first : second;
+        type = column->type == column->part.component ? first : second;
     }
-    if (!first || (column->part.second && !second) || cairn_node_is_ephemeral(tracker, first) ||
+    if (!first || (column->part.target && !second) || cairn_node_is_ephemeral(tracker, first) ||
         cairn_node_is_ephemeral(tracker, type) ||
         (plan->omits_rules && cairn_column_is_rule(tracker, column))) {
         return false;
@@ -52,8 +52,8 @@ static bool plan_column(cairn_tracker *tracker, cairn_plan *plan, size_t index,
         plan->terms[plan->term_count++] = (cairn_plan_term){second, is_base || second == type};
     }
     if (section == CAIRN_SECTION_TAGS) {
-        plan->is_prefab |= column->part.first == known->prefab;
-        plan->is_ordered |= column->part.first == known->ordered_children;
+        plan->is_prefab |= column->part.component == known->prefab;
+        plan->is_ordered |= column->part.component == known->ordered_children;
     }
     *part = (planned_part){{(uint8_t)section, *cairn_node_id(cairn_node_at(tracker, first)),
                             *cairn_node_id(cairn_node_at(tracker, second))},

@@ -22,10 +22,10 @@ static cairn_status list_found(void *context, const cairn_batch *batch) {
             continue;
         }
         cairn_found_part part = {.key = {(uint8_t)column->mark,
-                                         cairn_host_describe(host, column->part.first).id,
-                                         cairn_host_describe(host, column->part.second).id}};
+                                         cairn_host_describe(host, column->part.component).id,
+                                         cairn_host_describe(host, column->part.target).id}};
         if (column->type) {
-            bool is_first = column->type == column->part.first;
+            bool is_first = column->type == column->part.component;
             part.type =
                 cairn_applier_subject(applier, is_first ? &part.key.first : &part.key.second);
             part.value = cairn_column_value(column, 0);

@@ -120,7 +120,7 @@ static cairn_status remove_rules(cairn_applier *applier, cairn_entity entity) {
     for (;;) {
         rule_finder finder = {.applier = applier};
         CAIRN_TRY(host->read(host->world, &entity, 1, find_rule, &finder, applier->run.error));
-        if (!finder.rule.part.first) {
+        if (!finder.rule.part.component) {
             return CAIRN_OK;
         }
         CAIRN_TRY(host->remove(host->world, &entity, 1, &finder.rule, 1, applier->run.error));

@@ -71,10 +71,11 @@ static cairn_status list_if_due(writer *self, const cairn_action *action, stage 
     }
     cairn_column column = {.mark = (cairn_mark)action->key.aspect,
                            .type = action->type ? action->type->entity : 0};
-    CAIRN_TRY(cairn_applier_find(applier, &action->key.first, &column.part.first));
-    CAIRN_TRY(cairn_applier_find(applier, &action->key.second, &column.part.second));
-    bool is_trait = !column.type && cairn_host_describe(&applier->host, column.part.first).origin ==
-                                        CAIRN_ORIGIN_BUILT_IN;
+    CAIRN_TRY(cairn_applier_find(applier, &action->key.first, &column.part.component));
+    CAIRN_TRY(cairn_applier_find(applier, &action->key.second, &column.part.target));
+    bool is_trait =
+        !column.type &&
+        cairn_host_describe(&applier->host, column.part.component).origin == CAIRN_ORIGIN_BUILT_IN;
     if (action->kind == CAIRN_ACTION_GIVE && is_trait != (now == TRAITS)) {
         return CAIRN_OK;
     }
