@@ -57,7 +57,7 @@ int main(int count, char **arguments) {
     cairn_inspector_desc desc = make_editor(world);
 
     cairn_inspector_server *server = NULL;
-    CHECK(cairn_inspector_server_new(cairn_world_host(world), &desc, NULL, &server, NULL) ==
+    CHECK(cairn_inspector_server_new(cairn_world_host(world), NULL, &desc, &server, NULL) ==
           CAIRN_OK);
     puts(cairn_inspector_server_url(server));
     fflush(stdout);

@@ -94,7 +94,7 @@ int main(void) {
     cairn_migrations *migrations = NULL;
     cairn_error error;
     check(cairn_migrations_new(&desc, &migrations, &error), &error);
-    check(cairn_migrations_add(migrations, "saves.rules", rules, strlen(rules), &error), &error);
+    check(cairn_migrations_add(migrations, "saves.rules", rules, 0, &error), &error);
     check(cairn_migrations_add_function(migrations, "diagnose", diagnose, NULL, &error), &error);
     for (int release = 1; release <= 2; release++) {
         cairn_buffer file = {0};

@@ -116,7 +116,19 @@ for task in "$@"; do
     esac
 done
 
-[ -n "$missing" ] || exit 0
+# Debian 12 has an older Node, and its packages cannot mend that.
+check_node() {
+    case " $tasks " in *" js "* | *" test "*) ;; *) return 0 ;; esac
+    node -e 'process.exit(process.getBuiltinModule ? 0 : 1)' && return 0
+    echo "This needs Node 20.19 or later, not $(node --version). conda-forge has it as nodejs." >&2
+    exit 1
+}
+
+tasks=$*
+if [ -z "$missing" ]; then
+    check_node
+    exit 0
+fi
 
 as_root=
 [ "$(id -u)" -eq 0 ] || as_root=sudo
@@ -129,3 +141,4 @@ echo "Installing:$missing"
 $as_root apt-get update
 # shellcheck disable=SC2086 # One argument for each package.
 $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing
+check_node

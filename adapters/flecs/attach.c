@@ -156,7 +156,7 @@ bool cairn_flecs_is_writing(const ecs_world_t *world) {
     return cairn_flecs_find(world, &self, NULL) == CAIRN_OK && (self->open || self->is_announcing);
 }
 
-cairn_id cairn_flecs_id(ecs_world_t *world, cairn_entity entity) {
+cairn_id cairn_flecs_entity_id(ecs_world_t *world, cairn_entity entity) {
     adapter *self = NULL;
     if (cairn_flecs_find(world, &self, NULL) != CAIRN_OK || !is_alive(world, entity)) {
         return (cairn_id){{0}};
@@ -173,7 +173,7 @@ cairn_id cairn_flecs_id(ecs_world_t *world, cairn_entity entity) {
     return item ? item->id : (cairn_id){{0}};
 }
 
-cairn_entity cairn_flecs_find_entity(ecs_world_t *world, const cairn_id *id) {
+cairn_entity cairn_flecs_entity_find(ecs_world_t *world, const cairn_id *id) {
     adapter *self = NULL;
     if (cairn_flecs_find(world, &self, NULL) != CAIRN_OK) {
         return 0;

@@ -16,7 +16,8 @@ EXPORT(js_migrations_new, const char *name, const char *rules, size_t size,
     cairn_migrations *migrations;
     TRY(cairn_migrations_new(&desc, &migrations, &call_error));
     reply_number((uintptr_t)migrations);
-    cairn_status status = cairn_migrations_add(migrations, name, rules, size, &call_error);
+    cairn_status status =
+        cairn_migrations_add(migrations, name, size ? rules : "", size, &call_error);
     status = status == CAIRN_OK ? reply_status() : status;
     if (status != CAIRN_OK) {
         cairn_migrations_free(migrations);

@@ -56,8 +56,8 @@ static bool read_rules(job *self, const char *path) {
     return input_read_text(&self->rules, path) &&
            succeeded(self, cairn_migrations_new(NULL, &self->migrations, &error), &error) &&
            succeeded(self,
-                     cairn_migrations_add(self->migrations, self->rules.name, rules->data,
-                                          rules->size, &error),
+                     cairn_migrations_add(self->migrations, self->rules.name,
+                                          rules->size ? rules->data : "", rules->size, &error),
                      &error);
 }
 

@@ -94,8 +94,8 @@ static bool read_rules(migration *self, cairn_unknown_types policy) {
     cairn_error error;
     return succeeded(self, cairn_migrations_new(&desc, &self->migrations, &error), &error) &&
            succeeded(self,
-                     cairn_migrations_add(self->migrations, self->rules.name, rules->data,
-                                          rules->size, &error),
+                     cairn_migrations_add(self->migrations, self->rules.name,
+                                          rules->size ? rules->data : "", rules->size, &error),
                      &error);
 }
 

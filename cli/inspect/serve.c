@@ -67,7 +67,7 @@ static bool start(editor *self, session *served) {
                succeeded(self, cairn_bus_new(host, desc->registry, &desc->bus, &self->error)) &&
                succeeded(self, cairn_undo_new(desc->bus, NULL, &desc->undo, &self->error)));
     const char *listen = arguments_value(served->given, OPTION_LISTEN);
-    return ok && succeeded(self, cairn_inspector_server_new(host, desc, listen, &self->server,
+    return ok && succeeded(self, cairn_inspector_server_new(host, listen, desc, &self->server,
                                                             &self->error));
 }
 

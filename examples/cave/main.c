@@ -42,8 +42,7 @@ static bool session_open(session *self) {
     cairn_rollback_desc ring = CAIRN_DESC(cairn_rollback_desc, .capacity = 100);
     return cairn_rollback_new(self->host, &ring, &self->ring, error) == CAIRN_OK &&
            cairn_migrations_new(NULL, &self->migrations, error) == CAIRN_OK &&
-           cairn_migrations_add(self->migrations, "rules", rules, strlen(rules), error) ==
-               CAIRN_OK &&
+           cairn_migrations_add(self->migrations, "rules", rules, 0, error) == CAIRN_OK &&
            from_world(self, game_start(self->world)) == CAIRN_OK;
 }
 

@@ -74,10 +74,10 @@ CAIRN_API cairn_status cairn_flecs_use_id_component(struct ecs_world_t *world, c
 CAIRN_API bool cairn_flecs_is_writing(const struct ecs_world_t *world);
 
 /* An entity's stable id, which it gets now if it has none. None if it is dead. */
-CAIRN_API cairn_id cairn_flecs_id(struct ecs_world_t *world, cairn_entity entity);
+CAIRN_API cairn_id cairn_flecs_entity_id(struct ecs_world_t *world, cairn_entity entity);
 
 /* The reverse. Zero if no living entity has the id. */
-CAIRN_API cairn_entity cairn_flecs_find_entity(struct ecs_world_t *world, const cairn_id *id);
+CAIRN_API cairn_entity cairn_flecs_entity_find(struct ecs_world_t *world, const cairn_id *id);
 
 /* ---- The first hour ---- */
 

@@ -21,9 +21,8 @@ typedef struct cairn_inspector_server cairn_inspector_server;
 
 /* Makes an inspector and serves it. `listen` is "ADDRESS:PORT" or either half, or NULL: the
  * defaults are loopback and a free port. Free the server before the world. */
-CAIRN_API cairn_status cairn_inspector_server_new(const cairn_host *host,
+CAIRN_API cairn_status cairn_inspector_server_new(const cairn_host *host, const char *listen,
                                                   const cairn_inspector_desc *desc,
-                                                  const char *listen,
                                                   cairn_inspector_server **server,
                                                   cairn_error *error);
 CAIRN_API void cairn_inspector_server_free(cairn_inspector_server *server);

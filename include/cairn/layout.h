@@ -43,7 +43,7 @@ typedef enum cairn_kind {
     CAIRN_KIND_F64,     /* double */
     CAIRN_KIND_STRING,  /* char *, which may be NULL */
     CAIRN_KIND_ENTITY,  /* cairn_entity */
-    CAIRN_KIND_ID,      /* cairn_part */
+    CAIRN_KIND_ID,      /* cairn_part, which Flecs calls an id */
     CAIRN_KIND_BYTES,   /* cairn_vector of uint8_t */
     CAIRN_KIND_BLOB,    /* cairn_blob */
     CAIRN_KIND_ANY,     /* cairn_vector of uint8_t: see CAIRN_ENTITY_KEY */

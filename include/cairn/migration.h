@@ -82,7 +82,7 @@ CAIRN_API void cairn_migrations_free(cairn_migrations *migrations);
 #define CAIRN_MAX_MIGRATION_RULES 65536
 
 /* Reads a text of rules, which come after those added before. `name` is the file that errors name.
- * The text is UTF-8, with or without a byte order mark, with any line endings. */
+ * The text is UTF-8, with any byte order mark and line endings. With no `size` it ends in NUL. */
 CAIRN_API cairn_status cairn_migrations_add(cairn_migrations *migrations, const char *name,
                                             const char *rules, size_t size, cairn_error *error);
 

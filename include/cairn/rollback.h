@@ -24,7 +24,7 @@ typedef struct cairn_rollback_desc {
     size_t capacity; /* How many checkpoints are kept. 16 if zero. */
     /* What a rewind puts back. It is copied, and its roots are found at the first checkpoint. */
     const cairn_selection *selection;
-    /* Observers hear of each part that a rewind adds, removes or changes, not of none. */
+    /* Observers hear of each part that a rewind adds, removes or changes. Else of none. */
     bool is_observed;
 } cairn_rollback_desc;
 

@@ -91,9 +91,9 @@ static void start_ordering(ecs_world_t *world, ecs_entity_t parent) {
     ecs_entities_t children = ecs_get_ordered_children(world, parent);
     ecs_entity_t sorted[MOST_ENTITIES];
     for (int32_t i = 0; i < children.count; i++) {
-        cairn_id id = cairn_flecs_id(world, children.ids[i]);
+        cairn_id id = cairn_flecs_entity_id(world, children.ids[i]);
         int32_t to = i;
-        for (; to && memcmp(cairn_flecs_id(world, sorted[to - 1]).bytes, &id, sizeof id) > 0;
+        for (; to && memcmp(cairn_flecs_entity_id(world, sorted[to - 1]).bytes, &id, sizeof id) > 0;
              to--) {
             sorted[to] = sorted[to - 1];
         }

@@ -162,7 +162,7 @@ static void rewind_with_observers(bool is_observed) {
     ecs_entity_t bob = game_spawn(world, ann, "bob", 2);
     ecs_entity_t mover = game_spawn(world, 0, "mover", 3);
     ok(cairn_rollback_checkpoint(ring, 0, &last_error));
-    cairn_id id = cairn_flecs_id(world, ann);
+    cairn_id id = cairn_flecs_entity_id(world, ann);
     cairn_cid root = root_of(flecs_host(world));
     ecs_delete(world, ann);
     ecs_entity_t lost = game_spawn(world, 0, NULL, 4);
@@ -178,7 +178,7 @@ static void rewind_with_observers(bool is_observed) {
     assert_root(flecs_host(world), root);
     assert_false(ecs_is_alive(world, lost));
     assert_int_equal(ecs_get_parent(world, bob), ann);
-    assert_int_equal(cairn_flecs_find_entity(world, &id), ann);
+    assert_int_equal(cairn_flecs_entity_find(world, &id), ann);
     assert_int_equal(game_x(world, "mover"), 3);
     assert_int_equal(game_x(world, "spark"), 5);
     assert_memory_equal(heard, (is_observed ? (int[]){2, 3, 1} : (int[]){0, 0, 0}), sizeof heard);

@@ -22,18 +22,18 @@ static void an_id_lives_in_a_component_and_outlasts_edits(void **state) {
     ecs_world_t *world = game_open(NULL);
     ecs_entity_t ann = game_spawn(world, 0, "ann", 1);
     const ecs_table_t *table = ecs_get_table(world, ann);
-    cairn_id id = cairn_flecs_id(world, ann);
+    cairn_id id = cairn_flecs_entity_id(world, ann);
     assert_memory_equal(ecs_get_id(world, ann, game_find(world, "sync.Id")), &id, sizeof id);
     assert_ptr_equal(ecs_get_table(world, ann), table);
 
     ecs_set_name(world, ann, "anne");
     ecs_add_pair(world, ann, EcsChildOf, game_spawn(world, 0, NULL, 2));
     (void)root_of(flecs_host(world));
-    assert_true(is_same_id(cairn_flecs_id(world, ann), id));
-    assert_int_equal(cairn_flecs_find_entity(world, &id), ann);
+    assert_true(is_same_id(cairn_flecs_entity_id(world, ann), id));
+    assert_int_equal(cairn_flecs_entity_find(world, &id), ann);
     ecs_delete(world, ann);
-    assert_true(is_same_id(cairn_flecs_id(world, ann), (cairn_id){{0}}));
-    assert_int_equal(cairn_flecs_find_entity(world, &id), 0);
+    assert_true(is_same_id(cairn_flecs_entity_id(world, ann), (cairn_id){{0}}));
+    assert_int_equal(cairn_flecs_entity_find(world, &id), 0);
     ecs_fini(world);
 }
 
@@ -43,7 +43,7 @@ static void a_clone_and_an_instance_get_ids_of_their_own(void **state) {
     ecs_entity_t prefab = ecs_new_w_id(world, EcsPrefab);
     ecs_entity_t part = game_spawn(world, prefab, "part", 1);
     ecs_entity_t first = game_spawn(world, 0, NULL, 2);
-    cairn_id before = cairn_flecs_id(world, first);
+    cairn_id before = cairn_flecs_entity_id(world, first);
     (void)root_of(flecs_host(world));
     ecs_entity_t instance = ecs_new_w_pair(world, EcsIsA, prefab);
     const ecs_entity_t all[] = {ecs_clone(world, 0, first, true),
@@ -53,10 +53,10 @@ static void a_clone_and_an_instance_get_ids_of_their_own(void **state) {
                                 part,
                                 first};
     for (size_t i = 0; i < sizeof all / sizeof *all; i++) {
-        cairn_id own = cairn_flecs_id(world, all[i]);
-        assert_int_equal(cairn_flecs_find_entity(world, &own), all[i]);
+        cairn_id own = cairn_flecs_entity_id(world, all[i]);
+        assert_int_equal(cairn_flecs_entity_find(world, &own), all[i]);
     }
-    assert_true(is_same_id(cairn_flecs_id(world, first), before));
+    assert_true(is_same_id(cairn_flecs_entity_id(world, first), before));
     ecs_fini(world);
 }
 

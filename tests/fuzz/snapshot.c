@@ -103,11 +103,12 @@ static void check_patch(const subject *given) {
 
 static void check_desync(const subject *given) {
     cairn_error error;
-    cairn_desync *desync;
-    fuzz_require_ok(
+    cairn_desync *desync = NULL;
+    /* A root that is among our own blocks is read at once. */
+    bool goes_on = has_read(
+        given,
         cairn_desync_new(fuzz_scene_blocks(0), &given->scene, &given->root, NULL, &desync, &error),
         &error);
-    bool goes_on = true;
     for (const cairn_cid *wanted; goes_on && cairn_desync_wanted(desync, &wanted);) {
         cairn_bytes block;
         goes_on = given->store.get(given->store.context, wanted, &block) == CAIRN_OK &&

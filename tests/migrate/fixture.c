@@ -50,8 +50,7 @@ void rule_set_open(rule_set *self, const char *rules, cairn_unknown_types unknow
                                             .on_dropped = note_dropped, .context = self);
     cairn_error error;
     assert_ok(cairn_migrations_new(&desc, &self->migrations, &error), &error);
-    assert_ok(cairn_migrations_add(self->migrations, "rules", rules, strlen(rules), &error),
-              &error);
+    assert_ok(cairn_migrations_add(self->migrations, "rules", rules, 0, &error), &error);
 }
 
 cairn_status carry_over(cairn_world *from, cairn_world *to, const cairn_migrations *migrations,

@@ -11,6 +11,7 @@ set(environment
     LIBCAIRN_STATIC=$<TARGET_FILE:cairn_static>
     LIBCAIRN_SHARED=$<TARGET_FILE:cairn_shared>
     LIBCAIRN_ARCHIVE_SHARED=$<TARGET_FILE:cairn_archive_shared>
+    LIBCAIRN_WORLD_SHARED=$<TARGET_FILE:cairn_world_shared>
     LIBCAIRN_NET_SHARED=$<TARGET_FILE:cairn_net_shared>
     LIBCAIRN_STORE_SHARED=$<TARGET_FILE:cairn_store_shared>
     LIBCAIRN_FORMATS_SHARED=$<TARGET_FILE:cairn_formats_shared>)

@@ -22,11 +22,11 @@ class AsC(unittest.TestCase):
         return result.stderr or ("failed" if result.returncode else "")
 
     def test_each_header_compiles_alone_and_twice(self):
-        headers = sorted(path.name for path in (INCLUDE / "cairn").glob("*.h"))
-        self.assertIn("cairn.h", headers)
-        for name in headers:
+        headers = sorted(f"cairn/{path.name}" for path in (INCLUDE / "cairn").glob("*.h"))
+        self.assertIn("cairn/cairn.h", headers)
+        for name in [*headers, "world.h"]:
             with self.subTest(name):
-                self.assertEqual(self.complaints_about(f"#include <cairn/{name}>\n" * 2), "")
+                self.assertEqual(self.complaints_about(f"#include <{name}>\n" * 2), "")
 
     def test_descriptors_have_defaults(self):
         code = """#include <cairn/ecs.h>

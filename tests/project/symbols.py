@@ -112,6 +112,10 @@ class Libraries(unittest.TestCase):
         self.assertEqual(exported_by(NET_SHARED), declared_in(NET_HEADERS) - stored - core)
         self.assertEqual(exported_by(FORMATS_SHARED), declared_in(FORMATS_HEADERS) - core)
 
+    def test_the_byte_interface_exports_its_five_calls(self):
+        calls = {f"world_{name}" for name in ("new", "run", "blocks", "output", "free")}
+        self.assertEqual(exported_by(os.environ["LIBCAIRN_WORLD_SHARED"]), calls)
+
     def test_static_linking_adds_only_prefixed_names(self):
         self.assertEqual(unprefixed_in(STATIC), set())
 

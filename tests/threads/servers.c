@@ -162,8 +162,8 @@ static void pages_read_and_edit_a_world_while_it_is_played(void **state) {
     session shared = {0};
     must(cairn_world_new(NULL, &shared.game.world, &error));
     set_points(&shared.game, "hero", 0);
-    must(cairn_inspector_server_new(cairn_world_host(shared.game.world),
-                                    &CAIRN_DESC(cairn_inspector_desc, .allow_edits = true), NULL,
+    must(cairn_inspector_server_new(cairn_world_host(shared.game.world), NULL,
+                                    &CAIRN_DESC(cairn_inspector_desc, .allow_edits = true),
                                     &shared.server, &error));
     assert_int_equal(sscanf(cairn_inspector_server_url(shared.server), "http://%50[^/]%*[^=]=%63s",
                             shared.address, shared.token),

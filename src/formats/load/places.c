@@ -230,8 +230,12 @@ static cairn_status explain(cairn_load *self, cairn_load_row **waiting, size_t c
     for (size_t i = count; i-- > 0;) {
         cause = try_row(self, waiting[i], NULL) == CAIRN_ERROR_STATE ? cause : waiting[i];
     }
+    /* Reading a cell reports to the load's own error. */
     cairn_error error = {0};
+    cairn_error *callers = self->error;
+    self->error = &error;
     cairn_status status = try_row(self, cause, &error);
+    self->error = callers;
     if (self->error && (status != CAIRN_OK || error.status != CAIRN_OK)) {
         *self->error = error;
     }

@@ -134,8 +134,8 @@ cairn_status cairn_history_add_migration(const cairn_history *history, cairn_byt
     cairn_migrations_desc desc =
         CAIRN_DESC(cairn_migrations_desc, .allocator = history->space.run.allocator);
     CAIRN_TRY(*migrations ? CAIRN_OK : cairn_migrations_new(&desc, migrations, error));
-    return cairn_migrations_add(*migrations, "migration", (const char *)rules.data, rules.size,
-                                error);
+    return cairn_migrations_add(*migrations, "migration",
+                                rules.size ? (const char *)rules.data : "", rules.size, error);
 }
 
 typedef struct rule_book {

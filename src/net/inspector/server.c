@@ -167,9 +167,9 @@ static cairn_status start(cairn_inspector_server *self, const char *listen, cair
     return cairn_buffer_status(&self->url, error);
 }
 
-cairn_status cairn_inspector_server_new(const cairn_host *host, const cairn_inspector_desc *desc,
-                                        const char *listen, cairn_inspector_server **server,
-                                        cairn_error *error) {
+cairn_status cairn_inspector_server_new(const cairn_host *host, const char *listen,
+                                        const cairn_inspector_desc *desc,
+                                        cairn_inspector_server **server, cairn_error *error) {
     cairn_inspector_server *self = cairn_allocate_zeroed(NULL, 1, sizeof *self);
     *server = NULL;
     if (!self) {

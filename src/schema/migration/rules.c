@@ -65,10 +65,9 @@ cairn_status cairn_migrations_add(cairn_migrations *migrations, const char *name
     }
     size_t first = migrations->rules.count;
     const char *file = cairn_arena_copy(&migrations->arena, cairn_text(name ? name : "rules"));
+    cairn_bytes text = size ? cairn_bytes_at(rules, size) : cairn_text(rules ? rules : "");
     cairn_status status =
-        file ? cairn_migrations_parse(migrations, file, cairn_bytes_at(size ? rules : "", size),
-                                      error)
-             : CAIRN_FAIL_MEMORY(error);
+        file ? cairn_migrations_parse(migrations, file, text, error) : CAIRN_FAIL_MEMORY(error);
     if (status == CAIRN_OK && !index_rules(migrations, first)) {
         status = CAIRN_FAIL_MEMORY(error);
     }
