@@ -3,7 +3,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* The first two are here only to make saves. The third release needs neither. */
 CAIRN_STRUCT((HeroV1, "Hero"), (i16, hp), (f32, x), (f32, y), (i32, grams), (string, cheat));
