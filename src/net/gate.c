@@ -202,7 +202,7 @@ static bool wants_from_client(const link *active) {
 
 static bool wants_from_server(const link *active) {
     return active->inner != CAIRN_NO_SOCKET && !active->has_server_ended &&
-           queue_size(&active->outbound) < CAIRN_GATE_MAX_BACKLOG;
+           queue_size(&active->outbound) <= CAIRN_GATE_MAX_BACKLOG;
 }
 
 static void read_client(cairn_gate *gate, link *active) {
@@ -283,7 +283,7 @@ static void enforce_limits(cairn_gate *gate, link *active) {
         drop(gate, active, "silent or too slow");
     } else if (active->unhandled > CAIRN_GATE_MAX_UNHANDLED) {
         drop(gate, active, "sent too much");
-    } else if (active->is_websocket && queue_size(&active->outbound) >= CAIRN_GATE_MAX_BACKLOG) {
+    } else if (active->is_websocket && queue_size(&active->outbound) > CAIRN_GATE_MAX_BACKLOG) {
         drop(gate, active, "too far behind");
     }
 }
