@@ -121,7 +121,8 @@ test-faults:
 	    END { print s " sweeps refused " a " allocations, " w " writes and " r " reads" }' \
 	    $(FAULT_DIR)/Testing/Temporary/LastTest.log
 
-test-limits: configured-tests js
+test-limits: page configured-tests js
+	@scripts/require.sh test-inspector
 	$(call compile,$(TEST_DIR)) --target cairn_cli limits_probe limits_stopped_clock
 	CAIRN=$(TEST_DIR)/cairn python3 -B tests/limits/run.py $(TEST_DIR)/tests/limits/limits_probe
 

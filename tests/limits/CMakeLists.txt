@@ -1,5 +1,6 @@
 add_executable(limits_probe
-  histories.c inspector.c probe.c snapshots.c texts.c types.c worlds.c ../archive/fixture.c)
+  histories.c inspector.c listeners.c probe.c snapshots.c texts.c types.c worlds.c
+  ../archive/fixture.c)
 target_compile_definitions(limits_probe PRIVATE _POSIX_C_SOURCE=200809L)
 target_link_libraries(limits_probe PRIVATE
   cairn_net_static cairn_store_static cairn_formats_static cairn_archive_static cairn_test_restoring)

@@ -1,4 +1,4 @@
-"""Probes of the limits that take a server, a bucket, a compiler or Node. They answer as probe.c does.
+"""Probes of the limits that take a server, a bucket, a compiler, Node or a browser. They answer as probe.c does.
 
 Usage: commands.py WHAT LIMIT SIZE
 """
@@ -6,15 +6,16 @@ Usage: commands.py WHAT LIMIT SIZE
 import contextlib
 import http.client
 import os
+import shutil
 import subprocess
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from unittest.mock import patch
 from urllib.parse import urlsplit
 
-from constants import ROOT
-
+ROOT = Path(__file__).resolve().parents[2]
 sys.path[1:1] = [str(ROOT / "tests" / folder) for folder in ("cli", "net", "bucket")]
 
 from harness import CAIRN, ENVIRONMENT
@@ -67,6 +68,13 @@ def compiles(team, code):
     return ("refused", "") if subprocess.run(words, cwd=team.folder, capture_output=True).returncode else OK
 
 
+def in_node(program, folder=None):
+    """The program prints only a refusal."""
+    words = ["node", "--input-type=module", "-e", program]
+    told = subprocess.run(words, cwd=folder, stdout=subprocess.PIPE, text=True, check=True).stdout
+    return ("refused", told) if told else OK
+
+
 @probe("Members in one `CAIRN_DESCRIBE_STRUCT`")
 def described_members(team, size):
     fields = "".join(f"float m{i};" for i in range(size))
@@ -90,8 +98,7 @@ def depth_in_typescript(team, size):
         }} catch (error) {{
           console.log(error.message);
         }}"""
-    told = subprocess.run(["node", "--input-type=module", "-e", program], capture_output=True, text=True, check=True)
-    return ("refused", told.stdout) if told.stdout else OK
+    return in_node(program)
 
 
 # ---- The server ----
@@ -225,11 +232,36 @@ def inspector_connections(team, size):
     return answers[-1][0], ""
 
 
+@probe("A file that the page gives to a blob")
+def blob_file(team, size):
+    url = start(team, "inspect", ROOT / "tests/inspector/kinds.flecs", "-o", "out.car")
+    program = f"""
+        import {{ chromium }} from "@playwright/test";
+        const browser = await chromium.launch({{
+          executablePath: "{shutil.which(os.environ.get("CHROMIUM", "chromium"))}",
+          args: ["--disable-gpu", "--disable-quic"],
+        }});
+        const page = await browser.newPage();
+        page.setDefaultTimeout(180_000);
+        const button = (name) => page.getByRole("button", {{ name, exact: true }});
+        await page.goto("{url.geturl()}");
+        await page.getByRole("treeitem", {{ name: "tug", exact: true }}).click();
+        const chooser = page.waitForEvent("filechooser");
+        await button("Choose a file for chart").click();
+        await (await chooser).setFiles("{team.folder / team.write("chart", "c" * size)}");
+        const refusal = page.getByText("at most");
+        await button("Clear chart").or(refusal).waitFor();
+        process.stdout.write((await refusal.allInnerTexts()).join());
+        await browser.close();"""
+    return in_node(program, ROOT / "inspector")
+
+
 # ---- Its clients ----
 
 
-def sync_with_fetches(team, fetch, **options):
-    """Against a server that answers each fetch as told, and takes whatever is pushed."""
+@contextlib.contextmanager
+def serving_fetches(fetch):
+    """Gives the URL of a server that answers each fetch as told, and takes whatever is pushed."""
     replies = {
         "/v1/challenge": lambda: encode({"challenge": bytes(32)}),
         "/v1/fetch": fetch,
@@ -257,9 +289,14 @@ def sync_with_fetches(team, fetch, **options):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
-            return command(team, "sync", "hub.repo", f"http://127.0.0.1:{server.server_port}", **options)
+            yield f"http://127.0.0.1:{server.server_port}"
         finally:
             server.shutdown()
+
+
+def sync_with_fetches(team, fetch, **options):
+    with serving_fetches(fetch) as url:
+        return command(team, "sync", "hub.repo", url, **options)
 
 
 def fetched(**changes):
@@ -274,6 +311,22 @@ def reply_size(team, size):
 @probe("A pack from a server")
 def pack_size(team, size):
     return sync_with_fetches(team, lambda: fetched(**start_of_upload(size)), later_failure="not asked for")
+
+
+@probe("A pack from a server, in TypeScript")
+def pack_size_in_typescript(team, size):
+    """Once the first slice is taken, the server has no pack after all."""
+    replies = iter([fetched(**start_of_upload(size))])
+    with serving_fetches(lambda: next(replies, fetched())) as url:
+        program = f"""
+            import {{ Cairn, History, Key, Remote }} from "{(ROOT / "js/dist/history/index.js").as_uri()}";
+            const key = await Key.open();
+            const history = new History((await Cairn.load()).world(), {{ key }});
+            history.commit();
+            await new Remote("{url}", key).sync(history).catch((error) => console.log(error.message));"""
+        outcome = in_node(program)
+    team.assertIsNone(next(replies, None))
+    return outcome
 
 
 @probe("Packs in a row with nothing new")
@@ -309,6 +362,19 @@ def head_size(team, size):
     return sync_with_bucket(team, mock, later_failure="expected a map")
 
 
+@probe("The heads and records that one sync reads")
+def survey_size(team, size):
+    mock = bucket(team)
+    team.assertEqual(sync_with_bucket(team, mock), OK)
+    head = next(key for key in mock.objects if "/heads/" in key)
+    largest = bytes(4 << 20)
+    count, rest = divmod(size - len(mock.objects[head]), len(largest))
+    for number, content in enumerate([largest] * count + [bytes(rest)]):
+        mock.objects[f"{head[:-32]}{number:032x}"] = content
+    with patch("mock.PAGE_SIZE", 1000):
+        return sync_with_bucket(team, mock, later_failure="expected a map")
+
+
 @probe("A pack in a bucket")
 def bucket_pack_size(team, size):
     mock = bucket(team)
@@ -331,6 +397,15 @@ def pages(team, size):
     page = b"<ListBucketResult>" + page + b"</ListBucketResult>"
     faults = iter([(200, page)] * (size - 1))
     mock.fault = lambda method, key: None if key else next(faults, None)
+    return sync_with_bucket(team, mock)
+
+
+@probe("A page of that listing")
+def page_size(team, size):
+    mock = bucket(team)
+    page = b"<ListBucketResult>", b"</ListBucketResult>"
+    page = (b" " * (size - len(b"".join(page)))).join(page)
+    mock.fault = lambda method, key: None if key else (200, page)
     return sync_with_bucket(team, mock)
 
 

@@ -75,6 +75,15 @@ static cairn_status signatures(size_t size) {
     return commit_last(CAIRN_DEFAULTS(cairn_commit_desc));
 }
 
+/* The error names the limit as a year. */
+static cairn_status commit_time(size_t size) {
+    (void)start();
+    cairn_status status = commit_last(CAIRN_DESC(cairn_commit_desc, .time = size));
+    assert_true(status == CAIRN_OK || strstr(failure.message, "past the year 10000"));
+    failure.message[0] = '\0';
+    return status;
+}
+
 /* Imports a change whose parent never comes. Its block is padded to `size`, unless that is zero. */
 static cairn_status import_orphan(cairn_cid first, size_t number, size_t size) {
     cairn_cid parent = cairn_cid_of(CAIRN_CODEC_DAG_CBOR, cairn_text("lost"));
@@ -169,6 +178,7 @@ const probe history_probes[] = {
     {"A change's message, or its migration", message, false},
     {"A change's message, or its migration", migration, false},
     {"A change's signatures", signatures, false},
+    {"A commit's time, in milliseconds since 1970", commit_time, false},
     {"Changes that wait for a parent", waiting_changes, true},
     {"Those changes together", waiting_size, true},
     {"A text or an order, with all that was ever in it during one merge", sequence, false},

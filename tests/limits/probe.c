@@ -9,8 +9,9 @@ const cairn_host *host;
 cairn_error failure;
 bool is_past;
 
-static const probe *const families[] = {world_probes, type_probes,    snapshot_probes,
-                                        text_probes,  history_probes, inspector_probes};
+static const probe *const families[] = {world_probes,    type_probes,    snapshot_probes,
+                                        text_probes,     history_probes, listener_probes,
+                                        inspector_probes};
 
 static const probe *chosen;
 static size_t chosen_size;

@@ -26,6 +26,7 @@ extern const probe type_probes[];
 extern const probe snapshot_probes[];
 extern const probe text_probes[];
 extern const probe history_probes[];
+extern const probe listener_probes[];
 extern const probe inspector_probes[];
 
 extern cairn_world *world;

@@ -13,7 +13,6 @@ import tempfile
 from pathlib import Path
 
 import commands
-from constants import CONSTANTS, ROOT, value_of
 
 UNITS = {"": 1, "bytes": 1, "KiB": 1 << 10, "MiB": 1 << 20, "GiB": 1 << 30}
 
@@ -25,18 +24,18 @@ PATIENCE = 600
 class Row:
     def __init__(self, line):
         _, self.what, amount, past = (cell.strip() for cell in line.split("|")[1:-1])
-        number, unit, self.mark = re.fullmatch(r"([\d,]+) ?(\w*) ?([†‡]?)", amount).groups()
+        number, unit = re.fullmatch(r"([\d,]+) ?(\w*) ?†?", amount).groups()
         self.limit = int(number.replace(",", "")) * UNITS[unit]
         status = re.match(r"`(?:CAIRN_ERROR_)?(\w+)`", past)
         self.status = status and status[1].lower()
 
     def is_named_in(self, message):
-        spellings = [f"{self.limit // size} {unit}" for unit, size in UNITS.items() if self.limit % size == 0]
+        spellings = [rf"{self.limit // size}(\.0)? {unit}" for unit, size in UNITS.items() if self.limit % size == 0]
         return any(re.search(rf"\b{spelling.strip()}\b", message) for spelling in spellings)
 
 
 def read_rows():
-    table = (ROOT / "docs/limits.md").read_text(encoding="utf-8").split("|---|---|---|---|\n")[1]
+    table = (commands.ROOT / "docs/limits.md").read_text(encoding="utf-8").split("|---|---|---|---|\n")[1]
     return [Row(line) for line in table.split("\n\n")[0].splitlines()]
 
 
@@ -88,16 +87,13 @@ def verdicts(program, options, words):
     rows = read_rows()
     probes = list_probes(program)
     names = [row.what for row in rows]
-    for what in {probe[0] for probe in probes}.union(CONSTANTS, names):
+    for what in {probe[0] for probe in probes}.union(names):
         if names.count(what) != 1:
             yield what, f"FAILED: the table has {names.count(what)} such rows"
     for row in rows:
         own = [probe[1:] for probe in probes if probe[0] == row.what]
-        if (row.mark == "‡") != (row.what in CONSTANTS) or (row.mark == "‡") == bool(own):
-            yield row.what, "FAILED: a row has either a probe, or ‡ and a constant"
-        elif not own:
-            value = value_of(*CONSTANTS[row.what])
-            yield row.what, "ok, as a constant" if value == row.limit else f"FAILED: the source has {value}"
+        if not own:
+            yield row.what, "FAILED: it has no probe"
         for is_slow, command in own:
             if not (is_slow and "--quick" in options) and (not words or any(word in row.what for word in words)):
                 yield row.what, verdict(row, command, "--uncapped" not in options)

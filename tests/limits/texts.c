@@ -33,6 +33,16 @@ static cairn_status path(size_t size) {
     return run(nested("done {}\n", size - 1, "a.", "a {}", ""));
 }
 
+/* Past the limit the error is one of syntax, at the first '<'. */
+static cairn_status angles(size_t size) {
+    const char *name = nested("", size, "a<", "b", ">");
+    cairn_status status = run(nested(name, 0, "", " {}\ndone {}", ""));
+    assert_int_equal(cairn_lookup(world, name) != 0, status == CAIRN_OK);
+    assert_true(status == CAIRN_OK || strstr(failure.message, "'<'"));
+    failure.message[0] = '\0';
+    return status;
+}
+
 static cairn_status usings(size_t size) {
     return run(nested("a {}\n", size, "using a\n", "done {}", ""));
 }
@@ -265,6 +275,7 @@ const probe text_probes[] = {
     {"A script, read or written", script_size, true},
     {"Scopes and expressions within each other", scopes, false},
     {"Entities on a path from a root", path, false},
+    {"Pairs of `<>` within each other in a name without quotes", angles, false},
     {"Namespaces that `using` has in scope at once", usings, false},
     {"Parameters of a function", parameters, false},
     {"A width or precision in a string", format_width, false},

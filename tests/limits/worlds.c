@@ -1,6 +1,8 @@
 /* Probes of the limits on a living world. */
 #include "limits/probe.h"
 
+#include "base/index.h"
+
 #ifdef HAS_FLECS
 #include "cairn/flecs.h"
 
@@ -66,6 +68,21 @@ static cairn_status entities(size_t size) {
     size_t count = size - cairn_entity_index(last);
     return passed_on_to(CAIRN_ERROR_MEMORY,
                         in_world(cairn_entity_new_many(world, 0, NULL, 0, count, NULL)));
+}
+
+static void *note_request(void *context, void *memory, size_t size) {
+    (void)memory;
+    *(size_t *)context = size;
+    return NULL;
+}
+
+/* An index that has got past the check asks for the memory. */
+static cairn_status index_entries(size_t size) {
+    size_t requested = 0;
+    cairn_index index = {0};
+    assert_false(cairn_index_reserve(&(cairn_allocator){note_request, &requested}, &index, size));
+    assert_null(index.slots);
+    return requested >= size * sizeof *index.slots ? CAIRN_OK : CAIRN_ERROR_MEMORY;
 }
 
 static cairn_status index_gap(size_t size) {
@@ -240,6 +257,7 @@ const probe world_probes[] = {
     {"Entities on a path from a root", depth_by_moving, false},
     {"Entities on a path from a root, in Flecs", depth_in_flecs, false},
     {"Entities in a world", entities, false},
+    {"Entries in one index, such as a world's ids or a store's blocks", index_entries, false},
     {"Indexes that a chosen handle lies beyond all earlier ones", index_gap, true},
     {"A new base and its own bases, direct or not", bases, false},
     {"Direct bases of an entity", direct_bases, true},
