@@ -106,6 +106,28 @@ static bool save_version(repository *self, const char *revision, const output *t
     return ok;
 }
 
+static bool note_current(void *name, const cairn_branch *branch) {
+    if (branch->is_current) {
+        text_add(name, branch->name);
+    }
+    return !branch->is_current;
+}
+
+/* The branch goes first, since it can be set back and a file that was replaced cannot. */
+static bool switch_and_save(repository *self, const char *branch, const output *target) {
+    text before = {0};
+    bool ok = repository_succeeded(
+                  self, cairn_repo_branches(self->repo, note_current, &before, &self->error)) &&
+              repository_succeeded(self, cairn_repo_set_current(self->repo, branch, &self->error));
+    if (ok && !save_version(self, branch, target)) {
+        (void)repository_succeeded(
+            self, cairn_repo_set_current(self->repo, text_string(&before), &self->error));
+        ok = false;
+    }
+    text_free(&before);
+    return ok;
+}
+
 static bool check_out(repository *self, const char *revision, const output *target) {
     branch_search search = {.name = revision};
     cairn_heads version;
@@ -118,9 +140,8 @@ static bool check_out(repository *self, const char *revision, const output *targ
         report("%s is no branch, so say where its world goes: -o OUT", revision);
         return false;
     }
-    return save_version(self, revision, target) &&
-           (!search.is_found ||
-            repository_succeeded(self, cairn_repo_set_current(self->repo, revision, &self->error)));
+    return search.is_found ? switch_and_save(self, revision, target)
+                           : save_version(self, revision, target);
 }
 
 static outcome run_checkout(const arguments *given) {

@@ -6,6 +6,7 @@
 #include "ipld/cid.h"
 #include "store/platform.h"
 
+#include <errno.h>
 #include <sqlite3.h>
 
 typedef struct compiled {
@@ -20,6 +21,7 @@ struct cairn_database {
     CAIRN_ARRAY(compiled) statements;
     uint32_t wait_ms;
     uint32_t waited_ms;
+    bool is_open;
     unsigned depth; /* Of transactions. */
     /* The failure at which SQLite took back the open transaction by itself, if it has. */
     cairn_error ending;
@@ -36,6 +38,11 @@ static cairn_status explain(const cairn_database *self, int code, cairn_error *e
         return CAIRN_FAIL(error, CAIRN_ERROR_IO,
                           "the file has been written, but the disk may not keep that: its folder "
                           "could not be synced");
+    }
+    if (code == SQLITE_CANTOPEN && failure == ENOENT && self->is_open) {
+        /* SQLite has tried again to read what it could not make, and so has lost the cause. */
+        return CAIRN_FAIL(error, CAIRN_ERROR_IO,
+                          "cannot write: no journal can be made beside it; the disk may be full");
     }
     switch (code & 0xff) {
     case SQLITE_NOMEM:
@@ -116,6 +123,7 @@ static cairn_status connect_to_file(cairn_database *self, cairn_error *error) {
         return CAIRN_FAIL_MEMORY(error);
     }
     CAIRN_TRY(check(self, code, error));
+    self->is_open = true;
     (void)sqlite3_extended_result_codes(self->connection, 1);
     (void)sqlite3_busy_handler(self->connection, wait_a_moment, self);
     distrust_schema(self->connection);

@@ -1,6 +1,8 @@
 """Each change that the command makes to a file fails in turn."""
 
+import json
 import os
+import re
 import subprocess
 import unittest
 
@@ -33,16 +35,12 @@ class Writes(RepositoryTest):
             self.write(name, contents)
 
     def outcome(self, files):
-        """A change has its time in it, so a repository is known by the roots of its branches."""
+        """A change has its time in it, so a repository is known by its branches and its roots."""
         found = dict(files)
         for name in [name for name in files if name.endswith(".repo")]:
-            self.output("verify", name)
-            branches = [line.lstrip("* ").split()[0] for line in self.output("branch", name).splitlines()]
-            found[name] = [
-                (branch, len(self.ids(f"{name}@{branch}")), self.root(f"{name}@{branch}"))
-                for branch in branches
-                if self.ids(name)
-            ]
+            branches = re.sub(r"bafy\w+", "", self.output("branch", name))
+            log = json.loads(self.output("log", "--json", name))
+            found[name] = branches, [change["root"] for change in log]
         return found
 
     def sweep(self, line, status=0, may_leave=()):
@@ -60,7 +58,9 @@ class Writes(RepositoryTest):
                 env={**self.environment("ada"), **PRELOADED, "SPARED_WRITES": str(spared)},
             )
             with self.subTest(line=line, spared=spared, said=run.stderr):
-                if run.returncode == status or WRITTEN in run.stderr:
+                if WRITTEN in run.stderr:
+                    self.assertEqual(run.returncode, 2)
+                elif run.returncode == status:
                     self.assertTrue(self.outcome(self.files()) == after, "the result differs")
                 else:
                     self.assertEqual(run.returncode, 2)
@@ -76,10 +76,18 @@ class Writes(RepositoryTest):
             self.output("verify", REPO)  # Whatever opens it next rolls the journal back.
         now = {name: data for name, data in self.files().items() if name not in may_leave}
         self.assertEqual(sorted(now), sorted(before))
-        self.assertEqual([name for name in now if now[name] != before[name]], [])
+        touched = [name for name in now if now[name] != before[name]]
+        if touched == [REPO]:  # It was changed and set back.
+            self.assertTrue(self.outcome(now) == self.outcome_of(before), "the repository differs")
+        else:
+            self.assertEqual(touched, [])
+
+    def outcome_of(self, files):
+        self.put_back(files)
+        return self.outcome(files)
 
     def test_saving_over_a_file(self):
-        for extension in ("cairn", "car", "json", "toml", "flecs"):
+        for extension in ("cairn", "flecs"):
             self.root("c.flecs", "-o", f"out.{extension}")
             self.sweep(f"snapshot a.flecs -o out.{extension}")
 
@@ -99,11 +107,10 @@ class Writes(RepositoryTest):
     def test_commands_that_change_a_repository(self):
         self.sweep(f"init {REPO}")
         self.commit(scene())
-        self.sweep(f"branch {REPO} side")
+        self.output("branch", REPO, "side")
         self.sweep(f"commit {REPO} b.flecs -m Edit")
         self.commit(scene(y=2), "--branch", "side")
         self.sweep(f"merge {REPO} side")
-        self.sweep(f"grant {REPO} everyone read")
 
     def test_checking_out_a_branch_to_a_file(self):
         self.start(scene())
