@@ -126,7 +126,11 @@ int cairn_file_create_secret(const char *path, cairn_bytes contents) {
 
 int cairn_file_create(const char *path) {
     int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    return file < 0 || close(file) != 0 ? errno : 0;
+    if (file < 0) {
+        return errno;
+    }
+    (void)close(file); /* Nothing has been written, so nothing can be lost. */
+    return 0;
 }
 
 void cairn_file_remove(const char *path) {
