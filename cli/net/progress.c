@@ -14,7 +14,7 @@ static int print_totals(const cairn_sync_report *report) {
     int width = fprintf(stderr, "%zu change%s received, %zu sent", report->changes_received,
                         report->changes_received == 1 ? "" : "s", report->changes_sent);
     double bytes = (double)(report->bytes_received + report->bytes_sent);
-    bool is_large = bytes >= MEGABYTE;
+    bool is_large = bytes >= (double)MEGABYTE;
     return width + (bytes > 0 ? fprintf(stderr, ", %.1f %s", bytes / (is_large ? MEGABYTE : 1000),
                                         is_large ? "MB" : "kB")
                               : 0);
@@ -33,12 +33,14 @@ void progress_draw(progress *self, const cairn_sync_report *so_far) {
     self->drawn_at = now;
     size_t done = so_far->changes_received + so_far->changes_sent;
     if (so_far->changes_left) {
-        int filled = (int)((double)done / (double)(done + so_far->changes_left) * BAR_WIDTH);
+        int filled =
+            (int)((double)done / (double)(done + so_far->changes_left) * (double)BAR_WIDTH);
         self->width += fprintf(stderr, "[%-*.*s] ", BAR_WIDTH, filled, "####################");
     }
     self->width += print_totals(so_far);
     if (so_far->bytes_left) {
-        self->width += fprintf(stderr, ", %.1f MB to go", (double)so_far->bytes_left / MEGABYTE);
+        self->width +=
+            fprintf(stderr, ", %.1f MB to go", (double)so_far->bytes_left / (double)MEGABYTE);
     }
 }
 
