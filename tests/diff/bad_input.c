@@ -39,6 +39,7 @@ static size_t load_rich_edit(harness *test) {
 }
 
 static void each_missing_or_damaged_block_is_refused_by_name(void **state) {
+    spare_calls(true);
     harness *test = *state;
     load_rich_edit(test);
     for (size_t read = test->reads; read; read--) {
@@ -50,6 +51,7 @@ static void each_missing_or_damaged_block_is_refused_by_name(void **state) {
         test->damage_read = 0;
         assert_null(test->diff);
     }
+    spare_calls(false);
 }
 
 static void each_failed_allocation_is_reported_and_leaks_nothing(void **state) {

@@ -1,5 +1,6 @@
 /* Differences between states of a live world, whose ids are stable. */
 #include "diff/harness.h"
+#include "support/sweep.h"
 
 #include "base/bytes.h"
 #include "base/compiler.h"
@@ -310,6 +311,7 @@ static cairn_entity spawn_crowd(harness *test, cairn_entity parent, size_t count
 }
 
 static void a_change_in_a_crowd_reads_few_blocks(void **state) {
+    spare_calls(true);
     harness *test = *state;
     cairn_entity health = define_health(test);
     cairn_entity crowd = spawn(test, 0, "crowd");
@@ -327,6 +329,7 @@ static void a_change_in_a_crowd_reads_few_blocks(void **state) {
 
     assert_done(test, cairn_entity_reorder(test->world, middle, 0));
     assert_changes(test, "reordered crowd\n  order #: 10000 > 20000\n");
+    spare_calls(false);
 }
 
 static void moving_a_large_subtree_reads_few_blocks(void **state) {

@@ -60,9 +60,11 @@ static cairn_cid state_of_file(void) {
     return digest;
 }
 
-/* The one failure that comes after the new state is in the file says so. */
-static bool has_written(const person *self) {
-    return strstr(self->error.message, "the file has been written") != NULL;
+/* The one failure that may come after the new state is in the file says so. */
+static bool has_landed(const person *self, cairn_cid before) {
+    cairn_cid now = state_of_file();
+    return strstr(self->error.message, "the file has been written") &&
+           memcmp(&now, &before, sizeof now) != 0;
 }
 
 static cairn_status commit_edit(person *self) {
@@ -152,7 +154,7 @@ static void sweep_job(cairn_status (*job)(person *self), const char *file, size_
 
     for (turns = SWEEP_OF_WRITES; !turns.is_over; person_close(&ada)) {
         start_from(&ada, file, size);
-        if (!sweep_try(&turns, job(&ada), &ada.error) && !has_written(&ada)) {
+        if (!sweep_try(&turns, job(&ada), &ada.error) && !has_landed(&ada, before)) {
             assert_same_cid(state_of_file(), before);
             assert_int_equal(cairn_history_heads(history_of(&ada)).count, 1);
             assert_same_cid(cairn_history_heads(history_of(&ada)).ids[0], head);
@@ -204,7 +206,7 @@ static void a_first_commit_is_kept_with_its_checkpoint_or_not_at_all(void **stat
         person ada;
         person_create(&ada, REPO);
         cairn_cid empty = state_of_file();
-        if (!sweep_try(&turns, commit_edit(&ada), &ada.error) && !has_written(&ada)) {
+        if (!sweep_try(&turns, commit_edit(&ada), &ada.error) && !has_landed(&ada, empty)) {
             assert_same_cid(state_of_file(), empty);
             (void)commit(&ada);
         }

@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "ecs/host.h"
 #include "ecs/world.h"
+#include "schema/scratch.h"
 
 enum {
     SITE_SLOTS = 1 << 16,
@@ -55,32 +56,38 @@ static bool refuses(void) {
     return current && sweep_refuses(&current->turns);
 }
 
+/* A lender must see its own failures, which come when its arena is refused. */
+static bool refuses_on(const cairn_allocator *allocator) {
+    return !(allocator && allocator->resize == cairn_lender_allocator(NULL).resize) && refuses();
+}
+
 static bool is_tight(void) {
     return current && current->turns.is_armed && current->turns.picks;
 }
 
 STAND_IN(void *, cairn_allocate, (const cairn_allocator *allocator, size_t count, size_t size)) {
-    return refuses() ? NULL : REAL(cairn_allocate)(allocator, count, size);
+    return refuses_on(allocator) ? NULL : REAL(cairn_allocate)(allocator, count, size);
 }
 
 STAND_IN(void *, cairn_allocate_zeroed,
          (const cairn_allocator *allocator, size_t count, size_t size)) {
-    return refuses() ? NULL : REAL(cairn_allocate_zeroed)(allocator, count, size);
+    return refuses_on(allocator) ? NULL : REAL(cairn_allocate_zeroed)(allocator, count, size);
 }
 
 STAND_IN(void *, cairn_reallocate,
          (const cairn_allocator *allocator, void *memory, size_t count, size_t size)) {
-    return refuses() ? NULL : REAL(cairn_reallocate)(allocator, memory, count, size);
+    return refuses_on(allocator) ? NULL : REAL(cairn_reallocate)(allocator, memory, count, size);
 }
 
 STAND_IN(char *, cairn_duplicate, (const cairn_allocator *allocator, cairn_bytes text)) {
-    return refuses() ? NULL : REAL(cairn_duplicate)(allocator, text);
+    return refuses_on(allocator) ? NULL : REAL(cairn_duplicate)(allocator, text);
 }
 
 STAND_IN(bool, cairn_array_grow,
          (const cairn_allocator *allocator, void *items, size_t *capacity, size_t count,
           size_t extra, size_t item_size)) {
-    if (refuses() || !REAL(cairn_array_grow)(allocator, items, capacity, count, extra, item_size)) {
+    if (refuses_on(allocator) ||
+        !REAL(cairn_array_grow)(allocator, items, capacity, count, extra, item_size)) {
         return false;
     }
     *capacity = is_tight() && count < LONGEST_TIGHT_ARRAY ? count + extra : *capacity;

@@ -1,5 +1,6 @@
 /* The less usual things that a caller may give a history, and those that it refuses. */
 #include "history/peer.h"
+#include "support/sweep.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -268,6 +269,7 @@ static void blame_takes_pairs_versions_and_ids(void **state) {
 
 static void a_waiting_change_lands_once_the_storage_has_its_parent(void **state) {
     (void)state;
+    spare_calls(true);
     static shelf kept;
     cairn_history_desc desc = shelf_desc(&kept);
     peer a = peer_new(1, &desc);
@@ -292,6 +294,7 @@ static void a_waiting_change_lands_once_the_storage_has_its_parent(void **state)
     peer_free(late);
     peer_free(other);
     shelf_empty(&kept);
+    spare_calls(false);
 }
 
 static void a_cut_history_passes_over_what_came_before_it(void **state) {

@@ -1,5 +1,6 @@
 /* Changes on their way between replicas: late, twice, malformed, or from before a cut. */
 #include "history/peer.h"
+#include "support/sweep.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -42,6 +43,7 @@ static cairn_buffer step(peer self, const char *steps) {
 
 static void changes_come_in_any_order_twice_and_with_gaps(void **state) {
     (void)state;
+    spare_calls(true);
     cairn_buffer packs[] = {export_since(a, NULL), step(a, "e {}"), step(a, "f {}"),
                             step(a, "g {}")};
     peer c = peer_new(3, NULL);
@@ -76,6 +78,7 @@ static void changes_come_in_any_order_twice_and_with_gaps(void **state) {
         cairn_buffer_free(&packs[i]);
     }
     peer_free(c);
+    spare_calls(false);
 }
 
 static void note_last(void *context, const cairn_change *change) {

@@ -117,12 +117,14 @@ static cairn_status carry_units(int32_t grams, const char *text, cairn_error *er
 
 static void unions_options_units_and_defaults_are_migrated(void **state) {
     (void)state;
+    spare_calls(true);
     cairn_error error;
     assert_ok(carry_units(1500, unit_rules, &error), &error);
     assert_refused(carry_units(1500, "", &error), &error, CAIRN_ERROR_LAYOUT,
                    "`Unit: scale mass by FACTOR from g to kg`");
     assert_refused(carry_units(11000, unit_rules, &error), &error, CAIRN_ERROR_RULE,
                    "entity a, component Unit, member mass");
+    spare_calls(false);
 }
 
 CAIRN_STRUCT((OldPoint, "Point", .default_value = CAIRN_VALUE(OldPoint, {1})), (i8, x));
