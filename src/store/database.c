@@ -87,6 +87,10 @@ static cairn_status check(cairn_database *self, int code, cairn_error *error) {
     if (error) {
         *error = self->ending;
     }
+    if (code == SQLITE_IOERR_DELETE) {
+        /* The journal of a failed commit is still there, until a read has SQLite roll it back. */
+        (void)sqlite3_exec(self->connection, "PRAGMA schema_version", NULL, NULL, NULL);
+    }
     return status;
 }
 
