@@ -4,11 +4,11 @@
 #include "cairn/archive.h"
 
 static cairn_buffer *buffer_of(cairn_archive_sink sink) {
-    return sink.write == cairn_archive_to_buffer(NULL).write ? sink.context : NULL;
+    return sink.write == cairn_archive_to_buffer(&(cairn_buffer){0}).write ? sink.context : NULL;
 }
 
 static cairn_bytes *bytes_of(cairn_archive_source source) {
-    return source.read == cairn_archive_from_bytes(NULL).read ? source.context : NULL;
+    return source.read == cairn_archive_from_bytes(&(cairn_bytes){0}).read ? source.context : NULL;
 }
 
 SWEPT(cairn_archive_capture_new,

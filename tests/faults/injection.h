@@ -63,11 +63,13 @@ const cairn_host *host_of(const void *object);
 /* The linker's names for a function that it wraps. The build wraps each that has a line starting
  * with one of the macros here. */
 #define REAL(name) __real_##name
+/* NOLINTBEGIN(bugprone-macro-parentheses): a list of parameters cannot have more of them. */
 #define STAND_IN(type, name, parameters)                                                           \
     type REAL(name) parameters;                                                                    \
     type __wrap_##name parameters;                                                                 \
     _Static_assert(_Generic(name, __typeof__(&REAL(name)) : 1), "the parameters differ");          \
     type __wrap_##name parameters
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Leaves what the last attempt gave in `status`. The rest are fields of a swept_call. */
 #define SWEEP_CALL(status, function_name, attempt, ...)                                            \

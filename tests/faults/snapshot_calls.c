@@ -1,6 +1,8 @@
 /* Sweeps of the calls that save, read and restore a world. */
 #include "faults/injection.h"
 
+#include "snapshot/read/image.h"
+
 SWEPT(cairn_root,
       (const cairn_host *host, const cairn_selection *selection, const cairn_store *store,
        cairn_cid *root, cairn_error *error),
@@ -89,10 +91,12 @@ SWEPT(cairn_save,
       (host, desc, file, root, error), .host = host, .out = file, .is_spared = REPORTS_RULES(desc),
       .error = error)
 
+/* The values of an archive come from a stream, which cannot be read again. */
 SWEPT(cairn_restore,
       (const cairn_host *host, const cairn_snapshot *snapshot, const cairn_restore_desc *desc,
        cairn_error *error),
-      (host, snapshot, desc, error), .host = host, .is_spared = REPORTS_RULES(desc), .error = error)
+      (host, snapshot, desc, error), .host = host,
+      .is_spared = REPORTS_RULES(desc) || (snapshot && snapshot->supply), .error = error)
 
 SWEPT(cairn_set_checked, (const cairn_host *host, const cairn_set_desc *desc, cairn_error *error),
       (host, desc, error), .host = host, .is_spared = REPORTS_RULES(desc), .error = error)

@@ -72,8 +72,6 @@ class Writes(RepositoryTest):
         print(f"\nswept 1 operations: 0 allocations, {spared} writes and 0 reads refused")
 
     def assert_as_before(self, before, may_leave):
-        if REPO + "-journal" in self.files():
-            self.output("verify", REPO)  # Whatever opens it next rolls the journal back.
         now = {name: data for name, data in self.files().items() if name not in may_leave}
         self.assertEqual(sorted(now), sorted(before))
         touched = [name for name in now if now[name] != before[name]]

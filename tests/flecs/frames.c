@@ -1,5 +1,6 @@
 /* Cairn in a Flecs world whose systems are running. */
 #include "game.h"
+#include "support/sweep.h"
 
 #include "cairn/rollback.h"
 #include "cairn/tracker.h"
@@ -197,7 +198,9 @@ static void a_rewind_restores_handles_and_ids_in_silence(void **state) {
 
 static void a_rewind_can_be_observed(void **state) {
     (void)state;
+    spare_calls(true);
     rewind_with_observers(true);
+    spare_calls(false);
 }
 
 static void the_handles_of_the_dead_are_held_only_while_a_checkpoint_has_them(void **state) {

@@ -64,6 +64,7 @@ static void opening_reads_only_the_changes_since_a_checkpoint(void **state) {
 
 static void so_it_does_where_no_change_ever_stands_alone(void **state) {
     (void)state;
+    spare_calls(true);
     peer self = open_kept();
     (void)commit(self, START);
     peer other = peer_clone(self, 2);
@@ -88,6 +89,7 @@ static void so_it_does_where_no_change_ever_stands_alone(void **state) {
     assert_true(reopen(&self, "l.e { C: {2000} }") < 1300);
     peer_free(self);
     peer_free(other);
+    spare_calls(false);
 }
 
 static void a_full_storage_leaves_all_as_it_was(void **state) {

@@ -60,12 +60,12 @@ static void work(void *job, size_t index) {
     cairn_remote *remote = remote_for(&self, shared->url);
     cairn_listener *listener = NULL;
     must(cairn_listener_new(self.repo, remote, NULL, &listener, &error));
-    for (uint8_t round = 1; round <= ROUNDS; round++) {
+    for (int32_t round = 1; round <= ROUNDS; round++) {
         cairn_buffer car = {0};
         (void)commit_points(&self, name, round);
         assert_ok(try_sync(&self, remote, (cairn_sync_desc){0}, NULL), &self.error);
         must(cairn_listener_poll(listener, 0, NULL, &error));
-        must(cairn_listener_share(listener, (cairn_bytes){&round, 1}, &error));
+        must(cairn_listener_share(listener, (cairn_bytes){&(uint8_t){(uint8_t)round}, 1}, &error));
         must(cairn_remote_snapshot(remote, NULL, &car, &error));
         cairn_buffer_free(&car);
         catch_up(&self);
