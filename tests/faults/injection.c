@@ -235,7 +235,9 @@ bool call_again(swept_call *call, cairn_status status) {
         current = NULL;
         return false;
     }
-    call->other_failure = is_starved ? call->other_failure : status;
+    /* A sink can only say that it has failed, not why. */
+    bool is_sink_full = call->may_append && call->out->failed && status == CAIRN_ERROR_IO;
+    call->other_failure = is_starved || is_sink_full ? call->other_failure : status;
     put_back(call);
     sweep_arm(&call->turns);
     return true;

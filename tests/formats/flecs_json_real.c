@@ -1,5 +1,6 @@
 /* What real Flecs writes of a script's world has the root that Cairn's interpreter gives. */
 #include "support/support.h"
+#include "support/sweep.h"
 
 #include "cairn/ecs.h"
 #include "cairn/flecs.h"
@@ -193,5 +194,6 @@ int main(void) {
                                        cmocka_unit_test(no_option_of_a_query_changes_the_root),
                                        cmocka_unit_test(no_option_of_an_entity_changes_the_root),
                                        cmocka_unit_test(it_loads_into_flecs_too)};
+    spare_calls(true); /* For the adapter, a lack of memory is fatal. */
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

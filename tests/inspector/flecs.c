@@ -1,5 +1,6 @@
 /* The routes on an application's own Flecs world. */
 #include "fixture.h"
+#include "support/sweep.h"
 
 #include "cairn/flecs.h"
 
@@ -103,5 +104,6 @@ int main(void) {
         cmocka_unit_test_setup_teardown(an_unannounced_write_is_seen, open_game, close_game),
         cmocka_unit_test_setup_teardown(the_views_have_their_answers, open_game, close_game),
         cmocka_unit_test_setup_teardown(each_edit_is_one_step, open_game, close_game)};
+    spare_calls(true); /* For the adapter, a lack of memory is fatal. */
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
