@@ -35,11 +35,11 @@ static void each_kind_of_container_is_searched(void **state) {
     const Ship *held = CAIRN_GET(world, ship, Ship);
     const cairn_entity found[] = {
         held->escorts[1],    held->crew.items[0], held->debts.items->key, held->seats.items->value,
-        held->captain.value, held->aim.foe,       held->flag.second};
+        held->captain.value, held->aim.foe,       held->flag.target};
     for (size_t i = 0; i < sizeof found / sizeof *found; i++) {
         assert_int_equal(found[i], ship);
     }
-    assert_int_equal(held->flag.first, type);
+    assert_int_equal(held->flag.component, type);
     assert_false(held->mate.present);
     cairn_stage_free(stage);
     cairn_world_free(world);
