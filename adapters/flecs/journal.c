@@ -194,7 +194,10 @@ static void undo(adapter *self, entry *done) {
     } else if (done->kind == ENTRY_ADDED) {
         (void)cairn_flecs_remove_part(self, entity, &done->as.part.column, NULL);
     } else if (done->kind == ENTRY_DECLARED) {
-        cairn_flecs_redeclare(self, entity, done->as.stated);
+        /* A new entity is about to be deleted, and Flecs needs its type to free sparse storage. */
+        if (done->as.stated || !(record_at(self, entity)->flags & RECORD_FRESH)) {
+            cairn_flecs_redeclare(self, entity, done->as.stated);
+        }
     } else if (done->kind == ENTRY_STATED) {
         cairn_flecs_state(self, entity, done->as.stated);
     } else {
