@@ -235,9 +235,10 @@ bool call_again(swept_call *call, cairn_status status) {
         current = NULL;
         return false;
     }
-    /* A sink can only say that it has failed, not why. */
-    bool is_sink_full = call->may_append && call->out->failed && status == CAIRN_ERROR_IO;
-    call->other_failure = is_starved || is_sink_full ? call->other_failure : status;
+    /* A sink can only say that it has failed, not why, and no adapter need do better. */
+    bool is_vague = (call->may_append && call->out->failed && status == CAIRN_ERROR_IO) ||
+                    (call->host && !cairn_host_built_in_world(call->host));
+    call->other_failure = is_starved || is_vague ? call->other_failure : status;
     put_back(call);
     sweep_arm(&call->turns);
     return true;
