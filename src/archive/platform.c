@@ -28,6 +28,10 @@ static int find_target(const char *path, char target[CAIRN_PATH_SIZE]) {
     return snprintf(target, CAIRN_PATH_SIZE, "%s", path) < CAIRN_PATH_SIZE ? 0 : ENAMETOOLONG;
 }
 
+static void inherit_mode(const cairn_replacement *self) {
+    (void)self; /* A new file has the access of its folder. */
+}
+
 static int settle(cairn_replacement *self) {
     return _commit(_fileno(self->file)) == 0 ? 0 : errno;
 }
@@ -79,11 +83,14 @@ static int find_target(const char *path, char target[CAIRN_PATH_SIZE]) {
     return access(path, W_OK) == 0 && realpath(path, target) ? 0 : errno;
 }
 
-static int settle(cairn_replacement *self) {
+static void inherit_mode(const cairn_replacement *self) {
     struct stat old;
     if (stat(self->target, &old) == 0) {
         (void)fchmod(fileno(self->file), old.st_mode & 0777U); /* Not all file systems can. */
     }
+}
+
+static int settle(cairn_replacement *self) {
     return fsync(fileno(self->file)) == 0 ? 0 : errno;
 }
 
@@ -129,7 +136,11 @@ int cairn_replacement_open(const char *path, cairn_replacement *replacement) {
         return ENAMETOOLONG;
     }
     replacement->file = open_file(replacement->temporary, true);
-    return replacement->file ? 0 : errno;
+    if (!replacement->file) {
+        return errno;
+    }
+    inherit_mode(replacement);
+    return 0;
 }
 
 int cairn_replacement_close(cairn_replacement *replacement, bool keep) {
