@@ -102,17 +102,17 @@ CAIRN_INLINE void write_node(const cairn_forest *forest, uint32_t node, cairn_bu
     }
 }
 
-void cairn_forest_write(const cairn_forest *given, const uint32_t *nodes, size_t count,
+void cairn_forest_write(const cairn_forest *forest, const uint32_t *nodes, size_t count,
                         cairn_block_writer *writer) {
     /* No byte that is written can alias a copy, so its fields stay in registers. */
-    const cairn_forest *forest = &(cairn_forest){.items = given->items,
-                                                 .item_stride = given->item_stride,
-                                                 .nodes = given->nodes,
-                                                 .slots = given->slots};
+    const cairn_forest *copy = &(cairn_forest){.items = forest->items,
+                                               .item_stride = forest->item_stride,
+                                               .nodes = forest->nodes,
+                                               .slots = forest->slots};
     for (size_t i = 0; i < count && writer->status == CAIRN_OK; i++) {
-        cairn_forest_node *node = &forest->nodes.items[nodes[i]];
-        prefetch_ahead(forest, nodes + i, count - i, true);
-        write_node(forest, nodes[i], &writer->pending);
+        cairn_forest_node *node = &copy->nodes.items[nodes[i]];
+        prefetch_ahead(copy, nodes + i, count - i, true);
+        write_node(copy, nodes[i], &writer->pending);
         node->is_stale = false;
         cairn_block_writer_end_rewrite(writer, &node->digest);
     }
