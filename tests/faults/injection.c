@@ -14,6 +14,7 @@ enum {
     LARGEST_WORLD = 1000,
     /* With each so many uses that have nothing new in them, fewer are swept. */
     PATIENCE = 24,
+    MOST_IN_TURN = 300,
     LONGEST_TIGHT_ARRAY = 64,
     LONGEST_TIGHT_BUFFER = 4096
 };
@@ -240,6 +241,7 @@ bool call_again(swept_call *call, cairn_status status) {
                     (call->host && !cairn_host_built_in_world(call->host));
     call->other_failure = is_starved || is_vague ? call->other_failure : status;
     put_back(call);
+    call->turns.picks = call->turns.spared < MOST_IN_TURN ? call->turns.picks : has_new_site;
     sweep_arm(&call->turns);
     return true;
 }

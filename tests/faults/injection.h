@@ -5,7 +5,8 @@
  *
  * Arenas and arrays keep spare room, so most places that may allocate seldom do. Here they have
  * none, and a request is refused if any call that leads to it has led to no refusal yet. In a
- * thorough run, the first use of each function has every real allocation refused before that. */
+ * thorough run, the first use of each function first has each of its real allocations refused,
+ * up to 300 of them. */
 #ifndef CAIRN_TESTS_FAULTS_INJECTION_H
 #define CAIRN_TESTS_FAULTS_INJECTION_H
 
