@@ -215,7 +215,7 @@ cairn_status cairn_any_wrap(cairn_run *run, const cairn_operand *operand, cairn_
 static cairn_status unwrap_text(cairn_run *run, cairn_bytes text, cairn_operand *operand) {
     CAIRN_TRY(cairn_run_spend(run, CAIRN_BUDGET_MEMORY, text.size));
     const char *copy = cairn_arena_copy(&run->arena, text);
-    *operand = cairn_operand_load(cairn_layout_of_kind(CAIRN_KIND_STRING), (const void *)&copy);
+    *operand = cairn_operand_load_any(cairn_layout_of_kind(CAIRN_KIND_STRING), (const void *)&copy);
     return copy ? CAIRN_OK : CAIRN_FAIL_MEMORY(run->error);
 }
 
