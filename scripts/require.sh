@@ -116,29 +116,26 @@ for task in "$@"; do
     esac
 done
 
+if [ -n "$missing" ]; then
+    as_root=
+    [ "$(id -u)" -eq 0 ] || as_root=sudo
+    if ! command -v apt-get >/dev/null || ! command -v "${as_root:-env}" >/dev/null; then
+        echo "Install these packages (the names are Debian's), then try again:$missing" >&2
+        exit 1
+    fi
+
+    echo "Installing:$missing"
+    $as_root apt-get update
+    # shellcheck disable=SC2086 # One argument for each package.
+    $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing
+fi
+
 # Debian 12 has an older Node, and its packages cannot mend that.
-check_node() {
-    case " $tasks " in *" js "* | *" test "*) ;; *) return 0 ;; esac
-    node -e 'process.exit(process.getBuiltinModule ? 0 : 1)' && return 0
-    echo "This needs Node 20.19 or later, not $(node --version). conda-forge has it as nodejs." >&2
-    exit 1
-}
-
-tasks=$*
-if [ -z "$missing" ]; then
-    check_node
-    exit 0
-fi
-
-as_root=
-[ "$(id -u)" -eq 0 ] || as_root=sudo
-if ! command -v apt-get >/dev/null || ! command -v "${as_root:-env}" >/dev/null; then
-    echo "Install these packages (the names are Debian's), then try again:$missing" >&2
-    exit 1
-fi
-
-echo "Installing:$missing"
-$as_root apt-get update
-# shellcheck disable=SC2086 # One argument for each package.
-$as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing
-check_node
+case " $* " in
+*" js "* | *" test "*)
+    if ! node -e 'process.exit(process.getBuiltinModule ? 0 : 1)'; then
+        echo "This needs Node 20.19 or later, not $(node --version). conda-forge has it as nodejs." >&2
+        exit 1
+    fi
+    ;;
+esac
