@@ -1,6 +1,7 @@
 /* Text before it has a meaning. Each input is tried as DAG-JSON, as loose JSON or TOML, as a body
  * for the inspector, as base64, as the start of a file of any format, and as a command line with a
- * word on each line. The three readers of JSON must agree. */
+ * word on each line. The three readers of JSON must agree. After a form feed comes an error to find
+ * in the JSON: its entity, component, member and message, a line each. */
 #include "fuzz.h"
 #include "outer/parts.h"
 #include "outer/reports.h"
@@ -63,6 +64,31 @@ static void try_json(cairn_bytes input) {
     }
     cairn_buffer_free(&body);
     cairn_buffer_free(&strict);
+}
+
+static void take_line(cairn_bytes *lines, char *field, size_t capacity) {
+    cairn_bytes line = take_until(lines, "\n");
+    memcpy(field, line.data, line.size < capacity ? line.size : capacity - 1);
+}
+
+static void try_locating(cairn_bytes input) {
+    cairn_bytes json = take_until(&input, "\f");
+    if (!input.size) {
+        return;
+    }
+    cairn_error error = {.status = input.size % 2 ? CAIRN_ERROR_VERSION : CAIRN_ERROR_LAYOUT};
+    take_line(&input, error.entity, sizeof error.entity);
+    take_line(&input, error.component, sizeof error.component);
+    take_line(&input, error.member, sizeof error.member);
+    take_line(&input, error.message, sizeof error.message);
+    cairn_error located = error;
+    cairn_json_locate(json, NULL, &located);
+    size_t lines = 1;
+    for (size_t i = 0; i < json.size; i++) {
+        lines += json.data[i] == '\n' || json.data[i] == '\r';
+    }
+    error.line = located.line;
+    fuzz_require(located.line <= lines && memcmp(&error, &located, sizeof error) == 0);
 }
 
 /* ---- Loose values ---- */
@@ -169,6 +195,7 @@ static void try_command_line(cairn_bytes input) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     cairn_bytes input = cairn_bytes_at(data, size);
     try_json(input);
+    try_locating(input);
     try_loose(input);
     try_base64(input);
     try_recognising(input);
