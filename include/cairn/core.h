@@ -22,6 +22,9 @@
 #include <stdint.h>
 
 #define CAIRN_VERSION "1.0.0"
+#define CAIRN_VERSION_MAJOR 1
+#define CAIRN_VERSION_MINOR 0
+#define CAIRN_VERSION_PATCH 0
 
 #if defined(_WIN32) && defined(CAIRN_EXPORTS)
 #define CAIRN_API __declspec(dllexport)

@@ -272,6 +272,11 @@ static void descriptors_of_other_releases_are_read_or_refused(void **state) {
     }
 }
 
+static void the_numbers_of_the_version_spell_its_text(void **state) {
+    (void)state;
+    assert_string_equal(cairn_version(), CAIRN_VERSION);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sizes_that_overflow_never_reach_the_allocator),
@@ -286,6 +291,7 @@ int main(void) {
         cmocka_unit_test(a_reserved_index_takes_items_without_allocating),
         cmocka_unit_test(texts_that_differ_in_one_byte_spread_over_buckets),
         cmocka_unit_test(descriptors_of_other_releases_are_read_or_refused),
+        cmocka_unit_test(the_numbers_of_the_version_spell_its_text),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
