@@ -8,13 +8,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-static cairn_status count_blocks(void *context, const cairn_block *blocks, size_t count) {
+static cairn_status count_blocks(void *context, const cairn_block *blocks, size_t count,
+                                 cairn_error *error) {
     (void)blocks;
+    (void)error;
     *(size_t *)context += count;
     return CAIRN_OK;
 }
 
-static cairn_status copy_blocks(void *context, const cairn_block *blocks, size_t count) {
+static cairn_status copy_blocks(void *context, const cairn_block *blocks, size_t count,
+                                cairn_error *error) {
+    (void)error;
     bench_saved_world *saved = context;
     for (const cairn_block *block = blocks; block < blocks + count; block++) {
         uint8_t *copy = memcpy(saved->bytes + saved->size, block->bytes.data, block->bytes.size);

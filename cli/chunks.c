@@ -33,10 +33,11 @@ cairn_status chunks_keep(const cairn_snapshot *snapshot, cairn_bytes car, cairn_
     return read_chunks(snapshot, car, &kept, error);
 }
 
-static cairn_status keep_blocks(void *context, const cairn_block *blocks, size_t count) {
+static cairn_status keep_blocks(void *context, const cairn_block *blocks, size_t count,
+                                cairn_error *error) {
     (void)context;
-    cairn_status status = kept ? CAIRN_OK : cairn_memory_store_new(NULL, &kept, NULL);
-    return status == CAIRN_OK ? kept->put(kept->context, blocks, count) : status;
+    cairn_status status = kept ? CAIRN_OK : cairn_memory_store_new(NULL, &kept, error);
+    return status == CAIRN_OK ? kept->put(kept->context, blocks, count, error) : status;
 }
 
 const cairn_store *chunks_keeper(void) {
@@ -53,11 +54,13 @@ bool chunks_are_kept(void) {
     return kept || added_count;
 }
 
-static cairn_status get_chunk(void *context, const cairn_cid *cid, cairn_bytes *bytes) {
+static cairn_status get_chunk(void *context, const cairn_cid *cid, cairn_bytes *bytes,
+                              cairn_error *error) {
     (void)context;
-    cairn_status status = kept ? kept->get(kept->context, cid, bytes) : CAIRN_ERROR_NOT_FOUND;
+    cairn_status status =
+        kept ? kept->get(kept->context, cid, bytes, error) : CAIRN_ERROR_NOT_FOUND;
     for (size_t i = 0; i < added_count && status == CAIRN_ERROR_NOT_FOUND; i++) {
-        status = added[i]->get(added[i]->context, cid, bytes);
+        status = added[i]->get(added[i]->context, cid, bytes, error);
     }
     return status;
 }
@@ -103,7 +106,7 @@ static cairn_status check_list(const cairn_store *store, cairn_bytes list, cairn
             continue;
         }
         cairn_bytes chunk;
-        bool is_there = store->get(store->context, &item.as.link, &chunk) == CAIRN_OK;
+        bool is_there = store->get(store->context, &item.as.link, &chunk, NULL) == CAIRN_OK;
         if (!is_there || chunk.size != size) {
             char spelled[CAIRN_CID_TEXT_SIZE];
             *finding =
@@ -124,7 +127,7 @@ static void check_blob(void *context, const cairn_blob *blob, const char *entity
     cairn_bytes list;
     uint64_t size = 0;
     if (cairn_blob_size(self->store, blob, &size, &finding) == CAIRN_OK &&
-        self->store->get(self->store->context, &blob->chunks, &list) == CAIRN_OK &&
+        self->store->get(self->store->context, &blob->chunks, &list, NULL) == CAIRN_OK &&
         check_list(self->store, list, &finding) == CAIRN_OK) {
         return;
     }

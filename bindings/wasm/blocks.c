@@ -14,9 +14,10 @@ typedef struct shelf {
     cairn_cid missing;
 } shelf;
 
-static cairn_status get_block(void *context, const cairn_cid *cid, cairn_bytes *bytes) {
+static cairn_status get_block(void *context, const cairn_cid *cid, cairn_bytes *bytes,
+                              cairn_error *error) {
     shelf *self = context;
-    cairn_status status = self->blocks->get(self->blocks->context, cid, bytes);
+    cairn_status status = self->blocks->get(self->blocks->context, cid, bytes, error);
     if (status == CAIRN_ERROR_NOT_FOUND) {
         self->missing = *cid;
     }
@@ -46,12 +47,8 @@ EXPORT(js_shelf_new, void) {
 
 /* Whoever reads the block checks it against the CID. */
 EXPORT(js_shelf_put, const shelf *self, const cairn_cid *cid, const uint8_t *data, size_t size) {
-    cairn_status status =
-        self->blocks->put(self->blocks->context, &(cairn_block){*cid, {data, size}}, 1);
-    if (status == CAIRN_ERROR_LIMIT) {
-        return call_fail(status, "a block is larger than 256 MiB");
-    }
-    return status == CAIRN_OK ? status : call_fail_memory();
+    return self->blocks->put(self->blocks->context, &(cairn_block){*cid, {data, size}}, 1,
+                             &call_error);
 }
 
 /* The reply is empty if none has been missed since it was last asked. */
@@ -88,10 +85,12 @@ EXPORT(js_cid, const uint8_t *block, size_t size, uint8_t codec) {
     return CAIRN_OK;
 }
 
-static cairn_status pass_blocks(void *context, const cairn_block *blocks, size_t count) {
+static cairn_status pass_blocks(void *context, const cairn_block *blocks, size_t count,
+                                cairn_error *error) {
     (void)context;
     (void)blocks;
     (void)count;
+    (void)error;
     return CAIRN_OK;
 }
 

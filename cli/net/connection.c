@@ -107,7 +107,8 @@ bool connection_read_snapshot(const char *word, text *car) {
     return ok;
 }
 
-static cairn_status get_from_origin(void *context, const cairn_cid *cid, cairn_bytes *bytes) {
+static cairn_status get_from_origin(void *context, const cairn_cid *cid, cairn_bytes *bytes,
+                                    cairn_error *error) {
     origin_blobs *self = context;
     text origin = {0};
     if (!self->has_tried && add_note(&origin, *self->repo, NOTE_ORIGIN)) {
@@ -119,11 +120,7 @@ static cairn_status get_from_origin(void *context, const cairn_cid *cid, cairn_b
         return CAIRN_ERROR_NOT_FOUND;
     }
     const cairn_store *blobs = cairn_remote_blobs(self->link.remote);
-    cairn_status status = blobs->get(blobs->context, cid, bytes);
-    if (status != CAIRN_OK && status != CAIRN_ERROR_NOT_FOUND) {
-        report_error(cairn_remote_blobs_error(self->link.remote), NULL);
-    }
-    return status;
+    return blobs->get(blobs->context, cid, bytes, error);
 }
 
 const cairn_store *origin_blobs_start(origin_blobs *self, cairn_repo *const *repo) {

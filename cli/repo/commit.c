@@ -45,20 +45,21 @@ static bool load(job *self) {
 }
 
 /* Copies a block of a blob and those that it lists, as far as the sources have them. */
-static cairn_status copy_blob_block(const cairn_store *target, const cairn_cid *cid) {
+static cairn_status copy_blob_block(const cairn_store *target, const cairn_cid *cid,
+                                    cairn_error *error) {
     const cairn_store *from = chunks_store();
     cairn_block block = {.cid = *cid};
-    cairn_status status = from->get(from->context, cid, &block.bytes);
+    cairn_status status = from->get(from->context, cid, &block.bytes, error);
     if (status != CAIRN_OK) {
         return status == CAIRN_ERROR_NOT_FOUND ? CAIRN_OK : status;
     }
-    status = target->put(target->context, &block, 1);
+    status = target->put(target->context, &block, 1, error);
     text list = {0};
     text_add_bytes(&list, block.bytes.data, cid->codec == CAIRN_CODEC_RAW ? 0 : block.bytes.size);
     cairn_bytes rest = {(const uint8_t *)list.data, list.size};
     for (cairn_item item; status == CAIRN_OK && cairn_item_read(&rest, &item, NULL) == CAIRN_OK;) {
         if (item.kind == CAIRN_ITEM_LINK) {
-            status = copy_blob_block(target, &item.as.link);
+            status = copy_blob_block(target, &item.as.link, error);
         }
     }
     text_free(&list);
@@ -81,13 +82,9 @@ static bool copy_blobs(job *self) {
             into, cairn_snapshot_new(self->blocks, &self->root, NULL, &snapshot, &into->error)) &&
         repository_succeeded(into, cairn_snapshot_blobs(snapshot, list_blob, &list, &into->error));
     for (size_t at = 0; ok && at < list.size; at += sizeof(cairn_cid)) {
-        ok = copy_blob_block(cairn_repo_blobs(into->repo), (const cairn_cid *)(list.data + at)) ==
-             CAIRN_OK;
-        if (!ok && cairn_repo_blobs_error(into->repo)->status != CAIRN_OK) {
-            report_error(cairn_repo_blobs_error(into->repo), text_string(&into->path));
-        } else if (!ok) {
-            report("cannot read the chunks of a blob from its source");
-        }
+        const cairn_cid *chunks = (const cairn_cid *)(list.data + at);
+        ok = repository_succeeded(
+            into, copy_blob_block(cairn_repo_blobs(into->repo), chunks, &into->error));
     }
     text_free(&list);
     cairn_snapshot_free(snapshot);

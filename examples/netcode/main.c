@@ -132,7 +132,7 @@ static void report_desync(const peer *us, const peer *them, uint64_t frame) {
     for (size_t count; (count = cairn_desync_wanted(search, &wanted)) != 0;) {
         for (size_t i = 0; i < count; i++) {
             cairn_bytes block = {0};
-            (void)them->blocks->get(them->blocks->context, &wanted[i], &block);
+            (void)them->blocks->get(them->blocks->context, &wanted[i], &block, NULL);
             check(cairn_desync_give(search, block, &error), &error);
         }
     }

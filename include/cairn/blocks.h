@@ -38,17 +38,20 @@ typedef struct cairn_block {
 } cairn_block;
 
 /* A place for blocks. Fill one in to keep them wherever you like; a store that is only read needs
- * no `put`, and one that is only written no `get`. Readers check each block against its CID. */
+ * no `put`, and one that is only written no `get`. Readers check each block against its CID.
+ *
+ * A function that fails may say why in `error`, unless that is NULL. */
 typedef struct cairn_store {
     size_t struct_size;
     void *context;
 
     /* Returns CAIRN_ERROR_NOT_FOUND for a block that the store lacks. The bytes must stay valid
      * until the next call on the store. */
-    cairn_status (*get)(void *context, const cairn_cid *cid, cairn_bytes *bytes);
+    cairn_status (*get)(void *context, const cairn_cid *cid, cairn_bytes *bytes,
+                        cairn_error *error);
 
     /* Copies the blocks. The store may have some of them already. */
-    cairn_status (*put)(void *context, const cairn_block *blocks, size_t count);
+    cairn_status (*put)(void *context, const cairn_block *blocks, size_t count, cairn_error *error);
 } cairn_store;
 
 /* Makes a store that keeps each block once, in memory. */

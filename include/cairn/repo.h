@@ -48,9 +48,8 @@ CAIRN_API void cairn_repo_free(cairn_repo *repo);
  * of any branch. Ask for it again after cairn_repo_refresh or cairn_repo_begin. */
 CAIRN_API cairn_history *cairn_repo_history(cairn_repo *repo);
 
-/* Where blobs' chunks are kept. After one of its calls fails, cairn_repo_blobs_error says why. */
+/* Where blobs' chunks are kept. */
 CAIRN_API const cairn_store *cairn_repo_blobs(cairn_repo *repo);
-CAIRN_API const cairn_error *cairn_repo_blobs_error(const cairn_repo *repo);
 
 typedef struct cairn_repo_info {
     const char *path;

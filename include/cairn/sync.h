@@ -30,10 +30,8 @@ CAIRN_API cairn_status cairn_remote_open(const char *address, const cairn_remote
                                          cairn_remote **remote, cairn_error *error);
 CAIRN_API void cairn_remote_free(cairn_remote *remote);
 
-/* Fetches the blocks of blobs as they are asked for: it is a repository's `more_blobs`. After one
- * of its calls fails, cairn_remote_blobs_error says why. */
+/* Fetches the blocks of blobs as they are asked for: it is a repository's `more_blobs`. */
 CAIRN_API const cairn_store *cairn_remote_blobs(cairn_remote *remote);
-CAIRN_API const cairn_error *cairn_remote_blobs_error(const cairn_remote *remote);
 
 /* Appends a CAR file of as much of a server's branch as the key may read. NULL is "main". */
 CAIRN_API cairn_status cairn_remote_snapshot(cairn_remote *remote, const char *branch,

@@ -5,32 +5,34 @@
  * twice the world before they are dropped and the world's are made again. */
 #define PASSING_ALLOWANCE ((size_t)32 << 20)
 
-static cairn_status get_block(void *context, const cairn_cid *cid, cairn_bytes *bytes) {
+static cairn_status get_block(void *context, const cairn_cid *cid, cairn_bytes *bytes,
+                              cairn_error *error) {
     const cairn_inspector *self = context;
     const cairn_store *stores[] = {self->shelves.kept, self->shelves.passing, self->desc.store,
                                    self->desc.history ? cairn_history_blocks(self->desc.history)
                                                       : NULL};
     cairn_status status = CAIRN_ERROR_NOT_FOUND;
     for (size_t i = 0; i < CAIRN_COUNT(stores) && status == CAIRN_ERROR_NOT_FOUND; i++) {
-        status = stores[i] ? stores[i]->get(stores[i]->context, cid, bytes) : status;
+        status = stores[i] ? stores[i]->get(stores[i]->context, cid, bytes, error) : status;
     }
     return status;
 }
 
 static bool has(const cairn_store *store, const cairn_cid *cid) {
     cairn_bytes bytes;
-    return store->get(store->context, cid, &bytes) == CAIRN_OK;
+    return store->get(store->context, cid, &bytes, NULL) == CAIRN_OK;
 }
 
-static cairn_status put_blocks(void *context, const cairn_block *blocks, size_t count) {
+static cairn_status put_blocks(void *context, const cairn_block *blocks, size_t count,
+                               cairn_error *error) {
     cairn_inspector *self = context;
     cairn_shelves *shelves = &self->shelves;
     if (!shelves->passing) {
-        CAIRN_TRY(cairn_memory_store_new(&self->host.allocator, &shelves->passing, NULL));
+        CAIRN_TRY(cairn_memory_store_new(&self->host.allocator, &shelves->passing, error));
     }
     for (size_t i = 0; i < count; i++) {
         if (!has(shelves->kept, &blocks[i].cid) && !has(shelves->passing, &blocks[i].cid)) {
-            CAIRN_TRY(shelves->passing->put(shelves->passing->context, &blocks[i], 1));
+            CAIRN_TRY(shelves->passing->put(shelves->passing->context, &blocks[i], 1, error));
             shelves->passing_size += blocks[i].bytes.size;
         }
     }

@@ -109,7 +109,8 @@ cairn_status cairn_versions_find(const cairn_ask *ask, const char *version, cair
         cairn_cid_parse(version + strlen(CHANGE_PREFIX), &change)) {
         return cairn_history_root(self->desc.history, &(cairn_heads){&change, 1}, root, ask->error);
     }
-    if (cairn_cid_parse(version, root) && self->shelves.all.get(self, root, &block) == CAIRN_OK) {
+    if (cairn_cid_parse(version, root) &&
+        self->shelves.all.get(self, root, &block, NULL) == CAIRN_OK) {
         return CAIRN_OK;
     }
     return CAIRN_FAIL(ask->error, CAIRN_ERROR_NOT_FOUND, "there is no version '%s'", version);
@@ -178,10 +179,10 @@ cairn_status cairn_route_block(cairn_ask *ask) {
     if (!cairn_cid_parse(ask->given.cid, &cid)) {
         return CAIRN_FAIL(ask->error, CAIRN_ERROR_ARGUMENT, "'%s' is not a CID", ask->given.cid);
     }
-    if (store->get(store->context, &cid, &block) != CAIRN_OK) {
+    if (store->get(store->context, &cid, &block, NULL) != CAIRN_OK) {
         CAIRN_TRY(store_now(ask, &now));
     }
-    if (store->get(store->context, &cid, &block) != CAIRN_OK) {
+    if (store->get(store->context, &cid, &block, NULL) != CAIRN_OK) {
         return CAIRN_FAIL(ask->error, CAIRN_ERROR_NOT_FOUND, "there is no block %s",
                           ask->given.cid);
     }

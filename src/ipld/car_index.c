@@ -156,7 +156,9 @@ static void warm_window(cairn_car_index *index, size_t offset) {
     }
 }
 
-static cairn_status get_block(void *context, const cairn_cid *cid, cairn_bytes *bytes) {
+static cairn_status get_block(void *context, const cairn_cid *cid, cairn_bytes *bytes,
+                              cairn_error *error) {
+    (void)error;
     cairn_car_index *index = context;
     if (!index->table.count && index->search_cost > (uint64_t)index->count * SEARCH_ALLOWANCE &&
         !build_table(index)) {

@@ -53,10 +53,11 @@ static const record *find_record(const memory_store *memory, const cairn_cid *ci
     return NULL;
 }
 
-static cairn_status get_block(void *context, const cairn_cid *cid, cairn_bytes *bytes) {
+static cairn_status get_block(void *context, const cairn_cid *cid, cairn_bytes *bytes,
+                              cairn_error *error) {
     const record *found = find_record(context, cid);
     if (!found) {
-        return CAIRN_ERROR_NOT_FOUND;
+        return cairn_fail_missing(error, cid);
     }
     *bytes = cairn_bytes_at(found->bytes, found->size);
     cairn_prefetch_range(*bytes, 0, PREFETCHED_SIZE);
@@ -107,18 +108,18 @@ static bool add_chunk(memory_store *memory, size_t needed) {
     return true;
 }
 
-static cairn_status add_block(memory_store *memory, const cairn_block *block) {
+static cairn_status add_block(memory_store *memory, const cairn_block *block, cairn_error *error) {
     if (block->bytes.size > CAIRN_MAX_BLOCK_SIZE) {
-        return CAIRN_ERROR_LIMIT;
+        return CAIRN_FAIL(error, CAIRN_ERROR_LIMIT, "a block is larger than 256 MiB");
     }
     size_t size = (sizeof(record) + block->bytes.size + UNIT - 1) / UNIT * UNIT;
     if (memory->chunk_size - memory->chunk_used < size && !add_chunk(memory, size)) {
-        return CAIRN_ERROR_MEMORY;
+        return CAIRN_FAIL_MEMORY(error);
     }
     uint32_t place =
         (uint32_t)((memory->chunks.count - 1) << OFFSET_BITS | memory->chunk_used / UNIT);
     if (!cairn_index_add(&memory->allocator, &memory->index, cairn_cid_hash(&block->cid), place)) {
-        return CAIRN_ERROR_MEMORY;
+        return CAIRN_FAIL_MEMORY(error);
     }
     memory->chunk_used += size;
     record *added = record_at(memory, place);
@@ -130,7 +131,8 @@ static cairn_status add_block(memory_store *memory, const cairn_block *block) {
     return CAIRN_OK;
 }
 
-static cairn_status put_blocks(void *context, const cairn_block *blocks, size_t count) {
+static cairn_status put_blocks(void *context, const cairn_block *blocks, size_t count,
+                               cairn_error *error) {
     memory_store *memory = context;
     size_t prefetched = 0;
     for (size_t i = 0; i < count; i++) {
@@ -138,7 +140,7 @@ static cairn_status put_blocks(void *context, const cairn_block *blocks, size_t 
             cairn_index_prefetch(&memory->index, cairn_cid_hash(&blocks[prefetched].cid));
         }
         if (!find_record(memory, &blocks[i].cid)) {
-            CAIRN_TRY(add_block(memory, &blocks[i]));
+            CAIRN_TRY(add_block(memory, &blocks[i], error));
         }
     }
     return CAIRN_OK;

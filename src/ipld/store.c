@@ -1,4 +1,4 @@
-/* Calls on a caller's store, with its bare statuses turned into errors. */
+/* Calls on a caller's store, with an error for each failure that it does not explain. */
 #include "ipld/store.h"
 
 #include "base/descriptor.h"
@@ -18,29 +18,44 @@ cairn_status cairn_store_for_writing(const cairn_store *given, cairn_store *stor
                       : CAIRN_FAIL(error, CAIRN_ERROR_ARGUMENT, "the store has no 'put' function");
 }
 
-CAIRN_COLD static cairn_status refuse_get(cairn_status status, const cairn_cid *cid,
-                                          cairn_error *error) {
+/* A store is asked for every block, so this clears no more than it must. */
+static cairn_error *blank(cairn_error *reason) {
+    reason->line = reason->column = 0;
+    reason->file[0] = reason->entity[0] = reason->component[0] = reason->member[0] = '\0';
+    reason->message[0] = '\0';
+    return reason;
+}
+
+/* `cid` is NULL for a write. */
+CAIRN_COLD static cairn_status explain(cairn_status status, const cairn_error *reason,
+                                       const cairn_cid *cid, cairn_error *error) {
     char text[CAIRN_CID_TEXT_SIZE];
-    cairn_cid_format(cid, text);
-    switch (status) {
-    case CAIRN_ERROR_MEMORY:
-        return CAIRN_FAIL_MEMORY(error);
-    case CAIRN_ERROR_NOT_FOUND:
-        return CAIRN_FAIL(error, status, "missing block %s", text);
-    case CAIRN_ERROR_DAMAGED:
-        cairn_error_set_damaged(error, cid);
-        return status;
-    default:
-        return CAIRN_FAIL(error, status, "the store could not read block %s", text);
+    if (cid && status == CAIRN_ERROR_NOT_FOUND) {
+        return cairn_fail_missing(error, cid);
     }
+    if (error && reason->message[0]) {
+        *error = *reason;
+        error->status = status;
+    } else if (status == CAIRN_ERROR_MEMORY) {
+        return CAIRN_FAIL_MEMORY(error);
+    } else if (!cid) {
+        cairn_error_set(error, status, "the store could not write a block");
+    } else if (status == CAIRN_ERROR_DAMAGED) {
+        cairn_error_set_damaged(error, cid);
+    } else {
+        cairn_error_set(error, status, "the store could not read block %s",
+                        cairn_cid_format(cid, text));
+    }
+    return status;
 }
 
 cairn_status cairn_store_get(const cairn_store *store, const cairn_cid *cid, cairn_bytes *bytes,
                              cairn_error *error) {
+    cairn_error reason;
     *bytes = (cairn_bytes){0};
-    cairn_status status = store->get(store->context, cid, bytes);
+    cairn_status status = store->get(store->context, cid, bytes, blank(&reason));
     if (status != CAIRN_OK) {
-        return refuse_get(status, cid, error);
+        return explain(status, &reason, cid, error);
     }
     if (bytes->size > CAIRN_MAX_BLOCK_SIZE) {
         cairn_error_set(error, CAIRN_ERROR_LIMIT, "its %zu bytes are past the limit of %u",
@@ -64,14 +79,18 @@ cairn_status cairn_store_fetch(const cairn_store *store, const cairn_cid *cid, c
 
 cairn_status cairn_store_put(const cairn_store *store, const cairn_block *blocks, size_t count,
                              cairn_error *error) {
-    cairn_status status = store->put(store->context, blocks, count);
-    if (status == CAIRN_OK) {
-        return CAIRN_OK;
+    cairn_error reason;
+    cairn_status status = store->put(store->context, blocks, count, blank(&reason));
+    return status == CAIRN_OK ? status : explain(status, &reason, NULL, error);
+}
+
+cairn_status cairn_fail_missing(cairn_error *error, const cairn_cid *cid) {
+    char text[CAIRN_CID_TEXT_SIZE];
+    if (error) {
+        cairn_error_set(error, CAIRN_ERROR_NOT_FOUND, "missing block %s",
+                        cairn_cid_format(cid, text));
     }
-    if (status == CAIRN_ERROR_MEMORY) {
-        return CAIRN_FAIL_MEMORY(error);
-    }
-    return CAIRN_FAIL(error, status, "the store could not write a block");
+    return CAIRN_ERROR_NOT_FOUND;
 }
 
 void cairn_error_set_damaged(cairn_error *error, const cairn_cid *cid) {

@@ -1,4 +1,4 @@
-/* Calls on a caller's store, with its bare statuses turned into errors. */
+/* Calls on a caller's store, with an error for each failure that it does not explain. */
 #ifndef CAIRN_IPLD_STORE_H
 #define CAIRN_IPLD_STORE_H
 
@@ -30,7 +30,8 @@ cairn_status cairn_store_fetch(const cairn_store *store, const cairn_cid *cid, c
 cairn_status cairn_store_put(const cairn_store *store, const cairn_block *blocks, size_t count,
                              cairn_error *error);
 
-/* Sets CAIRN_ERROR_DAMAGED. */
+/* These set CAIRN_ERROR_NOT_FOUND, which the first returns, and CAIRN_ERROR_DAMAGED. */
+CAIRN_COLD cairn_status cairn_fail_missing(cairn_error *error, const cairn_cid *cid);
 CAIRN_COLD void cairn_error_set_damaged(cairn_error *error, const cairn_cid *cid);
 
 /* Puts "block CID: " in front of the error's cause. */

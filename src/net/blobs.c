@@ -11,25 +11,6 @@ enum {
     BYTES_AT_ONCE = 2 << 20
 };
 
-static cairn_status explain(const cairn_repo *repo, cairn_status status, cairn_error *error) {
-    if (status != CAIRN_OK && status != CAIRN_ERROR_NOT_FOUND && error) {
-        *error = *cairn_repo_blobs_error(repo);
-    }
-    return status;
-}
-
-cairn_status cairn_blobs_get(cairn_repo *repo, const cairn_cid *cid, cairn_bytes *bytes,
-                             cairn_error *error) {
-    const cairn_store *blobs = cairn_repo_blobs(repo);
-    return explain(repo, blobs->get(blobs->context, cid, bytes), error);
-}
-
-cairn_status cairn_blobs_put(cairn_repo *repo, const cairn_block *blocks, size_t count,
-                             cairn_error *error) {
-    const cairn_store *blobs = cairn_repo_blobs(repo);
-    return count ? explain(repo, blobs->put(blobs->context, blocks, count), error) : CAIRN_OK;
-}
-
 static cairn_status add_links(const cairn_allocator *allocator, cairn_bytes list,
                               cairn_cid_set *ids, cairn_error *error) {
     cairn_cursor in = cairn_cursor_over(list, error);
@@ -52,7 +33,7 @@ static cairn_status request(cairn_remote *remote, cairn_heads ids, cairn_error *
 
 static bool is_fetched(const cairn_blob_source *source, const cairn_cid *cid, cairn_bytes *bytes) {
     return source->fetched &&
-           source->fetched->get(source->fetched->context, cid, bytes) == CAIRN_OK;
+           source->fetched->get(source->fetched->context, cid, bytes, NULL) == CAIRN_OK;
 }
 
 /* ---- On demand ---- */
@@ -83,10 +64,11 @@ static cairn_status fetch_on_demand(cairn_remote *remote, const cairn_cid *cid, 
     return add_links(&remote->desc.allocator, *bytes, &source->chunks, error);
 }
 
-static cairn_status get_on_demand(void *context, const cairn_cid *cid, cairn_bytes *bytes) {
+static cairn_status get_on_demand(void *context, const cairn_cid *cid, cairn_bytes *bytes,
+                                  cairn_error *error) {
     cairn_remote *remote = context;
-    return remote->blobs.is_paused ? CAIRN_ERROR_NOT_FOUND
-                                   : fetch_on_demand(remote, cid, bytes, &remote->blobs.error);
+    return remote->blobs.is_paused ? cairn_fail_missing(error, cid)
+                                   : fetch_on_demand(remote, cid, bytes, error);
 }
 
 void cairn_blob_source_start(cairn_remote *remote) {
@@ -105,7 +87,7 @@ static cairn_status add_chunks(const cairn_allocator *allocator, cairn_repo *rep
                                cairn_heads lists, cairn_cid_set *chunks, cairn_error *error) {
     for (size_t i = 0; i < lists.count; i++) {
         cairn_bytes list;
-        cairn_status status = cairn_blobs_get(repo, &lists.ids[i], &list, error);
+        cairn_status status = cairn_store_get(cairn_repo_blobs(repo), &lists.ids[i], &list, error);
         if (status != CAIRN_ERROR_NOT_FOUND) {
             CAIRN_TRY(status);
             CAIRN_TRY(add_links(allocator, list, chunks, error));
@@ -142,8 +124,9 @@ static cairn_status send_lacking(cairn_remote *remote, const cairn_session *sess
         remote, remote->calls->lacks_blocks(remote, ids.ids, ids.count, lacks, error), error));
     for (size_t i = 0; i < ids.count; i++) {
         cairn_bytes bytes = {0};
-        cairn_status status = lacks[i] ? cairn_blobs_get(session->repo, &ids.ids[i], &bytes, error)
-                                       : CAIRN_ERROR_NOT_FOUND;
+        cairn_status status =
+            lacks[i] ? cairn_store_get(cairn_repo_blobs(session->repo), &ids.ids[i], &bytes, error)
+                     : CAIRN_ERROR_NOT_FOUND;
         if (status == CAIRN_ERROR_NOT_FOUND) {
             continue;
         }
@@ -188,7 +171,7 @@ static cairn_status fetch_some(cairn_remote *remote, const cairn_session *sessio
             remote, cairn_store_get(remote->blobs.fetched, &ids.ids[i], &blocks[i].bytes, error),
             error));
     }
-    CAIRN_TRY(cairn_blobs_put(session->repo, blocks, ids.count, error));
+    CAIRN_TRY(cairn_store_put(cairn_repo_blobs(session->repo), blocks, ids.count, error));
     return session->on_bytes(session->context, 0, 0, error);
 }
 
@@ -198,7 +181,8 @@ static cairn_status fetch_lacking(cairn_remote *remote, const cairn_session *ses
     size_t count = 0;
     for (size_t i = 0; i < ids.count; i++) {
         cairn_bytes bytes;
-        cairn_status status = cairn_blobs_get(session->repo, &ids.ids[i], &bytes, error);
+        cairn_status status =
+            cairn_store_get(cairn_repo_blobs(session->repo), &ids.ids[i], &bytes, error);
         if (status == CAIRN_ERROR_NOT_FOUND) {
             lacking[count++] = ids.ids[i];
         } else {

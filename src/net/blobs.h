@@ -8,7 +8,6 @@
 /* A remote as a store. One who reads a blob's chunks in order gets ever more of them at a time. */
 typedef struct cairn_blob_source {
     cairn_store store;
-    cairn_error error;
     cairn_store *fetched; /* What the last request brought. */
     cairn_cid_set chunks; /* Those of the last list that came. */
     size_t expected;      /* The place of the first that the last request left out. */
@@ -26,13 +25,5 @@ cairn_status cairn_blobs_send(cairn_remote *remote, const struct cairn_session *
                               cairn_heads lists, cairn_error *error);
 cairn_status cairn_blobs_fetch(cairn_remote *remote, const struct cairn_session *session,
                                cairn_heads lists, cairn_error *error);
-
-/* Gets a block of a repository's blobs, with the reason for any failure. */
-cairn_status cairn_blobs_get(cairn_repo *repo, const cairn_cid *cid, cairn_bytes *bytes,
-                             cairn_error *error);
-
-/* Keeps blocks there, unless any does not match its CID. */
-cairn_status cairn_blobs_put(cairn_repo *repo, const cairn_block *blocks, size_t count,
-                             cairn_error *error);
 
 #endif

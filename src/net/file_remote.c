@@ -134,7 +134,8 @@ static cairn_status lacks_blocks(cairn_remote *remote, const cairn_cid *cids, si
                                  bool *lacks, cairn_error *error) {
     for (size_t i = 0; i < count; i++) {
         cairn_bytes bytes;
-        cairn_status status = cairn_blobs_get(home_of(remote), &cids[i], &bytes, error);
+        cairn_status status =
+            cairn_store_get(cairn_repo_blobs(home_of(remote)), &cids[i], &bytes, error);
         lacks[i] = status == CAIRN_ERROR_NOT_FOUND;
         CAIRN_TRY(lacks[i] ? CAIRN_OK : status);
     }
@@ -145,7 +146,8 @@ static cairn_status get_blocks(cairn_remote *remote, const cairn_cid *cids, size
                                const cairn_store *target, cairn_error *error) {
     for (size_t i = 0; i < count; i++) {
         cairn_block block = {.cid = cids[i]};
-        cairn_status status = cairn_blobs_get(home_of(remote), &cids[i], &block.bytes, error);
+        cairn_status status =
+            cairn_store_get(cairn_repo_blobs(home_of(remote)), &cids[i], &block.bytes, error);
         if (status != CAIRN_ERROR_NOT_FOUND) {
             CAIRN_TRY(status);
             CAIRN_TRY(cairn_store_put(target, &block, 1, error));
@@ -156,7 +158,7 @@ static cairn_status get_blocks(cairn_remote *remote, const cairn_cid *cids, size
 
 static cairn_status put_blocks(cairn_remote *remote, const cairn_block *blocks, size_t count,
                                cairn_error *error) {
-    return cairn_blobs_put(home_of(remote), blocks, count, error);
+    return cairn_store_put(cairn_repo_blobs(home_of(remote)), blocks, count, error);
 }
 
 static void close_file(cairn_remote *remote) {

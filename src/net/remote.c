@@ -63,10 +63,6 @@ const cairn_store *cairn_remote_blobs(cairn_remote *remote) {
     return &remote->blobs.store;
 }
 
-const cairn_error *cairn_remote_blobs_error(const cairn_remote *remote) {
-    return &remote->blobs.error;
-}
-
 void cairn_fetched_free(const cairn_allocator *allocator, cairn_fetched *fetched) {
     cairn_cid_set_free(allocator, &fetched->heads);
     cairn_cid_set_free(allocator, &fetched->known);

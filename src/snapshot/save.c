@@ -14,12 +14,13 @@ typedef struct car_source {
     bool is_all_own; /* So far. Those blocks have just been hashed, and need no check. */
 } car_source;
 
-static cairn_status get_block(void *context, const cairn_cid *cid, cairn_bytes *bytes) {
+static cairn_status get_block(void *context, const cairn_cid *cid, cairn_bytes *bytes,
+                              cairn_error *error) {
     car_source *source = context;
-    cairn_status status = source->own->get(source->own->context, cid, bytes);
+    cairn_status status = source->own->get(source->own->context, cid, bytes, error);
     if (status == CAIRN_ERROR_NOT_FOUND && source->blobs.get) {
         source->is_all_own = false;
-        status = source->blobs.get(source->blobs.context, cid, bytes);
+        status = source->blobs.get(source->blobs.context, cid, bytes, error);
     }
     source->lacks_blob = status == CAIRN_ERROR_NOT_FOUND;
     return status;

@@ -51,9 +51,12 @@ static cairn_status write_blocks(cairn_repo *repo, const cairn_block *blocks, si
     return CAIRN_OK;
 }
 
-static cairn_status put_blocks(void *context, const cairn_block *blocks, size_t count) {
+static cairn_status put_blocks(void *context, const cairn_block *blocks, size_t count,
+                               cairn_error *error) {
     cairn_repo *repo = context;
-    cairn_error *error = &repo->blobs_error;
+    if (!count) {
+        return CAIRN_OK;
+    }
     CAIRN_TRY(cairn_database_begin(repo->database, error));
     return cairn_database_finish(repo->database, write_blocks(repo, blocks, count, error), error);
 }
@@ -64,16 +67,17 @@ static cairn_status fetch_block(cairn_repo *repo, const cairn_cid *cid, cairn_er
     CAIRN_TRY(cairn_store_for_reading(repo->desc.more_blobs, &more, error));
     CAIRN_TRY(cairn_store_fetch(&more, cid, &block.bytes, error));
     /* A file that cannot keep it, being read-only or full, can still be read from. */
-    (void)put_blocks(repo, &block, 1);
+    (void)put_blocks(repo, &block, 1, NULL);
     return lend(repo, block.bytes, error);
 }
 
-static cairn_status get_block(void *context, const cairn_cid *cid, cairn_bytes *bytes) {
+static cairn_status get_block(void *context, const cairn_cid *cid, cairn_bytes *bytes,
+                              cairn_error *error) {
     cairn_repo *repo = context;
-    cairn_status status = cairn_blobs_read(repo, cid, &repo->blobs_error);
+    cairn_status status = cairn_blobs_read(repo, cid, error);
     if (repo->desc.more_blobs &&
         (status == CAIRN_ERROR_NOT_FOUND || status == CAIRN_ERROR_DAMAGED)) {
-        status = fetch_block(repo, cid, &repo->blobs_error);
+        status = fetch_block(repo, cid, error);
     }
     *bytes = cairn_buffer_bytes(&repo->chunk);
     return status;
@@ -85,8 +89,4 @@ cairn_store cairn_blobs_store(cairn_repo *repo) {
 
 const cairn_store *cairn_repo_blobs(cairn_repo *repo) {
     return &repo->blobs;
-}
-
-const cairn_error *cairn_repo_blobs_error(const cairn_repo *repo) {
-    return &repo->blobs_error;
 }

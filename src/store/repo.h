@@ -33,7 +33,6 @@ struct cairn_repo {
     cairn_lookback lookback;
 
     cairn_store blobs;
-    cairn_error blobs_error;
 
     /* What was last lent to the caller, or to the history. */
     cairn_buffer chunk;

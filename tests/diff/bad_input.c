@@ -75,7 +75,7 @@ static void each_failed_allocation_is_reported_and_leaks_nothing(void **state) {
 static cairn_digest put(harness *test, cairn_buffer *out) {
     cairn_block block = {.bytes = cairn_buffer_bytes(out)};
     block.cid = cairn_cid_of(CAIRN_CODEC_DAG_CBOR, block.bytes);
-    assert_int_equal(test->blocks->put(test->blocks->context, &block, 1), CAIRN_OK);
+    assert_int_equal(test->blocks->put(test->blocks->context, &block, 1, NULL), CAIRN_OK);
     cairn_buffer_free(out);
     cairn_digest digest;
     memcpy(&digest, block.cid.digest, sizeof digest);

@@ -6,12 +6,13 @@
 
 #include <stdlib.h>
 
-static cairn_status get_block(void *context, const cairn_cid *cid, cairn_bytes *bytes) {
+static cairn_status get_block(void *context, const cairn_cid *cid, cairn_bytes *bytes,
+                              cairn_error *error) {
     harness *test = context;
     if (++test->reads == test->lose_read) {
         return CAIRN_ERROR_NOT_FOUND;
     }
-    CAIRN_TRY(test->blocks->get(test->blocks->context, cid, bytes));
+    CAIRN_TRY(test->blocks->get(test->blocks->context, cid, bytes, error));
     test->lent.size = 0;
     cairn_buffer_append(&test->lent, bytes->data, bytes->size);
     if (test->lent.failed) {

@@ -39,18 +39,20 @@ static bool refuses(bool is_read) {
 /* What is put goes to the trial's own store, so that a block that was dropped is missed. */
 static cairn_store *written;
 
-static cairn_status get(void *context, const cairn_cid *cid, cairn_bytes *bytes) {
+static cairn_status get(void *context, const cairn_cid *cid, cairn_bytes *bytes,
+                        cairn_error *error) {
     (void)context;
     if (refuses(true)) {
         return CAIRN_ERROR_IO;
     }
-    cairn_status status = written->get(written->context, cid, bytes);
-    return status == CAIRN_OK ? status : inner->get(inner->context, cid, bytes);
+    cairn_status status = written->get(written->context, cid, bytes, error);
+    return status == CAIRN_OK ? status : inner->get(inner->context, cid, bytes, error);
 }
 
-static cairn_status put(void *context, const cairn_block *blocks, size_t count) {
+static cairn_status put(void *context, const cairn_block *blocks, size_t count,
+                        cairn_error *error) {
     (void)context;
-    return refuses(false) ? CAIRN_ERROR_IO : written->put(written->context, blocks, count);
+    return refuses(false) ? CAIRN_ERROR_IO : written->put(written->context, blocks, count, error);
 }
 
 static const cairn_store flaky = {sizeof flaky, NULL, get, put};

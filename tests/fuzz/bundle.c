@@ -75,7 +75,7 @@ void fuzz_bundle_put(const fuzz_bundle *bundle, const cairn_store *store) {
     for (size_t i = 0; i < bundle->count; i++) {
         cairn_block both[] = {bundle->blocks[i], bundle->blocks[i]};
         both[1].cid.codec = CAIRN_CODEC_RAW;
-        fuzz_require(store->put(store->context, both, 2) == CAIRN_OK);
+        fuzz_require(store->put(store->context, both, 2, NULL) == CAIRN_OK);
     }
 }
 
@@ -133,11 +133,11 @@ static bool contains(cairn_bytes whole, cairn_bytes part) {
 static void add_below(fuzz_bundle *bundle, const cairn_store *store, cairn_cid cid,
                       const cairn_store *known, const cairn_bytes *whole) {
     cairn_bytes block;
-    fuzz_require(store->get(store->context, &cid, &block) == CAIRN_OK);
+    fuzz_require(store->get(store->context, &cid, &block, NULL) == CAIRN_OK);
     cairn_cursor in = cairn_cursor_over(block, NULL);
     for (cairn_cid link; cid.codec == CAIRN_CODEC_DAG_CBOR && cairn_cbor_next_link(&in, &link);) {
         cairn_bytes unused;
-        if (!known || known->get(known->context, &link, &unused) != CAIRN_OK) {
+        if (!known || known->get(known->context, &link, &unused, NULL) != CAIRN_OK) {
             add_below(bundle, store, link, known, whole);
         }
     }

@@ -147,19 +147,21 @@ void fuzz_put_scene(unsigned edition, const cairn_store *store) {
     cairn_buffer_free(&car);
 }
 
-static cairn_status get_over_scene(void *context, const cairn_cid *cid, cairn_bytes *bytes) {
+static cairn_status get_over_scene(void *context, const cairn_cid *cid, cairn_bytes *bytes,
+                                   cairn_error *error) {
     const cairn_store *store = context;
-    cairn_status status = store->get(store->context, cid, bytes);
+    cairn_status status = store->get(store->context, cid, bytes, error);
     for (unsigned edition = 0; status != CAIRN_OK && edition < 2; edition++) {
         store = fuzz_scene_blocks(edition);
-        status = store->get(store->context, cid, bytes);
+        status = store->get(store->context, cid, bytes, error);
     }
     return status;
 }
 
-static cairn_status put_over_scene(void *context, const cairn_block *blocks, size_t count) {
+static cairn_status put_over_scene(void *context, const cairn_block *blocks, size_t count,
+                                   cairn_error *error) {
     const cairn_store *store = context;
-    return store->put(store->context, blocks, count);
+    return store->put(store->context, blocks, count, error);
 }
 
 cairn_store fuzz_store_over_scene(cairn_store *own) {

@@ -111,7 +111,7 @@ static void check_desync(const subject *given) {
         &error);
     for (const cairn_cid *wanted; goes_on && cairn_desync_wanted(desync, &wanted);) {
         cairn_bytes block;
-        goes_on = given->store.get(given->store.context, wanted, &block) == CAIRN_OK &&
+        goes_on = given->store.get(given->store.context, wanted, &block, NULL) == CAIRN_OK &&
                   has_read(given, cairn_desync_give(desync, block, &error), &error);
     }
     fuzz_require(goes_on ? cairn_desync_report(desync) != NULL : !given->snapshot);

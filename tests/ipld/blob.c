@@ -16,24 +16,27 @@ typedef struct counting_store {
     bool corrupts_chunks;
 } counting_store;
 
-static cairn_status get_counted(void *context, const cairn_cid *cid, cairn_bytes *bytes) {
+static cairn_status get_counted(void *context, const cairn_cid *cid, cairn_bytes *bytes,
+                                cairn_error *error) {
     counting_store *counter = context;
-    cairn_status status = counter->inner->get(counter->inner->context, cid, bytes);
+    cairn_status status = counter->inner->get(counter->inner->context, cid, bytes, error);
     counter->fetched_count++;
     bytes->size -= counter->corrupts_chunks && cid->codec == CAIRN_CODEC_RAW;
     return status;
 }
 
-static cairn_status put_counted(void *context, const cairn_block *blocks, size_t count) {
+static cairn_status put_counted(void *context, const cairn_block *blocks, size_t count,
+                                cairn_error *error) {
     counting_store *counter = context;
     for (size_t i = 0; i < count; i++) {
         cairn_bytes held;
-        if (counter->inner->get(counter->inner->context, &blocks[i].cid, &held) != CAIRN_OK) {
+        if (counter->inner->get(counter->inner->context, &blocks[i].cid, &held, error) !=
+            CAIRN_OK) {
             counter->new_bytes += blocks[i].bytes.size;
             counter->new_count++;
         }
     }
-    return counter->inner->put(counter->inner->context, blocks, count);
+    return counter->inner->put(counter->inner->context, blocks, count, error);
 }
 
 static void open_counter(counting_store *counter) {
@@ -153,7 +156,7 @@ static void damage_and_a_wrong_list_are_refused(void **state) {
     blob.chunks = list.cid;
     assert_refused(cairn_blob_read(&counter.store, &blob, 0, 7, &read, &error), &error,
                    CAIRN_ERROR_NOT_FOUND, "bafyrei");
-    assert_int_equal(put_counted(&counter, &list, 1), CAIRN_OK);
+    assert_int_equal(put_counted(&counter, &list, 1, NULL), CAIRN_OK);
     assert_refused(cairn_blob_read(&counter.store, &blob, 0, 7, &read, &error), &error,
                    CAIRN_ERROR_FORMAT, "list of chunks");
     cairn_buffer_free(&read);

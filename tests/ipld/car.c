@@ -13,7 +13,7 @@
 #define HEADER "3a a2" ROOTS "81" LINK VERSION "01"
 
 static cairn_cid put_as(fixture *f, cairn_cid cid, cairn_bytes bytes) {
-    assert_int_equal(f->store.put(f, &(cairn_block){cid, bytes}, 1), CAIRN_OK);
+    assert_int_equal(f->store.put(f, &(cairn_block){cid, bytes}, 1, NULL), CAIRN_OK);
     return cid;
 }
 
@@ -35,7 +35,7 @@ static cairn_cid put_links(fixture *f, const cairn_cid *links, size_t count) {
 
 static cairn_bytes get(const cairn_store *store, const cairn_cid *cid) {
     cairn_bytes bytes = {0};
-    assert_int_equal(store->get(store->context, cid, &bytes), CAIRN_OK);
+    assert_int_equal(store->get(store->context, cid, &bytes, NULL), CAIRN_OK);
     return bytes;
 }
 
@@ -149,17 +149,55 @@ static void bad_blocks_in_a_store_are_named(void **state) {
     assert_write_refuses(f, cairn_cid_from_digest(&foreign), CAIRN_ERROR_FORMAT, "unsupported CID");
 }
 
-static cairn_status get_oversized(void *context, const cairn_cid *cid, cairn_bytes *bytes) {
+static cairn_status get_oversized(void *context, const cairn_cid *cid, cairn_bytes *bytes,
+                                  cairn_error *error) {
     (void)cid;
+    (void)error;
     *bytes = cairn_bytes_at(context, CAIRN_MAX_BLOCK_SIZE + 1);
     return CAIRN_OK;
 }
 
-static cairn_status refuse_put(void *context, const cairn_block *blocks, size_t count) {
+static cairn_status refuse_put(void *context, const cairn_block *blocks, size_t count,
+                               cairn_error *error) {
     (void)context;
     (void)blocks;
     (void)count;
+    (void)error;
     return CAIRN_ERROR_IO;
+}
+
+static cairn_status get_from_a_bad_disk(void *context, const cairn_cid *cid, cairn_bytes *bytes,
+                                        cairn_error *error) {
+    (void)context;
+    (void)cid;
+    (void)bytes;
+    strcpy(error->file, "blocks.db");
+    strcpy(error->message, "bad sector");
+    return CAIRN_ERROR_IO;
+}
+
+static cairn_status put_on_a_bad_disk(void *context, const cairn_block *blocks, size_t count,
+                                      cairn_error *error) {
+    (void)count;
+    return get_from_a_bad_disk(context, &blocks->cid, NULL, error);
+}
+
+static void a_store_may_say_why_it_fails(void **state) {
+    fixture *f = *state;
+    cairn_cid order[SAMPLE_BLOCKS];
+    cairn_buffer car = sample(f, order);
+    cairn_store store = {.get = get_from_a_bad_disk, .put = put_on_a_bad_disk};
+    char text[CAIRN_ERROR_TEXT_SIZE];
+    for (int is_read = 0; is_read < 2; is_read++) {
+        memset(&f->error, 'x', sizeof f->error);
+        cairn_status status =
+            is_read ? cairn_car_write(&store, order, &f->block, &f->error)
+                    : cairn_car_read(&store, cairn_buffer_bytes(&car), order, &f->error);
+        assert_refused(status, &f->error, CAIRN_ERROR_IO, "bad sector");
+        assert_string_equal(cairn_error_format(&f->error, text, sizeof text),
+                            "blocks.db: bad sector");
+    }
+    cairn_buffer_free(&car);
 }
 
 static void the_faults_of_a_store_are_passed_on(void **state) {
@@ -292,7 +330,7 @@ static void assert_holds_many(fixture *f, const cairn_store *store, size_t step)
     cairn_cid other_codec = many[0];
     other_codec.codec = CAIRN_CODEC_DAG_CBOR;
     cairn_bytes bytes;
-    assert_int_equal(store->get(store->context, &other_codec, &bytes), CAIRN_ERROR_NOT_FOUND);
+    assert_int_equal(store->get(store->context, &other_codec, &bytes, NULL), CAIRN_ERROR_NOT_FOUND);
 }
 
 static void blocks_are_found_in_any_order_and_may_repeat(void **state) {
@@ -388,6 +426,7 @@ int main(void) {
         fixture_test(a_long_chain_needs_no_deep_stack),
         fixture_test(bad_blocks_in_a_store_are_named),
         fixture_test(the_faults_of_a_store_are_passed_on),
+        fixture_test(a_store_may_say_why_it_fails),
         fixture_test(a_file_cut_within_a_section_is_truncated),
         fixture_test(altered_blocks_are_named_and_nothing_is_stored),
         fixture_test(malformed_files_are_refused_by_name),

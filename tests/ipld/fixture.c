@@ -34,19 +34,22 @@ void assert_same_bytes(cairn_bytes found, cairn_bytes expected) {
     assert_memory_equal(found.data, expected.data, expected.size);
 }
 
-static cairn_status counted_get(void *context, const cairn_cid *cid, cairn_bytes *bytes) {
+static cairn_status counted_get(void *context, const cairn_cid *cid, cairn_bytes *bytes,
+                                cairn_error *error) {
     fixture *f = context;
     f->gets++;
-    return f->memory->get(f->memory->context, cid, bytes);
+    return f->memory->get(f->memory->context, cid, bytes, error);
 }
 
-static cairn_status counted_put(void *context, const cairn_block *blocks, size_t count) {
+static cairn_status counted_put(void *context, const cairn_block *blocks, size_t count,
+                                cairn_error *error) {
     fixture *f = context;
     for (size_t i = 0; i < count; i++) {
         cairn_bytes known;
-        f->new_blocks += f->memory->get(f->memory->context, &blocks[i].cid, &known) != CAIRN_OK;
+        f->new_blocks +=
+            f->memory->get(f->memory->context, &blocks[i].cid, &known, error) != CAIRN_OK;
     }
-    return f->memory->put(f->memory->context, blocks, count);
+    return f->memory->put(f->memory->context, blocks, count, error);
 }
 
 int open_fixture(void **state) {
@@ -82,7 +85,7 @@ cairn_digest digest_of(const void *bytes, size_t size) {
 cairn_digest put_block(fixture *f) {
     cairn_digest digest = digest_of(f->block.data, f->block.size);
     cairn_block block = {cairn_cid_from_digest(&digest), cairn_buffer_bytes(&f->block)};
-    assert_int_equal(counted_put(f, &block, 1), CAIRN_OK);
+    assert_int_equal(counted_put(f, &block, 1, NULL), CAIRN_OK);
     f->block.size = 0;
     return digest;
 }

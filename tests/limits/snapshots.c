@@ -5,7 +5,9 @@
 #include "ipld/cbor.h"
 #include "ipld/cid.h"
 
-static cairn_status note_largest(void *context, const cairn_block *blocks, size_t count) {
+static cairn_status note_largest(void *context, const cairn_block *blocks, size_t count,
+                                 cairn_error *error) {
+    (void)error;
     size_t *largest = context;
     for (size_t i = 0; i < count; i++) {
         *largest = blocks[i].bytes.size > *largest ? blocks[i].bytes.size : *largest;

@@ -44,7 +44,7 @@ static cairn_status get_false_blocks(cairn_remote *remote, const cairn_cid *cids
     (void)error;
     for (size_t i = 0; i < count; i++) {
         cairn_block block = {cids[i], cairn_text("not it")};
-        assert_int_equal(target->put(target->context, &block, 1), CAIRN_OK);
+        assert_int_equal(target->put(target->context, &block, 1, NULL), CAIRN_OK);
     }
     return CAIRN_OK;
 }
@@ -143,8 +143,8 @@ static void withheld_changes_endless_packs_and_false_chunks_are_named(void **sta
                    CAIRN_ERROR_DAMAGED, "bafy");
     cairn_bytes bytes;
     const cairn_store *blobs = cairn_remote_blobs(remote);
-    assert_refused(blobs->get(blobs->context, &terrain.heights.chunks, &bytes),
-                   cairn_remote_blobs_error(remote), CAIRN_ERROR_DAMAGED, "bafy");
+    assert_refused(blobs->get(blobs->context, &terrain.heights.chunks, &bytes, &bob.error),
+                   &bob.error, CAIRN_ERROR_DAMAGED, "bafy");
     assert_int_equal(run_sql("bob.repo", "SELECT count(*) FROM blocks"), 0);
     cairn_remote_free(remote);
     assert_sound("bob.repo");

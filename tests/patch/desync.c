@@ -27,7 +27,7 @@ static peer peer_of(cairn_world *world) {
 
 static cairn_bytes block_of(const peer *holder, const cairn_cid *cid) {
     cairn_bytes block;
-    assert_int_equal(holder->store->get(holder->store->context, cid, &block), CAIRN_OK);
+    assert_int_equal(holder->store->get(holder->store->context, cid, &block, NULL), CAIRN_OK);
     return block;
 }
 

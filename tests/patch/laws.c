@@ -125,10 +125,11 @@ typedef struct counting_store {
     size_t reads;
 } counting_store;
 
-static cairn_status count_read(void *context, const cairn_cid *cid, cairn_bytes *bytes) {
+static cairn_status count_read(void *context, const cairn_cid *cid, cairn_bytes *bytes,
+                               cairn_error *error) {
     counting_store *counter = context;
     counter->reads++;
-    return counter->blocks->get(counter->blocks->context, cid, bytes);
+    return counter->blocks->get(counter->blocks->context, cid, bytes, error);
 }
 
 static cairn_world *long_list(int count, int moved) {

@@ -62,7 +62,7 @@ static cairn_cid forge(forgery *forger, const cairn_cid *cid) {
     cairn_bytes stored;
     cairn_buffer block = {0};
     cairn_buffer edited = {0};
-    assert_int_equal(forger->store->get(forger->store->context, cid, &stored), CAIRN_OK);
+    assert_int_equal(forger->store->get(forger->store->context, cid, &stored, NULL), CAIRN_OK);
     cairn_buffer_append(&block, stored.data, stored.size);
     for (size_t at = 0, skip;
          (skip = find(cairn_bytes_at(block.data + at, block.size - at), link)) != SIZE_MAX;) {
@@ -74,7 +74,7 @@ static cairn_cid forge(forgery *forger, const cairn_cid *cid) {
     }
     forger->edit(forger, bytes_of(&block), &edited);
     cairn_block result = {cairn_cid_of(CAIRN_CODEC_DAG_CBOR, bytes_of(&edited)), bytes_of(&edited)};
-    assert_int_equal(forger->store->put(forger->store->context, &result, 1), CAIRN_OK);
+    assert_int_equal(forger->store->put(forger->store->context, &result, 1, NULL), CAIRN_OK);
     cairn_buffer_free(&edited);
     cairn_buffer_free(&block);
     return result.cid;
@@ -276,13 +276,14 @@ typedef struct leaky_store {
     char lost[CAIRN_CID_TEXT_SIZE];
 } leaky_store;
 
-static cairn_status get_all_but_one(void *context, const cairn_cid *cid, cairn_bytes *bytes) {
+static cairn_status get_all_but_one(void *context, const cairn_cid *cid, cairn_bytes *bytes,
+                                    cairn_error *error) {
     leaky_store *store = context;
     if (store->countdown-- == 0) {
         cairn_cid_format(cid, store->lost);
         return CAIRN_ERROR_NOT_FOUND;
     }
-    return store->inner->get(store->inner->context, cid, bytes);
+    return store->inner->get(store->inner->context, cid, bytes, error);
 }
 
 static void any_missing_block_is_named(void **state) {

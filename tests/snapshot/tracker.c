@@ -349,8 +349,10 @@ static void move_member(const crowd *all, size_t index, float x) {
                                       sizeof(point)));
 }
 
-static cairn_status count_blocks(void *context, const cairn_block *blocks, size_t count) {
+static cairn_status count_blocks(void *context, const cairn_block *blocks, size_t count,
+                                 cairn_error *error) {
     (void)blocks;
+    (void)error;
     *(size_t *)context += count;
     return CAIRN_OK;
 }

@@ -249,8 +249,8 @@ static void chunks_come_on_demand_and_only_if_true(void **state) {
                 (cairn_repo_desc){.create = true, .more_blobs = cairn_repo_blobs(ada.repo)});
     const cairn_store *store = cairn_repo_blobs(bob.repo);
     cairn_block lie = {blob.chunks, {(const uint8_t *)"lie", 3}};
-    assert_int_equal(store->put(store->context, &lie, 1), CAIRN_ERROR_DAMAGED);
-    assert_non_null(strstr(cairn_repo_blobs_error(bob.repo)->message, "do not match"));
+    assert_int_equal(store->put(store->context, &lie, 1, &bob.error), CAIRN_ERROR_DAMAGED);
+    assert_non_null(strstr(bob.error.message, "do not match"));
     assert_ok(read_blob(&bob, blob), &bob.error);
     (void)run_sql("bob.repo", "UPDATE blocks SET bytes = x'00' WHERE rowid = 2");
     assert_ok(read_blob(&bob, blob), &bob.error);

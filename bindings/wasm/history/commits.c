@@ -74,15 +74,17 @@ typedef struct draft {
     cairn_store *added;
 } draft;
 
-static cairn_status get_drafted(void *context, const cairn_cid *cid, cairn_bytes *bytes) {
+static cairn_status get_drafted(void *context, const cairn_cid *cid, cairn_bytes *bytes,
+                                cairn_error *error) {
     const draft *self = context;
-    cairn_status status = self->added->get(self->added->context, cid, bytes);
-    return status == CAIRN_OK ? status : self->old->get(self->old->context, cid, bytes);
+    cairn_status status = self->added->get(self->added->context, cid, bytes, error);
+    return status == CAIRN_OK ? status : self->old->get(self->old->context, cid, bytes, error);
 }
 
-static cairn_status put_drafted(void *context, const cairn_block *blocks, size_t count) {
+static cairn_status put_drafted(void *context, const cairn_block *blocks, size_t count,
+                                cairn_error *error) {
     const draft *self = context;
-    return self->added->put(self->added->context, blocks, count);
+    return self->added->put(self->added->context, blocks, count, error);
 }
 
 EXPORT(js_commit_resolved, branch *self, const char *message, uint64_t time, const uint8_t *choices,

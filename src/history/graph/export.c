@@ -19,7 +19,8 @@ typedef struct exporter {
     section changes;
 } exporter;
 
-static cairn_status put_blocks(void *context, const cairn_block *blocks, size_t count) {
+static cairn_status put_blocks(void *context, const cairn_block *blocks, size_t count,
+                               cairn_error *error) {
     section *list = context;
     for (size_t i = 0; i < count; i++) {
         cairn_cbor_write_head(&list->items, CAIRN_CBOR_LIST, 2);
@@ -27,7 +28,7 @@ static cairn_status put_blocks(void *context, const cairn_block *blocks, size_t 
         cairn_cbor_write_bytes(&list->items, blocks[i].bytes);
     }
     list->count += count;
-    return cairn_buffer_status(&list->items, NULL);
+    return cairn_buffer_status(&list->items, error);
 }
 
 static void send(exporter *self, const cairn_store *source, const cairn_cid *start,

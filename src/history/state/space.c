@@ -5,31 +5,33 @@
 #include "ipld/store.h"
 #include "schema/record.h"
 
-static cairn_status put_blocks(void *context, const cairn_block *blocks, size_t count) {
+static cairn_status put_blocks(void *context, const cairn_block *blocks, size_t count,
+                               cairn_error *error) {
     cairn_space *space = context;
     const cairn_block *large = NULL;
     for (size_t i = 0; i < count; i++) {
         space->growth += sizeof blocks[i] + blocks[i].bytes.size;
         large = blocks[i].bytes.size >= CAIRN_LARGE_BLOCK ? &blocks[i] : large;
     }
-    CAIRN_TRY(space->own->put(space->own->context, blocks, count));
+    CAIRN_TRY(space->own->put(space->own->context, blocks, count, error));
     if (!large) {
         return CAIRN_OK;
     }
     space->large.cid = large->cid;
-    return space->own->get(space->own->context, &large->cid, &space->large.bytes);
+    return space->own->get(space->own->context, &large->cid, &space->large.bytes, error);
 }
 
-static cairn_status get_block(void *context, const cairn_cid *cid, cairn_bytes *bytes) {
+static cairn_status get_block(void *context, const cairn_cid *cid, cairn_bytes *bytes,
+                              cairn_error *error) {
     cairn_space *space = context;
-    cairn_status status = space->own->get(space->own->context, cid, bytes);
+    cairn_status status = space->own->get(space->own->context, cid, bytes, error);
     if (status != CAIRN_ERROR_NOT_FOUND || !space->outer.get) {
         return status;
     }
     cairn_block block = {.cid = *cid};
-    CAIRN_TRY(cairn_store_fetch(&space->outer, cid, &block.bytes, NULL));
-    CAIRN_TRY(put_blocks(space, &block, 1));
-    return space->own->get(space->own->context, cid, bytes);
+    CAIRN_TRY(cairn_store_fetch(&space->outer, cid, &block.bytes, error));
+    CAIRN_TRY(put_blocks(space, &block, 1, error));
+    return space->own->get(space->own->context, cid, bytes, error);
 }
 
 static cairn_id named(const cairn_id *parent, const char *name) {

@@ -1,6 +1,8 @@
 /* The routes that take a body: each reads its request, asks the file, and writes its reply. */
 #include "net/server/server.h"
 
+#include "ipld/store.h"
+
 enum {
     MAX_REASON_BYTES = 2 << 20 /* In one reply. Refusals after that give only their code. */
 };
@@ -276,7 +278,7 @@ static cairn_status look_up(cairn_visit *visit, bool gives_bytes, cairn_buffer *
         cairn_cid id = cairn_wire_read_link(&visit->in);
         CAIRN_TRY(visit->in.status);
         cairn_bytes bytes;
-        cairn_status status = cairn_blobs_get(repo, &id, &bytes, &visit->error);
+        cairn_status status = cairn_store_get(cairn_repo_blobs(repo), &id, &bytes, &visit->error);
         if (status == CAIRN_ERROR_NOT_FOUND) {
             cairn_buffer_append_byte(items, gives_bytes ? CAIRN_CBOR_NULL : CAIRN_CBOR_TRUE);
         } else if (status != CAIRN_OK) {
@@ -327,8 +329,9 @@ cairn_status cairn_route_put(cairn_visit *visit) {
         blocks[i].cid = cairn_wire_read_link(in);
         blocks[i].bytes = cairn_cbor_read_bytes(in);
     }
-    cairn_status status =
-        in->status == CAIRN_OK ? cairn_blobs_put(repo, blocks, count, &visit->error) : in->status;
+    cairn_status status = in->status == CAIRN_OK ? cairn_store_put(cairn_repo_blobs(repo), blocks,
+                                                                   count, &visit->error)
+                                                 : in->status;
     cairn_deallocate(allocator_of(visit), blocks);
     cairn_cbor_write_head(&visit->reply, CAIRN_CBOR_MAP, 0);
     return status;

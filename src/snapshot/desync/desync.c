@@ -44,10 +44,11 @@ struct cairn_desync {
 };
 
 static bool has_come(const cairn_desync *desync, const cairn_cid *cid, cairn_bytes *bytes) {
-    return desync->received->get(desync->received->context, cid, bytes) == CAIRN_OK;
+    return desync->received->get(desync->received->context, cid, bytes, NULL) == CAIRN_OK;
 }
 
-static cairn_status get_held(void *context, const cairn_cid *cid, cairn_bytes *bytes) {
+static cairn_status get_held(void *context, const cairn_cid *cid, cairn_bytes *bytes,
+                             cairn_error *error) {
     cairn_desync *desync = context;
     if (cairn_cid_equal(cid, &desync->last.cid)) {
         *bytes = desync->last.bytes;
@@ -56,7 +57,7 @@ static cairn_status get_held(void *context, const cairn_cid *cid, cairn_bytes *b
     if (has_come(desync, cid, bytes)) {
         return CAIRN_OK;
     }
-    cairn_status status = desync->ours.get(desync->ours.context, cid, bytes);
+    cairn_status status = desync->ours.get(desync->ours.context, cid, bytes, error);
     if (status == CAIRN_ERROR_NOT_FOUND && !desync->has_lacked) {
         desync->has_lacked = true;
         desync->lacked = *cid;

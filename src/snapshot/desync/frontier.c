@@ -86,7 +86,7 @@ static void add_links(scout *self, cairn_bytes block, cairn_lead_kind kind) {
 static void list_if_lacked(scout *self, cairn_lead lead, cairn_frontier *next) {
     cairn_bytes block;
     if (!self->lacked_memory && !cairn_cid_set_has(&self->listed, &lead.cid) &&
-        self->held->get(self->held->context, &lead.cid, &block) != CAIRN_OK) {
+        self->held->get(self->held->context, &lead.cid, &block, NULL) != CAIRN_OK) {
         self->lacked_memory = !cairn_cid_set_add(self->allocator, &self->listed, &lead.cid) ||
                               !CAIRN_PUSH(self->allocator, next, lead);
     }
@@ -99,7 +99,7 @@ cairn_status cairn_frontier_advance(const cairn_frontier *frontier, const cairn_
     for (size_t i = 0; i < frontier->count; i++) {
         cairn_lead lead = frontier->items[i];
         cairn_bytes block;
-        if (held->get(held->context, &lead.cid, &block) != CAIRN_OK) {
+        if (held->get(held->context, &lead.cid, &block, NULL) != CAIRN_OK) {
             list_if_lacked(&self, lead, next);
             continue;
         }

@@ -46,13 +46,17 @@ static cairn_status add_block(cairn_outlet *outlet, cairn_piece_kind kind,
     return cairn_outlet_flush(outlet, kind, CAIRN_PIECE_FILL);
 }
 
-/* A failure waits in the outlet, since the store's caller would word it as the store's. */
-static cairn_status put_blocks(void *context, const cairn_block *blocks, size_t count) {
+static cairn_status put_blocks(void *context, const cairn_block *blocks, size_t count,
+                               cairn_error *error) {
     cairn_outlet *outlet = context;
-    for (size_t i = 0; i < count && outlet->status == CAIRN_OK; i++) {
-        outlet->status = add_block(outlet, CAIRN_PIECE_BLOCKS, &blocks[i]);
+    cairn_status status = CAIRN_OK;
+    for (size_t i = 0; i < count && status == CAIRN_OK; i++) {
+        status = add_block(outlet, CAIRN_PIECE_BLOCKS, &blocks[i]);
     }
-    return CAIRN_OK;
+    if (status != CAIRN_OK && error && outlet->error) {
+        *error = *outlet->error;
+    }
+    return status;
 }
 
 cairn_store cairn_outlet_store(cairn_outlet *outlet) {

@@ -14,7 +14,6 @@ typedef struct cairn_outlet {
     cairn_pieces_write_desc desc;
     cairn_error *error;
     cairn_buffer pending; /* The piece that is being filled. */
-    cairn_status status;  /* Of a flush for the store, which can return no error's text. */
 
     /* Kept only if blobs are saved. What is linked to and not written is a blob. */
     cairn_cid_set linked;

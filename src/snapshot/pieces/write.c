@@ -29,7 +29,6 @@ static cairn_status write_references(piece_writer *writer) {
         cairn_references_write(tracker);
     }
     CAIRN_TRY(tracker->outline.status);
-    CAIRN_TRY(outlet->status);
     CAIRN_TRY(cairn_tracker_judge(tracker, outlet->desc.rules, &writer->survey.selected));
     CAIRN_TRY(cairn_outlet_flush(outlet, CAIRN_PIECE_BLOCKS, 1));
     cairn_cbor_write_link(&outlet->pending, &tracker->outline.definitions);

@@ -20,13 +20,14 @@ enum {
 #define HAS_THREADS true
 #endif
 
-static cairn_status put_in_outbox(void *context, const cairn_block *blocks, size_t count) {
+static cairn_status put_in_outbox(void *context, const cairn_block *blocks, size_t count,
+                                  cairn_error *error) {
     cairn_buffer *outbox = context;
     for (size_t i = 0; i < count; i++) {
         cairn_buffer_append(outbox, &blocks[i], sizeof blocks[i]);
         cairn_buffer_append(outbox, blocks[i].bytes.data, blocks[i].bytes.size);
     }
-    return outbox->failed ? CAIRN_ERROR_MEMORY : CAIRN_OK;
+    return cairn_buffer_status(outbox, error);
 }
 
 static void empty_outbox(cairn_tracker *tracker, cairn_buffer *outbox) {
