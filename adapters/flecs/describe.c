@@ -25,7 +25,7 @@ static void do_each(unsigned steps, void *targets, const void *sources, int32_t 
                     const ecs_type_info_t *info) {
     const lifetime *of = info->hooks.lifecycle_ctx;
     const cairn_layout *layout = of->layout;
-    const cairn_allocator *allocator = &of->self->host.allocator;
+    const cairn_allocator *allocator = &cairn_flecs_sure_allocator;
     /* Only a move writes to its source. */
     union {
         const void *given;

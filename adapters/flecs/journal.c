@@ -112,7 +112,7 @@ bool cairn_flecs_logs_parts(adapter *self, ecs_entity_t entity) {
 
 kept_part cairn_flecs_keep_part(adapter *self, ecs_entity_t entity, const cairn_column *column,
                                 bool may_move) {
-    const cairn_allocator *allocator = &self->host.allocator;
+    const cairn_allocator *allocator = &cairn_flecs_sure_allocator;
     kept_part kept = {.column = {.part = column->part, .mark = column->mark, .type = column->type}};
     void *value = column->type ? cairn_flecs_value(self, entity, id_of_part(column->part)) : NULL;
     kept.layout = value ? cairn_flecs_last_layout(self, column->type) : NULL;
@@ -313,6 +313,7 @@ static void end(void *world, bool keep) {
     FREE_LIST(&ended->touched);
     FREE_LIST(&ended->doomed);
     FREE_LIST(&ended->muted);
+    ecs_map_fini(&ended->refreshed);
     ecs_os_free(ended);
     if (self->on_edit && !self->is_announcing) {
         self->on_edit(self->edit_context);
@@ -328,6 +329,7 @@ static cairn_status begin(void *world, cairn_error *error) {
     }
     TRY(cairn_flecs_survey(self, false, error));
     self->open = cairn_flecs_allocate(1, sizeof *self->open);
+    ecs_map_init(&self->open->refreshed, NULL);
     return CAIRN_OK;
 }
 

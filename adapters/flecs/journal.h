@@ -61,7 +61,8 @@ struct transaction {
     entity_list fresh;
     entity_list touched;
     entity_list doomed;
-    entity_list muted; /* Observers. */
+    entity_list muted;   /* Observers. */
+    ecs_map_t refreshed; /* Bases whose instances' tables know what they have. */
     bool wants_silence;
     bool knows_queried;
     bool is_rewinding;

@@ -145,6 +145,20 @@ static void unmask_bases(adapter *self, disguise_list *disguised) {
     FREE_LIST(disguised);
 }
 
+/* A table of instances remembers which values to copy from their bases. Flecs 4.1.6 may miss that a
+ * base has lost one, and then crashes; but it looks again after any event on the base that has an
+ * observer, as the keepers' has. */
+static void refresh_bases(adapter *self, const ecs_table_t *table) {
+    const ecs_type_t *type = ecs_table_get_type(table);
+    for (int32_t i = 0; self->open && i < type->count; i++) {
+        ecs_id_t id = type->array[i];
+        ecs_entity_t base = is_base(id) ? ecs_pair_second(self->world, id) : 0;
+        if (base && !(*ecs_map_ensure(&self->open->refreshed, base))++) {
+            ecs_emit(self->world, &(ecs_event_desc_t){.event = self->keepers.home, .entity = base});
+        }
+    }
+}
+
 typedef LIST(kept_part) kept_list;
 
 static void keep_side_parts(adapter *self, ecs_entity_t entity, kept_list *kept) {
@@ -211,6 +225,9 @@ static void plan_route(adapter *self, const entity_list *ids, ecs_table_t *from,
         }
     }
     way->to = added.count ? find_table(self, from, &added, 0) : NULL;
+    if (way->to) {
+        refresh_bases(self, way->to);
+    }
     FREE_LIST(&added);
 }
 

@@ -132,6 +132,9 @@ cairn_status cairn_flecs_remove_part(adapter *self, ecs_entity_t entity, const c
         return CAIRN_OK;
     }
     notice_rule(self, column);
+    if (ecs_id_get_flags(world, ecs_isa(entity))) {
+        ecs_map_clear(&self->open->refreshed);
+    }
     if (cairn_flecs_is_trait(column)) {
         return change_trait(self, entity, column, false, error);
     }

@@ -281,7 +281,7 @@ static cairn_bound bound_of(const cairn_layout *subject, double bound, bool is_u
 }
 
 static const char *path_of_unit(adapter *self, ecs_entity_t unit) {
-    cairn_buffer path = {.allocator = self->host.allocator};
+    cairn_buffer path = {.allocator = cairn_flecs_sure_allocator};
     char *text = NULL;
     if (cairn_path_write(&self->host, unit, &path, NULL) == CAIRN_OK) {
         text = memcpy(cairn_flecs_take(&self->type_memory, 1, path.size + 1), path.data, path.size);

@@ -34,6 +34,12 @@ static void *require_memory(void *memory, size_t count, size_t size) {
     return memory;
 }
 
+static void *resize_surely(void *context, void *memory, size_t size) {
+    return size ? require_memory(memory, size, 1) : resize(context, memory, 0);
+}
+
+const cairn_allocator cairn_flecs_sure_allocator = {resize_surely, NULL};
+
 void *cairn_flecs_allocate(size_t count, size_t size) {
     return memset(require_memory(NULL, count, size), 0, count * size);
 }

@@ -36,6 +36,10 @@
 /* The one that Flecs's own strings and vectors come from. It does report failure. */
 cairn_allocator cairn_flecs_allocator(void);
 
+/* The same memory, for where a failure could only lose a value in silence: in Flecs's hooks, and in
+ * what takes a transaction back. */
+extern const cairn_allocator cairn_flecs_sure_allocator;
+
 void *cairn_flecs_allocate(size_t count, size_t size); /* Zeroed, for ecs_os_free. */
 
 /* An array that grows. All zero is empty. */

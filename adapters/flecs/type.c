@@ -113,7 +113,7 @@ cairn_status cairn_flecs_keep_layout(adapter *self, const cairn_layout *given,
                                      const cairn_layout_desc *resolving, cairn_layout **kept,
                                      cairn_error *error) {
     cairn_layout_desc desc = resolving ? *resolving : CAIRN_DEFAULTS(cairn_layout_desc);
-    desc.allocator = self->host.allocator;
+    desc.allocator = cairn_flecs_sure_allocator;
     TRY(cairn_layout_new(given, &desc, kept, error));
     PUSH(&self->layouts, *kept);
     return CAIRN_OK;

@@ -77,6 +77,5 @@ int main(void) {
         cmocka_unit_test(a_manifest_loads_into_the_built_in_world_and_back),
         cmocka_unit_test(a_sheet_edits_a_flecs_world_wholly_or_not_at_all),
     };
-    spare_calls(true); /* For the adapter, a lack of memory is fatal. */
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

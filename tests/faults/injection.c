@@ -57,13 +57,26 @@ static bool refuses(void) {
     return current && sweep_refuses(&current->turns);
 }
 
+/* Only the tests of the Flecs adapter have it. It ends the process sooner than fail. */
+extern const cairn_allocator cairn_flecs_sure_allocator __attribute__((weak));
+
+static bool may_fail(const cairn_allocator *allocator) {
+    return !allocator || !&cairn_flecs_sure_allocator ||
+           allocator->resize != cairn_flecs_sure_allocator.resize;
+}
+
 /* A lender must see its own failures, which come when its arena is refused. */
 static bool refuses_on(const cairn_allocator *allocator) {
-    return !(allocator && allocator->resize == cairn_lender_allocator(NULL).resize) && refuses();
+    return !(allocator && allocator->resize == cairn_lender_allocator(NULL).resize) &&
+           may_fail(allocator) && refuses();
 }
 
 static bool is_tight(void) {
     return current && current->turns.is_armed && current->turns.picks;
+}
+
+static bool refuses_in(const cairn_arena *arena) {
+    return is_tight() && may_fail(&arena->allocator) && refuses();
 }
 
 STAND_IN(void *, cairn_allocate, (const cairn_allocator *allocator, size_t count, size_t size)) {
@@ -104,11 +117,11 @@ STAND_IN(uint8_t *, cairn_buffer_grow, (cairn_buffer * buffer, size_t extra)) {
 }
 
 STAND_IN(void *, cairn_arena_allocate, (cairn_arena * arena, size_t count, size_t size)) {
-    return is_tight() && refuses() ? NULL : REAL(cairn_arena_allocate)(arena, count, size);
+    return refuses_in(arena) ? NULL : REAL(cairn_arena_allocate)(arena, count, size);
 }
 
 STAND_IN(char *, cairn_arena_copy, (cairn_arena * arena, cairn_bytes bytes)) {
-    return is_tight() && refuses() ? NULL : REAL(cairn_arena_copy)(arena, bytes);
+    return refuses_in(arena) ? NULL : REAL(cairn_arena_copy)(arena, bytes);
 }
 
 /* ---- What must not change ---- */

@@ -167,7 +167,6 @@ static void edit(void *world, cairn_entity first, cairn_entity second, uint64_t 
 }
 
 int main(void) {
-    spare_calls(true); /* Without memory, the adapter cannot take every restore back. */
     const host_subject subject = {"Flecs", open_world,    close_world, define, spawn,
                                   destroy, rename_entity, reparent,    add,    remove_part,
                                   set,     lend,          edit};

@@ -198,7 +198,7 @@ static void a_rewind_restores_handles_and_ids_in_silence(void **state) {
 
 static void a_rewind_can_be_observed(void **state) {
     (void)state;
-    spare_calls(true);
+    spare_calls(true); /* They would hear of each attempt. */
     rewind_with_observers(true);
     spare_calls(false);
 }
@@ -227,6 +227,25 @@ static void the_handles_of_the_dead_are_held_only_while_a_checkpoint_has_them(vo
     assert_true(ecs_get(world, shots[36], Position)->x == 36);
     cairn_rollback_free(ring);
     assert_int_equal(ecs_get_entities(world).alive_count - count, 80 + 2);
+    ecs_fini(world);
+}
+
+static void an_instance_gets_back_a_value_that_its_prefab_has_lost(void **state) {
+    (void)state;
+    ecs_world_t *world = game_open(NULL);
+    ecs_entity_t prefab = ecs_new_w_id(world, EcsPrefab);
+    ecs_entity_t instance = ecs_new_w_pair(world, EcsIsA, prefab);
+    ecs_set(world, prefab, Position, {1, 0});
+    cairn_rollback *ring = NULL;
+    ok(cairn_rollback_new(flecs_host(world), NULL, &ring, &last_error));
+    (void)root_of(flecs_host(world));
+    ecs_set(world, instance, Position, {2, 0});
+    ecs_remove(world, prefab, Position);
+    ok(cairn_rollback_checkpoint(ring, 0, &last_error));
+    ecs_remove(world, instance, Position);
+    ok(cairn_rollback_rewind(ring, 0, &last_error));
+    assert_true(ecs_get(world, instance, Position)->x == 2);
+    cairn_rollback_free(ring);
     ecs_fini(world);
 }
 
@@ -300,6 +319,7 @@ int main(void) {
         cmocka_unit_test(a_rewind_restores_handles_and_ids_in_silence),
         cmocka_unit_test(a_rewind_can_be_observed),
         cmocka_unit_test(the_handles_of_the_dead_are_held_only_while_a_checkpoint_has_them),
+        cmocka_unit_test(an_instance_gets_back_a_value_that_its_prefab_has_lost),
         cmocka_unit_test(a_rewind_leaves_each_child_once_in_flecs_order),
         cmocka_unit_test(a_set_is_a_step_and_so_is_a_frame),
     };

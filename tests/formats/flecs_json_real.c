@@ -194,6 +194,5 @@ int main(void) {
                                        cmocka_unit_test(no_option_of_a_query_changes_the_root),
                                        cmocka_unit_test(no_option_of_an_entity_changes_the_root),
                                        cmocka_unit_test(it_loads_into_flecs_too)};
-    spare_calls(true); /* For the adapter, a lack of memory is fatal. */
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

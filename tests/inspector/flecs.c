@@ -104,6 +104,5 @@ int main(void) {
         cmocka_unit_test_setup_teardown(an_unannounced_write_is_seen, open_game, close_game),
         cmocka_unit_test_setup_teardown(the_views_have_their_answers, open_game, close_game),
         cmocka_unit_test_setup_teardown(each_edit_is_one_step, open_game, close_game)};
-    spare_calls(true); /* For the adapter, a lack of memory is fatal. */
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
