@@ -19,6 +19,9 @@ compile = cmake --build $1 --parallel $(JOBS)
 # $(call run_suite,FOLDER,SUITE), with the suites of tests/CMakeLists.txt
 run_suite = ctest --test-dir $1 -C slow -L $2 --parallel $(JOBS) --output-on-failure --no-tests=error
 
+# scripts/require.sh puts Node there if the system's is too old.
+export PATH := $(CURDIR)/build/node/bin:$(PATH)
+
 MAKEFLAGS += --no-print-directory
 .PHONY: all demo bench bench-scale js npm page page-if-node playground test test-inspector test-npm test-web-sync test-install test-faults test-limits test-threads coverage test-portable test-libreoffice test-servers proofs fuzz lint install dist clean release configured-tests
 # The targets share build folders, and each is parallel within itself.
@@ -179,4 +182,5 @@ clean:
 	rm -rf inspector/dist inspector/node_modules
 
 %/node_modules/.package-lock.json: %/package.json
+	@scripts/require.sh node
 	cd $* && npm $(if $(wildcard $*/package-lock.json),ci,install) --no-audit --no-fund

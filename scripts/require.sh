@@ -2,8 +2,8 @@
 # Makes sure that the tools for the given tasks are present. On Debian and its relatives it installs
 # those that are missing; elsewhere it names them and fails.
 #
-# Usage: require.sh [build] [bench] [js] [test] [test-npm] [test-inspector] [lint] [dist] [test-install]
-#                   [test-libreoffice] [test-servers] [fuzz] [coverage]
+# Usage: require.sh [build] [bench] [node] [js] [test] [test-npm] [test-inspector] [lint] [dist]
+#                   [test-install] [test-libreoffice] [test-servers] [test-portable] [fuzz] [coverage]
 set -eu
 
 missing=
@@ -55,6 +55,10 @@ for task in "$@"; do
         program fish fish
         program python3 python3
         program git git
+        program node nodejs
+        program npm npm
+        ;;
+    node)
         program node nodejs
         program npm npm
         ;;
@@ -130,11 +134,24 @@ if [ -n "$missing" ]; then
     $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing
 fi
 
-# Debian 12 has an older Node, and its packages cannot mend that.
+node_is_recent() {
+    node -e 'const [major, minor] = process.versions.node.split(".").map(Number);
+             process.exit(major > 20 || (major === 20 && minor >= 19) ? 0 : 1)'
+}
+
+# Debian 12 has an older Node, and its packages cannot mend that. The Makefile looks in build/node.
 case " $* " in
-*" js "* | *" test "*)
-    if ! node -e 'process.exit(process.getBuiltinModule ? 0 : 1)'; then
-        echo "This needs Node 20.19 or later, not $(node --version). conda-forge has it as nodejs." >&2
+*" node "* | *" js "* | *" test "*)
+    own_node=$(cd "$(dirname "$0")/.." && pwd)/build/node
+    PATH=$own_node/bin:$PATH
+    if ! node_is_recent && command -v micromamba >/dev/null; then
+        echo "Installing Node in $own_node"
+        micromamba create --yes --quiet --prefix "$own_node" --override-channels \
+            --channel conda-forge "nodejs>=20.19,<21"
+        hash -r
+    fi
+    if ! node_is_recent; then
+        echo "This needs Node 20.19 or later, not $(node --version), or micromamba to install it with." >&2
         exit 1
     fi
     ;;
