@@ -106,7 +106,7 @@ CAIRN_INLINE cairn_status delete_leaf(cairn_world *world, uint32_t entity) {
     cairn_ids_withdraw(world, entity);
     if (world->entities.nodes[entity].detail) {
         cairn_hierarchy_unlist_name(world, entity);
-        cairn_hierarchy_forget_depth(world);
+        cairn_detail_of(world, entity)->depth = 0;
     }
     world->entities.records[entity].table = NULL;
     if (!world->journal.is_open) {

@@ -20,7 +20,8 @@ uint32_t cairn_hierarchy_find(const cairn_world *world, uint32_t parent, cairn_b
 }
 
 bool cairn_hierarchy_contains(const cairn_world *world, uint32_t top, uint32_t entity) {
-    while (entity && entity != top) {
+    bool is_leaf = !cairn_detail_of(world, top)->first_child;
+    while (entity && entity != top && !is_leaf) {
         entity = cairn_parent_of(world, entity);
     }
     return entity == top;
@@ -54,16 +55,32 @@ static uint32_t height_of(const cairn_world *world, uint32_t top) {
     return height;
 }
 
+static uint32_t known_depth(const cairn_world *world, uint32_t entity) {
+    const cairn_entity_detail *detail = cairn_detail_of(world, entity);
+    return detail->depth_epoch == world->hierarchy.depth_epoch ? detail->depth : 0;
+}
+
+/* Parents tend to be asked about before their children, so the climb is seldom more than a step. */
 static uint32_t depth_of(cairn_world *world, uint32_t entity) {
-    cairn_hierarchy *hierarchy = &world->hierarchy;
     uint32_t depth = 0;
     uint32_t at = entity;
-    for (; at && at != hierarchy->measured; at = cairn_parent_of(world, at)) {
+    for (; at && !known_depth(world, at); at = cairn_parent_of(world, at)) {
         depth++;
     }
-    hierarchy->measured_depth = at ? hierarchy->measured_depth + depth : depth;
-    hierarchy->measured = entity;
-    return hierarchy->measured_depth;
+    depth += known_depth(world, at);
+    if (entity && world->entities.nodes[entity].detail) {
+        cairn_entity_detail *detail = cairn_detail_of(world, entity);
+        detail->depth = (uint16_t)depth;
+        detail->depth_epoch = world->hierarchy.depth_epoch;
+    }
+    return depth;
+}
+
+void cairn_hierarchy_forget_depths(cairn_world *world) {
+    bool has_wrapped = ++world->hierarchy.depth_epoch == 0;
+    for (size_t i = 0; has_wrapped && i < world->entities.details.count; i++) {
+        world->entities.details.items[i].depth = 0;
+    }
 }
 
 cairn_status cairn_hierarchy_require_depth(cairn_world *world, uint32_t parent, uint32_t levels) {
@@ -119,6 +136,15 @@ static cairn_status prepare_move(cairn_world *world, uint32_t entity, uint32_t p
     return CAIRN_OK;
 }
 
+static void forget_depths_from(cairn_world *world, uint32_t top) {
+    cairn_entity_detail *detail = cairn_detail_of(world, top);
+    if (detail->first_child) {
+        cairn_hierarchy_forget_depths(world);
+    } else if (detail->depth) {
+        detail->depth = 0;
+    }
+}
+
 static void replace_name(cairn_world *world, uint32_t entity, char *name) {
     cairn_entity_detail *detail = cairn_detail_of(world, entity);
     if (!cairn_journal_keep_name(world, entity)) {
@@ -155,7 +181,7 @@ cairn_status cairn_hierarchy_place(cairn_world *world, uint32_t entity, uint32_t
     if (moves) {
         cairn_hierarchy_unlink(world, entity);
         cairn_hierarchy_link(world, entity, parent, 0);
-        cairn_hierarchy_forget_depth(world);
+        forget_depths_from(world, entity);
     }
     cairn_hierarchy_list_name(world, entity);
     cairn_rules_publish(world, entity);

@@ -84,10 +84,7 @@ CAIRN_INLINE void cairn_hierarchy_unlink(cairn_world *world, uint32_t entity) {
     family->child_count--;
 }
 
-/* To be called when an entity moves, or one that has a detail dies: no other is ever measured. */
-static inline void cairn_hierarchy_forget_depth(cairn_world *world) {
-    world->hierarchy.measured = 0;
-    world->hierarchy.measured_depth = 0;
-}
+/* To be called when any but a leaf may have moved. */
+void cairn_hierarchy_forget_depths(cairn_world *world);
 
 #endif

@@ -246,7 +246,7 @@ static void roll_back(cairn_world *world) {
         restore_entity(world, &journal->entities.items[i]);
     }
     republish_rules(world);
-    cairn_hierarchy_forget_depth(world);
+    cairn_hierarchy_forget_depths(world);
     cairn_ranking_forget(world);
     cairn_store_truncate(world, journal->entity_count);
     world->ids.counter = journal->id_counter;

@@ -61,6 +61,8 @@ typedef struct cairn_entity_detail {
     uint32_t generation_offset;
     uint32_t next_base; /* These two belong to bases.c. */
     bool is_listed;
+    uint16_t depth; /* Zero if it is not known. It holds only in the epoch of its measuring. */
+    uint32_t depth_epoch;
 } cairn_entity_detail;
 
 /* The bits of an entity's flags. All but the origin are clear outside a transaction. */
@@ -100,9 +102,7 @@ typedef struct cairn_id_store {
 
 typedef struct cairn_hierarchy {
     cairn_index names; /* Named entities, by parent and name. */
-    /* The last depth that was worked out, since siblings tend to be made together. */
-    uint32_t measured;
-    uint32_t measured_depth;
+    uint32_t depth_epoch;
 } cairn_hierarchy;
 
 enum {

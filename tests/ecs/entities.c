@@ -159,6 +159,45 @@ static void the_hierarchy_works_down_to_its_limit(void **state) {
     assert_false(cairn_entity_is_alive(world, bottom));
 }
 
+static size_t depth_by_climbing(cairn_entity entity) {
+    size_t depth = 0;
+    for (; entity; entity = cairn_entity_parent(world, entity)) {
+        depth++;
+    }
+    return depth;
+}
+
+/* Each round moves, deletes or takes back a move, and then grows a chain until it is refused. */
+static void the_limit_follows_entities_that_move(void **state) {
+    (void)state;
+    const cairn_host *host = cairn_world_host(world);
+    cairn_entity trunk[CAIRN_MAX_HIERARCHY_DEPTH - 8];
+    for (size_t i = 0; i < CAIRN_COUNT(trunk); i++) {
+        trunk[i] = make(i ? trunk[i - 1] : 0, NULL);
+    }
+    uint64_t random = 1;
+    cairn_entity twig = make(trunk[CAIRN_COUNT(trunk) - 1], NULL);
+    for (size_t round = 0; round < 60; round++) {
+        cairn_entity tip = random_below(&random, 2) ? make(twig, NULL) : twig;
+        must(cairn_entity_delete(world, make(tip, NULL)));
+        cairn_entity_info info = {.id = cairn_entity_id(world, twig),
+                                  .parent =
+                                      trunk[CAIRN_COUNT(trunk) - 1 - random_below(&random, 6)]};
+        must(host->begin(host->world, NULL));
+        must(host->place(host->world, twig, &info, NULL));
+        cairn_entity made = 0;
+        must(host->spawn(host->world, tip, NULL, &made, NULL));
+        must(host->destroy(host->world, &made, 1, NULL));
+        host->end(host->world, random_below(&random, 2));
+        while (cairn_entity_new(world, &(cairn_entity_desc){.parent = tip}, &made) == CAIRN_OK) {
+            tip = made;
+        }
+        assert_int_equal(depth_by_climbing(tip), CAIRN_MAX_HIERARCHY_DEPTH);
+        assert_int_equal(cairn_entity_children(world, twig, &made, 1), 1);
+        must(cairn_entity_delete(world, made));
+    }
+}
+
 static void many_children_and_targets_leave_nothing_behind(void **state) {
     (void)state;
     cairn_entity likes = make(0, "Likes");
@@ -263,6 +302,7 @@ int main(void) {
         world_test(a_derived_id_that_is_taken_gives_way_to_the_next),
         world_test(bad_names_are_refused),
         world_test(the_hierarchy_works_down_to_its_limit),
+        world_test(the_limit_follows_entities_that_move),
         world_test(many_children_and_targets_leave_nothing_behind),
         world_test(an_entity_with_many_parts_leaves_few_tables_behind),
         world_test(a_prelude_is_outside_until_it_is_claimed),

@@ -122,13 +122,53 @@ static cairn_status create_missing(cairn_replayer *replayer) {
     return CAIRN_OK;
 }
 
-static cairn_status place(const cairn_replayer *replayer, const cairn_replay_target *target) {
+/* Takes an entity out of an index over the targets. NULL if it is not there. */
+static const cairn_replay_target *take_target(const cairn_replayer *replayer, cairn_index *index,
+                                              cairn_entity entity) {
+    uint32_t hash = cairn_hash_integer(entity);
+    cairn_index_search search = cairn_index_find(index, hash);
+    for (uint32_t item; cairn_index_next(index, &search, &item);) {
+        if (replayer->targets.items[item].entity == entity) {
+            cairn_index_remove(index, hash, item);
+            return &replayer->targets.items[item];
+        }
+    }
+    return NULL;
+}
+
+/* Its parent goes first, as an entity that moves with all below it would have to be measured
+ * against the limit on depth. */
+static cairn_status place(const cairn_replayer *replayer, cairn_index *unplaced,
+                          cairn_entity entity, size_t depth) {
+    const cairn_replay_target *target =
+        depth <= CAIRN_MAX_HIERARCHY_DEPTH ? take_target(replayer, unplaced, entity) : NULL;
+    if (!target) {
+        return CAIRN_OK;
+    }
     const cairn_patch_record *record = &target->record;
     cairn_entity_info info = {.id = record->head.id,
                               .name = record->name.size ? (const char *)record->name.data : NULL,
                               .origin = (cairn_origin)record->head.origin};
     CAIRN_TRY(cairn_replay_find(replayer, &record->head.parent, &info.parent));
-    return replayer->host->place(replayer->host->world, target->entity, &info, replayer->error);
+    CAIRN_TRY(place(replayer, unplaced, info.parent, depth + 1));
+    return replayer->host->place(replayer->host->world, entity, &info, replayer->error);
+}
+
+static cairn_status place_all(const cairn_replayer *replayer, cairn_index *unplaced) {
+    const cairn_replay_target *targets = replayer->targets.items;
+    for (size_t i = 0; i < replayer->targets.count; i++) {
+        if (targets[i].entity &&
+            (targets[i].record.head.actions &
+             (CAIRN_PATCH_CREATE | CAIRN_PATCH_MOVE | CAIRN_PATCH_RENAME)) &&
+            !cairn_index_add(&replayer->host->allocator, unplaced,
+                             cairn_hash_integer(targets[i].entity), (uint32_t)i)) {
+            return CAIRN_FAIL_MEMORY(replayer->error);
+        }
+    }
+    for (size_t i = 0; i < replayer->targets.count; i++) {
+        CAIRN_TRY(place(replayer, unplaced, targets[i].entity, 1));
+    }
+    return CAIRN_OK;
 }
 
 static cairn_status measure_nested(void *context, const cairn_layout *nested);
@@ -172,12 +212,8 @@ static cairn_status declare_types(const cairn_replayer *replayer) {
 
 cairn_status cairn_replay_creations(cairn_replayer *replayer) {
     CAIRN_TRY(create_missing(replayer));
-    for (size_t i = 0; i < replayer->targets.count; i++) {
-        const cairn_replay_target *target = &replayer->targets.items[i];
-        if (target->entity && (target->record.head.actions &
-                               (CAIRN_PATCH_CREATE | CAIRN_PATCH_MOVE | CAIRN_PATCH_RENAME))) {
-            CAIRN_TRY(place(replayer, target));
-        }
-    }
-    return declare_types(replayer);
+    cairn_index unplaced = {0};
+    cairn_status status = place_all(replayer, &unplaced);
+    cairn_index_free(&replayer->host->allocator, &unplaced);
+    return status == CAIRN_OK ? declare_types(replayer) : status;
 }

@@ -122,8 +122,20 @@ static cairn_status place(const cairn_rollback *ring, const cairn_ring_record *r
     return ring->host.place(ring->host.world, record->entity, &info, ring->error);
 }
 
+/* An entity that moves with all below it would have to be measured against the limit on depth. */
+static cairn_status place_after_parent(const cairn_rollback *ring, cairn_rewound *rewound,
+                                       size_t depth) {
+    if (!rewound || !rewound->must_place || depth > CAIRN_MAX_HIERARCHY_DEPTH) {
+        return CAIRN_OK;
+    }
+    rewound->must_place = false;
+    cairn_entity parent = rewound->record->parent;
+    CAIRN_TRY(place_after_parent(ring, parent ? cairn_rewound_of(ring, parent) : NULL, depth + 1));
+    return place(ring, rewound->record);
+}
+
 cairn_status cairn_rewind_entities(cairn_rollback *ring, uint64_t stamp) {
-    const cairn_rewound *rewound = ring->lists.rewound.items;
+    cairn_rewound *rewound = ring->lists.rewound.items;
     size_t count = ring->lists.rewound.count;
     for (size_t i = 0; i < count; i++) {
         bool is_misplaced = rewound[i].must_place && !rewound[i].is_returning;
@@ -134,7 +146,7 @@ cairn_status cairn_rewind_entities(cairn_rollback *ring, uint64_t stamp) {
         CAIRN_TRY(rewound[i].is_returning ? bring_back(ring, rewound[i].record) : CAIRN_OK);
     }
     for (size_t i = 0; i < count; i++) {
-        CAIRN_TRY(rewound[i].must_place ? place(ring, rewound[i].record) : CAIRN_OK);
+        CAIRN_TRY(place_after_parent(ring, &rewound[i], 1));
     }
     return CAIRN_OK;
 }
