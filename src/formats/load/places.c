@@ -12,15 +12,14 @@
 typedef struct placement {
     cairn_load *load;
     cairn_load_row *row;
-    cairn_error *error; /* NULL while the row may still wait. */
-    size_t column;      /* The one at fault. */
+    size_t column; /* The one at fault. */
     cairn_entity_info wanted;
 } placement;
 
 static cairn_status take_name(placement *self, cairn_bytes name) {
-    CAIRN_TRY(name.size ? cairn_name_check(name, CAIRN_ERROR_FORMAT, self->error) : CAIRN_OK);
+    CAIRN_TRY(name.size ? cairn_name_check(name, CAIRN_ERROR_FORMAT, self->load->error) : CAIRN_OK);
     self->wanted.name = name.size ? cairn_arena_copy(&self->load->scratch, name) : NULL;
-    return self->wanted.name || !name.size ? CAIRN_OK : CAIRN_FAIL_MEMORY(self->error);
+    return self->wanted.name || !name.size ? CAIRN_OK : CAIRN_FAIL_MEMORY(self->load->error);
 }
 
 static cairn_status take_parent(placement *self, const cairn_loose *parent) {
@@ -31,13 +30,13 @@ static cairn_status take_parent(placement *self, const cairn_loose *parent) {
     self->wanted.parent = 0;
     return cairn_loose_is_nothing(parent)
                ? CAIRN_OK
-               : cairn_load_find(self->load, parent, &self->wanted.parent, self->error);
+               : cairn_load_find(self->load, parent, &self->wanted.parent, self->load->error);
 }
 
 static cairn_status take_path(placement *self, cairn_bytes text) {
     const char *path = cairn_arena_copy(&self->load->scratch, text);
     if (!path) {
-        return CAIRN_FAIL_MEMORY(self->error);
+        return CAIRN_FAIL_MEMORY(self->load->error);
     }
     char name[CAIRN_MAX_NAME_SIZE];
     size_t size = 0;
@@ -46,7 +45,7 @@ static cairn_status take_path(placement *self, cairn_bytes text) {
         cairn_id id;
         last = rest;
         if (!cairn_path_take_step(&rest, name, &size, &id)) {
-            return CAIRN_FAIL(self->error, CAIRN_ERROR_FORMAT, "'%.*s' is not a path",
+            return CAIRN_FAIL(self->load->error, CAIRN_ERROR_FORMAT, "'%.*s' is not a path",
                               CAIRN_QUOTE(text));
         }
     }
@@ -85,7 +84,7 @@ static cairn_status check_not_below_itself(const placement *self) {
     for (cairn_entity above = entity ? self->wanted.parent : 0; above;
          above = cairn_host_describe(host, above).parent) {
         if (above == entity) {
-            return CAIRN_FAIL(self->error, CAIRN_ERROR_STATE,
+            return CAIRN_FAIL(self->load->error, CAIRN_ERROR_STATE,
                               "the entity would be its own ancestor");
         }
     }
@@ -107,7 +106,7 @@ static cairn_status settle_name(placement *self) {
     const cairn_load_row *rival = cairn_load_row_of(self->load, &info.id);
     if (row->entity || (row->is_content && info.origin == CAIRN_ORIGIN_CONTENT) ||
         (rival && rival->table->segment == row->table->segment)) {
-        return CAIRN_FAIL(self->error, CAIRN_ERROR_EXISTS,
+        return CAIRN_FAIL(self->load->error, CAIRN_ERROR_EXISTS,
                           "another entity in the same place is named '%.*s'",
                           CAIRN_QUOTE(cairn_text(name)));
     }
@@ -137,12 +136,12 @@ static cairn_status carry_out(placement *self) {
     }
     wanted->id = cairn_id_is_none(&wanted->id) ? info.id : wanted->id;
     if (!row->entity) {
-        CAIRN_TRY(host->create(host->world, wanted, 1, &row->entity, self->error));
+        CAIRN_TRY(host->create(host->world, wanted, 1, &row->entity, self->load->error));
         row->is_new = true;
     } else if (!cairn_id_equal(&info.id, &wanted->id) || info.parent != wanted->parent ||
                info.origin != wanted->origin ||
                !cairn_bytes_equal(cairn_text(info.name), cairn_text(wanted->name))) {
-        CAIRN_TRY(host->place(host->world, row->entity, wanted, self->error));
+        CAIRN_TRY(host->place(host->world, row->entity, wanted, self->load->error));
     }
     return CAIRN_OK;
 }
@@ -174,11 +173,15 @@ static cairn_status place_row(placement *self) {
     return carry_out(self);
 }
 
+/* `error` is NULL while the row may still wait. */
 static cairn_status try_row(cairn_load *load, cairn_load_row *row, cairn_error *error) {
-    placement self = {.load = load, .row = row, .error = error, .column = CAIRN_NOWHERE};
+    placement self = {.load = load, .row = row, .column = CAIRN_NOWHERE};
     cairn_arena_reset(&load->scratch);
     load->segment = row->table->segment;
+    cairn_error *callers = load->error;
+    load->error = error;
     cairn_status status = place_row(&self);
+    load->error = callers;
     row->is_placed = status == CAIRN_OK;
     /* A cell that cannot be read has named its own place. */
     return error && error->file[0] ? status : cairn_error_in_row(error, status, row, self.column);
@@ -230,15 +233,10 @@ static cairn_status explain(cairn_load *self, cairn_load_row **waiting, size_t c
     for (size_t i = count; i-- > 0;) {
         cause = try_row(self, waiting[i], NULL) == CAIRN_ERROR_STATE ? cause : waiting[i];
     }
-    /* Reading a cell reports to the load's own error. */
-    cairn_error error = {0};
-    cairn_error *callers = self->error;
-    self->error = &error;
-    cairn_status status = try_row(self, cause, &error);
-    self->error = callers;
-    if (self->error && (status != CAIRN_OK || error.status != CAIRN_OK)) {
-        *self->error = error;
+    if (self->error) {
+        *self->error = (cairn_error){0};
     }
+    cairn_status status = try_row(self, cause, self->error);
     return status == CAIRN_OK ? CAIRN_FAIL_MEMORY(self->error) : status;
 }
 
