@@ -12,6 +12,7 @@
 enum {
     ENTITIES = 1000,
     EDITS = 3,
+    TURNS_PER_SPAWN = 20,
     LAG = 2, /* Turns that a change takes to reach the other replica. */
     REPEATS = 3
 };
@@ -259,7 +260,22 @@ static void play(player *self, cairn_entity entity, size_t turn, size_t side) {
                               &self->sent[turn % (LAG + 1)], NULL, &error));
 }
 
-static void play_together(size_t size, bool share_entity) {
+/* The two worlds have one seed, and so need ids that tell their entities apart. */
+static void spawn(const player *self, size_t turn, size_t side) {
+    cairn_entity_desc desc = CAIRN_DESC(cairn_entity_desc, .id = {{1, (uint8_t)side}});
+    memcpy(desc.id.bytes + 8, &turn, sizeof turn);
+    cairn_entity entity = 0;
+    bench_require(cairn_entity_new(self->live.world, &desc, &entity) == CAIRN_OK, "cannot spawn");
+}
+
+typedef enum manner {
+    APART,
+    SPAWNING,
+    ON_ONE_ENTITY
+} manner;
+
+static void play_together(size_t size, manner way) {
+    uint64_t random = 1;
     player sides[2];
     tally memory = {0};
     for (size_t i = 0; i < 2; i++) {
@@ -273,8 +289,12 @@ static void play_together(size_t size, bool share_entity) {
     for (size_t turn = 0; turn < size / 2 + LAG + 1; turn++) {
         for (size_t i = 0; i < 2; i++) {
             hear(&sides[i], &sides[!i].sent[(turn + 1) % (LAG + 1)]);
+            if (turn < size / 2 && way == SPAWNING &&
+                bench_random(&random) % TURNS_PER_SPAWN == 0) {
+                spawn(&sides[i], turn, i);
+            }
             if (turn < size / 2) {
-                play(&sides[i], sides[i].live.entities[share_entity ? 0 : i], turn, i);
+                play(&sides[i], sides[i].live.entities[way == ON_ONE_ENTITY ? 0 : i], turn, i);
             }
         }
     }
@@ -288,9 +308,13 @@ static void play_together(size_t size, bool share_entity) {
 }
 
 void scale_players(size_t size) {
-    play_together(size, false);
+    play_together(size, APART);
+}
+
+void scale_spawners(size_t size) {
+    play_together(size, SPAWNING);
 }
 
 void scale_rivals(size_t size) {
-    play_together(size, true);
+    play_together(size, ON_ONE_ENTITY);
 }

@@ -27,6 +27,7 @@ static const scale_shape shapes[] = {
     {"changes", scale_changes, 100000, "signed changes in a line, in a repository"},
     {"branches", scale_branches, 100000, "signed changes on two branches, in a repository"},
     {"players", scale_players, 100000, "changes by two who always lag, each to its own entity"},
+    {"spawners", scale_spawners, 100000, "changes by the same, who each also spawn now and then"},
     {"rivals", scale_rivals, 2000, "changes by two who always lag, all to one member"},
 };
 

@@ -18,6 +18,7 @@ void scale_note(const char *job, double cost);
 void scale_changes(size_t size);
 void scale_branches(size_t size);
 void scale_players(size_t size);
+void scale_spawners(size_t size);
 void scale_rivals(size_t size);
 
 /* worlds.c */

@@ -14,7 +14,6 @@ target_sources(cairn_objects PRIVATE
   fold/value.c
   fold/void.c
   graph/blame.c
-  graph/bypass.c
   graph/check.c
   graph/commit.c
   graph/descent.c
@@ -32,6 +31,7 @@ target_sources(cairn_objects PRIVATE
   graph/upkeep.c
   graph/vertices.c
   graph/waiting.c
+  graph/window.c
   merge/conflicts.c
   merge/rederive.c
   merge/renumber.c

@@ -271,14 +271,15 @@ static void edit_own(peer self, size_t number, size_t turn) {
     edit(self.world, script);
 }
 
-/* Each hears of the others' changes a turn late. Returns how many merges needed no fold. */
+/* Each hears of the others' changes a turn late. Returns how many merges took a short cut. */
 static size_t lag_behind(uint64_t random) {
     enum {
         TURNS = CAIRN_LONG_FOLD / PEERS + 25
     };
     peer peers[PEERS] = {peer_new(1, NULL)};
     cairn_buffer packs[2][PEERS] = {{{0}}};
-    size_t bypassed = 0;
+    size_t shortened = 0;
+    size_t calm = 8 + random_below(&random, 32);
     edit(peers[0].world, start);
     for (size_t i = 0; i < PEERS; i++) {
         edit_own(peers[0], i, 0);
@@ -297,14 +298,17 @@ static size_t lag_behind(uint64_t random) {
         cairn_history *watched = peers[turn % PEERS].history;
         if (turn > CAIRN_LONG_FOLD / PEERS + 4) {
             cairn_cid root = head_root(peers[turn % PEERS]);
-            bypassed += !cairn_states_find(watched, cairn_digest_in(&root))->fold_start;
+            shortened += !cairn_states_find(watched, cairn_digest_in(&root))->fold_start;
             assert_int_not_equal(fold_from_each_critical_version(peers[turn % PEERS]), 0);
         }
         for (size_t i = 0; i < PEERS; i++) {
-            size_t luck = random_below(&random, 40);
+            size_t luck = random_below(&random, calm);
             edit_own(peers[i], luck ? i : 0, PEERS * turn + i);
-            if (luck == 1) {
+            for (size_t left = luck == 1 ? 1 + random_below(&random, 4) : 0; left; left--) {
                 edit_at_random(peers[i].world, &random);
+            }
+            if (luck == 2) {
+                set_value(peers[i].world, cairn_lookup(peers[i].world, "w"), &random);
             }
             (void)commit_at(peers[i], "", 4 * turn + random_below(&random, 8));
             cairn_buffer_free(&packs[turn % 2][i]);
@@ -317,16 +321,16 @@ static size_t lag_behind(uint64_t random) {
         cairn_buffer_free(&packs[1][i]);
         peer_free(peers[i]);
     }
-    return bypassed;
+    return shortened;
 }
 
-static void a_merge_without_a_fold_gives_what_the_fold_does(void **state) {
-    (void)state;
-    size_t bypassed = 0;
-    for (uint64_t seed = 1; seed <= 3; seed++) {
-        bypassed += lag_behind(seed);
+static void a_shortened_fold_gives_what_the_whole_one_does(void **state) {
+    const uint64_t *seed = *state;
+    size_t shortened = 0;
+    for (uint64_t i = 1; i <= (*seed ? 1 : 3); i++) {
+        shortened += lag_behind(*seed ? *seed : i);
     }
-    assert_in_range(bypassed, 10, 60);
+    assert_true(*seed || (shortened > 10 && shortened < 60));
 }
 
 /* An argument is the one seed to play. */
@@ -334,6 +338,6 @@ int main(int count, char **words) {
     uint64_t seed = count > 1 ? strtoull(words[1], NULL, 10) : 0;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_prestate(any_earlier_critical_version_gives_the_same_root, &seed),
-        cmocka_unit_test(a_merge_without_a_fold_gives_what_the_fold_does)};
+        cmocka_unit_test_prestate(a_shortened_fold_gives_what_the_whole_one_does, &seed)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -39,6 +39,7 @@ typedef struct cairn_fold {
     cairn_buffer key;                       /* Of the place that is being merged. */
     cairn_buffer out;
     bool has_new_layouts;
+    bool has_interwoven; /* A weave has had a say, and what it says depends on where it began. */
     CAIRN_ARRAY(struct cairn_voiding) voidings;
     cairn_id_set expected;  /* The entities that its changes revise, if it was told. */
     cairn_id_set contested; /* Those that several do. */

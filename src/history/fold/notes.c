@@ -199,6 +199,8 @@ void cairn_notes_weave(cairn_fold *fold, cairn_cell *cell, cairn_bytes before,
                        cairn_splice_list splices) {
     cairn_weave_edit edit = {fold->overlay.change, before, splices.items, splices.count,
                              fold->voided_by};
+    fold->has_interwoven |=
+        cell->unit == CAIRN_SPLICE_ORDER || !cairn_writers_were_seen(fold, cell->writers);
     if (cairn_space_ok(fold->space)) {
         (void)cairn_space_check(fold->space,
                                 cairn_weave_apply(cell->weave, &edit, fold->space->run.error));

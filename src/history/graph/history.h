@@ -11,7 +11,7 @@
  *     revert.c    revert, pick, undo        blame.c    who wrote a member
  *     export.c    writing packs             import.c   reading them, with waiting.c
  *     upkeep.c    verifying and cutting     history.c  opening, and the simple questions
- *     bypass.c    merging without a fold    grants.c   the public calls of access */
+ *     window.c    shortening a long fold    grants.c   the public calls of access */
 #ifndef CAIRN_HISTORY_GRAPH_HISTORY_H
 #define CAIRN_HISTORY_GRAPH_HISTORY_H
 
@@ -265,14 +265,26 @@ void cairn_history_count_work(cairn_history *history, cairn_revisions revisions)
 cairn_status cairn_history_add_migration(const cairn_history *history, cairn_bytes rules,
                                          cairn_migrations **migrations, cairn_error *error);
 
-/* ---- bypass.c ---- */
+/* ---- window.c ---- */
 
-/* Lists the changes of a reduced version that one of its heads lacks, or none if their operations
- * show that they need a fold. */
-cairn_vertices cairn_bypass_find(cairn_history *history, cairn_vertex *head, cairn_heads version);
+/* The last changes of a version. Start from all zero. */
+typedef struct cairn_window {
+    cairn_vertex *start;
+    cairn_vertices changes;  /* Those that `start` lacks, in canonical order. */
+    cairn_vertices laggards; /* Those of them that have not seen it. */
+    size_t steps;
+    size_t work;
+} cairn_window;
 
-/* Applies those to the state after that head. False if they need a fold after all. */
-bool cairn_bypass_take(cairn_history *history, const cairn_vertices *rest, cairn_state *state);
+/* Moves `start` back, until the changes' operations show nothing against a fold from there. False
+ * once that is not worth trying. It depends on the reduced version alone, not on what is cached. */
+bool cairn_window_widen(cairn_history *history, cairn_heads version, cairn_window *window);
+
+/* Whether their revisions, and the state after `start`, show nothing either. */
+bool cairn_window_is_sound(cairn_history *history, const cairn_window *window,
+                           const cairn_state *start);
+
+void cairn_window_free(cairn_history *history, cairn_window *window);
 
 /* ---- check.c ---- */
 

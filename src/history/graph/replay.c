@@ -184,6 +184,25 @@ static void note_fold(cairn_history *history, const cairn_vertices *region,
     }
 }
 
+static void open_fold(cairn_history *history, cairn_fold *fold, const cairn_state *base,
+                      const cairn_vertices *changes) {
+    cairn_fold_open(fold, &history->space, base);
+    fold->has_clock = true;
+    fold->rejects = history->desc.rejects;
+    fold->context = history->desc.context;
+    for (size_t i = 0; i < changes->count && cairn_space_ok(fold->space); i++) {
+        cairn_fold_expect(fold, revisions_of(history, changes->items[i]));
+    }
+    cairn_graph_number(history, changes);
+}
+
+static void apply_to_fold(const cairn_history *history, cairn_fold *fold,
+                          const cairn_vertex *vertex) {
+    uint32_t parents[CAIRN_MAX_PARENTS];
+    size_t count = cairn_graph_parent_numbers(history, vertex, parents);
+    (void)cairn_fold_apply(fold, vertex->revisions, parents, count);
+}
+
 /* The state before each change is known. */
 CAIRN_NOINLINE static cairn_state fold_known(cairn_history *history, const cairn_vertices *region,
                                              cairn_vertices *starts) {
@@ -195,20 +214,11 @@ CAIRN_NOINLINE static cairn_state fold_known(cairn_history *history, const cairn
     cairn_state state = known(history, (goal){first, starts_after_first});
     rule_book book = {0};
     cairn_fold fold;
-    cairn_fold_open(&fold, space, &state);
-    fold.has_clock = true;
+    open_fold(history, &fold, &state, region);
     fold.starts_after_first = starts_after_first;
     fold.has_revocations = voided_by != NULL;
-    fold.rejects = history->desc.rejects;
-    fold.context = history->desc.context;
-    for (size_t i = 0; i < region->count && cairn_space_ok(space); i++) {
-        cairn_fold_expect(&fold, revisions_of(history, region->items[i]));
-    }
-    cairn_graph_number(history, region);
     for (size_t i = 0; i < region->count && cairn_space_ok(space); i++) {
         cairn_vertex *vertex = region->items[i];
-        uint32_t parents[CAIRN_MAX_PARENTS];
-        size_t count = cairn_graph_parent_numbers(history, vertex, parents);
         fold.voided_by = voided_by ? (uint32_t)voided_by[i] : 0;
         if (starts && starts->count && starts->items[starts->count - 1] == vertex) {
             starts->count--;
@@ -218,7 +228,7 @@ CAIRN_NOINLINE static cairn_state fold_known(cairn_history *history, const cairn
         if (vertex->change.migration.size && !fold.voided_by) {
             learn_rules(history, &fold, &book, vertex->change.migration);
         }
-        (void)cairn_fold_apply(&fold, vertex->revisions, parents, count);
+        apply_to_fold(history, &fold, vertex);
     }
     state = cairn_fold_write(&fold);
     forget_rules(&fold, &book);
@@ -228,6 +238,25 @@ CAIRN_NOINLINE static cairn_state fold_known(cairn_history *history, const cairn
     cairn_states_add(history, &state, false);
     note_fold(history, region, &state);
     return state;
+}
+
+/* The same, from the state after a window's start. False if the whole fold might differ, as it may
+ * know of earlier migration rules, and of what was deleted from a text or an order. */
+CAIRN_NOINLINE static bool fold_window(cairn_history *history, const cairn_window *window,
+                                       cairn_state *state) {
+    cairn_fold fold;
+    open_fold(history, &fold, state, &window->changes);
+    for (size_t i = 0; i < window->changes.count && cairn_space_ok(fold.space); i++) {
+        apply_to_fold(history, &fold, window->changes.items[i]);
+        cairn_history_count_work(history, window->changes.items[i]->revisions);
+    }
+    bool holds = !fold.has_new_layouts && !fold.has_interwoven;
+    if (holds) {
+        *state = cairn_fold_write(&fold);
+        cairn_states_add(history, state, false);
+    }
+    cairn_fold_close(&fold);
+    return holds;
 }
 
 /* Adds goals for the states that a fold needs, the earliest on top. False if there are none. */
@@ -242,22 +271,26 @@ static bool add_needs(cairn_history *history, const cairn_vertices *region, goal
     return stack->count > count || !cairn_space_ok(&history->space);
 }
 
-/* Gives the state of a reduced version. False if it has added goals instead, or needs a fold. */
-static bool try_bypass(cairn_history *history, cairn_heads version, goals *stack,
+/* Gives the state of a reduced version. False if it has added goals instead, or needs the whole
+ * fold. */
+static bool try_window(cairn_history *history, cairn_heads version, goals *stack,
                        cairn_state *state) {
-    goal head = {cairn_graph_latest(history, version), true};
-    if (!head.vertex) {
-        return false;
-    }
     size_t count = stack->count;
-    cairn_vertices rest = cairn_bypass_find(history, head.vertex, version);
-    if (rest.count && !find(history, head)) {
-        CAIRN_SPACE_PUSH(&history->space, stack, head);
+    cairn_window window = {0};
+    bool is_sound = false;
+    while (!is_sound && cairn_window_widen(history, version, &window)) {
+        goal start = {window.start, true};
+        if (!find(history, start)) {
+            CAIRN_SPACE_PUSH(&history->space, stack, start);
+        }
+        if (add_needs(history, &window.changes, stack) || stack->count > count) {
+            break;
+        }
+        *state = known(history, start);
+        is_sound = cairn_window_is_sound(history, &window, state);
     }
-    bool is_ready = rest.count && !add_needs(history, &rest, stack) && stack->count == count;
-    *state = known(history, head);
-    bool is_made = is_ready && cairn_bypass_take(history, &rest, state);
-    CAIRN_HISTORY_FREE(history, &rest);
+    bool is_made = is_sound && fold_window(history, &window, state);
+    cairn_window_free(history, &window);
     return is_made;
 }
 
@@ -266,7 +299,7 @@ static bool try_merge(cairn_history *history, cairn_heads version, goals *stack,
                       cairn_state *state) {
     size_t count = stack->count;
     cairn_vertices region = cairn_graph_short_region(history, version);
-    bool is_made = !region.count && try_bypass(history, version, stack, state);
+    bool is_made = !region.count && try_window(history, version, stack, state);
     if (!region.count && !is_made && stack->count == count) {
         CAIRN_HISTORY_FREE(history, &region);
         region = cairn_graph_region(history, version, 0, NULL);
