@@ -268,7 +268,7 @@ static void edit_own(peer self, size_t number, size_t turn) {
     char script[128];
     snprintf(script, sizeof script, "own%zu { P: {%zu, 1}\n C: {%zu, 1}\n T: {\"a%zub\"} }", number,
              turn, turn % 200, turn);
-    edit(self.world, script);
+    try_script(self.world, script);
 }
 
 /* Each hears of the others' changes a turn late. Returns how many merges took a short cut. */

@@ -10,6 +10,16 @@ static bool is_broken(const cairn_diff_part *part) {
     return cairn_rule_is_broken(&place, part->value);
 }
 
+/* Settling drops what nothing needs unseen, but a merge may need it, and takes it as it is stated.
+ */
+static void check_standing(cairn_overlay *overlay, const cairn_revision *revision) {
+    const cairn_overlay_entity *entity = cairn_overlay_get(overlay, &revision->id);
+    if (cairn_space_ok(overlay->space) && entity->facts.standing != revision->after.standing) {
+        cairn_overlay_fail(overlay, entity, CAIRN_ERROR_FORMAT,
+                           "its standing is not the one that the content gives it");
+    }
+}
+
 /* A value that the first change or a merge left broken may stay so. */
 static void check_rules(cairn_overlay *overlay, const cairn_revision *revision) {
     cairn_space *space = overlay->space;
@@ -54,6 +64,7 @@ cairn_revisions cairn_change_try(cairn_history *history, cairn_change_block *cha
     cairn_revisions revisions = cairn_operations_read(&overlay, change->operations);
     cairn_state after = cairn_revisions_write(&overlay, revisions);
     for (size_t i = 0; i < revisions.count; i++) {
+        check_standing(&overlay, &revisions.items[i]);
         check_rules(&overlay, &revisions.items[i]);
     }
     cairn_overlay_close(&overlay);
