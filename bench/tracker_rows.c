@@ -8,7 +8,8 @@
 
 enum {
     LARGE = 1000000,
-    ROUNDS = 5
+    ROUNDS = 5,
+    THREAD_ROUNDS = 11 /* Each side needs a round in which both cores are its own. */
 };
 
 static cairn_tracker *new_tracker(const bench_world *world, const cairn_parallel *parallel) {
@@ -126,8 +127,9 @@ bench_result bench_root_threads(void) {
                            {.pool = pool,
                             .world_count = 2,
                             .worlds = {bench_world_new(LARGE / 2), bench_world_new(LARGE / 2)}}};
-    bench_result result = bench_compare((bench_side){time_first_roots, &sides[0]},
-                                        (bench_side){time_first_roots, &sides[1]}, ROUNDS, "ms");
+    bench_result result =
+        bench_compare((bench_side){time_first_roots, &sides[0]},
+                      (bench_side){time_first_roots, &sides[1]}, THREAD_ROUNDS, "ms");
     for (first_roots *side = sides; side < sides + 2; side++) {
         for (size_t i = 0; i < side->world_count; i++) {
             require_right_root(&side->worlds[i], side->roots[i]);

@@ -157,7 +157,8 @@ CAIRN_API const cairn_store *cairn_history_blocks(cairn_history *history);
 typedef struct cairn_checkout_desc {
     size_t struct_size;
     /* Otherwise edits that have not been committed fail the call with CAIRN_ERROR_STATE. A world's
-     * first checkout always replaces the selection. */
+     * first checkout always replaces the selection. If the history has a selection, a checkout that
+     * fails may have discarded them. */
     bool discard_edits;
     const cairn_migrations *migrations; /* For a world's first checkout, as in a restore. */
 } cairn_checkout_desc;
