@@ -1,6 +1,8 @@
 /* One store over all the places where an inspector's blocks may be. */
 #include "inspector/shelves.h"
 
+#include "ipld/store.h"
+
 /* A running game makes new blocks for as long as it is watched. They may take this much more than
  * twice the world before they are dropped and the world's are made again. */
 #define PASSING_ALLOWANCE ((size_t)32 << 20)
@@ -13,7 +15,7 @@ static cairn_status get_block(void *context, const cairn_cid *cid, cairn_bytes *
                                                       : NULL};
     cairn_status status = CAIRN_ERROR_NOT_FOUND;
     for (size_t i = 0; i < CAIRN_COUNT(stores) && status == CAIRN_ERROR_NOT_FOUND; i++) {
-        status = stores[i] ? stores[i]->get(stores[i]->context, cid, bytes, error) : status;
+        status = stores[i] ? cairn_store_get(stores[i], cid, bytes, error) : status;
     }
     return status;
 }

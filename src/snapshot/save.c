@@ -17,10 +17,10 @@ typedef struct car_source {
 static cairn_status get_block(void *context, const cairn_cid *cid, cairn_bytes *bytes,
                               cairn_error *error) {
     car_source *source = context;
-    cairn_status status = source->own->get(source->own->context, cid, bytes, error);
+    cairn_status status = cairn_store_get(source->own, cid, bytes, error);
     if (status == CAIRN_ERROR_NOT_FOUND && source->blobs.get) {
         source->is_all_own = false;
-        status = source->blobs.get(source->blobs.context, cid, bytes, error);
+        status = cairn_store_get(&source->blobs, cid, bytes, error);
     }
     source->lacks_blob = status == CAIRN_ERROR_NOT_FOUND;
     return status;
