@@ -196,8 +196,8 @@ cairn_vertices cairn_graph_region(cairn_history *history, cairn_heads version, s
     return list_region(history, version, skipped, starts, SIZE_MAX);
 }
 
-cairn_vertices cairn_graph_short_region(cairn_history *history, cairn_heads version) {
-    return list_region(history, version, 0, NULL, CAIRN_LONG_FOLD);
+cairn_vertices cairn_graph_short_region(cairn_history *history, cairn_heads version, size_t limit) {
+    return list_region(history, version, 0, NULL, limit);
 }
 
 void cairn_graph_number(cairn_history *history, const cairn_vertices *list) {

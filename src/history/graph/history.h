@@ -206,8 +206,8 @@ cairn_cids cairn_graph_reduce(cairn_history *history, cairn_heads version);
 cairn_vertices cairn_graph_region(cairn_history *history, cairn_heads version, size_t skipped,
                                   cairn_vertices *starts);
 
-/* The same with none skipped, but it lists nothing unless there are under CAIRN_LONG_FOLD. */
-cairn_vertices cairn_graph_short_region(cairn_history *history, cairn_heads version);
+/* The same with none skipped, but it lists nothing unless there are under `limit`. */
+cairn_vertices cairn_graph_short_region(cairn_history *history, cairn_heads version, size_t limit);
 
 /* The last of a version's ids in canonical order. NULL on failure. */
 cairn_vertex *cairn_graph_latest(cairn_history *history, cairn_heads version);
@@ -277,12 +277,17 @@ typedef struct cairn_window {
 } cairn_window;
 
 /* Moves `start` back, until the changes' operations show nothing against a fold from there. False
- * once that is not worth trying. It depends on the reduced version alone, not on what is cached. */
+ * once that is not worth trying. It depends on the reduced version alone: not on what is cached,
+ * nor on where the history was cut. */
 bool cairn_window_widen(cairn_history *history, cairn_heads version, cairn_window *window);
 
 /* Whether their revisions, and the state after `start`, show nothing either. */
 bool cairn_window_is_sound(cairn_history *history, const cairn_window *window,
                            const cairn_state *start);
+
+/* Whether the fold of its changes, now done, met nothing that the past could bear on. */
+struct cairn_fold;
+bool cairn_window_was_enough(const cairn_window *window, const struct cairn_fold *fold);
 
 void cairn_window_free(cairn_history *history, cairn_window *window);
 

@@ -240,8 +240,7 @@ CAIRN_NOINLINE static cairn_state fold_known(cairn_history *history, const cairn
     return state;
 }
 
-/* The same, from the state after a window's start. False if the whole fold might differ, as it may
- * know of earlier migration rules, and of what was deleted from a text or an order. */
+/* The same, from the state after a window's start. False if the whole fold might differ. */
 CAIRN_NOINLINE static bool fold_window(cairn_history *history, const cairn_window *window,
                                        cairn_state *state) {
     cairn_fold fold;
@@ -250,7 +249,7 @@ CAIRN_NOINLINE static bool fold_window(cairn_history *history, const cairn_windo
         apply_to_fold(history, &fold, window->changes.items[i]);
         cairn_history_count_work(history, window->changes.items[i]->revisions);
     }
-    bool holds = !fold.has_new_layouts && !fold.has_interwoven;
+    bool holds = cairn_space_ok(fold.space) && cairn_window_was_enough(window, &fold);
     if (holds) {
         *state = cairn_fold_write(&fold);
         cairn_states_add(history, state, false);
@@ -298,7 +297,7 @@ static bool try_window(cairn_history *history, cairn_heads version, goals *stack
 static bool try_merge(cairn_history *history, cairn_heads version, goals *stack,
                       cairn_state *state) {
     size_t count = stack->count;
-    cairn_vertices region = cairn_graph_short_region(history, version);
+    cairn_vertices region = cairn_graph_short_region(history, version, CAIRN_LONG_FOLD);
     bool is_made = !region.count && try_window(history, version, stack, state);
     if (!region.count && !is_made && stack->count == count) {
         CAIRN_HISTORY_FREE(history, &region);

@@ -115,7 +115,7 @@ static void make_checkpoint(cairn_history *history) {
     cairn_vertices region = {0};
     cairn_vertex *head = freshest_head(history);
     if (history->heads.count > 1) {
-        region = cairn_graph_short_region(history, cairn_history_heads(history));
+        region = cairn_graph_short_region(history, cairn_history_heads(history), CAIRN_LONG_FOLD);
     }
     cairn_vertex *merge = region.count ? region.items[0] : head;
     CAIRN_HISTORY_FREE(history, &region);

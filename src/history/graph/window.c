@@ -7,6 +7,7 @@
  * values, and of different entities. */
 #include "history/fold/fold.h"
 #include "history/graph/history.h"
+#include "history/sequence/ancestry.h"
 
 enum {
     MOST_WORK =
@@ -70,6 +71,14 @@ static bool move_start(cairn_history *history, cairn_heads version, cairn_window
     return true;
 }
 
+/* A history may have been cut at any critical version, so no window may reach past one. */
+static bool is_shorter_than_whole(cairn_history *history, cairn_heads version,
+                                  const cairn_window *window) {
+    cairn_vertices whole = cairn_graph_short_region(history, version, window->changes.count + 1);
+    CAIRN_HISTORY_FREE(history, &whole);
+    return !whole.count;
+}
+
 bool cairn_window_widen(cairn_history *history, cairn_heads version, cairn_window *window) {
     bool holds = false;
     while (!holds && window->work < MOST_WORK && move_start(history, version, window)) {
@@ -84,7 +93,8 @@ bool cairn_window_widen(cairn_history *history, cairn_heads version, cairn_windo
                 window->work < MOST_WORK && is_apart(history, window, window->laggards.items[i]);
         }
     }
-    return holds && cairn_space_ok(&history->space);
+    return holds && is_shorter_than_whole(history, version, window) &&
+           cairn_space_ok(&history->space);
 }
 
 bool cairn_window_is_sound(cairn_history *history, const cairn_window *window,
@@ -100,6 +110,53 @@ bool cairn_window_is_sound(cairn_history *history, const cairn_window *window,
         }
     }
     cairn_overlay_close(&overlay);
+    return holds;
+}
+
+static bool revises(const cairn_vertex *vertex, const cairn_id *id) {
+    size_t low = 0;
+    for (size_t high = vertex->revisions.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        int order = cairn_id_compare(&vertex->revisions.items[middle].id, id);
+        if (!order) {
+            return true;
+        }
+        low = order < 0 ? middle + 1 : low;
+        high = order < 0 ? high : middle;
+    }
+    return false;
+}
+
+/* Whether a change that is concurrent with the one of that number, from 1, revises the entity. */
+static bool has_rival(const cairn_window *window, const cairn_fold *fold, uint32_t number,
+                      const cairn_id *id) {
+    for (uint32_t other = 1; other <= window->changes.count; other++) {
+        if (!cairn_ancestry_saw(&fold->ancestry, number, other) &&
+            !cairn_ancestry_saw(&fold->ancestry, other, number) &&
+            revises(window->changes.items[other - 1], id)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The whole fold would also know of earlier migration rules, of what was deleted from a text or an
+ * order, and of entities and parts that are gone. None of that counts while concurrent changes meet
+ * only in plain values. */
+bool cairn_window_was_enough(const cairn_window *window, const cairn_fold *fold) {
+    const unsigned of_values =
+        1U << CAIRN_CONFLICT_VALUE | 1U << CAIRN_CONFLICT_OVERFLOW | 1U << CAIRN_CONFLICT_RULE;
+    bool holds = !fold->has_interwoven && !fold->new_layouts && !fold->overlay.conversions &&
+                 !(fold->overlay.kinds_flagged & ~of_values);
+    for (uint32_t number = 1; holds && number <= window->changes.count; number++) {
+        cairn_revisions revisions = window->changes.items[number - 1]->revisions;
+        for (size_t i = 0; holds && i < revisions.count; i++) {
+            cairn_revision *revision = &revisions.items[i];
+            holds = !cairn_id_set_has(&fold->contested, &revision->id) ||
+                    cairn_revisions_are_plain((cairn_revisions){revision, 1}) ||
+                    !has_rival(window, fold, number, &revision->id);
+        }
+    }
     return holds;
 }
 

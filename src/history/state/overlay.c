@@ -606,6 +606,7 @@ void cairn_overlay_flag(cairn_overlay *overlay, cairn_overlay_entity *entity,
         cairn_overlay_fail(overlay, entity, overlay->refusal, need_for_repair(clash->kind));
         return;
     }
+    overlay->kinds_flagged |= 1U << clash->kind;
     cairn_buffer entry = cairn_space_buffer(overlay->space);
     cairn_clash_write(clash, &entry);
     cairn_overlay_put_conflict(

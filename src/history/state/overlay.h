@@ -99,7 +99,8 @@ typedef struct cairn_overlay {
     /* An overlay that needs a conflict fails with this status, unless it is CAIRN_OK. With
      * CAIRN_ERROR_FORMAT, so does one that needs any repair. */
     cairn_status refusal;
-    uint32_t change; /* The number, in a fold, of the change that is being applied. */
+    uint32_t change;        /* The number, in a fold, of the change that is being applied. */
+    unsigned kinds_flagged; /* A bit for each kind of conflict that it has made. */
     void (*on_revived)(void *context, cairn_overlay_entity *entity);
     void *context;
 
