@@ -74,8 +74,9 @@ static void edit_definitions(cairn_world *world, uint64_t *random) {
     static const char *const doomed[] = {"P", "X", "Likes", "Kit", "Kit.part", "Outer"};
     static const char *const scripts[] = {
         "struct P(x: f32, y: f32)", "struct P(x: f64)",    "X {}",
-        "struct X(n: i32)",         "struct Outer(in: W)", "prefab Kit { part { W: {1} } }"};
-    size_t which = random_below(random, 12);
+        "struct X(n: i32)",         "struct Outer(in: W)", "prefab Kit { part { W: {1} } }",
+        "Likes { Acyclic }",        "Likes { Exclusive }", "w { Link: {sync.Conflicts, 0} }"};
+    size_t which = random_below(random, 15);
     if (which < 6) {
         (void)cairn_entity_delete(world, cairn_lookup(world, doomed[which]));
     } else {

@@ -122,7 +122,7 @@ static void merge_layout(const cairn_meeting *at) {
     }
     if (current->layout) {
         unweave(fold, false);
-        cairn_writers_add(fold, &fold->new_layouts, (cairn_writer){0});
+        fold->has_new_layouts = at->entity->notes->has_new_layout = true;
     }
     (void)cairn_notes_withdraw(at, CAIRN_KIND_OF_CONFLICT(LAYOUT), false);
     if (!cairn_writers_rival(fold, &cell->writers) || current->layout == revision->before.layout) {

@@ -38,7 +38,7 @@ typedef struct cairn_fold {
     CAIRN_ARRAY(struct cairn_cell *) woven; /* Those that have had a weave. */
     cairn_buffer key;                       /* Of the place that is being merged. */
     cairn_buffer out;
-    struct cairn_writer *new_layouts; /* The changes that have replaced one. */
+    bool has_new_layouts;
     bool has_interwoven; /* A weave has had a say, and what it says depends on where it began. */
     CAIRN_ARRAY(struct cairn_voiding) voidings;
     cairn_id_set expected;  /* The entities that its changes revise, if it was told. */

@@ -43,6 +43,7 @@ typedef struct cairn_fold_notes {
     cairn_cell *texts;
     const cairn_loss *losses;
     uint32_t deleted_by;
+    bool has_new_layout;
     /* Of the change under way. */
     bool is_edited;
     bool must_survive;

@@ -204,15 +204,10 @@ static cairn_bytes current_value(const cairn_meeting *at, const cairn_diff_part 
     return value;
 }
 
-/* Whether the change under way, or one of its rivals, had not seen some new layout. */
-static bool layouts_may_differ(const cairn_fold *fold, const cairn_writer *rivals) {
-    bool differ = !cairn_writers_were_seen(fold, fold->new_layouts);
-    for (; rivals && !differ; rivals = rivals->next) {
-        for (const cairn_writer *layout = fold->new_layouts; layout; layout = layout->next) {
-            differ |= !cairn_ancestry_saw(&fold->ancestry, rivals->change, layout->change);
-        }
-    }
-    return differ;
+static bool has_new_layout(const cairn_fold *fold, const cairn_diff_part *part) {
+    const cairn_overlay_entity *type =
+        fold->has_new_layouts ? cairn_overlay_peek(&fold->overlay, cairn_part_type_id(part)) : NULL;
+    return type && type->notes && type->notes->has_new_layout;
 }
 
 static void write_part(const cairn_meeting *at, cairn_cell *cell, const cairn_diff_part *before,
@@ -232,16 +227,14 @@ static void write_part(const cairn_meeting *at, cairn_cell *cell, const cairn_di
         (void)cairn_notes_withdraw(at, CAIRN_KIND_OF_CONFLICT(REMOVED), false);
     }
     cell->removed_by = 0;
-    bool has_rival = cairn_writers_rival(fold, &cell->writers);
-    uint32_t rival =
-        has_rival && layouts_may_differ(fold, cell->writers) ? cell->writers->change : 0;
+    uint32_t rival = cairn_writers_rival(fold, &cell->writers) ? cell->writers->change : 0;
     cairn_writers_add(fold, &cell->writers,
                       (cairn_writer){.value = before ? cairn_delta_presence() : (cairn_bytes){0}});
     if (after.layout) {
         cairn_bytes earlier = converted(overlay, before, after.layout);
         cairn_bytes current = is_there ? current_value(at, before, &after) : earlier;
-        after.value =
-            cairn_fold_value(at, &after, current.size ? earlier : current, current, rival);
+        after.value = cairn_fold_value(at, &after, current.size ? earlier : current, current,
+                                       has_new_layout(fold, &after) ? rival : 0);
     }
     cairn_overlay_put_part(overlay, at->entity, after);
 }

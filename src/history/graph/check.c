@@ -20,6 +20,17 @@ static void check_standing(cairn_overlay *overlay, const cairn_revision *revisio
     }
 }
 
+/* Any merge may need it as it is built in. */
+static void check_conflicts_type(cairn_overlay *overlay, const cairn_revision *revision) {
+    cairn_space *space = overlay->space;
+    if (cairn_id_equal(&revision->id, &space->ids.conflicts) &&
+        cairn_standing_shows_parts(revision->after.standing) &&
+        revision->after.layout != cairn_space_conflicts_layout(space) && cairn_space_ok(space)) {
+        cairn_overlay_fail(overlay, cairn_overlay_get(overlay, &revision->id), CAIRN_ERROR_FORMAT,
+                           "it is built in, and has another layout");
+    }
+}
+
 /* A value that the first change or a merge left broken may stay so. */
 static void check_rules(cairn_overlay *overlay, const cairn_revision *revision) {
     cairn_space *space = overlay->space;
@@ -65,6 +76,7 @@ cairn_revisions cairn_change_try(cairn_history *history, cairn_change_block *cha
     cairn_state after = cairn_revisions_write(&overlay, revisions);
     for (size_t i = 0; i < revisions.count; i++) {
         check_standing(&overlay, &revisions.items[i]);
+        check_conflicts_type(&overlay, &revisions.items[i]);
         check_rules(&overlay, &revisions.items[i]);
     }
     cairn_overlay_close(&overlay);

@@ -146,7 +146,7 @@ static bool has_rival(const cairn_window *window, const cairn_fold *fold, uint32
 bool cairn_window_was_enough(const cairn_window *window, const cairn_fold *fold) {
     const unsigned of_values =
         1U << CAIRN_CONFLICT_VALUE | 1U << CAIRN_CONFLICT_OVERFLOW | 1U << CAIRN_CONFLICT_RULE;
-    bool holds = !fold->has_interwoven && !fold->new_layouts && !fold->overlay.conversions &&
+    bool holds = !fold->has_interwoven && !fold->has_new_layouts && !fold->overlay.conversions &&
                  !(fold->overlay.kinds_flagged & ~of_values);
     for (uint32_t number = 1; holds && number <= window->changes.count; number++) {
         cairn_revisions revisions = window->changes.items[number - 1]->revisions;

@@ -101,12 +101,14 @@ CAIRN_NOINLINE static void read_entity(cairn_overlay *overlay, cairn_overlay_ent
 static void supply_built_in(cairn_overlay *overlay, cairn_overlay_entity *entity) {
     const cairn_merge_ids *ids = &overlay->space->ids;
     if (cairn_id_equal(&entity->id, &ids->conflicts)) {
-        entity->facts.parent = ids->sync;
-        entity->facts.name = cairn_text("Conflicts");
+        if (!entity->stored_standing) {
+            entity->facts.parent = ids->sync;
+            entity->facts.name = cairn_text("Conflicts");
+        }
         entity->facts.layout = cairn_space_conflicts_layout(overlay->space);
         entity->stored_layout = entity->facts.layout;
         entity->last_standing = entity->last_shown = CAIRN_STANDING_DEFINITION;
-    } else if (cairn_id_equal(&entity->id, &ids->sync)) {
+    } else if (cairn_id_equal(&entity->id, &ids->sync) && !entity->stored_standing) {
         entity->facts.name = cairn_text("sync");
         entity->last_standing = CAIRN_STANDING_OUTSIDE;
     }
@@ -167,7 +169,7 @@ static cairn_overlay_entity *load(cairn_overlay *overlay, const cairn_id *id, si
     memcpy(entity->needs, entity->stored.needs, sizeof entity->needs);
     entity->parent = load(overlay, &entity->stored.parent, depth + 1);
     read_entity(overlay, entity);
-    if (!entity->stored_standing) {
+    if (!cairn_overlay_shows_parts(entity)) {
         supply_built_in(overlay, entity);
     }
     if (!cairn_overlay_is_content(entity)) {
@@ -403,6 +405,18 @@ static void note_place(cairn_overlay *overlay, cairn_overlay_entity *entity) {
     }
 }
 
+static void note_pair(cairn_overlay *overlay, cairn_overlay_entity *entity,
+                      const cairn_diff_part *part) {
+    cairn_new_pair *pair =
+        part->mark == CAIRN_MARK_NONE && cairn_part_is_pair(part)
+            ? cairn_space_allocate(overlay->space, &overlay->arena, 1, sizeof *pair)
+            : NULL;
+    if (pair) {
+        *pair = (cairn_new_pair){part->first, part->second, entity->new_pairs};
+        entity->new_pairs = pair;
+    }
+}
+
 void cairn_overlay_set_standing(cairn_overlay *overlay, cairn_overlay_entity *entity,
                                 cairn_standing standing) {
     cairn_standing earlier = entity->facts.standing;
@@ -418,6 +432,10 @@ void cairn_overlay_set_standing(cairn_overlay *overlay, cairn_overlay_entity *en
     entity->last_standing = earlier;
     if (cairn_standing_shows_parts(standing)) {
         entity->last_shown = standing;
+        for (size_t i = 0; !cairn_standing_shows_parts(earlier) && i < entity->facts.parts.count;
+             i++) {
+            note_pair(overlay, entity, &entity->facts.parts.items[i]);
+        }
         cairn_overlay_doubt(overlay, entity,
                             CAIRN_DOUBT_PARTS | CAIRN_DOUBT_ORDER |
                                 (entity->facts.layout ? CAIRN_DOUBT_LAYOUTS : 0));
@@ -500,9 +518,11 @@ void cairn_overlay_put_part(cairn_overlay *overlay, cairn_overlay_entity *entity
     if (!is_alike) {
         cairn_overlay_doubt(overlay, entity, CAIRN_DOUBT_PARTS | CAIRN_DOUBT_ORDER);
     }
-    slot = slot ? slot
-                : CAIRN_ARENA_INSERT(overlay->space, &overlay->arena, &entity->facts.parts,
-                                     cairn_facts_seek(&entity->facts, &part));
+    if (!slot) {
+        note_pair(overlay, entity, &part);
+        slot = CAIRN_ARENA_INSERT(overlay->space, &overlay->arena, &entity->facts.parts,
+                                  cairn_facts_seek(&entity->facts, &part));
+    }
     if (slot) {
         *slot = part;
     }
@@ -522,7 +542,13 @@ void cairn_overlay_remove_part(cairn_overlay *overlay, cairn_overlay_entity *ent
 void cairn_overlay_put_conflict(cairn_overlay *overlay, cairn_overlay_entity *entity,
                                 cairn_clash_entry entry) {
     size_t at;
-    if (cairn_facts_seek_conflict(&entity->facts, entry.bytes, &at) || !edit(overlay, entity)) {
+    if (cairn_facts_seek_conflict(&entity->facts, entry.bytes, &at)) {
+        /* One that a fold makes again is that fold's to withdraw. */
+        uint32_t *loser = &entity->facts.conflicts.items[at].loser;
+        *loser = *loser ? *loser : entry.loser;
+        return;
+    }
+    if (!edit(overlay, entity)) {
         return;
     }
     cairn_clash_entry *slot =
@@ -550,6 +576,7 @@ void cairn_overlay_clear(cairn_overlay_entity *entity) {
     entity->facts.layout = NULL;
     entity->facts.parts.count = entity->facts.conflicts.count = 0;
     entity->last_shown = CAIRN_STANDING_ABSENT;
+    entity->hidden_by = 0;
     entity->has_order = true;
     entity->wanted_order = entity->order = (cairn_bytes){0};
 }

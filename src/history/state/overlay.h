@@ -32,6 +32,12 @@ typedef struct cairn_kin {
     struct cairn_kin *next;
 } cairn_kin;
 
+typedef struct cairn_new_pair {
+    cairn_id first;
+    cairn_id second;
+    struct cairn_new_pair *next;
+} cairn_new_pair;
+
 struct cairn_overlay_entity {
     cairn_id id;
     cairn_facts facts;
@@ -58,7 +64,9 @@ struct cairn_overlay_entity {
     cairn_bytes order;
     cairn_kin *kin; /* The entities of the overlay that have been its children. */
 
-    cairn_overlay_entity *moved_from; /* Since the overlay was last settled. */
+    /* Since the overlay was last settled. */
+    cairn_overlay_entity *moved_from;
+    cairn_new_pair *new_pairs; /* Those that it has gained, or shows again. */
     uint8_t doubts;
     bool has_order;
     bool is_queued;

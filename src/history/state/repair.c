@@ -227,21 +227,38 @@ static void repair_layouts(cairn_overlay *overlay) {
     }
 }
 
+static void set_part_aside(cairn_overlay *overlay, cairn_overlay_entity *entity,
+                           cairn_conflict_kind kind, cairn_diff_part part) {
+    cairn_clash clash = cairn_clash_of_part(kind, &part);
+    cairn_overlay_flag(overlay, entity, &clash, overlay->change);
+    cairn_overlay_remove_part(overlay, entity, part);
+}
+
+/* A cycle may be older than its relationship's trait. To cut that one would make the result depend
+ * on which entities are in doubt, and so on which happen to be loaded. */
+static void repair_new_pairs(cairn_overlay *overlay, cairn_overlay_entity *entity) {
+    for (; entity->new_pairs; entity->new_pairs = entity->new_pairs->next) {
+        cairn_diff_part key = {.first = entity->new_pairs->first,
+                               .second = entity->new_pairs->second};
+        const cairn_diff_part *pair = cairn_facts_find(&entity->facts, &key);
+        if (pair && cairn_overlay_shows_parts(entity) && is_acyclic(overlay, &key.first) &&
+            leads_back(overlay, entity, &key)) {
+            set_part_aside(overlay, entity, CAIRN_CONFLICT_CYCLE, *pair);
+        }
+    }
+}
+
 static void repair_parts(cairn_overlay *overlay, cairn_overlay_entity *entity) {
+    repair_new_pairs(overlay, entity);
     for (size_t i = entity->facts.parts.count; cairn_overlay_shows_parts(entity) && i--;) {
         cairn_diff_part part = entity->facts.parts.items[i];
         const cairn_stored_layout *layout = cairn_overlay_layout_for(overlay, &part);
-        cairn_clash clash = cairn_clash_of_part(CAIRN_CONFLICT_UNCONVERTED, &part);
-        if (part.mark == CAIRN_MARK_NONE && cairn_part_is_pair(&part) &&
-            is_acyclic(overlay, &part.first) && leads_back(overlay, entity, &part)) {
-            clash.kind = CAIRN_CONFLICT_CYCLE;
-        } else if (part.layout == layout || (overlay->refusal != CAIRN_ERROR_FORMAT &&
-                                             cairn_overlay_convert(overlay, &part, layout))) {
+        if (part.layout == layout || (overlay->refusal != CAIRN_ERROR_FORMAT &&
+                                      cairn_overlay_convert(overlay, &part, layout))) {
             cairn_overlay_put_part(overlay, entity, part);
-            continue;
+        } else {
+            set_part_aside(overlay, entity, CAIRN_CONFLICT_UNCONVERTED, part);
         }
-        cairn_overlay_flag(overlay, entity, &clash, overlay->change);
-        cairn_overlay_remove_part(overlay, entity, part);
     }
 }
 
