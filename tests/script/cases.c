@@ -154,12 +154,13 @@ static void check_writing(const char *prelude, const char *code) {
     assert_int_equal(heap.live, 0);
 }
 
-/* Unless the test is thorough, each case meets one of the budgets, and only some are written. */
+/* Only some cases are written, as most of that work is the prelude's. Unless the test is thorough,
+ * each meets one of the budgets. */
 static void check_limits(const char *prelude, const char *code, const char *twin) {
     static const cairn_script_budgets steps[] = {
         {.steps = 1}, {.memory = 4}, {.entities = 1}, {.depth = 1}};
     check_shortages(prelude, code, twin);
-    if (getenv("CAIRN_THOROUGH") || strlen(code) % WRITTEN_SHARE == 0) {
+    if (strlen(code) % WRITTEN_SHARE == 0) {
         check_writing(prelude, code);
     }
     for (size_t i = 0; i < CAIRN_COUNT(steps); i++) {
