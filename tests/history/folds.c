@@ -272,6 +272,17 @@ static void edit_own(peer self, size_t number, size_t turn) {
     try_script(self.world, script);
 }
 
+/* Now and then it edits the first one's entity, anything at all, or one that all share. */
+static void take_turn(peer self, size_t number, size_t turn, size_t luck, uint64_t *random) {
+    edit_own(self, luck ? number : 0, turn);
+    for (size_t left = luck == 1 ? 1 + random_below(random, 4) : 0; left; left--) {
+        edit_at_random(self.world, random);
+    }
+    if (luck == 2) {
+        set_value(self.world, cairn_lookup(self.world, "w"), random);
+    }
+}
+
 /* Each hears of the others' changes a turn late. Returns how many merges took a short cut. */
 static size_t lag_behind(uint64_t random) {
     enum {
@@ -303,14 +314,7 @@ static size_t lag_behind(uint64_t random) {
             assert_int_not_equal(fold_from_each_critical_version(peers[turn % PEERS]), 0);
         }
         for (size_t i = 0; i < PEERS; i++) {
-            size_t luck = random_below(&random, calm);
-            edit_own(peers[i], luck ? i : 0, PEERS * turn + i);
-            for (size_t left = luck == 1 ? 1 + random_below(&random, 4) : 0; left; left--) {
-                edit_at_random(peers[i].world, &random);
-            }
-            if (luck == 2) {
-                set_value(peers[i].world, cairn_lookup(peers[i].world, "w"), &random);
-            }
+            take_turn(peers[i], i, PEERS * turn + i, random_below(&random, calm), &random);
             (void)commit_at(peers[i], "", 4 * turn + random_below(&random, 8));
             cairn_buffer_free(&packs[turn % 2][i]);
             packs[turn % 2][i] = export_since(peers[i], &first);
