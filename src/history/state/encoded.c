@@ -239,6 +239,10 @@ void cairn_encoded_map_ids(const cairn_layout *layout, cairn_bytes value, cairn_
 
 bool cairn_encoded_write_integer(cairn_bytes text, cairn_buffer *out) {
     size_t sign = text.size && text.data[0] == '-';
+    if (cairn_bytes_equal(text, cairn_text("-18446744073709551616"))) {
+        cairn_cbor_write_head(out, CAIRN_CBOR_NEGATIVE, UINT64_MAX);
+        return true;
+    }
     uint64_t magnitude = 0;
     for (size_t i = sign; i < text.size; i++) {
         unsigned digit = (unsigned)text.data[i] - '0';

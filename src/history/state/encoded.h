@@ -70,7 +70,7 @@ void cairn_filling_close(const cairn_filling *filling);
 /* Puts a head in front of what has been appended since the buffer had `start` bytes. */
 void cairn_encoded_enclose(cairn_buffer *out, size_t start, unsigned major, size_t count);
 
-/* Appends a decimal integer. False unless all of `text` is one, and its magnitude has 64 bits. */
+/* Appends a decimal integer. False unless all of `text` is one, and DAG-CBOR can hold it. */
 bool cairn_encoded_write_integer(cairn_bytes text, cairn_buffer *out);
 
 /* Follows a path. `*layout` becomes NULL if the layout has no such place. */
