@@ -10,9 +10,9 @@
 #include "history/sequence/ancestry.h"
 
 enum {
-    MOST_WORK =
-        1 << 16, /* Changes looked at. Beyond that the whole fold is likely to be quicker. */
-    GROWTH = 8   /* Each try goes back by this fraction of the way so far. */
+    /* Changes looked at. Beyond that the whole fold is likely to be quicker. */
+    MOST_WORK = 1 << 16,
+    GROWTH = 8 /* Each try goes back by this fraction of the way so far. */
 };
 
 static bool has_wide_effect(const cairn_vertex *vertex) {
