@@ -1,5 +1,6 @@
 /* After any edits, the incremental root is the one that is computed from nothing. */
 #include "snapshot/worlds.h"
+#include "support/sweep.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -366,6 +367,7 @@ static void only_the_blocks_that_changed_are_handed_over(void **state) {
     cairn_tracker *tracker = new_tracker(all.world, NULL, NULL);
     (void)next_root(tracker, &counter);
     assert_true(count > CROWD);
+    spare_calls(true); /* After a failure a tracker starts anew, and hands all over again. */
 
     count = 0;
     move_member(&all, 4321, 7);
@@ -385,6 +387,7 @@ static void only_the_blocks_that_changed_are_handed_over(void **state) {
     assert_done(all.world, cairn_entity_delete(all.world, all.members[25]));
     assert_same_root(next_root(tracker, &counter), root_of(all.world, NULL));
     assert_in_range(count, 3, 28);
+    spare_calls(false);
     cairn_tracker_free(tracker);
     cairn_world_free(all.world);
 }
